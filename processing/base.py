@@ -3,6 +3,7 @@
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -16,10 +17,16 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
+    QgsProcessingOutputDefinition,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
+    QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFile,
+    QgsProcessingParameterFileDestination,
+    QgsProcessingParameterNumber,
+    QgsProcessingParameters,
+    QgsProcessingParameterString,
 )
 from qgis.PyQt.QtCore import QMetaType
 from qgis.PyQt.QtGui import QIcon
@@ -63,13 +70,28 @@ class FileOrFolder(QgsProcessingParameterFile):
 
 
 def folder_parameter(name: str, label: str, optional: bool = False) -> QgsProcessingParameterFile:
-    return QgsProcessingParameterFile(
-        name, label, Qgis.ProcessingFileParameterBehavior.Folder, optional=optional
-    )
+    folder = Qgis.ProcessingFileParameterBehavior.Folder
+    return QgsProcessingParameterFile(name, label, folder, optional=optional)
+
+
+def file_parameter(
+    name: str, label: str, file_filter: str, optional: bool = True
+) -> QgsProcessingParameterFile:
+    return QgsProcessingParameterFile(name, label, optional=optional, fileFilter=file_filter)
 
 
 def toml_parameter(name: str, label: str, optional: bool = True) -> QgsProcessingParameterFile:
-    return QgsProcessingParameterFile(name, label, optional=optional, fileFilter="TOML (*.toml)")
+    return file_parameter(name, label, "TOML (*.toml)", optional)
+
+
+def text_parameter(name: str, label: str, multiline: bool = False) -> QgsProcessingParameterString:
+    return QgsProcessingParameterString(name, label, multiLine=multiline, optional=True)
+
+
+def number_parameter(name: str, label: str) -> QgsProcessingParameterNumber:
+    """An optional number that is not negative."""
+    double = Qgis.ProcessingNumberParameterType.Double
+    return QgsProcessingParameterNumber(name, label, double, optional=True, minValue=0)
 
 
 def choice_parameter(name: str, label: str, choices: Sequence[str]) -> QgsProcessingParameterEnum:
@@ -98,17 +120,23 @@ class AlgorithmRun:
 
     def number(self, name: str) -> float | None:
         """A number parameter, or None where it was left unset, which QGIS would read as zero."""
-        return (
-            self.algorithm.parameterAsDouble(self.parameters, name, self.context)
-            if self.is_set(name)
-            else None
-        )
+        if not self.is_set(name):
+            return None
+        return float(self.algorithm.parameterAsDouble(self.parameters, name, self.context))
+
+    def day(self, name: str) -> date | None:
+        """A date parameter, or None where it cannot be read."""
+        definition = self.algorithm.parameterDefinition(name)
+        picked = QgsProcessingParameters.parameterAsDate(definition, self.parameters, self.context)
+        return picked.toPyDate() if picked.isValid() else None
 
     def path(self, name: str) -> Path | None:
-        text = (
-            self.algorithm.parameterAsFile(self.parameters, name, self.context) if self.is_set(name) else ""
-        )
+        text = self.is_set(name) and self.algorithm.parameterAsFile(self.parameters, name, self.context)
         return Path(text) if text else None
+
+    def lines(self, name: str) -> list[str]:
+        """The lines of a text parameter that are not blank."""
+        return list(filter(str.strip, self.text(name).splitlines()))
 
     def output_path(self, name: str) -> Path:
         return Path(self.algorithm.parameterAsFileOutput(self.parameters, name, self.context))
@@ -117,9 +145,8 @@ class AlgorithmRun:
         """The office file named here or else in QGIS's options, with any data named in this run."""
         from ..core.office.settings import load_office
 
-        return load_office(self.path("OFFICE") or office_file()).with_data(
-            self.path("REFERENCE"), self.path("DEM")
-        )
+        office = load_office(self.path("OFFICE") or office_file())
+        return office.with_data(self.path("REFERENCE"), self.path("DEM"))
 
     def write_features(
         self,
@@ -153,24 +180,26 @@ class AlgorithmRun:
         for note in notes:
             (self.feedback.pushWarning if note.prominent else self.feedback.pushInfo)(note.text)
 
-    def call_core(self, work: Callable[[Progress], T]) -> T:
-        """Run core code on a thread of its own, with progress and cancel."""
-        last_text = [""]
+    def progress(self) -> Progress:
+        """What reports progress to Processing, and asks it whether the user has canceled."""
+        last_text = ""
 
         def report(share: float, text: str) -> None:
+            nonlocal last_text
             self.feedback.setProgress(100 * share)
-            if text and text != last_text[0]:
-                last_text[0] = text
+            if text and text != last_text:
+                last_text = text
                 self.feedback.setProgressText(html.escape(text, quote=False))
 
-        return run_in_own_thread(lambda: work(Progress(report, self.feedback.isCanceled)))
+        return Progress(report, self.feedback.isCanceled)
+
+    def call_core(self, work: Callable[..., T], *args: object, **options: object) -> T:
+        """Call a function of the core on a thread of its own, and give it `progress` too."""
+        return run_in_own_thread(lambda: work(*args, progress=self.progress(), **options))
 
 
 class Algorithm(QgsProcessingAlgorithm):
-    """The base of our algorithms.
-
-    Each imports the core inside `work`, so that it loads where a package is missing.
-    """
+    """The base of our algorithms. Each imports the core late, so that it loads where a package is missing."""
 
     key: str
     title: str
@@ -190,11 +219,23 @@ class Algorithm(QgsProcessingAlgorithm):
     def add_parameter(
         self, parameter: QgsProcessingParameterDefinition, help_text: str = "", advanced: bool = False
     ) -> None:
-        """Add a parameter with its help."""
         parameter.setHelp(help_text)
         if advanced:
             parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
         self.addParameter(parameter)
+
+    def add_file_destination(self, name: str, label: str, file_filter: str) -> None:
+        self.add_parameter(QgsProcessingParameterFileDestination(name, label, file_filter))
+
+    def add_sink(
+        self, label: str, kind: Qgis.ProcessingSourceType = Qgis.ProcessingSourceType.VectorPolygon
+    ) -> None:
+        """Add OUTPUT, which `AlgorithmRun.write_features` fills."""
+        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", label, kind))
+
+    def add_outputs(self, kind: type[QgsProcessingOutputDefinition], **labels: str) -> None:
+        for name, label in labels.items():
+            self.addOutput(kind(name, label))
 
     def add_office_parameters(self, *names: str) -> None:
         """Add OFFICE, and any of REFERENCE and DEM."""
@@ -210,10 +251,9 @@ class Algorithm(QgsProcessingAlgorithm):
         self.add_parameter(office, "Leave empty to use the one set in QGIS's options.", advanced=True)
 
     def add_same_project_parameter(self) -> None:
+        help_text = "Check this where a changed name or site has it taken for another project."
         same = QgsProcessingParameterBoolean("SAME_PROJECT", "It is the same project", False)
-        self.add_parameter(
-            same, "Check this where a changed name or site has it taken for another project.", advanced=True
-        )
+        self.add_parameter(same, help_text, advanced=True)
 
     def name(self) -> str:
         return self.key
@@ -252,11 +292,10 @@ class Algorithm(QgsProcessingAlgorithm):
     def processAlgorithm(
         self, parameters: dict[str, Any], context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> Outputs:
+        run = AlgorithmRun(self, parameters, context, feedback or QgsProcessingFeedback())
         try:
             with translate_os_errors():
-                outputs = self.work(
-                    AlgorithmRun(self, parameters, context, feedback or QgsProcessingFeedback())
-                )
+                outputs = self.work(run)
         except InputError as error:
             raise QgsProcessingException(str(error)) from None
         except CanceledError:

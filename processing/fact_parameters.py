@@ -8,13 +8,10 @@ from qgis.core import (
     QgsProcessingParameterDateTime,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
-    QgsProcessingParameterNumber,
-    QgsProcessingParameters,
-    QgsProcessingParameterString,
 )
 
 from ..core.model.facts import FACT_SPECS, Exemption, FactKind, FactSpec, LandUse
-from .base import Algorithm, AlgorithmRun, choice_parameter
+from .base import Algorithm, AlgorithmRun, choice_parameter, number_parameter, text_parameter
 
 NOT_STATED = "not stated"
 _CHOICES = {FactKind.USE: [NOT_STATED, *map(str, LandUse)], FactKind.YES_NO: [NOT_STATED, "yes", "no"]}
@@ -31,10 +28,8 @@ _BASIC_FACTS = (
 
 
 def add_fact_parameters(algorithm: Algorithm) -> None:
-    for spec in FACT_SPECS.values():
-        algorithm.add_parameter(
-            _fact_parameter(spec), f"The fact {spec.key}.", advanced=spec.key not in _BASIC_FACTS
-        )
+    for key, spec in FACT_SPECS.items():
+        algorithm.add_parameter(_fact_parameter(spec), f"The fact {key}.", advanced=key not in _BASIC_FACTS)
 
 
 def stated_facts(run: AlgorithmRun) -> dict[str, Any]:
@@ -46,14 +41,12 @@ def stated_facts(run: AlgorithmRun) -> dict[str, Any]:
 def _fact_parameter(spec: FactSpec) -> QgsProcessingParameterDefinition:
     name, label = spec.key.upper(), f"{spec.label} ({spec.unit})" if spec.unit else spec.label
     if spec.kind is FactKind.TEXT:
-        return QgsProcessingParameterString(name, label, optional=True)
+        return text_parameter(name, label)
     if spec.kind is FactKind.DATE:
-        return QgsProcessingParameterDateTime(
-            name, label, Qgis.ProcessingDateTimeParameterDataType.Date, optional=True
-        )
+        day = Qgis.ProcessingDateTimeParameterDataType.Date
+        return QgsProcessingParameterDateTime(name, label, day, optional=True)
     if spec.kind is FactKind.NUMBER:
-        number = Qgis.ProcessingNumberParameterType.Double
-        return QgsProcessingParameterNumber(name, label, number, optional=True, minValue=0)
+        return number_parameter(name, label)
     if spec.kind is FactKind.CLAIM:
         return QgsProcessingParameterBoolean(name, label, defaultValue=False)
     if spec.kind is FactKind.EXEMPTIONS:
@@ -63,17 +56,14 @@ def _fact_parameter(spec: FactSpec) -> QgsProcessingParameterDefinition:
 
 
 def _fact_value(run: AlgorithmRun, spec: FactSpec) -> object:
-    name, algorithm = spec.key.upper(), run.algorithm
-    lookup = (run.parameters, name, run.context)
+    name = spec.key.upper()
     if spec.kind is FactKind.NUMBER:
         return run.number(name)
     if spec.kind is FactKind.DATE:
-        picked = QgsProcessingParameters.parameterAsDate(
-            algorithm.parameterDefinition(name), run.parameters, run.context
-        )
-        return picked.toPyDate() if picked.isValid() else run.text(name)  # intake reads it, or says why not
+        return run.day(name) or run.text(name)  # intake reads it, or says why not
     if spec.kind is FactKind.CLAIM:
-        return algorithm.parameterAsBoolean(*lookup) or None
+        return run.is_checked(name) or None
     if spec.kind is FactKind.EXEMPTIONS:
-        return [word for word in algorithm.parameterAsEnumStrings(*lookup) if word] or None
+        words = run.algorithm.parameterAsEnumStrings(run.parameters, name, run.context)
+        return [word for word in words if word] or None
     return None if (text := run.text(name)) == NOT_STATED else text

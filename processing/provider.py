@@ -1,6 +1,7 @@
-"""The `planreview` provider."""
+"""The `planreview` provider. Every class that a module of algorithms/ defines is one of its algorithms."""
 
 import importlib
+import inspect
 import pkgutil
 import sys
 from pathlib import Path
@@ -29,6 +30,8 @@ class Provider(QgsProcessingProvider):
             return
         from . import algorithms
 
-        for module_info in pkgutil.iter_modules(algorithms.__path__):
-            module = importlib.import_module(f"{algorithms.__name__}.{module_info.name}")
-            self.addAlgorithm(module.ALGORITHM())
+        for found in pkgutil.iter_modules(algorithms.__path__):
+            module = importlib.import_module(f"{algorithms.__name__}.{found.name}")
+            for _, algorithm in inspect.getmembers(module, inspect.isclass):
+                if algorithm.__module__ == module.__name__:
+                    self.addAlgorithm(algorithm())

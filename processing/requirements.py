@@ -19,28 +19,22 @@ def missing_packages() -> list[str]:
 
 
 def _is_too_old(name: str) -> bool:
+    def numbers(version: str) -> list[int]:
+        return [int(digits) for digits in re.findall(r"\d+", version)]
+
     try:
-        return name in _MIN_VERSIONS and _version_numbers(metadata.version(name)) < _version_numbers(
-            _MIN_VERSIONS[name]
-        )
+        return name in _MIN_VERSIONS and numbers(metadata.version(name)) < numbers(_MIN_VERSIONS[name])
     except metadata.PackageNotFoundError:
         return False
-
-
-def _version_numbers(version: str) -> list[int]:
-    return [int(digits) for digits in re.findall(r"\d+", version)]
 
 
 def unmet_requirement() -> str:
     """What is missing and how to get it, or nothing where all is well."""
     if sys.version_info < (3, 11):  # noqa: UP036
         return "Stormwater Plan Review needs Python 3.11 or later. Install a current QGIS, which includes it."
-    missing = missing_packages()
-    if not missing:
+    if not (missing := missing_packages()):
         return ""
-    named = ", ".join(
-        f"{name} {_MIN_VERSIONS[name]} or later" if name in _MIN_VERSIONS else name for name in missing
-    )
+    named = ", ".join(f"{n} {_MIN_VERSIONS[n]} or later" if n in _MIN_VERSIONS else n for n in missing)
     return f"Stormwater Plan Review needs {named}. {install_advice(missing, sys.platform)} Then restart QGIS."
 
 

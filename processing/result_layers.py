@@ -39,11 +39,9 @@ _OPEN_CLAUSE = (
 def style_result_layer(layer: QgsVectorLayer, source: str) -> None:
     apply_style(layer, source)
     if layer.fields().lookupField("anchor") >= 0:
-        scopes = {"Feature", "Canvas", "Field"}
-        title = "Open the clause"
-        action = QgsAction(
-            Qgis.AttributeActionType.GenericPython, title, _OPEN_CLAUSE, "", False, title, scopes
-        )
+        title, scopes = "Open the clause", {"Feature", "Canvas", "Field"}
+        python = Qgis.AttributeActionType.GenericPython
+        action = QgsAction(python, title, _OPEN_CLAUSE, "", False, title, scopes)
         layer.actions().addAction(action)
         layer.actions().setDefaultAction("Canvas", action.id())
 
@@ -69,10 +67,8 @@ def load_styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[
 
 def layers_loaded_from(project: QgsProject, geopackage: Path) -> list[QgsMapLayer]:
     """The layers that we loaded into the project from a file."""
-    source = str(geopackage.resolve())
-    return [
-        layer for layer in project.mapLayers().values() if layer.customProperty(SOURCE_PROPERTY) == source
-    ]
+    source, layers = str(geopackage.resolve()), project.mapLayers().values()
+    return [layer for layer in layers if layer.customProperty(SOURCE_PROPERTY) == source]
 
 
 def remove_layers_from(project: QgsProject | None, geopackage: Path) -> None:
@@ -92,10 +88,7 @@ def remove_layers_from(project: QgsProject | None, geopackage: Path) -> None:
 
 
 def _zoom_once_loaded(extent: QgsReferencedRectangle) -> None:
-    """Zoom after a delay.
-
-    In an empty project QGIS zooms to all of the new layers, a moment after they are added.
-    """
+    """Zoom after a delay: in an empty project, QGIS zooms to new layers a moment after they are added."""
     if utils.iface is not None:
         QTimer.singleShot(_AFTER_LOADING_MS, lambda: utils.iface.mapCanvas().setReferencedExtent(extent))
         QTimer.singleShot(_AFTER_LOADING_MS, utils.iface.mapCanvas().refresh)
@@ -103,7 +96,7 @@ def _zoom_once_loaded(extent: QgsReferencedRectangle) -> None:
 
 def load_on_completion(
     context: QgsProcessingContext, geopackage: Path, titles: Mapping[str, str], group: str
-) -> None:
+) -> list[QgsVectorLayer]:
     """Have Processing load the file's styled layers into a group, in place of any loaded from it before."""
     remove_layers_from(context.project(), geopackage)
     layers = list(load_styled_layers(geopackage, titles))
@@ -114,3 +107,4 @@ def load_on_completion(
         details.forceName, details.groupName, details.layerSortKey = True, group, position
         context.temporaryLayerStore().addMapLayer(layer)
         context.addLayerToLoadOnCompletion(layer.id(), details)
+    return layers

@@ -1,11 +1,9 @@
 """What the algorithms that review a plan share."""
 
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
@@ -20,6 +18,7 @@ from qgis.core import (
     QgsProcessingUtils,
 )
 
+from ..core.base.atomic import temporary_folder
 from ..core.base.formatting import format_amount
 from ..core.model.measure_names import MEASURES
 from .base import Algorithm, AlgorithmRun, Outputs
@@ -37,10 +36,10 @@ def project_request(run: AlgorithmRun, facts: Mapping[str, Any]) -> Iterator["Re
     from ..core.intake.documents.application import parse_application
     from ..core.jobs.review import ReviewRequest
 
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        layers = write_snapshot(run, Path(scratch))
+    with temporary_folder() as scratch:
+        layers = write_snapshot(run, scratch)
         application = parse_application(facts, "The form")
-        yield ReviewRequest((Path(scratch),), application, layers, office=run.office(), name="Project layers")
+        yield ReviewRequest((scratch,), application, layers, office=run.office(), name="Project layers")
 
 
 class ReviewAlgorithm(Algorithm):
@@ -52,8 +51,9 @@ class ReviewAlgorithm(Algorithm):
         self.addOutput(QgsProcessingOutputHtml("REPORT", "Report"))
         self.addOutput(QgsProcessingOutputFile("REVIEW_JSON", "Review as JSON"))
         self.addOutput(QgsProcessingOutputFile("REVIEW_GPKG", "Review as a GeoPackage"))
-        self.addOutput(QgsProcessingOutputString("EROSION", "Erosion control permit"))
-        self.addOutput(QgsProcessingOutputString("STORMWATER", "Stormwater permit"))
+        self.add_outputs(
+            QgsProcessingOutputString, EROSION="Erosion control permit", STORMWATER="Stormwater permit"
+        )
         self.addOutput(QgsProcessingOutputNumber("FEE", "Fee"))
         self.addOutput(QgsProcessingOutputBoolean("FEE_COMPLETE", "The fee is complete"))
 
@@ -68,7 +68,7 @@ class ReviewAlgorithm(Algorithm):
         from ..core.outputs.report.summary import replacement_lines, summary_lines
 
         folder, request = self._folder, replace(request, same_project=run.is_checked("SAME_PROJECT"))
-        review = run.call_core(lambda progress: review_into(folder, request, progress=progress))
+        review = run.call_core(review_into, folder, request)
         for line in (*summary_lines(review), *replacement_lines(review)):
             run.feedback.pushInfo(line)
         self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
@@ -94,6 +94,7 @@ class MeasureAlgorithm(Algorithm):
     layer_name: str  # of the review, and its style
     wkb_type = Qgis.WkbType.MultiPolygon
     field_types: Mapping[str, type]
+    measure_keys: Sequence[str] = ()  # that are outputs
     uses_reference = False
 
     def review_in_memory(self, run: AlgorithmRun) -> "Review":
@@ -103,11 +104,7 @@ class MeasureAlgorithm(Algorithm):
         with project_request(run, self.facts_from(run)) as request:
             office = replace(request.office, dem=None, register=None)
             office = office if self.uses_reference else replace(office, reference=None, sources={})
-            review = run.call_core(
-                lambda progress: review_in_memory(
-                    self.adapt_request(replace(request, office=office)), progress=progress
-                )
-            )
+            review = run.call_core(review_in_memory, self.adapt_request(replace(request, office=office)))
         run.log_notes(review.notes)
         return review
 
@@ -119,27 +116,25 @@ class MeasureAlgorithm(Algorithm):
         """The request as this algorithm needs it."""
         return request
 
-    def add_measure_outputs(self, keys: Sequence[str]) -> None:
-        for key in keys:
+    def add_measure_outputs(self) -> None:
+        for key in self.measure_keys:
             self.addOutput(QgsProcessingOutputNumber(key.upper(), "{} ({})".format(*MEASURES[key])))
 
-    def log_measures(self, run: AlgorithmRun, review: "Review", keys: Sequence[str]) -> Outputs:
-        """Log those measures, and return them as outputs."""
-        for key in keys:
-            label, unit = MEASURES[key]
-            run.feedback.pushInfo(f"{label}: {format_amount(review.measures[key], unit)}")
-        return {key.upper(): review.measures[key] for key in keys}
-
-    def write_layer(self, run: AlgorithmRun, review: "Review") -> str:
-        """Write this algorithm's layer of the review to OUTPUT, and return where that is."""
+    def write_results(self, run: AlgorithmRun, review: "Review") -> Outputs:
+        """Write this algorithm's layer of the review, log its measures, and return both as outputs."""
         fields = {**self.field_types, "clause": str, "anchor": str}
         features = review.layers.get(self.layer_name, ())
         rows = ((feature.shape, [feature.fields[name] for name in fields]) for feature in features)
         self._destination = run.write_features(fields, self.wkb_type, rows)
-        return self._destination
+        for key in self.measure_keys:
+            label, unit = MEASURES[key]
+            run.feedback.pushInfo(f"{label}: {format_amount(review.measures[key], unit)}")
+        return {
+            "OUTPUT": self._destination,
+            **{key.upper(): review.measures[key] for key in self.measure_keys},
+        }
 
     def load_results(self, context: QgsProcessingContext) -> None:
         if context.willLoadLayerOnCompletion(self._destination):
-            style_result_layer(
-                QgsProcessingUtils.mapLayerFromString(self._destination, context), self.layer_name
-            )
+            layer = QgsProcessingUtils.mapLayerFromString(self._destination, context)
+            style_result_layer(layer, self.layer_name)

@@ -1,7 +1,7 @@
 """Layers in a project become a submission on disk, so that they are read exactly as any other."""
 
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from qgis.core import (
@@ -16,37 +16,26 @@ from qgis.core import (
 from ..core.base.errors import CanceledError, InputError
 from .base import Algorithm, AlgorithmRun
 
-_OUTLINE_TYPES = (Qgis.ProcessingSourceType.VectorPolygon, Qgis.ProcessingSourceType.VectorLine)
-_LINE_TYPES = (Qgis.ProcessingSourceType.VectorLine,)
 ROLE_PARAMETERS = {
-    "SITE": ("Site", _OUTLINE_TYPES, "The plan's site. It stands for the lots too, where none are given."),
-    "PARCELS": (
-        "Lots",
-        _OUTLINE_TYPES,
-        "Their edges are the property lines. They stand for the site, if it is not given.",
-    ),
-    "DISTURBED": ("Limits of disturbance", _OUTLINE_TYPES, "Work off the site counts too."),
-    "IMPERVIOUS_PROPOSED": (
-        "Proposed impervious",
-        _OUTLINE_TYPES,
-        "Fields: surface, connected. An empty layer means none.",
-    ),
-    "IMPERVIOUS_EXISTING": (
-        "Existing impervious",
-        _OUTLINE_TYPES,
-        "Fields: surface, built, removed, connected.",
-    ),
-    "DRIVES": ("New drives", _LINE_TYPES, "Center lines of new roads and access drives."),
-    "CHANNELS": ("Open channels", _LINE_TYPES, "Ditches, waterways and other open channels."),
-    "DRAINAGE_AREAS": ("Drainage areas", _OUTLINE_TYPES, "For the runoff check."),
-    "LAND_COVER": ("Land cover", _OUTLINE_TYPES, "For the runoff check."),
+    "SITE": ("Site", "The plan's site. It stands for the lots too, where none are given."),
+    "PARCELS": ("Lots", "Their edges are the property lines. They stand for the site, if it is not given."),
+    "DISTURBED": ("Limits of disturbance", "Work off the site counts too."),
+    "IMPERVIOUS_PROPOSED": ("Proposed impervious", "Fields: surface, connected. An empty layer means none."),
+    "IMPERVIOUS_EXISTING": ("Existing impervious", "Fields: surface, built, removed, connected."),
+    "DRIVES": ("New drives", "Center lines of new roads and access drives."),
+    "CHANNELS": ("Open channels", "Ditches, waterways and other open channels."),
+    "DRAINAGE_AREAS": ("Drainage areas", "For the runoff check."),
+    "LAND_COVER": ("Land cover", "For the runoff check."),
 }
+_LINE_ROLES = ("DRIVES", "CHANNELS")
 
 
-def add_role_parameters(algorithm: Algorithm, names: Iterable[str], advanced: bool = False) -> None:
+def add_role_parameters(algorithm: Algorithm, *names: str, advanced: bool = False) -> None:
+    lines, areas = Qgis.ProcessingSourceType.VectorLine, Qgis.ProcessingSourceType.VectorPolygon
     for name in names:
-        label, types, help_text = ROLE_PARAMETERS[name]
-        source = QgsProcessingParameterFeatureSource(name, label, list(types), optional=name != "DISTURBED")
+        label, help_text = ROLE_PARAMETERS[name]
+        types = [lines] if name in _LINE_ROLES else [areas, lines]
+        source = QgsProcessingParameterFeatureSource(name, label, types, optional=name != "DISTURBED")
         algorithm.add_parameter(source, help_text, advanced)
 
 
@@ -64,31 +53,30 @@ def write_snapshot(run: AlgorithmRun, folder: Path) -> dict[str, tuple[str, ...]
     return {role: (role,) for role in sources}
 
 
+def geopackage_options(path: Path, layer_name: str) -> QgsVectorFileWriter.SaveVectorOptions:
+    """The options that write one layer of a GeoPackage, and keep any others."""
+    options = QgsVectorFileWriter.SaveVectorOptions()
+    options.driverName, options.layerName = "GPKG", layer_name
+    if path.exists():
+        options.actionOnExistingFile = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+    return options
+
+
 def _write_layers(sources: Mapping[str, QgsProcessingFeatureSource], path: Path, run: AlgorithmRun) -> None:
     for role, source in sources.items():
-        options = QgsVectorFileWriter.SaveVectorOptions()
-        options.driverName, options.layerName = "GPKG", role
+        options = geopackage_options(path, role)
         # A field called fid may repeat, and a line layer may hold polygons.
         options.layerOptions = ["FID=planreview_row", "GEOMETRY_NAME=planreview_shape", "SPATIAL_INDEX=NO"]
-        if path.exists():
-            options.actionOnExistingFile = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
-        writer = QgsVectorFileWriter.create(
-            str(path),
-            source.fields(),
-            Qgis.WkbType.Unknown,
-            source.sourceCrs(),
-            QgsCoordinateTransformContext(),
-            options,
-        )
+        fields, crs, transforms = source.fields(), source.sourceCrs(), QgsCoordinateTransformContext()
+        writer = QgsVectorFileWriter.create(str(path), fields, Qgis.WkbType.Unknown, crs, transforms, options)
         # Intake mends or refuses a faulty shape, and says so. QGIS's own check could skip it.
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
         for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
             if run.feedback.isCanceled():
                 raise CanceledError
             if not writer.addFeature(feature):
-                raise InputError(
-                    f"Cannot copy the {role} layer ({writer.errorMessage()}). Save it as a GeoPackage."
-                )
+                reason = writer.errorMessage()
+                raise InputError(f"Cannot copy the {role} layer ({reason}). Save it as a GeoPackage.")
         del writer
 
 
@@ -98,9 +86,7 @@ def _copy_raster(run: AlgorithmRun, copy: Path) -> None:
     if source.suffix.lower() not in (".tif", ".tiff") or not source.is_file():
         raise InputError("The finished grade is not a GeoTIFF file. Export it as one, and choose that.")
     shutil.copyfile(source, copy)
-    for sidecar, suffix in (
-        (source.with_suffix(".tfw"), ".tfw"),
-        (Path(f"{source}.aux.xml"), ".tif.aux.xml"),
-    ):
+    sidecars = {".tfw": source.with_suffix(".tfw"), ".tif.aux.xml": Path(f"{source}.aux.xml")}
+    for suffix, sidecar in sidecars.items():
         if sidecar.is_file():
             shutil.copyfile(sidecar, copy.with_name(copy.stem + suffix))

@@ -24,7 +24,16 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QSizeF
 from qgis.PyQt.QtGui import QColor
 
-from ..core.outputs.maps.styles import FEATURE_TEXT, FeatureText, Marker, Stroke, Style, rgba, styles_of
+from ..core.outputs.maps.styles import (
+    FEATURE_TEXT,
+    GROUP_COLORS,
+    FeatureText,
+    Marker,
+    Stroke,
+    Style,
+    rgba,
+    styles_of,
+)
 
 _SYMBOL_CLASSES = (QgsMarkerSymbol, QgsLineSymbol, QgsFillSymbol)  # by dimension
 _DIMENSIONS = {Qgis.GeometryType.Point: 0, Qgis.GeometryType.Line: 1}
@@ -60,10 +69,8 @@ def filter_expression(style: Style) -> str:
 
 def _renderer(styles: list[Style], dimension: int) -> QgsFeatureRenderer:
     if len(styles) == 1 and not filter_expression(styles[0]):
-        layers = list(_symbol_layers(styles[0], dimension, 1))
-        return (
-            QgsSingleSymbolRenderer(_SYMBOL_CLASSES[dimension](layers)) if layers else QgsNullSymbolRenderer()
-        )
+        symbol = build_symbol(styles[0], dimension)
+        return QgsSingleSymbolRenderer(symbol) if symbol.symbolLayerCount() else QgsNullSymbolRenderer()
     root = QgsRuleBasedRenderer.Rule(None)
     for level, style in enumerate(styles):
         symbol = build_symbol(style, dimension)
@@ -155,7 +162,8 @@ def _labeling(text: FeatureText) -> QgsVectorLayerSimpleLabeling:
         disc.setType(QgsTextBackgroundSettings.ShapeType.ShapeCircle)
         disc.setSize(QSizeF(0.7, 0.7))
         disc.setFillSymbol(QgsFillSymbol.createSimple({"outline_color": "white", "outline_width": "0.3"}))
-        color = QgsProperty.fromExpression(text.disc)
+        colors = ", ".join(f"'{group}', '{color}'" for group, color in GROUP_COLORS.items())
+        color = QgsProperty.fromExpression(f"map({colors})[{text.disc}]")
         settings.dataDefinedProperties().setProperty(QgsPalLayerSettings.Property.ShapeFillColor, color)
     else:
         form.setColor(QColor(text.color))

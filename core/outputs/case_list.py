@@ -62,10 +62,8 @@ def case_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
 def event_lines(events: Sequence[tuple[str, Event, bool]]) -> Iterator[str]:
     """A case's events for a terminal, each with the name by which it can be withdrawn."""
     for name, event, is_standing in events:
-        yield (
-            f"{event.when}  {event.step.spec.label}{'' if is_standing else ' (withdrawn)'}, by {event.name}  "
-            f"[{name}]"
-        )
+        withdrawn = "" if is_standing else " (withdrawn)"
+        yield f"{event.when}  {event.step.spec.label}{withdrawn}, by {event.name}  [{name}]"
         yield from (f"{'':12}{words}" for words in (*event.details, *event.files) if is_standing)
 
 
@@ -75,9 +73,8 @@ def export_cases(path: Path, cases: Sequence[ListedCase], today: date) -> Path:
     A calendar of ours is replaced. A spreadsheet is not, since someone may have typed in it.
     """
     if path.suffix.lower() == ".ics":
-        write_atomically(
-            path, _calendar(cases), lambda old: old.read_bytes().startswith(_CALENDAR_START.encode())
-        )
+        start = _CALENDAR_START.encode()
+        write_atomically(path, _calendar(cases), lambda old: old.read_bytes().startswith(start))
     elif path.suffix.lower() == ".csv":
         write_atomically(path, _spreadsheet(cases, today).encode("utf-8-sig"))
     else:
@@ -90,9 +87,7 @@ def _spreadsheet(cases: Sequence[ListedCase], today: date) -> str:
     table.writerow(_HEADINGS)
     for case in cases:
         named = (case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address)
-        first = [
-            (due.date, due.what, due.clause, "yes" if due.date < today else "no") for due in case.due[:1]
-        ]
+        first = [(due.date, due.what, due.clause, "yes" if due.date < today else "no") for due in case.due]
         others = "; ".join(f"{due.date} {due.what}, {due.clause}" for due in case.due[1:])
         due = first[0] if first else ("",) * 4
         row = (*named, case.stage.label, *due, others, len(case.rounds), case.folder, case.problem)
@@ -101,10 +96,7 @@ def _spreadsheet(cases: Sequence[ListedCase], today: date) -> str:
 
 
 def _calendar(cases: Sequence[ListedCase]) -> str:
-    """The due dates as iCalendar (RFC 5545).
-
-    Each keeps its UID when its date moves, so an import moves it.
-    """
+    """The due dates as iCalendar (RFC 5545). Each keeps its UID when it moves, so an import moves it."""
     lines = []
     for case in cases:
         for due in case.due:

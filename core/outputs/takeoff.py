@@ -15,14 +15,8 @@ from .maps.figure import MapFigure, picture_map
 from .maps.scene import MapLayer
 from .maps.styles import takeoff_style
 
-_ROLES = (
-    Role.IMPERVIOUS_EXISTING,
-    Role.DISTURBED,
-    Role.IMPERVIOUS_PROPOSED,
-    Role.CHANNELS,
-    Role.DRIVES,
-    Role.SITE,
-)
+_AREA_ROLES = (Role.IMPERVIOUS_EXISTING, Role.DISTURBED, Role.IMPERVIOUS_PROPOSED)
+_LINE_ROLES = (Role.CHANNELS, Role.DRIVES)
 
 
 @dataclass(frozen=True)
@@ -51,27 +45,21 @@ class SheetOverlay:
 
 def sheet_overlays(review: Review) -> list[SheetOverlay]:
     """An overlay for each sheet that the review kept a picture of."""
-    pictures = {
-        picture.title: picture
-        for picture in map(SheetPicture.from_feature, review.layers.get(SHEETS_LAYER, ()))
-    }
-    found = []
+    saved = map(SheetPicture.from_feature, review.layers.get(SHEETS_LAYER, ()))
+    pictures, overlays = {picture.title: picture for picture in saved}, []
     for use in review.taken_off.sheets if review.taken_off else ():
-        shapes = {
-            role: _role_shape(review, role) for role in _ROLES if role is Role.SITE or role in use.roles
-        }
         if use.title in pictures:
-            found.append(
-                SheetOverlay(use, pictures[use.title], {r: s for r, s in shapes.items() if not s.is_empty})
-            )
-    return found
+            roles = [*(role for role in (*_AREA_ROLES, *_LINE_ROLES) if role in use.roles), Role.SITE]
+            shapes = {role: shape for role in roles if (shape := _role_shape(review, role))}
+            overlays.append(SheetOverlay(use, pictures[use.title], shapes))
+    return overlays
 
 
 def _role_shape(review: Review, role: Role) -> BaseGeometry:
     if role is Role.SITE:
         return union_lines(lot.shape.boundary for lot in review.layers.get("lots", ()))
     shapes = [feature.shape for feature in review.layers.get(role, ())]
-    return union_lines(shapes) if role in (Role.DRIVES, Role.CHANNELS) else union(shapes)
+    return union_lines(shapes) if role in _LINE_ROLES else union(shapes)
 
 
 def takeoff_statement(taken_off: SheetTakeoff) -> str:

@@ -3,12 +3,11 @@ from qgis.core import (
     QgsProcessingOutputFile,
     QgsProcessingOutputHtml,
     QgsProcessingOutputNumber,
-    QgsProcessingParameterFile,
     QgsProcessingParameterFolderDestination,
 )
 
 from ...core.base.errors import InputError
-from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
+from ..base import Algorithm, AlgorithmRun, Outputs, file_parameter, folder_parameter
 from ..result_layers import load_on_completion, remove_layers_from
 from ..settings import office_file
 
@@ -29,18 +28,16 @@ class ReviewBatch(Algorithm):
             "Each subfolder, zip or multi-layer file is one submission. Loose layers are grouped by name.",
         )
         self.add_parameter(
-            QgsProcessingParameterFile(
-                "APPLICATIONS", "Table of applications", optional=True, fileFilter="Tables (*.csv *.xlsx)"
-            ),
+            file_parameter("APPLICATIONS", "Table of applications", "Tables (*.csv *.xlsx)"),
             "A row of facts for each submission, named in a column headed 'submission'.",
         )
         self.add_office_parameters("REFERENCE", "DEM")
         self.add_parameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the reviews"))
         self.addOutput(QgsProcessingOutputHtml("INDEX", "Index"))
-        self.addOutput(QgsProcessingOutputFile("SUMMARY", "Summary table"))
-        self.addOutput(QgsProcessingOutputFile("SITES", "Sites as a GeoPackage"))
-        self.addOutput(QgsProcessingOutputNumber("REVIEWED", "Submissions reviewed"))
-        self.addOutput(QgsProcessingOutputNumber("REFUSED", "Submissions refused"))
+        self.add_outputs(QgsProcessingOutputFile, SUMMARY="Summary table", SITES="Sites as a GeoPackage")
+        self.add_outputs(
+            QgsProcessingOutputNumber, REVIEWED="Submissions reviewed", REFUSED="Submissions refused"
+        )
 
     def before_work(self, run: AlgorithmRun) -> None:
         from ...core.store.batch_record import SITES_GPKG
@@ -57,7 +54,7 @@ class ReviewBatch(Algorithm):
             raise InputError("Choose a folder of submissions.")
         settings = run.path("OFFICE") or office_file()
         request = BatchRequest(inbox, out, run.path("APPLICATIONS"), run.office(), settings)
-        batch = run.call_core(lambda progress: run_batch(request, progress=progress))
+        batch = run.call_core(run_batch, request)
         for line in batch.warnings:
             run.feedback.pushWarning(line)
         for line in (*(note.text for note in batch.notes if not note.prominent), batch.tally):
@@ -74,6 +71,3 @@ class ReviewBatch(Algorithm):
 
     def load_results(self, context: QgsProcessingContext) -> None:
         load_on_completion(context, self._sites, {"sites": "Sites"}, self._group)
-
-
-ALGORITHM = ReviewBatch

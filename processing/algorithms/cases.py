@@ -24,14 +24,11 @@ class Cases(Algorithm):
     def initAlgorithm(self, configuration: object = None) -> None:
         self.add_office_parameters()
         for name, (label, file_filter) in _EXPORTS.items():
-            self.add_parameter(
-                QgsProcessingParameterFileDestination(
-                    name, label, file_filter, optional=True, createByDefault=False
-                )
-            )
+            export = QgsProcessingParameterFileDestination(name, label, file_filter, optional=True)
+            export.setCreateByDefault(False)
+            self.add_parameter(export)
         self.addOutput(QgsProcessingOutputFile("INDEX", "Cases as a GeoPackage"))
-        self.addOutput(QgsProcessingOutputNumber("CASES", "Cases"))
-        self.addOutput(QgsProcessingOutputNumber("OVERDUE", "Cases with something overdue"))
+        self.add_outputs(QgsProcessingOutputNumber, CASES="Cases", OVERDUE="Cases with something overdue")
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.cases.register import list_cases, require_register
@@ -39,20 +36,14 @@ class Cases(Algorithm):
         from ...core.store.register_index import index_path
 
         register, today = require_register(run.office().register), date.today()
-        cases = run.call_core(lambda progress: list_cases(register, today, progress))
+        cases = run.call_core(list_cases, register, today)
         for case in (case for case in cases if case.problem):
             run.feedback.pushWarning(case.problem)
         self._index = index_path(register)
-        saved = {
-            name: str(export_cases(run.output_path(name), cases, today))
-            for name in _EXPORTS
-            if run.is_set(name)
-        }
+        wanted = filter(run.is_set, _EXPORTS)
+        saved = {name: str(export_cases(run.output_path(name), cases, today)) for name in wanted}
         overdue = sum(case.is_overdue(today) for case in cases)
         return {**saved, "INDEX": str(self._index), "CASES": len(cases), "OVERDUE": overdue}
 
     def load_results(self, context: QgsProcessingContext) -> None:
         load_on_completion(context, self._index, {"cases": "Cases"}, "Register")
-
-
-ALGORITHM = Cases

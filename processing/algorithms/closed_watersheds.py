@@ -1,19 +1,17 @@
 import sys
-from typing import Any
 
 from qgis.core import (
     Qgis,
     QgsProcessingContext,
     QgsProcessingOutputNumber,
     QgsProcessingOutputVectorLayer,
-    QgsProcessingParameterFileDestination,
     QgsProcessingParameterNumber,
 )
 
 from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
 from ..base import Algorithm, AlgorithmRun, FileOrFolder, Outputs, choice_parameter
-from ..result_layers import SOURCE_PROPERTY, load_on_completion, remove_layers_from
+from ..result_layers import load_on_completion, remove_layers_from
 
 _FROM_THE_FILE = "as the file says"
 _LAYERS = layer_titles("inundation", "closed_watersheds")
@@ -47,9 +45,7 @@ class ClosedWatersheds(Algorithm):
             "For the storm test. Unset, it is Table 1's for cropland on B soil.",
         )
         self.add_office_parameters()
-        self.add_parameter(
-            QgsProcessingParameterFileDestination("OUTPUT", "Closed watersheds", "GeoPackage (*.gpkg)")
-        )
+        self.add_file_destination("OUTPUT", "Closed watersheds", "GeoPackage (*.gpkg)")
         for name, title in _LAYERS.items():
             self.addOutput(QgsProcessingOutputVectorLayer(name.upper(), f"{title} (layer)"))
         self.addOutput(QgsProcessingOutputNumber("COUNT", "Closed watersheds found"))
@@ -66,16 +62,10 @@ class ClosedWatersheds(Algorithm):
         office, out, units = run.office(), self._out, run.text("Z_UNITS")
         if (dem := office.dem) is None:
             raise InputError("No elevation model was given. Choose one here, or in QGIS's options.")
-        curve_number = run.number("CURVE_NUMBER")
-        criteria = watershed_criteria(office, curve_number)
-        options: dict[str, Any] = {
-            "z_units": office.dem_units if units == _FROM_THE_FILE else units,
-            "culverts": run.path("CULVERTS"),
-            "roads": run.path("ROADS"),
-        }
-        summary = run.call_core(
-            lambda progress: map_closed_watersheds(dem, out, criteria, progress=progress, **options)
-        )
+        criteria = watershed_criteria(office, run.number("CURVE_NUMBER"))
+        z_units = office.dem_units if units == _FROM_THE_FILE else units
+        lines = {"culverts": run.path("CULVERTS"), "roads": run.path("ROADS")}
+        summary = run.call_core(map_closed_watersheds, dem, out, criteria, z_units=z_units, **lines)
         run.feedback.pushInfo(
             f"Closed watersheds: {summary.watersheds:,}, of which {summary.outermost:,} are outermost."
         )
@@ -87,13 +77,7 @@ class ClosedWatersheds(Algorithm):
         from ...core.terrain.watershed_map.styles import OVERVIEW
 
         titles = _LAYERS | {OVERVIEW: "Closed watersheds, from afar"}
-        load_on_completion(context, self._out, titles, "Closed watersheds")
-        source = str(self._out.resolve())
-        stored = context.temporaryLayerStore().mapLayers().values()
-        layers = [layer for layer in stored if layer.customProperty(SOURCE_PROPERTY) == source]
+        layers = load_on_completion(context, self._out, titles, "Closed watersheds")
         if len(layers) == len(titles):  # a large map brings its own styles
             for layer in layers:
                 layer.loadDefaultStyle()
-
-
-ALGORITHM = ClosedWatersheds

@@ -1,7 +1,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis, QgsProcessingOutputString, QgsProcessingParameterFeatureSink
+from qgis.core import Qgis, QgsProcessingOutputString
 
 from ...core.base.errors import InputError
 from ..base import AlgorithmRun, Outputs
@@ -10,8 +10,6 @@ from ..snapshot import add_role_parameters
 
 if TYPE_CHECKING:
     from ...core.jobs.review import ReviewRequest
-
-_MEASURES = ("cold_water_distance_ft",)
 
 
 class ColdWater(MeasureAlgorithm):
@@ -27,20 +25,19 @@ class ColdWater(MeasureAlgorithm):
     layer_name = "cold_water_line"
     wkb_type = Qgis.WkbType.MultiLineString
     field_types = {"stream": str, "trout_class": str, "distance_ft": float}
+    measure_keys = ("cold_water_distance_ft",)
     uses_reference = True
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        add_role_parameters(self, ("DISTURBED", "SITE"))
+        add_role_parameters(self, "DISTURBED", "SITE")
         self.add_office_parameters("REFERENCE")
-        lines = Qgis.ProcessingSourceType.VectorLine
-        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", "Nearest trout stream", lines))
-        self.add_measure_outputs(_MEASURES)
-        self.addOutput(QgsProcessingOutputString("STREAM", "Stream"))
-        self.addOutput(QgsProcessingOutputString("TROUT_CLASS", "Trout class"))
-        self.addOutput(
-            QgsProcessingOutputString("IN_THERMAL_WATERSHED", "In a thermal watershed: yes, no or unknown")
+        self.add_sink("Nearest trout stream", Qgis.ProcessingSourceType.VectorLine)
+        self.add_measure_outputs()
+        self.add_outputs(QgsProcessingOutputString, STREAM="Stream", TROUT_CLASS="Trout class")
+        thermal = "In a thermal watershed: yes, no or unknown"
+        self.add_outputs(
+            QgsProcessingOutputString, IN_THERMAL_WATERSHED=thermal, STATUS="Status of the finding"
         )
-        self.addOutput(QgsProcessingOutputString("STATUS", "Status of the finding"))
 
     def adapt_request(self, request: "ReviewRequest") -> "ReviewRequest":
         if not (request.office.reference or request.office.sources):
@@ -55,13 +52,9 @@ class ColdWater(MeasureAlgorithm):
         finding, water = findings_about(review, RuleTopic.COLD_WATER)[0], review.cold_water
         run.feedback.pushInfo(finding.message)
         return {
-            "OUTPUT": self.write_layer(run, review),
+            **self.write_results(run, review),
             "STREAM": water.stream,
             "TROUT_CLASS": water.trout_class,
             "IN_THERMAL_WATERSHED": {True: "yes", False: "no", None: "unknown"}[water.in_thermal_watershed],
             "STATUS": finding.status.value,
-            **self.log_measures(run, review, _MEASURES),
         }
-
-
-ALGORITHM = ColdWater

@@ -30,14 +30,12 @@ class Compare(Algorithm):
     def initAlgorithm(self, configuration: object = None) -> None:
         self.add_parameter(folder_parameter("EARLIER", "Folder of the earlier review"))
         self.add_parameter(folder_parameter("LATER", "Folder of the later review"))
-        self.add_parameter(
-            QgsProcessingParameterBoolean("CARRY", "Carry decisions and comment numbers forward", True)
-        )
+        carry = QgsProcessingParameterBoolean("CARRY", "Carry decisions and comment numbers forward", True)
+        self.add_parameter(carry)
         self.add_same_project_parameter()
         self.addOutput(QgsProcessingOutputHtml("COMPARISON", "Comparison"))
         self.addOutput(QgsProcessingOutputFile("CHANGES", "Geometry that changed"))
-        for name, label in (("RESOLVED", "Resolved"), ("STILL_OPEN", "Still open"), ("NEW", "New")):
-            self.addOutput(QgsProcessingOutputNumber(name, label))
+        self.add_outputs(QgsProcessingOutputNumber, RESOLVED="Resolved", STILL_OPEN="Still open", NEW="New")
 
     def before_work(self, run: AlgorithmRun) -> None:
         self._earlier, self._later = Path(run.text("EARLIER")), Path(run.text("LATER"))
@@ -56,11 +54,7 @@ class Compare(Algorithm):
         if earlier.resolve() == later.resolve():
             raise InputError("Both folders hold the same review. Choose the folders of two rounds.")
         carry, same = run.is_checked("CARRY"), run.is_checked("SAME_PROJECT")
-        comparison = run.call_core(
-            lambda progress: compare_reviews(
-                earlier, later, carry=carry, same_project=same, progress=progress
-            )
-        )
+        comparison = run.call_core(compare_reviews, earlier, later, carry=carry, same_project=same)
         for line in comparison_lines(comparison):
             run.feedback.pushInfo(line)
         self._title = comparison.later.title
@@ -76,6 +70,3 @@ class Compare(Algorithm):
         if self._was_loaded:  # a carried decision may have changed the findings that it shows
             load_on_completion(context, self._later / "review.gpkg", REVIEW_LAYERS, f"Review: {self._title}")
         load_on_completion(context, self._later / "comparison.gpkg", _LAYERS, f"Changes: {self._title}")
-
-
-ALGORITHM = Compare

@@ -1,6 +1,6 @@
-from qgis.core import QgsProcessingOutputNumber, QgsProcessingParameterFile, QgsProcessingParameterString
+from qgis.core import QgsProcessingOutputNumber
 
-from ..base import Algorithm, AlgorithmRun, Outputs
+from ..base import Algorithm, AlgorithmRun, Outputs, file_parameter, text_parameter
 
 _FILTER = "LandXML (*.xml *.landxml);;All files (*)"
 _OUTPUTS = {
@@ -23,28 +23,19 @@ class Earthwork(Algorithm):
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        self.add_parameter(QgsProcessingParameterFile("LANDXML", "LandXML file", fileFilter=_FILTER))
-        second = QgsProcessingParameterFile("SECOND", "Second file", optional=True, fileFilter=_FILTER)
+        self.add_parameter(file_parameter("LANDXML", "LandXML file", _FILTER, optional=False))
+        second = file_parameter("SECOND", "Second file", _FILTER)
         self.add_parameter(second, "Where the two surfaces came in separate files.")
-        self.add_parameter(
-            QgsProcessingParameterString("EXISTING", "Name of the existing ground", optional=True)
-        )
-        self.add_parameter(
-            QgsProcessingParameterString("PROPOSED", "Name of the finished grade", optional=True)
-        )
-        for name, label in _OUTPUTS.items():
-            self.addOutput(QgsProcessingOutputNumber(name, label))
+        self.add_parameter(text_parameter("EXISTING", "Name of the existing ground"))
+        self.add_parameter(text_parameter("PROPOSED", "Name of the finished grade"))
+        self.add_outputs(QgsProcessingOutputNumber, **_OUTPUTS)
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.jobs.earthwork import measure_earthwork
 
         paths = [path for name in ("LANDXML", "SECOND") if (path := run.path(name))]
-        existing, proposed = run.text("EXISTING"), run.text("PROPOSED")
-        result = run.call_core(lambda progress: measure_earthwork(paths, existing, proposed, progress))
+        result = run.call_core(measure_earthwork, paths, run.text("EXISTING"), run.text("PROPOSED"))
         for line in result.format_lines():
             run.feedback.pushConsoleInfo(line)
         run.log_notes(result.notes)
         return {name: getattr(result, name.lower()) for name in _OUTPUTS}
-
-
-ALGORITHM = Earthwork

@@ -23,6 +23,3 @@ class Exhibit(Algorithm):
         if (folder := run.path("REVIEW")) is None:
             raise InputError("Choose the folder that a review was written to.")
         return run_exhibit_algorithm(run, [folder], packet=False)
-
-
-ALGORITHM = Exhibit

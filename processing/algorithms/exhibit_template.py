@@ -1,5 +1,3 @@
-from qgis.core import QgsProcessingParameterFileDestination
-
 from ...core.outputs.exhibit.paper import PaperSize
 from ..base import Algorithm, AlgorithmRun, Outputs
 from ..exhibit.options import add_paper_parameter
@@ -16,9 +14,7 @@ class ExhibitTemplate(Algorithm):
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_paper_parameter(self)
-        self.add_parameter(
-            QgsProcessingParameterFileDestination("OUTPUT", "Template", "Layout template (*.qpt)")
-        )
+        self.add_file_destination("OUTPUT", "Template", "Layout template (*.qpt)")
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ..exhibit.main_thread import run_on_main_thread
@@ -27,6 +23,3 @@ class ExhibitTemplate(Algorithm):
         path, paper = run.output_path("OUTPUT"), PaperSize(run.text("PAPER"))
         run_on_main_thread(lambda: write_default_template(path, paper), run.feedback.isCanceled)
         return {"OUTPUT": str(path)}
-
-
-ALGORITHM = ExhibitTemplate

@@ -22,13 +22,9 @@ class InspectSubmission(Algorithm):
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.jobs.review import inspect_request
 
-        request = submission_request(run)
-        inspection = run.call_core(lambda progress: inspect_request(request, progress=progress))
+        inspection = run.call_core(inspect_request, submission_request(run))
         for line in inspection.as_text().splitlines():
             run.feedback.pushConsoleInfo(line)
         if inspection.problem:
             run.feedback.pushWarning(f"A review would be refused. {inspection.problem}")
         return {"TEXT": inspection.as_text(), "READABLE": inspection.problem is None}
-
-
-ALGORITHM = InspectSubmission

@@ -1,19 +1,6 @@
-from qgis.core import Qgis, QgsProcessingParameterFeatureSink
-
 from ..base import AlgorithmRun, Outputs
 from ..review_algorithms import MeasureAlgorithm
 from ..snapshot import add_role_parameters
-
-_MEASURES = (
-    "site_sqft",
-    "disturbed_sqft",
-    "disturbed_off_site_sqft",
-    "impervious_proposed_sqft",
-    "impervious_new_sqft",
-    "impervious_replaced_sqft",
-    "impervious_cumulative_sqft",
-    "impervious_undated_sqft",
-)
 
 
 class MeasureAreas(MeasureAlgorithm):
@@ -26,19 +13,24 @@ class MeasureAreas(MeasureAlgorithm):
     )
     layer_name = "impervious"
     field_types = {"part": str, "label": str, "area_sqft": int}
+    measure_keys = (
+        "site_sqft",
+        "disturbed_sqft",
+        "disturbed_off_site_sqft",
+        "impervious_proposed_sqft",
+        "impervious_new_sqft",
+        "impervious_replaced_sqft",
+        "impervious_cumulative_sqft",
+        "impervious_undated_sqft",
+    )
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_role_parameters(
-            self, ("SITE", "PARCELS", "DISTURBED", "IMPERVIOUS_PROPOSED", "IMPERVIOUS_EXISTING")
+            self, "SITE", "PARCELS", "DISTURBED", "IMPERVIOUS_PROPOSED", "IMPERVIOUS_EXISTING"
         )
         self.add_office_parameters()
-        polygons = Qgis.ProcessingSourceType.VectorPolygon
-        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", "Impervious ledger", polygons))
-        self.add_measure_outputs(_MEASURES)
+        self.add_sink("Impervious ledger")
+        self.add_measure_outputs()
 
     def work(self, run: AlgorithmRun) -> Outputs:
-        review = self.review_in_memory(run)
-        return {"OUTPUT": self.write_layer(run, review), **self.log_measures(run, review, _MEASURES)}
-
-
-ALGORITHM = MeasureAreas
+        return self.write_results(run, self.review_in_memory(run))

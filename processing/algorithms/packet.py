@@ -1,8 +1,6 @@
 from pathlib import Path
 
-from qgis.core import QgsProcessingParameterString
-
-from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
+from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter, text_parameter
 from ..exhibit.options import add_exhibit_parameters, run_exhibit_algorithm
 
 
@@ -14,18 +12,11 @@ class Packet(Algorithm):
 
     def initAlgorithm(self, configuration: object = None) -> None:
         self.add_parameter(folder_parameter("BATCH", "Batch's folder", optional=True))
-        self.add_parameter(
-            QgsProcessingParameterString("REVIEWS", "Reviews' folders", multiLine=True, optional=True),
-            "One folder a line, in the order of the agenda. They follow any batch.",
-        )
+        reviews = text_parameter("REVIEWS", "Reviews' folders", multiline=True)
+        self.add_parameter(reviews, "One folder a line, in the order of the agenda. They follow any batch.")
         add_exhibit_parameters(self, "Packet", "PDF (*.pdf)")
 
     def work(self, run: AlgorithmRun) -> Outputs:
-        folders = [
-            Path(name) for line in run.text("REVIEWS").splitlines() if (name := line.strip().strip('"'))
-        ]
+        folders = [Path(name) for line in run.lines("REVIEWS") if (name := line.strip().strip('"'))]
         batch = run.path("BATCH")
         return run_exhibit_algorithm(run, [batch, *folders] if batch else folders, packet=True)
-
-
-ALGORITHM = Packet

@@ -4,8 +4,6 @@ from ..base import AlgorithmRun, Outputs
 from ..review_algorithms import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
-_MEASURES = ("strip_sqft", "strip_interior_sqft", "strip_off_site_sqft")
-
 
 class PropertyLineBuffer(MeasureAlgorithm):
     key = "propertylinebuffer"
@@ -17,13 +15,13 @@ class PropertyLineBuffer(MeasureAlgorithm):
     )
     layer_name = "strip"
     field_types = {"piece": int, "side": str, "where": str, "area_sqft": int, "closest_ft": float}
+    measure_keys = ("strip_sqft", "strip_interior_sqft", "strip_off_site_sqft")
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        add_role_parameters(self, ("SITE", "PARCELS", "DISTURBED"))
+        add_role_parameters(self, "SITE", "PARCELS", "DISTURBED")
         self.add_office_parameters()
-        polygons = Qgis.ProcessingSourceType.VectorPolygon
-        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", "Work near a property line", polygons))
-        self.add_measure_outputs(_MEASURES)
+        self.add_sink("Work near a property line")
+        self.add_measure_outputs()
         self.addOutput(QgsProcessingOutputNumber("PIECES", "Pieces"))
 
     def work(self, run: AlgorithmRun) -> Outputs:
@@ -31,8 +29,4 @@ class PropertyLineBuffer(MeasureAlgorithm):
 
         review = self.review_in_memory(run)
         run.feedback.pushInfo(review.of_kind(RuleKind.STRIP)[0].message)
-        measures = self.log_measures(run, review, _MEASURES)
-        return {"OUTPUT": self.write_layer(run, review), "PIECES": len(review.strip), **measures}
-
-
-ALGORITHM = PropertyLineBuffer
+        return {**self.write_results(run, review), "PIECES": len(review.strip)}

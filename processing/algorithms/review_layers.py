@@ -20,12 +20,10 @@ class ReviewLayers(ReviewAlgorithm):
     )
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        add_role_parameters(self, [name for name in ROLE_PARAMETERS if name not in _FOR_RUNOFF])
-        add_role_parameters(self, _FOR_RUNOFF, advanced=True)
-        surface = QgsProcessingParameterRasterLayer("PROPOSED_SURFACE", "Finished grade", optional=True)
-        self.add_parameter(
-            surface, "A GeoTIFF. With an elevation model, it gives cut and fill.", advanced=True
-        )
+        add_role_parameters(self, *(name for name in ROLE_PARAMETERS if name not in _FOR_RUNOFF))
+        add_role_parameters(self, *_FOR_RUNOFF, advanced=True)
+        grade = QgsProcessingParameterRasterLayer("PROPOSED_SURFACE", "Finished grade", optional=True)
+        self.add_parameter(grade, "A GeoTIFF. With an elevation model, it gives cut and fill.", advanced=True)
         add_fact_parameters(self)
         self.add_office_parameters("REFERENCE", "DEM")
         self.add_review_outputs()
@@ -33,6 +31,3 @@ class ReviewLayers(ReviewAlgorithm):
     def work(self, run: AlgorithmRun) -> Outputs:
         with project_request(run, stated_facts(run)) as request:
             return self.write_review(run, request)
-
-
-ALGORITHM = ReviewLayers

@@ -1,9 +1,5 @@
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING
-
-from qgis.core import (
-    QgsProcessingParameterString,
-)
 
 from ...core.base.errors import InputError
 from ..base import (
@@ -13,6 +9,7 @@ from ..base import (
     Outputs,
     choice_parameter,
     folder_parameter,
+    text_parameter,
     toml_parameter,
 )
 from ..review_algorithms import ReviewAlgorithm
@@ -24,59 +21,43 @@ _FROM_THE_DRAWING = "as the drawing says"
 
 
 def add_submission_parameters(algorithm: Algorithm) -> None:
-    algorithm.add_parameter(
-        FileOrFolder("SUBMISSION", "Submission: a zip or one file", optional=True),
-        "A zip, GeoPackage, DXF, DWG, KML or KMZ. A folder's path may be typed here too.",
-    )
-    algorithm.add_parameter(folder_parameter("SUBMISSION_FOLDER", "Or a folder", optional=True))
-    algorithm.add_parameter(
-        toml_parameter("FACTS", "Facts"),
-        "A TOML file of facts. They win over the submission's own application.toml.",
-    )
-    algorithm.add_parameter(
-        toml_parameter("PONDS", "Pond model"),
-        "It wins over any that came with the submission.",
-        advanced=True,
-    )
-    algorithm.add_parameter(
-        QgsProcessingParameterString("LAYERS", "Layer for each role", multiLine=True, optional=True),
+    add, add_advanced = algorithm.add_parameter, partial(algorithm.add_parameter, advanced=True)
+    submission = FileOrFolder("SUBMISSION", "Submission: a zip or one file", optional=True)
+    add(submission, "A zip, GeoPackage, DXF, DWG, KML or KMZ. A folder's path may be typed here too.")
+    add(folder_parameter("SUBMISSION_FOLDER", "Or a folder", optional=True))
+    facts = toml_parameter("FACTS", "Facts")
+    add(facts, "A TOML file of facts. They win over the submission's own application.toml.")
+    add_advanced(toml_parameter("PONDS", "Pond model"), "It wins over any that came with the submission.")
+    add_advanced(
+        text_parameter("LAYERS", "Layer for each role", multiline=True),
         "One ROLE=NAME a line, such as disturbed=LOD, where the names alone do not settle it.",
-        advanced=True,
     )
-    algorithm.add_parameter(
-        QgsProcessingParameterString("PICKS", "Shapes picked from a drawing", multiLine=True, optional=True),
+    add_advanced(
+        text_parameter("PICKS", "Shapes picked from a drawing", multiline=True),
         "One ROLE=ID a line, with the ids that Inspect a submission lists. The dock is the easier way.",
-        advanced=True,
     )
-    algorithm.add_parameter(
-        QgsProcessingParameterString(
-            "PLACE", "Two points that place a drawing", multiLine=True, optional=True
-        ),
+    add_advanced(
+        text_parameter("PLACE", "Two points that place a drawing", multiline=True),
         "One EAST,NORTH=X,Y a line: a point in county feet, and the same point of a drawing in "
         "local coordinates.",
-        advanced=True,
     )
-    algorithm.add_parameter(
-        choice_parameter("UNITS", "Units", [_FROM_THE_DRAWING, "ft", "in", "m"]),
-        "Only for a drawing in local coordinates.",
-        advanced=True,
-    )
+    units = choice_parameter("UNITS", "Units", [_FROM_THE_DRAWING, "ft", "in", "m"])
+    add_advanced(units, "Only for a drawing in local coordinates.")
 
 
 def submission_request(run: AlgorithmRun) -> "ReviewRequest":
     """The request that the parameters of `add_submission_parameters` make."""
     from ...core.jobs.review import build_request
 
-    paths: list[Path] = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
+    paths = [path for name in ("SUBMISSION", "SUBMISSION_FOLDER") if (path := run.path(name))]
     if len(paths) != 1:
         raise InputError("Choose one submission: either a file or a folder.")
     choices: dict[str, list[str]] = {}
-    for line in filter(str.strip, run.text("LAYERS").splitlines()):
+    for line in run.lines("LAYERS"):
         role, equals, name = line.partition("=")
         if not equals:
             raise InputError(f"'{line}' does not name a layer for a role. Write it as ROLE=NAME.")
         choices.setdefault(role.strip(), []).append(name)
-    picks, place = (list(filter(str.strip, run.text(name).splitlines())) for name in ("PICKS", "PLACE"))
     units = run.text("UNITS")
     return build_request(
         paths,
@@ -86,8 +67,8 @@ def submission_request(run: AlgorithmRun) -> "ReviewRequest":
         layers=choices,
         layers_label="Layer for each role",
         units=None if units == _FROM_THE_DRAWING else units,
-        picks=[pick.strip().removeprefix("--pick ") for pick in picks],
-        place=place,
+        picks=[pick.strip().removeprefix("--pick ") for pick in run.lines("PICKS")],
+        place=run.lines("PLACE"),
     )
 
 
@@ -109,6 +90,3 @@ class ReviewSubmission(ReviewAlgorithm):
 
     def work(self, run: AlgorithmRun) -> Outputs:
         return self.write_review(run, submission_request(run))
-
-
-ALGORITHM = ReviewSubmission

@@ -1,8 +1,4 @@
-from qgis.core import (
-    Qgis,
-    QgsProcessingOutputNumber,
-    QgsProcessingParameterFeatureSink,
-)
+from qgis.core import Qgis, QgsProcessingOutputNumber
 
 from ...core.base.errors import InputError
 from ..base import Algorithm, AlgorithmRun, Outputs, toml_parameter
@@ -21,18 +17,15 @@ class Route(Algorithm):
 
     def initAlgorithm(self, configuration: object = None) -> None:
         self.add_parameter(toml_parameter("MODEL", "Pond model", optional=False))
-        self.add_parameter(
-            QgsProcessingParameterFeatureSink("OUTPUT", "Routed peaks", Qgis.ProcessingSourceType.Vector)
-        )
+        self.add_sink("Routed peaks", Qgis.ProcessingSourceType.Vector)
         self.addOutput(QgsProcessingOutputNumber("FLAGGED", "Rows that are overtopped or have tailwater"))
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.jobs.route import COLUMNS, FLAGS, route_file
 
-        path = run.path("MODEL")
-        if path is None:
+        if (path := run.path("MODEL")) is None:
             raise InputError("No pond model was given. Choose its TOML file.")
-        routed = run.call_core(lambda progress: route_file(path, progress))
+        routed = run.call_core(route_file, path)
         for line in routed.format_lines():
             run.feedback.pushConsoleInfo(line)
         for note in routed.notes:
@@ -44,6 +37,3 @@ class Route(Algorithm):
             "OUTPUT": run.write_features(fields, Qgis.WkbType.NoGeometry, rows),
             "FLAGGED": sum(any(map(values.get, FLAGS)) for _, _, values in peaks),
         }
-
-
-ALGORITHM = Route

@@ -1,31 +1,16 @@
 from typing import Any
 
-from qgis.core import (
-    Qgis,
-    QgsProcessingOutputNumber,
-    QgsProcessingParameterFeatureSink,
-    QgsProcessingParameterFileDestination,
-    QgsProcessingParameterNumber,
-)
+from qgis.core import QgsProcessingOutputNumber
 
 from ...core.base.errors import InputError
 from ...core.model.facts import FACT_SPECS
 from ...core.ordinance.figures import STORM_YEARS
-from ..base import AlgorithmRun, Outputs, toml_parameter
+from ..base import AlgorithmRun, Outputs, number_parameter, toml_parameter
 from ..review_algorithms import MeasureAlgorithm
 from ..snapshot import add_role_parameters
 
 _TC_FACTS = ("tc_pre_min", "tc_post_min")
 _PHASES = ("before", "after")
-_ROLES = (
-    "SITE",
-    "PARCELS",
-    "DISTURBED",
-    "IMPERVIOUS_PROPOSED",
-    "IMPERVIOUS_EXISTING",
-    "LAND_COVER",
-    "DRAINAGE_AREAS",
-)
 
 
 class Runoff(MeasureAlgorithm):
@@ -48,20 +33,14 @@ class Runoff(MeasureAlgorithm):
     uses_reference = True
 
     def initAlgorithm(self, configuration: object = None) -> None:
-        add_role_parameters(self, _ROLES)
+        add_role_parameters(self, "SITE", "PARCELS", "DISTURBED", "IMPERVIOUS_PROPOSED")
+        add_role_parameters(self, "IMPERVIOUS_EXISTING", "LAND_COVER", "DRAINAGE_AREAS")
         for key in _TC_FACTS:
-            label, number = f"{FACT_SPECS[key].label} (min)", Qgis.ProcessingNumberParameterType.Double
-            self.add_parameter(
-                QgsProcessingParameterNumber(key.upper(), label, number, optional=True, minValue=0)
-            )
-        facts = toml_parameter("FACTS", "Facts")
-        self.add_parameter(facts, "An application.toml, for its [runoff] table.")
+            self.add_parameter(number_parameter(key.upper(), f"{FACT_SPECS[key].label} (min)"))
+        self.add_parameter(toml_parameter("FACTS", "Facts"), "An application.toml, for its [runoff] table.")
         self.add_office_parameters("REFERENCE")
-        polygons = Qgis.ProcessingSourceType.VectorPolygon
-        self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", "Runoff by drainage area", polygons))
-        self.add_parameter(
-            QgsProcessingParameterFileDestination("REPORT", "Tables and hydrograph", "HTML files (*.html)")
-        )
+        self.add_sink("Runoff by drainage area")
+        self.add_file_destination("REPORT", "Tables and hydrograph", "HTML files (*.html)")
         for phase in _PHASES:
             self.addOutput(
                 QgsProcessingOutputNumber(f"CN_{phase.upper()}", f"Composite curve number {phase}")
@@ -87,10 +66,6 @@ class Runoff(MeasureAlgorithm):
             run.feedback.pushWarning(text)
         page = run.output_path("REPORT")
         write_atomically(page, RUNOFF_PAGE.seal(runoff_html(review)), RUNOFF_PAGE.is_ours)
-        numbers = {
-            f"CN_{phase.upper()}": getattr(review.runoff.total, phase).curve_number for phase in _PHASES
-        }
-        return {"OUTPUT": self.write_layer(run, review), "REPORT": str(page), **numbers}
-
-
-ALGORITHM = Runoff
+        total = review.runoff.total
+        numbers = {"CN_BEFORE": total.before.curve_number, "CN_AFTER": total.after.curve_number}
+        return {**self.write_results(run, review), "REPORT": str(page), **numbers}

@@ -1,7 +1,4 @@
-"""Shaded relief and contours, from the ground that a review kept.
-
-A plan sheet's picture, as a raster for an exhibit's map.
-"""
+"""Rasters to lie under an exhibit's map: shaded relief, with its contours, or a plan sheet's picture."""
 
 import base64
 import math
@@ -39,14 +36,13 @@ _NO_DATA = -9999.0
 def make_relief(terrain: Path, views: Sequence[MapView], folder: Path) -> Relief | None:
     """Write shaded relief for the views to `folder`, and trace contours. None if the DEM misses them.
 
-    It uses pyproj, so call it through `in_own_thread`.
+    It uses pyproj, so call it through `run_in_own_thread`.
     """
     ft_per_mm = views[0].ft_per_mm
     west, south, east, north = shapely.total_bounds([view.ground for view in views])
     cell = max(_CELL_MM * ft_per_mm, (east - west) / 2000, (north - south) / 2000)
-    x, y = np.meshgrid(
-        np.arange(west - cell, east + 2 * cell, cell), np.arange(north + cell, south - 2 * cell, -cell)
-    )
+    eastings = np.arange(west - cell, east + 2 * cell, cell)
+    x, y = np.meshgrid(eastings, np.arange(north + cell, south - 2 * cell, -cell))
     heights = _sample_heights(terrain, x, y)
     if np.isnan(heights).all():
         return None
@@ -55,9 +51,8 @@ def make_relief(terrain: Path, views: Sequence[MapView], folder: Path) -> Relief
     steep = float(np.nanpercentile(np.nan_to_num(np.hypot(southward, eastward)), 90))
     lit = (southward + eastward) / max(steep, 0.01)  # from the northwest
     gray = np.where(np.isnan(lit), 255, np.clip(_FLAT_GRAY + _CONTRAST * lit, 180, 254)).astype(np.uint8)
-    least = max(
-        steep * ft_per_mm * _LEAST_SPACING_MM, float(np.nanmax(heights) - np.nanmin(heights)) / _MOST_CONTOURS
-    )
+    range_ft = float(np.nanmax(heights) - np.nanmin(heights))
+    least = max(steep * ft_per_mm * _LEAST_SPACING_MM, range_ft / _MOST_CONTOURS)
     interval = next((step for step in _INTERVALS_FT if step >= least), max(_INTERVALS_FT))
     index = interval * _INTERVALS_FT[interval]
     shade = folder / f"relief-{uuid4().hex}.tif"
@@ -73,9 +68,8 @@ def make_relief(terrain: Path, views: Sequence[MapView], folder: Path) -> Relief
     )
     named = heavy if len({z for z, _ in heavy}) > 1 else lines
     named = sorted(named, key=lambda pair: -pair[1].length)[:20]
-    return Relief(
-        shade, contours, tuple(Callout(TextKind.CONTOUR, format_number(z), line) for z, line in named)
-    )
+    labels = tuple(Callout(TextKind.CONTOUR, format_number(z), line) for z, line in named)
+    return Relief(shade, contours, labels)
 
 
 def _sample_heights(terrain: Path, x: FloatArray, y: FloatArray) -> FloatArray:
@@ -89,9 +83,8 @@ def _sample_heights(terrain: Path, x: FloatArray, y: FloatArray) -> FloatArray:
     blur = max(0.7, 1.5 * cells_a_step)
     weights = ndimage.gaussian_filter(known.astype(float), blur)
     smooth = ndimage.gaussian_filter(np.where(known, stored, 0), blur) / np.maximum(weights, 1e-9)
-    smooth[~known] = smooth[
-        tuple(ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True))
-    ][~known]
+    nearest_known = ndimage.distance_transform_edt(~known, return_distances=False, return_indices=True)
+    smooth = smooth[tuple(nearest_known)]
     heights = ndimage.map_coordinates(smooth, places, order=3, mode="nearest")
     heights[ndimage.map_coordinates(known.astype(float), places, order=1) < 0.99] = np.nan
     return heights.reshape(x.shape)
@@ -110,16 +103,13 @@ def _trace_contours(
     heights: FloatArray, transform: Sequence[float], interval: float
 ) -> list[tuple[float, BaseGeometry]]:
     ground = _create_raster("MEM", "", np.nan_to_num(heights, nan=_NO_DATA), gdal.GDT_Float64, transform)
-    store = gdal.GetDriverByName("GPKG").Create(
-        name := f"/vsimem/{uuid4().hex}.gpkg", 0, 0, 0, gdal.GDT_Unknown
-    )
+    name = f"/vsimem/{uuid4().hex}.gpkg"
+    store = gdal.GetDriverByName("GPKG").Create(name, 0, 0, 0, gdal.GDT_Unknown)
     try:
         layer = store.CreateLayer("contours", geom_type=ogr.wkbLineString)
         layer.CreateField(ogr.FieldDefn("height", ogr.OFTReal))
         gdal.ContourGenerate(ground.GetRasterBand(1), interval, 0, [], 1, _NO_DATA, layer, -1, 0)
-        return [
-            (line["height"], shapely.from_wkb(bytes(line.GetGeometryRef().ExportToWkb()))) for line in layer
-        ]
+        return [(row["height"], shapely.from_wkb(bytes(row.GetGeometryRef().ExportToWkb()))) for row in layer]
     finally:
         layer = store = None
         gdal.Unlink(name)
@@ -145,8 +135,6 @@ def _write_backdrop(picture: SheetPicture, folder: Path) -> Path:
         finally:
             gdal.Unlink(name)
         a, b, c, d, e, f = picture.matrix
-        source = gdal.GetDriverByName("MEM").Create("", picture.columns, picture.rows)
-        source.SetGeoTransform((e, a, c, f, b, d))
-        source.WriteRaster(0, 0, picture.columns, picture.rows, gray.tobytes())
+        source = _create_raster("MEM", "", gray, gdal.GDT_Byte, (e, a, c, f, b, d))
         gdal.Warp(str(path), source, resampleAlg="bilinear", warpOptions=["INIT_DEST=255"]).Close()
     return path

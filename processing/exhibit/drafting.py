@@ -1,10 +1,8 @@
 """From a review's folder to pages, and from pages to a layout."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from qgis.core import QgsMapLayer, QgsPrintLayout, QgsProject
 
@@ -13,7 +11,7 @@ from ...core.jobs.exhibit import read_subject
 from ...core.model.review import Review
 from ...core.office.settings import load_office
 from ...core.outputs.exhibit.content import Exhibit, TitleBlockFields
-from ...core.outputs.exhibit.exhibit import ExhibitSource, build_exhibit
+from ...core.outputs.exhibit.exhibit import build_exhibit
 from ...core.outputs.exhibit.frames import default_frames
 from ...core.outputs.exhibit.items import LayoutPage
 from ...core.outputs.exhibit.pagination import Relief, paginate
@@ -58,51 +56,42 @@ def draft_exhibit(
     Shaded relief is written to `scratch`, which must last as long as any layout of these pages.
     """
     paper = PaperSize(options.paper)
-    subject = run_in_own_thread(lambda: read_subject(folder))
-    office = _office_table(subject, options)
-    path = options.template or _office_template(office, paper)
+    source = run_in_own_thread(lambda: read_subject(folder))
+    office_path = options.office or office_file()
+    office = load_office(office_path).as_table() if office_path else source.review.settings.office
+    path = options.template
+    # A slide needs larger type than the office's template has room for.
+    if not path and office.get("exhibit_template") and paper is not PaperSize.SLIDE:
+        path = Path(office["exhibit_template"])
 
     def ask_qgis() -> tuple[LayoutTemplate | None, str, str]:
         template = read_template(path, paper) if path else None
         imagery = _imagery_name(options.imagery) if options.imagery is not None else ""
-        imagery = imagery if subject.review.located else ""
+        imagery = imagery if source.review.located else ""
         return template, template.family if template else default_font_family(), imagery
 
     template, family, imagery = run_on_main_thread(ask_qgis, canceled)
-    name = office.get("letterhead", {}).get("name", "")
-    heading = TitleBlockFields(
-        options.number.strip() or "1", options.hearing_date, options.preparer.strip(), name, imagery
-    )
-    in_full = build_exhibit(subject, heading)
-    exhibit = build_exhibit(subject, heading, brief=True) if paper is PaperSize.SLIDE else in_full
+    number, name = options.number.strip() or "1", office.get("letterhead", {}).get("name", "")
+    heading = TitleBlockFields(number, options.hearing_date, options.preparer.strip(), name, imagery)
+    in_full = build_exhibit(source, heading)
+    exhibit = build_exhibit(source, heading, brief=True) if paper is PaperSize.SLIDE else in_full
     frames = template.frames if template else default_frames(paper)
 
     def relief(terrain: Path, views: Sequence[MapView]) -> Relief | None:
-        return run_in_own_thread(partial(make_relief, terrain, views, scratch))
+        return run_in_own_thread(lambda: make_relief(terrain, views, scratch))
 
     pages = paginate(with_backdrops(exhibit, scratch), frames, create_typesetter(family, paper.sizes), relief)
-    return ExhibitDraft(
-        PageSet(pages, family, paper.sizes, template), replace(subject.review, layers={}), heading, in_full
-    )
+    page_set = PageSet(pages, family, paper.sizes, template)
+    return ExhibitDraft(page_set, replace(source.review, layers={}), heading, in_full)
 
 
 def _imagery_name(layer: QgsMapLayer) -> str:
+    name = str(layer.name())
     if not layer.isValid() or not layer.crs().isValid():
         raise InputError(
-            f"The imagery '{layer.name()}' cannot be opened, or has no coordinate system. Choose another."
+            f"The imagery '{name}' cannot be opened, or has no coordinate system. Choose another."
         )
-    return str(layer.name())
-
-
-def _office_table(subject: ExhibitSource, options: ExhibitOptions) -> Mapping[str, Any]:
-    path = options.office or office_file()
-    return load_office(path).as_table() if path else subject.review.settings.office
-
-
-def _office_template(office: Mapping[str, Any], paper: PaperSize) -> Path | None:
-    """The office's template, if any. A slide needs larger type than it has room for, so gets none."""
-    named = office.get("exhibit_template")
-    return Path(named) if named and paper is not PaperSize.SLIDE else None
+    return name
 
 
 def build_layout(

@@ -5,24 +5,20 @@ exhibit first, pass the result of `add_editable_layout` to `iface.openLayoutDesi
 """
 
 import shutil
-import tempfile
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from qgis.core import (
-    QgsDataProvider,
-    QgsPrintLayout,
-    QgsProject,
-    QgsVectorFileWriter,
-    QgsVectorLayer,
-)
+from qgis.core import QgsDataProvider, QgsPrintLayout, QgsProject, QgsVectorFileWriter, QgsVectorLayer
 
+from ...core.base.atomic import temporary_folder
 from ...core.base.errors import InputError
 from ...core.base.progress import SILENT, Progress
 from ...core.jobs.exhibit_files import HTML_SUFFIX, check_output
 from ...core.model.review import REVIEW_JSON
 from ...core.outputs.exhibit.accessible import exhibit_html
+from ..snapshot import geopackage_options
 from .drafting import ExhibitDraft, build_layout, draft_exhibit
 from .layers import LayoutLayers
 from .options import ExhibitOptions
@@ -105,14 +101,11 @@ def export_layout(layout: QgsPrintLayout, output: Path) -> ExhibitFiles:
     folder = Path(layer.source().split("|")[0]).parent if layer and layer.isValid() else None
     if folder is None or not (folder / _ACCESSIBLE).is_file():
         raise InputError(f"The layers of '{layout.name()}' are gone. Make the exhibit again from its review.")
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        printer = PagePrinter(Path(scratch), output.suffix, layout.name())
-        try:
-            for index in range(layout.pageCollection().pageCount()):
-                if layout.pageCollection().shouldExportPage(index):
-                    printer.add(layout, index)
-        finally:
-            printer.close()
+    pages = layout.pageCollection()
+    with temporary_folder() as scratch:
+        with closing(PagePrinter(scratch, output.suffix, layout.name())) as printer:
+            for index in filter(pages.shouldExportPage, range(pages.pageCount())):
+                printer.add(layout, index)
         return deliver_files({**printer.files, HTML_SUFFIX: folder / _ACCESSIBLE}, output, folder.parents[1])
 
 
@@ -137,10 +130,7 @@ def _save_layers(layers: LayoutLayers, geopackage: Path, project: QgsProject) ->
     """Move the layers out of memory, which a saved project would not keep."""
     vectors = [layer for layer in layers.by_key.values() if isinstance(layer, QgsVectorLayer)]
     for number, layer in enumerate(vectors):
-        options = QgsVectorFileWriter.SaveVectorOptions()
-        options.driverName, options.layerName = "GPKG", f"layer_{number}"
-        if number:
-            options.actionOnExistingFile = QgsVectorFileWriter.ActionOnExistingFile.CreateOrOverwriteLayer
+        options = geopackage_options(geopackage, f"layer_{number}")
         failure, reason, *_ = QgsVectorFileWriter.writeAsVectorFormatV3(
             layer, str(geopackage), project.transformContext(), options
         )

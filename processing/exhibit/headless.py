@@ -43,10 +43,8 @@ def run_job(job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
         paper, hearing, job["preparer"], job["number"], imagery, path("template"), path("office")
     )
     published = write_exhibit([Path(folder) for folder in job["reviews"]], output, options, progress=progress)
-    return {
-        "written": [str(file) for file in (*published.files, published.html)],
-        "warnings": published.warnings,
-    }
+    written = [str(file) for file in (*published.files, published.html)]
+    return {"written": written, "warnings": published.warnings}
 
 
 class _Job(QgsProcessingAlgorithm):

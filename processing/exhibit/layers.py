@@ -7,10 +7,8 @@ import shapely
 from qgis.core import (
     Qgis,
     QgsContrastEnhancement,
-    QgsCoordinateReferenceSystem,
     QgsFeature,
     QgsFillSymbol,
-    QgsGeometry,
     QgsMapLayer,
     QgsPalLayerSettings,
     QgsProperty,
@@ -39,6 +37,7 @@ from ...core.outputs.exhibit.labels import (
 from ...core.outputs.exhibit.paper import LayoutSizes
 from ...core.outputs.maps.scene import MapLayer, map_layer
 from ...core.outputs.maps.styles import STYLES, Style
+from ..geometry import county_crs, to_qgs_geometry
 from ..symbols import build_symbol, dimension_of
 from .fonts import text_format
 
@@ -54,10 +53,7 @@ _FIELDS = "field=map:string&field=text:string&field=clockwise:double"
 
 
 class LayoutLayers:
-    """The QGIS layers of a layout.
-
-    Maps share each layer of the scene; text and leaders carry their map's id.
-    """
+    """The QGIS layers of a layout. Maps share each layer of the scene; text and leaders carry a map's id."""
 
     def __init__(self, family: str, sizes: LayoutSizes, imagery: QgsMapLayer | None) -> None:
         self._family, self._sizes, self._imagery = family, sizes, imagery
@@ -67,10 +63,8 @@ class LayoutLayers:
         """A map's layers, from the top down."""
         layers: list[QgsMapLayer] = []
         if self._imagery is not None and item.takes_imagery:
-            layers += [
-                self._imagery,
-                self._guide_layer(map_layer("imagery_veil", [item.view.ground.buffer(1e4)]), map_id),
-            ]
+            veil = map_layer("imagery_veil", [item.view.ground.buffer(1e4)])
+            layers += [self._imagery, self._guide_layer(veil, map_id)]
         if item.backdrop:
             layers.append(self._raster_layer(item.backdrop))
         layers += map(self.vector_layer, item.layers)
@@ -103,9 +97,8 @@ class LayoutLayers:
                 size = disc_diameter_mm(self._sizes) * (1 if kind is TextKind.FINDING else 0.9)
                 disc = layer.renderer().rootRule().children()[0].symbol()
                 disc.setSize(size)
-                disc.setDataDefinedSize(
-                    QgsProperty.fromExpression(f'{size} * max(1, length("text") * {DISC_PER_DIGIT})')
-                )
+                expression = f'{size} * max(1, length("text") * {DISC_PER_DIGIT})'
+                disc.setDataDefinedSize(QgsProperty.fromExpression(expression))
             layer.setLabeling(_labeling(kind, self._family, self._sizes))
             layer.setLabelsEnabled(True)
         return self.by_key[kind]
@@ -113,10 +106,8 @@ class LayoutLayers:
     def _memory_layer(self, style: Style, dimension: int, shared: bool) -> QgsVectorLayer:
         symbol = build_symbol(style, dimension, self._sizes.weight)
         source = f"{_GEOMETRIES[dimension]}?crs={COUNTY_CRS}&{_FIELDS}"
-        options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
-        layer = QgsVectorLayer(
-            source, style.label or style.key.replace("_", " ").capitalize(), "memory", options
-        )
+        name = style.label or style.key.replace("_", " ").capitalize()
+        layer = QgsVectorLayer(source, name, "memory", QgsVectorLayer.LayerOptions(loadDefaultStyle=False))
         if shared:
             layer.setRenderer(QgsSingleSymbolRenderer(symbol))
         else:
@@ -130,7 +121,7 @@ class LayoutLayers:
             options = QgsRasterLayer.LayerOptions(loadDefaultStyle=False)
             options.skipCrsValidation = True
             self.by_key[path] = layer = QgsRasterLayer(str(path), "Backdrop", "gdal", options)
-            layer.setCrs(QgsCoordinateReferenceSystem(COUNTY_CRS))
+            layer.setCrs(county_crs())
             as_stored = QgsContrastEnhancement(Qgis.DataType.Byte)
             renderer = QgsSingleBandGrayRenderer(layer.dataProvider(), 1)
             renderer.setContrastEnhancement(as_stored)
@@ -141,9 +132,8 @@ class LayoutLayers:
 def _add_features(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values: list[object]) -> None:
     features = []
     for part in (part for shape in shapes for part in single_parts(shape, dimension_of(layer))):
-        geometry, feature = QgsGeometry(), QgsFeature(layer.fields())
-        geometry.fromWkb(part.wkb)
-        feature.setGeometry(geometry)
+        feature = QgsFeature(layer.fields())
+        feature.setGeometry(to_qgs_geometry(part))
         feature.setAttributes(values)
         features.append(feature)
     layer.dataProvider().addFeatures(features)
@@ -152,13 +142,8 @@ def _add_features(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values:
 
 def _labeling(kind: TextKind, family: str, sizes: LayoutSizes) -> QgsVectorLayerSimpleLabeling:
     """Each label stands exactly on its point, and reads a field, never an expression."""
-    form = text_format(
-        family,
-        text_size_pt(kind, sizes),
-        bold=is_bold(kind),
-        italic=kind is TextKind.WATER,
-        color=_TEXT_COLORS.get(kind, INK),
-    )
+    pt, color = text_size_pt(kind, sizes), _TEXT_COLORS.get(kind, INK)
+    form = text_format(family, pt, bold=is_bold(kind), italic=kind is TextKind.WATER, color=color)
     if kind in (TextKind.DIMENSION, TextKind.MATCH_LINE):
         ground = form.background()
         ground.setEnabled(True)

@@ -7,7 +7,6 @@ from itertools import count
 from qgis.core import (
     Qgis,
     QgsBasicNumericFormat,
-    QgsCoordinateReferenceSystem,
     QgsFillSymbol,
     QgsLayoutFrame,
     QgsLayoutItem,
@@ -32,10 +31,10 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QPointF, Qt
 from qgis.PyQt.QtGui import QColor, QPolygonF
 
-from ...core.gis.units import COUNTY_CRS
 from ...core.outputs.exhibit.items import (
     INK,
     SHADE,
+    TABLE_LINE_MM,
     Align,
     LayoutItem,
     LayoutPage,
@@ -50,6 +49,7 @@ from ...core.outputs.exhibit.items import (
 from ...core.outputs.exhibit.map_margins import LEGEND_PADDING_MM
 from ...core.outputs.exhibit.views import PageBox
 from ..base import STYLES
+from ..geometry import county_crs
 from .fonts import escape_label, text_format
 from .layers import LayoutLayers
 
@@ -157,7 +157,7 @@ class LayoutBuilder:
         table.setContentTextFormat(forms[False])
         table.setCellMargin(grid.padding)
         table.setVerticalGrid(False)
-        table.setGridStrokeWidth(grid.line_width)
+        table.setGridStrokeWidth(TABLE_LINE_MM)
         table.setGridColor(QColor("#8d949e"))
         table.setBackgroundColor(QColor(0, 0, 0, 0))
         table.setTableContents(contents)
@@ -170,7 +170,7 @@ class LayoutBuilder:
 
     def _add_map(self, item: MapItem) -> None:
         layout_item = QgsLayoutItemMap(self.layout)
-        layout_item.setCrs(QgsCoordinateReferenceSystem(COUNTY_CRS))
+        layout_item.setCrs(county_crs())
         self.place(layout_item, item.name, item.box)
         layout_item.setLayers(self._layers.for_map(item, layout_item.id()))
         layout_item.setKeepLayerSet(True)
@@ -205,9 +205,7 @@ class LayoutBuilder:
         layout_item = QgsLayoutItemScaleBar(self.layout)
         layout_item.setStyle("Single Box")
         layout_item.setLinkedMap(self.layout.itemById(self.item_id(bar.map_name)))
-        layout_item.setUnits(
-            Qgis.DistanceUnit.Unknown
-        )  # the grid's own feet, whatever ellipsoid the project has
+        layout_item.setUnits(Qgis.DistanceUnit.Unknown)  # the grid's own feet, on any project's ellipsoid
         layout_item.setUnitLabel("ft")
         layout_item.setUnitsPerSegment(bar.segment_ft)
         layout_item.setNumberOfSegmentsLeft(0)

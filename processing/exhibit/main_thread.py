@@ -25,15 +25,12 @@ class _QueuedCall(QObject):
             _waiting.discard(self)
 
 
-# Holding an errand here until it has run means that the main thread is the one to delete it.
+# Holding a call here until it has run means that the main thread is the one to delete it.
 _waiting: set[_QueuedCall] = set()
 
 
 def run_on_main_thread(work: Callable[[], T], canceled: Callable[[], bool] = lambda: False) -> T:
     """Run `work` on the main thread and wait. Canceling ends the wait, as when QGIS is closing."""
-    main = QCoreApplication.instance().thread()
-    if QThread.currentThread() == main:
-        return work()
     result: Future[T] = Future()
 
     def attempt() -> None:
@@ -43,7 +40,7 @@ def run_on_main_thread(work: Callable[[], T], canceled: Callable[[], bool] = lam
             except Exception as error:  # noqa: BLE001
                 result.set_exception(error)
 
-    _queue(attempt, main)
+    post_to_main_thread(attempt)
     while not wait([result], _POLL_SECONDS).done:
         if canceled() and result.cancel():
             raise CanceledError
@@ -51,15 +48,11 @@ def run_on_main_thread(work: Callable[[], T], canceled: Callable[[], bool] = lam
 
 
 def post_to_main_thread(work: Callable[[], None]) -> None:
-    """Run `work` on the main thread, without waiting for it."""
+    """Run `work` on the main thread: at once if this is it, or else later, without waiting."""
     main = QCoreApplication.instance().thread()
     if QThread.currentThread() == main:
         work()
-    else:
-        _queue(work, main)
-
-
-def _queue(work: Callable[[], None], main: QThread) -> None:
+        return
     call = _QueuedCall(work)
     _waiting.add(call)
     call.moveToThread(main)

@@ -1,9 +1,5 @@
-"""The choices that an exhibit is made with.
+"""The choices that an exhibit is made with, and the parameters that the exhibit and the packet share."""
 
-The parameters that the exhibit and the packet share.
-"""
-
-import html
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -14,18 +10,13 @@ from qgis.core import (
     QgsMapLayer,
     QgsProcessingOutputHtml,
     QgsProcessingParameterDateTime,
-    QgsProcessingParameterEnum,
-    QgsProcessingParameterFile,
-    QgsProcessingParameterFileDestination,
     QgsProcessingParameterRasterLayer,
-    QgsProcessingParameters,
     QgsProcessingParameterString,
 )
 
 from ...core.base.errors import InputError
-from ...core.base.progress import Progress
 from ...core.outputs.exhibit.paper import PaperSize
-from ..base import Algorithm, AlgorithmRun, Outputs
+from ..base import Algorithm, AlgorithmRun, Outputs, choice_parameter, file_parameter, text_parameter
 
 
 @dataclass(frozen=True)
@@ -52,40 +43,25 @@ class ExhibitOptions:
 
 
 def add_paper_parameter(algorithm: Algorithm) -> None:
-    papers = [paper.value for paper in PaperSize]
     algorithm.add_parameter(
-        QgsProcessingParameterEnum("PAPER", "Paper", papers, False, papers[0], usesStaticStrings=True),
+        choice_parameter("PAPER", "Paper", [paper.value for paper in PaperSize]),
         "Letter and 11x17 are turned to suit the site. A slide is 16:9, with text of 18 pt or more.",
     )
 
 
 def add_exhibit_parameters(algorithm: Algorithm, label: str, file_filter: str) -> None:
     add_paper_parameter(algorithm)
-    day = Qgis.ProcessingDateTimeParameterDataType.Date
-    algorithm.add_parameter(
-        QgsProcessingParameterDateTime("HEARING_DATE", "Hearing date", day, optional=True)
-    )
-    algorithm.add_parameter(
-        QgsProcessingParameterString("PREPARER", "Prepared by", optional=True),
-        "Leave empty for the office's name.",
-    )
-    algorithm.add_parameter(
-        QgsProcessingParameterString("NUMBER", "Exhibit number", "1", optional=True),
-        "A packet's exhibits count on from it.",
-    )
-    algorithm.add_parameter(
-        QgsProcessingParameterRasterLayer("IMAGERY", "Aerial imagery", optional=True),
-        "Drawn underneath, faded. Its name is given as the source, so put its date in the name.",
-    )
-    algorithm.add_parameter(
-        QgsProcessingParameterFile(
-            "TEMPLATE", "Template", optional=True, fileFilter="Layout template (*.qpt)"
-        ),
-        "Leave empty for the office's, or else the standard one. A template sets its own page size.",
-        advanced=True,
-    )
+    add, day = algorithm.add_parameter, Qgis.ProcessingDateTimeParameterDataType.Date
+    add(QgsProcessingParameterDateTime("HEARING_DATE", "Hearing date", day, optional=True))
+    add(text_parameter("PREPARER", "Prepared by"), "Leave empty for the office's name.")
+    number = QgsProcessingParameterString("NUMBER", "Exhibit number", "1", optional=True)
+    add(number, "A packet's exhibits count on from it.")
+    imagery = QgsProcessingParameterRasterLayer("IMAGERY", "Aerial imagery", optional=True)
+    add(imagery, "Drawn underneath, faded. Its name is given as the source, so put its date in the name.")
+    help_text = "Leave empty for the office's, or else the standard one. A template sets its own page size."
+    add(file_parameter("TEMPLATE", "Template", "Layout template (*.qpt)"), help_text, advanced=True)
     algorithm.add_office_parameters()
-    algorithm.add_parameter(QgsProcessingParameterFileDestination("OUTPUT", label, file_filter))
+    algorithm.add_file_destination("OUTPUT", label, file_filter)
     algorithm.addOutput(QgsProcessingOutputHtml("HTML", "Accessible equivalent"))
 
 
@@ -93,15 +69,8 @@ def run_exhibit_algorithm(run: AlgorithmRun, folders: Sequence[Path], *, packet:
     """Make the exhibit or packet of those reviews with an algorithm's parameters, and return its outputs."""
     from .publishing import write_exhibit
 
-    def report(share: float, words: str) -> None:
-        run.feedback.setProgress(100 * share)
-        if words:
-            run.feedback.setProgressText(html.escape(words, quote=False))
-
-    progress = Progress(report, run.feedback.isCanceled)
-    published = write_exhibit(
-        folders, run.output_path("OUTPUT"), _options(run), packet=packet, progress=progress
-    )
+    output = run.output_path("OUTPUT")
+    published = write_exhibit(folders, output, _options(run), packet=packet, progress=run.progress())
     for warning in published.warnings:
         run.feedback.pushWarning(warning)
     for path in (*published.files, published.html):
@@ -113,22 +82,9 @@ def _options(run: AlgorithmRun) -> ExhibitOptions:
     imagery = run.algorithm.parameterAsRasterLayer(run.parameters, "IMAGERY", run.context)
     if imagery is None and run.is_set("IMAGERY"):
         raise InputError("The imagery cannot be opened. Choose a raster layer, or leave it empty.")
-    return ExhibitOptions(
-        PaperSize(run.text("PAPER") or PaperSize.LETTER),
-        _hearing_date(run),
-        run.text("PREPARER"),
-        run.text("NUMBER"),
-        imagery,
-        run.path("TEMPLATE"),
-        run.path("OFFICE"),
-    )
-
-
-def _hearing_date(run: AlgorithmRun) -> date | None:
-    if not run.is_set("HEARING_DATE"):
-        return None
-    definition = run.algorithm.parameterDefinition("HEARING_DATE")
-    chosen = QgsProcessingParameters.parameterAsDate(definition, run.parameters, run.context)
-    if not chosen.isValid():
+    hearing = run.day("HEARING_DATE") if run.is_set("HEARING_DATE") else None
+    if hearing is None and run.is_set("HEARING_DATE"):
         raise InputError("The hearing date cannot be read. Write it as YYYY-MM-DD.")
-    return date(chosen.year(), chosen.month(), chosen.day())
+    paper, preparer = PaperSize(run.text("PAPER") or PaperSize.LETTER), run.text("PREPARER")
+    template, office = run.path("TEMPLATE"), run.path("OFFICE")
+    return ExhibitOptions(paper, hearing, preparer, run.text("NUMBER"), imagery, template, office)

@@ -50,10 +50,8 @@ class PagePrinter:
             self._writer.setCreator(f"{PRODUCER} {VERSION}, with QGIS {Qgis.version()}")
             self._writer.setResolution(_PDF_DPI)
         paper = layout.pageCollection().page(index).rect()
-        size = QSizeF(paper.width(), paper.height())
-        self._writer.setPageSize(
-            QPageSize(size, QPageSize.Unit.Millimeter, "", QPageSize.SizeMatchPolicy.ExactMatch)
-        )
+        size, exact = QSizeF(paper.width(), paper.height()), QPageSize.SizeMatchPolicy.ExactMatch
+        self._writer.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", exact))
         self._writer.setPageMargins(QMarginsF(0, 0, 0, 0))
         if self._painter is None:
             self._painter = QPainter(self._writer)

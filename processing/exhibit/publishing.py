@@ -1,6 +1,5 @@
 """Making an exhibit or a packet, from any thread."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,6 +8,7 @@ from pathlib import Path
 from qgis.core import QgsMapLayer, QgsProject
 from qgis.PyQt import sip
 
+from ...core.base.atomic import temporary_folder
 from ...core.base.errors import InputError
 from ...core.base.progress import SILENT, Progress
 from ...core.jobs.exhibit import refusal_warnings, review_folders
@@ -52,45 +52,41 @@ def write_exhibit(
     folders = review_folders(given)
     packet = packet or len(folders) > 1 or folders[0] not in (given[0], given[0].parent)
     check_output(output, packet=packet)
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as name:
-        scratch, drafted = Path(name), []
-        numbers = exhibit_numbers(options.number.strip() or "1", len(folders))
-        for index, (folder, number) in enumerate(zip(folders, numbers, strict=True)):
+    with temporary_folder() as scratch:
+        drafts, numbers = [], exhibit_numbers(options.number.strip() or "1", len(folders))
+        for index, folder in enumerate(folders):
             progress.step(0.3 * index / len(folders), f"Laying out {folder.name}")
-            drafted.append(
-                draft_exhibit(folder, replace(options, number=number), scratch, progress.is_canceled)
-            )
-        drafts = _packet_drafts(drafted, PaperSize(options.paper)) if packet else [drafted[0].page_set]
-        title = "Hearing packet" if packet else f"Exhibit {numbers[0]}: {drafted[0].review.title}"
+            numbered = replace(options, number=numbers[index])
+            drafts.append(draft_exhibit(folder, numbered, scratch, progress.is_canceled))
+        page_sets = _packet_pages(drafts, PaperSize(options.paper)) if packet else [drafts[0].page_set]
+        title = "Hearing packet" if packet else f"Exhibit {numbers[0]}: {drafts[0].review.title}"
         printer = PagePrinter(scratch, output.suffix, title)
-        _print_pages(drafts, printer, options.imagery, progress.part(0.3, 1))
+        _print_pages(page_sets, printer, options.imagery, progress.part(0.3, 1))
         files = {**printer.files, HTML_SUFFIX: scratch / f"exhibit{HTML_SUFFIX}"}
-        files[HTML_SUFFIX].write_bytes(exhibit_html([exhibit.unabridged for exhibit in drafted]).encode())
+        files[HTML_SUFFIX].write_bytes(exhibit_html([draft.unabridged for draft in drafts]).encode())
         progress.step(1)
         published = deliver_files(files, output, None if packet else folders[0])
     return replace(published, warnings=(*published.warnings, *refusal_warnings(given)))
 
 
-def _packet_drafts(drafted: Sequence[ExhibitDraft], paper: PaperSize) -> list[PageSet]:
-    """The drafts after a contents page, with every page numbered."""
-    first = drafted[0]
-    entries = [(exhibit.heading.number, exhibit.review, len(exhibit.page_set.pages)) for exhibit in drafted]
-    contents = contents_pages(
-        entries, first.heading, paper, create_typesetter(first.page_set.family, paper.sizes)
-    )
-    drafts = [replace(first.page_set, pages=contents), *(exhibit.page_set for exhibit in drafted)]
-    total = sum(len(draft.pages) for draft in drafts)
-    numbers = iter(range(1, total + 1))
+def _packet_pages(drafts: Sequence[ExhibitDraft], paper: PaperSize) -> list[PageSet]:
+    """The drafts' pages after a contents page, all numbered."""
+    first = drafts[0]
+    entries = [(draft.heading.number, draft.review, len(draft.page_set.pages)) for draft in drafts]
+    setter = create_typesetter(first.page_set.family, paper.sizes)
+    contents = replace(first.page_set, pages=contents_pages(entries, first.heading, paper, setter))
+    parts = [contents, *(draft.page_set for draft in drafts)]
+    pages = [(part, page) for part in parts for page in part.pages]
     return [
-        replace(draft, pages=[with_page_number(page, next(numbers), total, paper) for page in draft.pages])
-        for draft in drafts
+        replace(part, pages=[with_page_number(page, number, len(pages), paper)])
+        for number, (part, page) in enumerate(pages, 1)
     ]
 
 
 def _print_pages(
-    drafts: Sequence[PageSet], printer: PagePrinter, imagery: QgsMapLayer | None, progress: Progress
+    page_sets: Sequence[PageSet], printer: PagePrinter, imagery: QgsMapLayer | None, progress: Progress
 ) -> None:
-    sheets = [replace(draft, pages=[page]) for draft in drafts for page in draft.pages]
+    sheets = [replace(page_set, pages=[page]) for page_set in page_sets for page in page_set.pages]
     try:
         for done, sheet in enumerate(sheets):
             progress.step(done / len(sheets), f"Drawing page {done + 1} of {len(sheets)}")

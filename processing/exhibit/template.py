@@ -22,7 +22,6 @@ from ...core.base.errors import InputError
 from ...core.base.formatting import format_list
 from ...core.outputs.exhibit.frames import (
     AREA_SLOTS,
-    OPTIONAL_SLOTS,
     PLACEHOLDER,
     TEXT_SLOTS,
     PageFrame,
@@ -36,7 +35,7 @@ from .fonts import default_font_family
 from .layers import LayoutLayers
 from .layout import QT_ALIGNMENTS, LayoutBuilder, new_layout
 
-_SLOTS = (*AREA_SLOTS, *TEXT_SLOTS, *OPTIONAL_SLOTS)
+_SLOTS = (*AREA_SLOTS, *TEXT_SLOTS, "office")  # the last may be left out
 _REMEDY = (
     "Start from the standard one: run 'Save the exhibit template', or planreview exhibit --save-template."
 )
@@ -66,12 +65,11 @@ def read_template(path: Path, paper: PaperSize) -> LayoutTemplate:
         items = {item.id(): item for item in _items_on(layout, index) if item.id() in _SLOTS}
         missing = [name for name in AREA_SLOTS if name not in items]
         missing += [name for name in TEXT_SLOTS if not isinstance(items.get(name), QgsLayoutItemLabel)]
+        where = f"{index + 1} of {path.name}"
         if missing:
-            raise InputError(
-                f"Page {index + 1} of {path.name} lacks the items {format_list(missing)}. {_REMEDY}"
-            )
+            raise InputError(f"Page {where} lacks the items {format_list(missing)}. {_REMEDY}")
         slots = {name: _read_slot(item) for name, item in items.items()}
-        _check_room(slots, paper, f"page {index + 1} of {path.name}")
+        _check_room(slots, paper, f"page {where}")
         frames.append(PageFrame(page.rect().width(), page.rect().height(), slots, template_page=index))
         family = family or items["project"].textFormat().font().family()
     return LayoutTemplate(path, xml, tuple(frames), family)
@@ -125,9 +123,8 @@ def write_default_template(path: Path, paper: PaperSize = PaperSize.LETTER) -> N
                 builder.place(shape, name, slot.box)
             else:
                 words = (slot.pattern.replace(PLACEHOLDER, f"{{{name}}}"),)
-                builder.add_items(
-                    [TextItem(name, slot.box, words, slot.pt, slot.bold, slot.align, slot.color)]
-                )
+                text = TextItem(name, slot.box, words, slot.pt, slot.bold, slot.align, slot.color)
+                builder.add_items([text])
     with stage_file(path) as draft:
         if not layout.saveAsTemplate(str(draft), QgsReadWriteContext()):
             raise OSError("QGIS could not save the template")
@@ -142,10 +139,8 @@ def _read_write_context(path: Path) -> QgsReadWriteContext:
 def _load_layout(path: Path, xml: bytes, project: QgsProject) -> QgsPrintLayout:
     document, layout = QDomDocument(), QgsPrintLayout(project)
     document.setContent(xml)
-    if (
-        document.documentElement().tagName() != "Layout"
-        or not layout.loadFromTemplate(document, _read_write_context(path))[1]
-    ):
+    is_layout = document.documentElement().tagName() == "Layout"
+    if not is_layout or not layout.loadFromTemplate(document, _read_write_context(path))[1]:
         raise InputError(f"{path} is not a QGIS layout template. {_REMEDY}")
     if not layout.pageCollection().pageCount():
         raise InputError(f"The template {path} has no page. {_REMEDY}")

@@ -9,7 +9,7 @@ from ...base.ownership import SealedPage
 from ..report.rendering import render_page
 from ..tables.table import Table
 from .content import Callout, Exhibit, ExhibitSheet, Insets, TextKind
-from .labels import NUMBER_KINDS
+from .labels import LEADER_KINDS, NUMBER_KINDS
 from .views import bounds_center, size_ft
 
 _GENERATOR = "planreview exhibit"
@@ -35,23 +35,19 @@ def _describe_map(exhibit: Exhibit, sheet: ExhibitSheet) -> tuple[str, list[str]
     things = [layer.style.label.lower() for layer in shown if not layer.style.key.endswith("_edge")]
     things += ["shaded relief and contours"] if sheet.terrain else []
     names = [
-        c.text
-        for c in sheet.callouts
-        if c.kind in (TextKind.WATER, TextKind.ROAD) and c.shape.intersects(near)
+        callout.text
+        for callout in sheet.callouts
+        if callout.kind in (TextKind.WATER, TextKind.ROAD) and callout.shape.intersects(near)
     ]
     summary = f"The map shows: {'; '.join(things)}." + (f" It names {format_list(names)}." if names else "")
-    pointers = [callout for callout in sheet.callouts if callout.kind in (*NUMBER_KINDS, TextKind.NOTE)]
-    return summary, [
-        f"{_callout_name(callout)}: marked {_describe_position(callout, exhibit)}." for callout in pointers
-    ]
+    pointers = [callout for callout in sheet.callouts if callout.kind in LEADER_KINDS]
+    return summary, [f"{_callout_name(c)}: marked {_describe_position(c, exhibit)}." for c in pointers]
 
 
 def _callout_name(callout: Callout) -> str:
-    return (
-        f"{callout.kind.capitalize()} {callout.text}"
-        if callout.kind in NUMBER_KINDS
-        else callout.text.replace("\n", " ")
-    )
+    if callout.kind in NUMBER_KINDS:
+        return f"{callout.kind.capitalize()} {callout.text}"
+    return callout.text.replace("\n", " ")
 
 
 def _describe_position(callout: Callout, exhibit: Exhibit) -> str:

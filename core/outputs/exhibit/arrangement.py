@@ -45,10 +45,7 @@ class _Division:
 def arrange_sheet(
     sheet: ExhibitSheet, extra: Sequence[MapLayer], body: PageBox, setter: Typesetter
 ) -> Arrangement:
-    """Choose the arrangement that gives the largest scale on the fewest pages.
-
-    `extra` layers will join the legend.
-    """
+    """Choose the arrangement with the largest scale on the fewest pages. `extra` layers join the legend."""
     insets = [inset for block in sheet.blocks if isinstance(block, Insets) for inset in block.members]
     always = [*extra, *(layer for inset in insets[:1] for layer in inset.layers if layer not in sheet.layers)]
     options = []
@@ -60,12 +57,10 @@ def arrange_sheet(
         if columns[0].height < setter.sizes.inset_mm + 8:
             continue
         pages, cost = flow_blocks(sheet.blocks, columns, setter), division.cost
-        if (
-            len(pages) > 1
-            and sheet.abridged_blocks
-            and len(fewer := flow_blocks(sheet.abridged_blocks, columns, setter)) < len(pages)
-        ):
-            pages, cost = fewer, cost * _ABRIDGED_COST
+        if len(pages) > 1 and sheet.abridged_blocks:
+            fewer = flow_blocks(sheet.abridged_blocks, columns, setter)
+            if len(fewer) < len(pages):
+                pages, cost = fewer, cost * _ABRIDGED_COST
         cost *= shown.ft_per_inch * len(pages) ** setter.sizes.page_penalty
         cost *= 1 + height / body.height
         band = division.legend._replace(y=division.legend.bottom - height, height=height)

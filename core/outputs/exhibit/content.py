@@ -49,8 +49,6 @@ class Callout:
 
 
 class ParagraphStyle(StrEnum):
-    """The styles of a paragraph."""
-
     BODY = "body"
     HEADING = "heading"
     ASIDE = "aside"
@@ -61,6 +59,14 @@ class ParagraphStyle(StrEnum):
 class Paragraph:
     text: str
     style: ParagraphStyle = ParagraphStyle.BODY
+
+
+def heading(text: str) -> Paragraph:
+    return Paragraph(text, ParagraphStyle.HEADING)
+
+
+def aside(text: str) -> Paragraph:
+    return Paragraph(text, ParagraphStyle.ASIDE)
 
 
 @dataclass(frozen=True)

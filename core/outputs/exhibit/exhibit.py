@@ -1,13 +1,12 @@
 """One review's exhibit: its sheets, and the words of their title block."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from ...base.formatting import DISCLAIMER, format_date
 from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
-from ...model.files import REFERENCE_FILE, TERRAIN_FILE, InputFile
+from ...model.files import REFERENCE_FILE, TERRAIN_FILE
 from ...model.review import Review
 from ...reviewing.changes import RoundComparison
 from .content import Exhibit, TitleBlockFields
@@ -34,19 +33,19 @@ class ExhibitSource:
     terrain: Path | None
 
 
-def build_exhibit(subject: ExhibitSource, heading: TitleBlockFields, *, brief: bool = False) -> Exhibit:
+def build_exhibit(source: ExhibitSource, heading: TitleBlockFields, *, brief: bool = False) -> Exhibit:
     """Build every sheet that the review has something for. `brief` gives the fewer words of slides."""
-    review, scene = subject.review, ExhibitScene(subject.review, brief)
+    review, scene = source.review, ExhibitScene(source.review, brief)
     sheets = (
-        site_sheet(scene, brief),
-        *takeoff_sheets(scene, brief),
-        ledger_sheet(scene, brief),
-        lots_sheet(scene, brief),
-        strip_sheet(scene, brief),
-        watershed_sheet(scene, brief, subject.terrain),
-        cold_water_sheet(scene, brief),
-        ponds_sheet(scene, brief),
-        changes_sheet(scene, brief, subject.comparison),
+        site_sheet(scene),
+        *takeoff_sheets(scene),
+        ledger_sheet(scene),
+        lots_sheet(scene),
+        strip_sheet(scene),
+        watershed_sheet(scene, source.terrain),
+        cold_water_sheet(scene),
+        ponds_sheet(scene),
+        changes_sheet(scene, source.comparison),
     )
     words = {
         "project": " ".join(review.title.split()),
@@ -71,20 +70,15 @@ def _notes(review: Review, heading: TitleBlockFields) -> str:
         return f"{name}, files of {format_day(when)}" if when else f"{name}, undated"
 
     plan, maps = _file_dates(review)
-    sources = [
-        with_date("takeoff from the applicant's PDF" if review.taken_off else "applicant's plan", plan)
-    ]
+    origin = "takeoff from the applicant's PDF" if review.taken_off else "applicant's plan"
+    sources = [with_date(origin, plan)]
     if applied := review.facts.application_date:
         sources.append(f"application of {format_date(applied)}")
     sources += [] if maps is None else [with_date("office's maps", maps)]
-    dem_dates = [file.modified for file in review.inputs if file.name.startswith(TERRAIN_FILE)]
-    sources += [with_date("DEM", modified) for modified in dem_dates]
+    sources += [with_date("DEM", f.modified) for f in review.inputs if f.name.startswith(TERRAIN_FILE)]
     sources += [f"imagery, {shorten(heading.imagery, 40)}"] if heading.imagery else []
-    crs = (
-        f"{COUNTY_CRS_NAME}, {COUNTY_CRS}"
-        if review.located
-        else "the drawing's own, in feet; not located, and north is assumed"
-    )
+    local_grid = "the drawing's own, in feet; not located, and north is assumed"
+    crs = f"{COUNTY_CRS_NAME}, {COUNTY_CRS}" if review.located else local_grid
     return (
         f"This is not a survey. {DISCLAIMER} Coordinates: {crs}.\n"
         f"Sources: {'; '.join(sources)}. Figures are from the review of {format_day(review.reviewed_at)}."
@@ -103,10 +97,6 @@ def _brief_notes(review: Review, heading: TitleBlockFields) -> str:
 
 def _file_dates(review: Review) -> tuple[str, str | None]:
     """The latest date on the plan's files, and on the office's maps if any was used."""
-
-    def latest(files: Iterable[InputFile]) -> str:
-        return max((file.modified for file in files), default="")
-
-    plan = latest(review.submitted_files)
-    maps = [file for file in review.inputs if file.name.startswith(REFERENCE_FILE)]
-    return plan, latest(maps) if maps and review.located else None
+    plan = max((file.modified for file in review.submitted_files), default="")
+    maps = [file.modified for file in review.inputs if file.name.startswith(REFERENCE_FILE)]
+    return plan, max(maps) if maps and review.located else None

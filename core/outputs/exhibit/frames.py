@@ -9,7 +9,6 @@ from .views import PageBox
 
 AREA_SLOTS = ("body", "locator", "scale")
 TEXT_SLOTS = ("title", "project", "permit", "exhibit", "sheet", "hearing", "preparer", "notes")
-OPTIONAL_SLOTS = ("office",)
 PLACEHOLDER = "{}"
 _MARGIN_MM = 10.0
 
@@ -66,16 +65,12 @@ def _print_frame(paper: PaperSize, width: float, height: float) -> PageFrame:
     project = PageBox(fields.x, fields.y, fields.width, 13.4 * weight)
     upper, lower = PageBox(fields.x, project.bottom, fields.width, tall - project.height).rows(2, 0)
     permit, hearing = upper.columns(2, 0)
-    exhibit, sheet = (
-        PageBox(numbers.x, numbers.y, numbers.width, lower.y - numbers.y),
-        lower._replace(x=numbers.x),
-    )
-    sheet = sheet._replace(width=numbers.width)
+    exhibit = numbers._replace(height=lower.y - numbers.y)
+    sheet = lower._replace(x=numbers.x, width=numbers.width)
 
     title = PageBox(page.x, page.y, 0.56 * page.width, line_height_mm(sizes.title_pt))
-    office = PageBox(
-        title.right, title.y + 0.4 * weight, page.right - title.right, title.height - 0.4 * weight
-    )
+    drop = 0.4 * weight
+    office = PageBox(title.right, title.y + drop, page.right - title.right, title.height - drop)
     top = title.bottom + 4.5 * weight
     slots = {
         "title": Slot(title, sizes.title_pt, True),
@@ -103,11 +98,8 @@ def _print_frame(paper: PaperSize, width: float, height: float) -> PageFrame:
         slots[name] = Slot(below, pt, is_number, align)
 
     thin = [PageBox(x, block.y, 0, tall) for x in sorted({scale.x, scale.right, fields.x, numbers.x})]
-    thin += [
-        upper._replace(height=0),
-        PageBox(lower.x, lower.y, block.right - lower.x, 0),
-        hearing._replace(width=0),
-    ]
+    above_preparer = PageBox(lower.x, lower.y, block.right - lower.x, 0)
+    thin += [upper._replace(height=0), above_preparer, hearing._replace(width=0)]
     heavy = [PageBox(page.x, y, page.width, 0) for y in (title.bottom + 1.2 * weight, block.y, block.bottom)]
     heavy += [PageBox(x, block.y, 0, tall) for x in (block.x, block.right)]
     rules = [(box, 0.15 * weight) for box in thin] + [(box, 0.4 * weight) for box in heavy]
@@ -127,6 +119,7 @@ def _slide_frame(width: float, height: float) -> PageFrame:
     permit = PageBox(project.right, project.y, page.right - project.right, line)
     hearing = PageBox(foot.x + 116, foot.y, 90, line)
     preparer = PageBox(hearing.right, foot.y, foot.right - hearing.right, line)
+    notes = PageBox(hearing.x, hearing.bottom, foot.right - hearing.x, 2 * line)
     top = project.bottom + 2
     slots = {
         "title": Slot(title, sizes.title_pt, True),
@@ -139,10 +132,7 @@ def _slide_frame(width: float, height: float) -> PageFrame:
         "scale": Slot(PageBox(foot.x + 33, foot.y, 79, foot.height)),
         "hearing": Slot(hearing, pt, pattern="Hearing: {}"),
         "preparer": Slot(preparer, pt, align=Align.RIGHT, pattern="By: {}"),
-        "notes": Slot(
-            PageBox(hearing.x, hearing.bottom, foot.right - hearing.x, 2 * line), pt, color=SOFT_INK
-        ),
+        "notes": Slot(notes, pt, color=SOFT_INK),
     }
-    return PageFrame(
-        width, height, slots, (LineItem("rule 1", PageBox(page.x, foot.y - 1.5, page.width, 0), 0.5),)
-    )
+    rule = LineItem("rule 1", PageBox(page.x, foot.y - 1.5, page.width, 0), 0.5)
+    return PageFrame(width, height, slots, (rule,))

@@ -13,6 +13,7 @@ from .views import MapView, PageBox
 INK = "#14181f"
 SOFT_INK = "#454d59"
 SHADE = "#eceef1"
+TABLE_LINE_MM = 0.12
 
 
 class Align(StrEnum):
@@ -35,8 +36,6 @@ class TextItem:
 
 @dataclass(frozen=True)
 class LineItem:
-    """A straight line."""
-
     name: str
     box: PageBox  # of no width or no height
     width: float
@@ -61,7 +60,6 @@ class TableItem:
     rows: tuple[TableItemRow, ...]
     pt: float
     padding: float
-    line_width: float
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import shapely
 from shapely import affinity
 from shapely.geometry.base import BaseGeometry
 
-from ...base.arrays import BoolArray, GeometryArray
+from ...base.arrays import BoolArray, FloatArray, GeometryArray
 from ...gis.shapes import intersection, single_parts
 from .content import Callout, TextKind
 from .items import MapLabel
@@ -17,6 +17,7 @@ from .typesetting import Typesetter
 from .views import MapView
 
 NUMBER_KINDS = (TextKind.FINDING, TextKind.SQUARE)
+LEADER_KINDS = (*NUMBER_KINDS, TextKind.NOTE)
 DISC_PER_DIGIT = 0.45  # a number of three digits or more needs a larger disc
 _ALONG_LINES = (TextKind.WATER, TextKind.ROAD, TextKind.CONTOUR)
 _ANGLES = np.radians(np.arange(15, 375, 15))
@@ -26,14 +27,9 @@ _PLACES_ALONG = sorted(np.linspace(0.06, 0.94, 23), key=lambda share: abs(share 
 
 
 def text_size_pt(kind: TextKind, sizes: LayoutSizes) -> float:
-    """The size of that kind of text on a map."""
-    return (
-        sizes.min_pt
-        if kind is TextKind.CONTOUR
-        else sizes.body_pt
-        if kind in NUMBER_KINDS
-        else sizes.table_pt
-    )
+    if kind is TextKind.CONTOUR:
+        return sizes.min_pt
+    return sizes.body_pt if kind in NUMBER_KINDS else sizes.table_pt
 
 
 def is_bold(kind: TextKind) -> bool:
@@ -56,49 +52,43 @@ class LabelPlacer:
         self.leaders: list[BaseGeometry] = []
         self._view, self._setter, self._disc = view, setter, disc_diameter_mm(setter.sizes)
         self._frame = view.box.inset(1.2, 1.2).shape
-        self._busy, self._lines = (
-            shapely.STRtree(view.to_page(np.array(shapes, object))) for shapes in (busy, lines)
-        )
+        self._busy = shapely.STRtree(view.to_page(np.array(busy, object)))
+        self._lines = shapely.STRtree(view.to_page(np.array(lines, object)))
         self._targets: list[BaseGeometry] = []
         self._taken: list[BaseGeometry] = []
         shapely.prepare(self._frame)
 
     def place(self, callouts: Sequence[Callout]) -> None:
         """Add a label, and a leader if it needs one, for each callout that there is room for."""
-        visible = [
-            (callout, shape) for callout in callouts if not (shape := self._visible(callout.shape)).is_empty
-        ]
+        window = self._view.to_ground(self._frame)
+        shapes = [self._view.to_page(intersection(callout.shape, window)) for callout in callouts]
+        visible = [(callout, shape) for callout, shape in zip(callouts, shapes, strict=True) if shape]
+        pointed = []
         for callout, shape in visible:
             if callout.kind is TextKind.DIMENSION:
                 self._place_dimension(callout)
             elif callout.kind is TextKind.MATCH_LINE:
                 self._place_match_label(callout, shape)
-        pointed = [
-            (callout, self._choose_target(shape), shape)
-            for callout, shape in visible
-            if callout.kind in (*NUMBER_KINDS, TextKind.NOTE)
-        ]
-        self._taken += [
-            target.buffer(2.2 if callout.shape.length == 0 else 0.9) for callout, target, _ in pointed
-        ]
+            elif callout.kind in LEADER_KINDS:
+                target = self._choose_target(shape)
+                self._taken.append(target.buffer(2.2 if callout.shape.length == 0 else 0.9))
+                pointed.append((callout, target, shape))
         for callout, target, shape in pointed:
             self._place_with_leader(callout, target, shape)
         for callout, shape in visible:
-            if (
-                callout.kind in _ALONG_LINES
-                and not self._place_along_line(callout, shape)
-                and callout.is_required
-            ):
+            needs_leader = callout.kind in _ALONG_LINES and not self._place_along_line(callout, shape)
+            if needs_leader and callout.is_required:
                 self._place_with_leader(callout, self._choose_target(shape), shape)
+
+    @property
+    def _outlines(self) -> list[BaseGeometry]:
+        return [label.outline for label in self.labels]
 
     def _place_match_label(self, callout: Callout, line: BaseGeometry) -> None:
         width, height = self._size(callout)
         room = self._view.box.inset(width / 2 + 1.3, height / 2 + 1.3)
         x, y = np.clip(line.bounds[:2], (room.x, room.y), (room.right, room.bottom))
-        self._add(callout, shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2), 0)
-
-    def _visible(self, shape: BaseGeometry) -> BaseGeometry:
-        return self._view.to_page(intersection(shape, self._view.to_ground(self._frame)))
+        self._add(callout, _centered_box(x, y, width, height))
 
     def _size(self, callout: Callout) -> tuple[float, float]:
         if callout.kind in NUMBER_KINDS:
@@ -124,20 +114,15 @@ class LabelPlacer:
         return target
 
     def _place_with_leader(self, callout: Callout, target: BaseGeometry, shape: BaseGeometry) -> None:
-        """Label a shape at the end of a leader.
-
-        Words may point nearer an area's edge than `target`, if shorter.
-        """
-        tips = [target]
-        if callout.kind is TextKind.NOTE and (
-            cores := single_parts(shape.buffer(-2) or shape.buffer(-0.6), 2)
-        ):
+        """Label a shape at the end of a leader. A note's may end nearer an area's edge, if shorter."""
+        tips, is_note = [target], callout.kind is TextKind.NOTE
+        if is_note and (cores := single_parts(shape.buffer(-2) or shape.buffer(-0.6), 2)):
             edge = max(cores, key=lambda core: core.area).exterior
             tips += [edge.interpolate(share, normalized=True) for share in np.arange(0, 1, 1 / _TIP_COUNT)]
         options = [self._best_place(callout, tip, target) for tip in tips]
         cost, outline, leader = min(options, key=lambda option: option[0])
         if np.isfinite(cost):
-            self._add(callout, outline, 0)
+            self._add(callout, outline)
             self.leaders.append(leader)
 
     def _best_place(
@@ -148,10 +133,10 @@ class LabelPlacer:
         reach, turn = (grid.ravel() for grid in np.meshgrid(np.array(_REACHES) * self._disc, _ANGLES))
         x = tip.x + (reach + width / 2) * np.cos(turn)
         y = tip.y + (reach + height / 2) * np.sin(turn)
-        boxes = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+        boxes = _centered_box(x, y, width, height)
         is_number = callout.kind in NUMBER_KINDS
         leaders = shapely.shortest_line(shapely.points(x, y) if is_number else boxes, tip)
-        outlines = [label.outline for label in self.labels]
+        outlines = self._outlines
         clutter = 3.0 if is_number else 9.0  # a number has a ground of its own
         cost = reach / self._disc + (0 if tip is target else 0.5)
         cost += clutter * _intersects_any(self._busy, boxes)
@@ -177,41 +162,34 @@ class LabelPlacer:
         aside = along[::-1] * (1, -1) * (max(width, height) / 2 + 1.5)
         spots += [(start + end) / 2 + aside, (start + end) / 2 - aside]
         for x, y in spots:
-            box = shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
-            if (
-                self._frame.contains(box)
-                and not _is_near_any([box], [label.outline for label in self.labels])[0]
-            ):
-                self._add(callout, box, 0)
+            box = _centered_box(x, y, width, height)
+            if self._frame.contains(box) and not _is_near_any([box], self._outlines)[0]:
+                self._add(callout, box)
                 return
 
     def _place_along_line(self, callout: Callout, shape: BaseGeometry) -> bool:
         """Write a name along its line. False if there is no clear place."""
         width, height = self._size(callout)
-        obstacles = [*self._taken, *self.leaders, *(label.outline for label in self.labels)]
-        options = [
-            (
-                2 * _intersects_any(self._lines, [outline])[0] + _intersects_any(self._busy, [outline])[0],
-                order,
-                outline,
-                angle,
-            )
-            for order, (outline, angle) in enumerate(
-                _places_along(callout.kind, shape, width, height, self._disc)
-            )
-            if self._frame.contains(outline) and not _is_near_any([outline], obstacles, 0.8)[0]
-        ]
+        obstacles, options = [*self._taken, *self.leaders, *self._outlines], []
+        for box, angle in _places_along(callout.kind, shape, width, height, self._disc):
+            if self._frame.contains(box) and not _is_near_any([box], obstacles, 0.8)[0]:
+                trouble = 2 * _intersects_any(self._lines, [box])[0] + _intersects_any(self._busy, [box])[0]
+                options.append((trouble, box, angle))
         if not options:
             return False
-        trouble, _, outline, angle = min(options, key=lambda option: option[:2])
+        trouble, outline, angle = min(options, key=lambda option: option[0])
         if trouble >= 2 or (trouble and callout.kind is TextKind.CONTOUR):
             return False
         self._add(callout, outline, angle)
         return True
 
-    def _add(self, callout: Callout, outline: BaseGeometry, angle: float) -> None:
+    def _add(self, callout: Callout, outline: BaseGeometry, angle: float = 0) -> None:
         center = self._view.to_ground(outline.centroid)
         self.labels.append(MapLabel(callout.kind, callout.text, (center.x, center.y), angle, outline))
+
+
+def _centered_box(x: float | FloatArray, y: float | FloatArray, width: float, height: float) -> BaseGeometry:
+    return shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
 
 
 def _intersects_any(tree: shapely.STRtree, shapes: Sequence[BaseGeometry] | GeometryArray) -> BoolArray:
@@ -245,7 +223,4 @@ def _places_along(
             x, y = chord.centroid.x, chord.centroid.y
             clear = height / 2 + bend + disc * (0.2 if kind is TextKind.ROAD else 0.12)
             for offset in (0,) if kind is TextKind.CONTOUR else (-clear, clear):
-                box = shapely.box(
-                    x - width / 2, y + offset - height / 2, x + width / 2, y + offset + height / 2
-                )
-                yield affinity.rotate(box, slope, (x, y)), -slope
+                yield affinity.rotate(_centered_box(x, y + offset, width, height), slope, (x, y)), -slope

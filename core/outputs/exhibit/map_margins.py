@@ -1,7 +1,4 @@
-"""A legend of only what a page's maps draw.
-
-The locator, the north arrow and the scale.
-"""
+"""What stands around a map: a legend of only what it draws, the locator, the north arrow and the scale."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -23,6 +20,7 @@ _CLEARANCE_MM = 1.4
 _MOST_COLUMNS = 6
 _ROW_GAP_MM = 1.2
 LEGEND_PADDING_MM = 0.7
+_BARS = ((1, 4), (1, 3), (1, 2), (0.5, 3), (0.5, 2), (0.5, 1))  # inches in a segment, and segments
 
 
 def visible_layers(layers: Iterable[MapLayer], views: Sequence[MapView]) -> list[MapLayer]:
@@ -30,9 +28,8 @@ def visible_layers(layers: Iterable[MapLayer], views: Sequence[MapView]) -> list
     ground = union([view.to_ground(view.box.inset(1, 1).shape) for view in views])
     shapely.prepare(ground)
     shown = [layer for layer in layers if shapely.intersects(ground, _inked_shapes(layer)).any()]
-    return (
-        [layer.close_up or layer for layer in shown] if views[0].ft_per_inch <= _CLOSE_FT_PER_INCH else shown
-    )
+    is_close = views[0].ft_per_inch <= _CLOSE_FT_PER_INCH
+    return [layer.close_up or layer for layer in shown] if is_close else shown
 
 
 def _inked_shapes(layer: MapLayer) -> list[BaseGeometry]:
@@ -45,10 +42,7 @@ def legend_entries(layers: Iterable[MapLayer]) -> list[MapLayer]:
 
 
 def legend_columns(entries: Sequence[MapLayer], room: PageBox, setter: Typesetter) -> list[LegendItem]:
-    """Lay a legend across `room` in as few rows as fit.
-
-    Where the map's order takes too many, long entries share a column.
-    """
+    """Lay a legend across `room` in the fewest rows. If that is too tall, long entries share a column."""
     columns = _pack_columns(entries, room, setter)
     if columns and columns[0].box.bottom > room.bottom + 0.01:
         by_length = sorted(entries, key=lambda entry: -setter.width(entry.style.label, setter.sizes.table_pt))
@@ -66,10 +60,7 @@ def _pack_columns(entries: Sequence[MapLayer], room: PageBox, setter: Typesetter
     if not entries:
         return []
     pt = setter.sizes.table_pt
-    swatch = (
-        5.0 + 0.3 * pt,
-        0.85 * line_height_mm(pt),
-    )  # taller than the letters, so that it sets a row's height
+    swatch = 5.0 + 0.3 * pt, 0.85 * line_height_mm(pt)  # taller than the letters, so it sets a row's height
     lead = swatch[0] + 2 + 2 * LEGEND_PADDING_MM
     for depth in range(math.ceil(len(entries) / _MOST_COLUMNS), len(entries) + 1):
         columns = [entries[start : start + depth] for start in range(0, len(entries), depth)]
@@ -87,9 +78,6 @@ def _pack_columns(entries: Sequence[MapLayer], room: PageBox, setter: Typesetter
     return legends
 
 
-_BARS = ((1, 4), (1, 3), (1, 2), (0.5, 3), (0.5, 2), (0.5, 1))  # inches in a segment, and segments
-
-
 def locator_items(
     locator: Locator, views: Sequence[MapView], box: PageBox, setter: Typesetter
 ) -> list[LayoutItem]:
@@ -102,9 +90,8 @@ def locator_items(
     focus = collect([locator.focus, *frames])
     view = MapView(room, bounds_center(focus), tightest_ft_per_inch(focus, room, 1))
     guides = (map_layer("locator_frame", [frame.boundary for frame in frames]),)
-    items: list[LayoutItem] = [
-        MapItem("locator", view, tuple(visible_layers(locator.layers, [view])), guides=guides)
-    ]
+    layers = tuple(visible_layers(locator.layers, [view]))
+    items: list[LayoutItem] = [MapItem("locator", view, layers, guides=guides)]
     if has_caption:
         lines, _ = setter.fit(locator.caption, caption.width, caption.height, pt)
         items.append(TextItem("locator caption", caption, lines, pt, align=Align.CENTER, color=SOFT_INK))
@@ -124,13 +111,11 @@ def scale_items(map_name: str, ft_per_inch: float, box: PageBox, setter: Typeset
     if setter.width(words, pt) > box.width:
         words = f"1 in = {format_number(ft_per_inch)} ft"
 
-    def length(inches: float, segments: int) -> float:
-        last = f"{format_number(inches * segments * ft_per_inch)} ft"
-        return inches * segments * MM_PER_INCH + setter.width(last, pt) * 0.7 + setter.width("0", pt) + 2
-
     def is_legible(inches: float, segments: int) -> bool:
-        widest = setter.width(format_number(inches * segments * ft_per_inch), pt)
-        return length(inches, segments) <= box.width and widest < 0.65 * inches * MM_PER_INCH
+        last = format_number(inches * segments * ft_per_inch)
+        length = inches * segments * MM_PER_INCH + setter.width(f"{last} ft", pt) * 0.7
+        fits = length + setter.width("0", pt) + 2 <= box.width
+        return fits and setter.width(last, pt) < 0.65 * inches * MM_PER_INCH
 
     inches, segments = next((bar for bar in _BARS if is_legible(*bar)), (1, 1))
     bar = PageBox(box.x, top + line + 2, box.width, bar_depth)

@@ -17,6 +17,7 @@ from .views import PageBox
 
 PACKET_TITLE = "Hearing packet: contents"
 _MOST_NAME_LETTERS = 140
+ContentsEntry = tuple[str, Review, int]  # an exhibit's number, its review and how many pages it takes
 
 
 def exhibit_numbers(first: str, count: int) -> list[str]:
@@ -28,8 +29,7 @@ def exhibit_numbers(first: str, count: int) -> list[str]:
     return [f"{stem}{int(digits) + step:0{len(digits)}}" for step in range(count)]
 
 
-def contents_table(entries: Sequence[tuple[str, Review, int]], first_page: int) -> Table:
-    """The table of contents. Each entry is an exhibit's number, its review and how many pages it takes."""
+def _contents_table(entries: Sequence[ContentsEntry], first_page: int) -> Table:
     rows, page = [], first_page
     for number, review, pages in entries:
         name = shorten(review.title, _MOST_NAME_LETTERS)
@@ -45,16 +45,12 @@ def contents_table(entries: Sequence[tuple[str, Review, int]], first_page: int) 
 
 
 def contents_pages(
-    entries: Sequence[tuple[str, Review, int]],
-    heading: TitleBlockFields,
-    paper: PaperSize,
-    setter: Typesetter,
+    entries: Sequence[ContentsEntry], heading: TitleBlockFields, paper: PaperSize, setter: Typesetter
 ) -> list[LayoutPage]:
     sizes = setter.sizes
     if paper is not PaperSize.SLIDE:  # a page with no map has room for larger type
-        sizes = replace(
-            sizes, body_pt=sizes.body_pt + 1.5, table_pt=sizes.table_pt + 1.5, weight=2 * sizes.weight
-        )
+        body_pt, table_pt = sizes.body_pt + 1.5, sizes.table_pt + 1.5
+        sizes = replace(sizes, body_pt=body_pt, table_pt=table_pt, weight=2 * sizes.weight)
         setter = replace(setter, sizes=sizes)
     width, height = paper.landscape_mm if paper is PaperSize.SLIDE else paper.landscape_mm[::-1]
     room = PageBox(0, 0, width, height).inset(14, 12)
@@ -72,18 +68,16 @@ def contents_pages(
         TextItem("about", lead, lines, pt, color=SOFT_INK),
     )
     count = 1
-    while len(poured := flow_blocks([contents_table(entries, count + 1)], [column], setter)) > count:
-        count = len(poured)
-    return [LayoutPage(width, height, (*head, *page.items), title=PACKET_TITLE) for page in poured]
+    while len(pages := flow_blocks([_contents_table(entries, count + 1)], [column], setter)) > count:
+        count = len(pages)
+    return [LayoutPage(width, height, (*head, *page.items), title=PACKET_TITLE) for page in pages]
 
 
 def with_page_number(page: LayoutPage, number: int, total: int, paper: PaperSize) -> LayoutPage:
     """The page with its number in the bottom margin. A slide gets none: its viewer counts the pages."""
     if paper is PaperSize.SLIDE:
         return page
-    pt = paper.sizes.min_pt
+    pt, lines = paper.sizes.min_pt, (f"Packet page {number} of {total}",)
     box = PageBox(10, page.height - 8.8, page.width - 20, line_height_mm(pt))
-    words = TextItem(
-        "page", box, (f"Packet page {number} of {total}",), pt, align=Align.RIGHT, color=SOFT_INK
-    )
-    return replace(page, items=(*page.items, words))
+    footer = TextItem("page", box, lines, pt, align=Align.RIGHT, color=SOFT_INK)
+    return replace(page, items=(*page.items, footer))

@@ -41,47 +41,35 @@ ReliefMaker = Callable[[Path, Sequence[MapView]], Relief | None]
 _CONTOURS_TO_COME = (map_layer("contour", (), "100 ft"), map_layer("index_contour", (), "500 ft"))
 
 
-def choose_frame(exhibit: Exhibit, frames: Sequence[PageFrame]) -> PageFrame:
-    """The frame that is turned to suit the site. The whole exhibit uses it."""
-    across, up = size_ft(exhibit.ground)
-    return next((frame for frame in frames if frame.is_portrait == (up > _TALL * across)), frames[0])
-
-
 def paginate(
     exhibit: Exhibit, frames: Sequence[PageFrame], setter: Typesetter, make_relief: ReliefMaker | None = None
 ) -> list[LayoutPage]:
-    """Lay out every sheet of the exhibit, on as many pages as each takes."""
-    frame = choose_frame(exhibit, frames)
+    """Lay out every sheet on as many pages as it takes, all in the frame that is turned to suit the site."""
+    across, up = size_ft(exhibit.ground)
+    frame = next((frame for frame in frames if frame.is_portrait == (up > _TALL * across)), frames[0])
     bodies: list[tuple[str, list[LayoutItem]]] = []
     for sheet in exhibit.sheets:
         extra = _CONTOURS_TO_COME if sheet.terrain else ()
         arrangement = arrange_sheet(sheet, extra, frame.slots["body"].box, setter)
-        relief = (
-            make_relief(sheet.terrain, arrangement.panels.views) if sheet.terrain and make_relief else None
-        )
-        for page_index, poured in enumerate(arrangement.pages):
+        panels = arrangement.panels
+        relief = make_relief(sheet.terrain, panels.views) if sheet.terrain and make_relief else None
+        for page_index, content in enumerate(arrangement.pages):
             items = [
-                *_body_items(exhibit, sheet, arrangement, poured, relief, setter),
-                *locator_items(exhibit.locator, arrangement.panels.views, frame.slots["locator"].box, setter),
-                *scale_items(MAIN_MAP, arrangement.panels.ft_per_inch, frame.slots["scale"].box, setter),
+                *_body_items(exhibit, sheet, arrangement, content, relief, setter),
+                *locator_items(exhibit.locator, panels.views, frame.slots["locator"].box, setter),
+                *scale_items(MAIN_MAP, panels.ft_per_inch, frame.slots["scale"].box, setter),
             ]
             bodies.append((f"{sheet.title}, continued" if page_index else sheet.title, items))
+    office = "\n".join(filter(None, (exhibit.words["office"], "Plan review under Dane County Chapter 14")))
     pages = []
     for number, (title, items) in enumerate(bodies, 1):
-        office = "\n".join(
-            filter(None, (exhibit.words["office"], "Plan review under Dane County Chapter 14"))
-        )
         words = {**exhibit.words, "title": title, "sheet": f"{number} of {len(bodies)}", "office": office}
-        block = fill_slots(frame.slots, words, setter)
-        pages.append(
-            LayoutPage(
-                frame.width, frame.height, (*frame.fixed_items, *block, *items), frame.template_page, title
-            )
-        )
+        framed = (*frame.fixed_items, *_fill_slots(frame.slots, words, setter), *items)
+        pages.append(LayoutPage(frame.width, frame.height, framed, frame.template_page, title))
     return pages
 
 
-def fill_slots(slots: Mapping[str, Slot], words: Mapping[str, str], setter: Typesetter) -> list[TextItem]:
+def _fill_slots(slots: Mapping[str, Slot], words: Mapping[str, str], setter: Typesetter) -> list[TextItem]:
     """The title block's text: the words for each slot, fitted to it."""
     texts = []
     for name, slot in slots.items():
@@ -98,22 +86,20 @@ def _body_items(
     exhibit: Exhibit,
     sheet: ExhibitSheet,
     arrangement: Arrangement,
-    poured: PageContent,
+    content: PageContent,
     relief: Relief | None,
     setter: Typesetter,
 ) -> Iterator[LayoutItem]:
-    callouts = [
-        callout for callout in sheet.callouts if not callout.is_keyed_to_row or callout.text in poured.marks
-    ]
-    # A piece that is enlarged is pointed at where its inset lies.
-    windows = {inset.mark: view.ground for inset, view in poured.insets}
-    callouts = [
-        replace(callout, shape=intersection(callout.shape, windows[callout.text]))
-        if callout.text in windows
-        else callout
-        for callout in callouts
-    ]
+    windows = {inset.mark: view.ground for inset, view in content.insets}
+    callouts = []
+    for callout in sheet.callouts:
+        if callout.text in windows:  # a piece that is enlarged is pointed at where its inset lies
+            callouts.append(replace(callout, shape=intersection(callout.shape, windows[callout.text])))
+        elif not callout.is_keyed_to_row or callout.text in content.marks:
+            callouts.append(callout)
     layers = (*relief.contours, *sheet.layers) if relief else sheet.layers
+    backdrop = relief.raster if relief else sheet.backdrop
+    takes_imagery = exhibit.is_located and not backdrop
     views, cuts = arrangement.panels.views, arrangement.panels.match_lines
     homes = [_panel_index(callout, views) for callout in callouts]
     maps = []
@@ -125,20 +111,13 @@ def _body_items(
         name = f"{MAIN_MAP} {index + 1}" if index else MAIN_MAP
         panel = _labeled_map(name, view, layers, own, setter)
         guides = (*panel.guides, map_layer("match_line", [cut for _, cut in matched]))
-        shade = relief.raster if relief else sheet.backdrop
-        maps.append(
-            replace(panel, guides=guides, backdrop=shade, takes_imagery=exhibit.is_located and not shade)
-        )
-    maps += [_inset_map(inset, view, setter) for inset, view in poured.insets]
+        maps.append(replace(panel, guides=guides, backdrop=backdrop, takes_imagery=takes_imagery))
+    maps += [_inset_map(inset, view, setter) for inset, view in content.insets]
     yield from maps
-    yield from poured.items
-    shown = [
-        layer
-        for panel in reversed(maps)
-        for layer in panel.layers
-        if panel is maps[0] or layer not in maps[0].layers
-    ]
-    yield from legend_columns(legend_entries(shown), arrangement.legend_box, setter)
+    yield from content.items
+    main = maps[0].layers
+    others = [layer for panel in reversed(maps) for layer in panel.layers if layer not in main]
+    yield from legend_columns(legend_entries([*others, *main]), arrangement.legend_box, setter)
 
 
 def _panel_index(callout: Callout, views: Sequence[MapView]) -> int | None:
@@ -146,9 +125,8 @@ def _panel_index(callout: Callout, views: Sequence[MapView]) -> int | None:
     if callout.kind in (TextKind.ROAD, TextKind.WATER) or len(views) == 1:
         return None
     seen = [intersection(callout.shape, view.to_ground(view.box.inset(4, 4).shape)) for view in views]
-    return max(
-        range(len(views)), key=lambda n: (round(seen[n].area, -1), seen[n].length, not seen[n].is_empty)
-    )
+    amounts = [(round(part.area, -1), part.length, not part.is_empty) for part in seen]
+    return amounts.index(max(amounts))
 
 
 def _inset_map(inset: Inset, view: MapView, setter: Typesetter) -> MapItem:
@@ -165,12 +143,8 @@ def _labeled_map(
     for layer in (layer for layer in shown if layer.style.key not in _WRITTEN_OVER):
         shapes = shapely.get_parts(layer.shapes)
         shapes = shapely.boundary(shapes) if layer.style.key in _READ_AS_LINES else shapes
-        seen = shapely.get_parts(
-            [
-                intersection(shape, window)
-                for shape in shapes[shapely.intersects(window, shapely.envelope(shapes))]
-            ]
-        )
+        near = shapes[shapely.intersects(window, shapely.envelope(shapes))]
+        seen = shapely.get_parts([intersection(shape, window) for shape in near])
         areas += list(seen[shapely.get_dimensions(seen) == 2])
         lines += list(seen[shapely.get_dimensions(seen) == 1])
     labeler = LabelPlacer(view, areas, lines, setter)

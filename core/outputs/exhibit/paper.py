@@ -9,7 +9,6 @@ _LEADING = 1.2
 
 
 def line_height_mm(pt: float) -> float:
-    """The height of a line of type of that size."""
     return pt * _LEADING * MM_PER_PT
 
 
@@ -24,7 +23,7 @@ class LayoutSizes:
     column_mm: float  # of the words beside a map
     inset_mm: float  # the height of an enlargement
     weight: float  # multiplies line widths and gaps
-    page_penalty: float  # twice the pages are worth it only for a map 2 ** thrift times as large
+    page_penalty: float  # twice the pages are worth it only for a map 2 ** page_penalty times as large
 
 
 class PaperSize(StrEnum):
@@ -34,17 +33,11 @@ class PaperSize(StrEnum):
 
     @property
     def label(self) -> str:
-        return {PaperSize.LETTER: "Letter", PaperSize.TABLOID: "11 x 17 in", PaperSize.SLIDE: "16:9 slide"}[
-            self
-        ]
+        return {"letter": "Letter", "11x17": "11 x 17 in", "slide": "16:9 slide"}[self]
 
     @property
     def landscape_mm(self) -> tuple[float, float]:
-        width, height = {
-            PaperSize.LETTER: (11, 8.5),
-            PaperSize.TABLOID: (17, 11),
-            PaperSize.SLIDE: (40 / 3, 7.5),
-        }[self]
+        width, height = {"letter": (11, 8.5), "11x17": (17, 11), "slide": (40 / 3, 7.5)}[self]
         return width * MM_PER_INCH, height * MM_PER_INCH
 
     @property

@@ -13,9 +13,9 @@ from ...gis.shapes import difference, intersection, padded_bounds, single_parts,
 from ...gis.units import COUNTY_EXTENT_FT
 from ...model.review import MapFeature, Review
 from ...office.settings import Screening
-from ..maps.scene import MapLayer, MapScene, map_layer
+from ..maps.scene import MapLayer, MapScene, bottom_up, map_layer
 from ..maps.styles import STYLES
-from .content import Callout, Locator, TextKind
+from .content import Block, Callout, ExhibitSheet, Locator, TextKind
 from .typesetting import shorten
 
 _SAVED_MARGIN_FT = 200  # a review keeps the county's maps this far beyond the office's widest screen
@@ -54,18 +54,16 @@ def smooth_outline(cells: BaseGeometry) -> BaseGeometry:
             return steps
         return shapely.linearrings(gaussian_filter1d(points, 1.8, axis=0, mode="wrap"))
 
-    areas = [
-        shapely.Polygon(ring(area.exterior), list(map(ring, area.interiors)))
-        for area in single_parts(cells, 2)
-    ]
-    return union(shapely.make_valid(areas))
+    areas = single_parts(cells, 2)
+    smooth = [shapely.Polygon(ring(area.exterior), list(map(ring, area.interiors))) for area in areas]
+    return union(shapely.make_valid(smooth))
 
 
 class ExhibitScene(MapScene):
     def __init__(self, review: Review, brief: bool) -> None:
-        """Where `brief`, the map leaves out background that a slide's legend has no room for."""
+        """Where `brief`, as on slides, sheets have fewer words and the map has less background."""
         super().__init__(review)
-        self._brief = brief
+        self.brief = brief
         self.site = union(self.shapes("site"))
         self.ground = union([self.site, *self.shapes("disturbed")])
         self.property_lines = union_lines(lot.boundary for lot in self.shapes("lots"))
@@ -74,34 +72,40 @@ class ExhibitScene(MapScene):
         """Those layers, with the surroundings and the property lines that every sheet has."""
         return self.layers(*_BACKGROUND, *keys, "site", "property_line")
 
+    def sheet(
+        self,
+        key: str,
+        title: str,
+        layers: Iterable[MapLayer],
+        callouts: Iterable[Callout],
+        blocks: Iterable[Block],
+    ) -> ExhibitSheet:
+        """A sheet whose map shows the site and the work, and names the streams and roads."""
+        callouts = (*callouts, *self.name_callouts)
+        return ExhibitSheet(key, title, self.ground, bottom_up(layers), callouts, tuple(blocks))
+
     def _build_layer(self, key: str) -> MapLayer:
-        shapes = super()._build_layer(key).shapes
+        shapes: Iterable[BaseGeometry] = super()._build_layer(key).shapes
         match key:
-            case _ if self._brief and key in _NOT_ON_SLIDES:
-                return map_layer(key, [])
+            case _ if self.brief and key in _NOT_ON_SLIDES:
+                shapes = []
             case "road" | "trout_stream":
-                return map_layer(key, _as_lines(shapes))
+                shapes = _as_lines(shapes)
             case "stream":
-                return map_layer(
-                    key, [remove_shared_segments(_as_lines(shapes), self.layer("trout_stream").shapes, 5)]
-                )
+                shapes = [remove_shared_segments(_as_lines(shapes), self.layer("trout_stream").shapes, 5)]
             case "kept" | "proposed":
-                return map_layer(key, [union(shapes)])
+                shapes = [union(shapes)]
             case "strip":
                 close_up = map_layer("strip_close_up", [union(shapes)])
                 return MapLayer(STYLES["strip_widened"], close_up.shapes, close_up)
             case "watershed" | "inundation":
-                return map_layer(
-                    key, (smooth_outline(feature.shape) for feature in self.outermost(*STYLES[key].source))
-                )
+                shapes = [smooth_outline(feature.shape) for feature in self.outermost(*STYLES[key].source)]
             case "outlet":
-                return map_layer(key, (feature.shape for feature in self.outermost("outlets")))
+                shapes = [feature.shape for feature in self.outermost("outlets")]
             case "pond" | "pond_flood" | "pond_rim":
-                return map_layer(key, map(smooth_outline, shapes))
+                shapes = map(smooth_outline, shapes)
             case "drainage_area":
-                return map_layer(
-                    key, [remove_shared_segments([union_lines(_as_lines(shapes))], [self.property_lines], 1)]
-                )
+                shapes = [remove_shared_segments([union_lines(_as_lines(shapes))], [self.property_lines], 1)]
         return map_layer(key, shapes)
 
     def outermost(self, layer: str) -> list[MapFeature]:
@@ -128,18 +132,22 @@ class ExhibitScene(MapScene):
         area = union(self.layer(key).shapes)
         if area.is_empty:
             return []
-        cut = self._saved_window.boundary.buffer(1)
+        screening = Screening(**self.review.settings.office.get("screening", {}))
+        cut = shapely.box(*padded_bounds(self.ground, screening.reach_ft + _SAVED_MARGIN_FT)).boundary.buffer(
+            1
+        )
         return [
             map_layer(f"{key}_inside", [area]),
             map_layer(f"{key}_edge", [difference(area.boundary, cut)]),
             map_layer("data_limit", [intersection(area.boundary, cut)]),
         ]
 
-    @cached_property
+    @property
     def locator(self) -> Locator:
         """The county, or else the roads nearby, or else the county's extent, with the site on it."""
+        site = map_layer("locator_site", [self.site])
         if not self.review.located:
-            return Locator("Not located", self.ground.buffer(self.ground.length / 8), self._site_key, True)
+            return Locator("Not located", self.ground.buffer(self.ground.length / 8), (site,), True)
         place = self.review.municipality or "Dane County"
         star = map_layer("locator_star", [self.ground.centroid])
         if county := self.shapes("reference_areas", layer="county"):
@@ -147,19 +155,10 @@ class ExhibitScene(MapScene):
         lakes, roads, streams, trout = self.layers("lake", "road", "stream", "trout_stream")
         if roads.shapes:
             waters = map_layer("locator_stream", streams.shapes + trout.shapes)
-            context = (lakes, waters, map_layer("locator_road", roads.shapes))
-            return Locator(place, self.ground.envelope.buffer(600), (*context, *self._site_key), True)
+            layers = (lakes, waters, map_layer("locator_road", roads.shapes), site)
+            return Locator(place, self.ground.envelope.buffer(600), layers, True)
         extent = shapely.box(*COUNTY_EXTENT_FT)
         return Locator("County extent", extent, (map_layer("locator_county", [extent]), star), False)
-
-    @property
-    def _site_key(self) -> tuple[MapLayer, ...]:
-        return (map_layer("locator_site", [self.site]),)
-
-    @cached_property
-    def _saved_window(self) -> BaseGeometry:
-        screening = Screening(**self.review.settings.office.get("screening", {}))
-        return shapely.box(*padded_bounds(self.ground, screening.reach_ft + _SAVED_MARGIN_FT))
 
 
 def _as_lines(shapes: Iterable[BaseGeometry]) -> list[BaseGeometry]:

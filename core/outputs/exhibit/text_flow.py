@@ -1,19 +1,16 @@
-"""A table, set to the width of a column.
+"""Flowing a sheet's words, tables and insets into columns, over as many pages as they take."""
 
-Flowing a sheet's words, tables and insets into columns, over as many pages as they take.
-"""
-
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ..tables.table import Column, Row, Table
 from .content import Block, Inset, Insets, Paragraph, ParagraphStyle
-from .items import INK, SOFT_INK, Align, TableItem, TableItemRow, TextItem
+from .items import INK, SOFT_INK, TABLE_LINE_MM, Align, TableItem, TableItemRow, TextItem
 from .paper import MM_PER_INCH, line_height_mm
 from .typesetting import Typesetter
 from .views import MapView, PageBox, engineers_scale
 
-TABLE_LINE_MM = 0.12
+_SLACK_MM = 0.3  # QGIS drops a row that only just fits its frame
 _MOST_LINES = 6  # a longer row is cut into several, so that it can run over a page
 
 
@@ -35,40 +32,35 @@ def typeset_table(table: Table, width: float, setter: Typesetter) -> TypesetTabl
     """Fit a table to `width` mm, stacking the columns that allow it if room is short."""
     pt, padding = setter.sizes.table_pt, 0.62 * setter.sizes.weight
     gutter = 0.16 * pt  # kept clear in each column, beyond the padding
-    if table.stacked and sum(_column_widths(table, setter)[1]) > width - len(table.columns) * (
-        2 * padding + gutter
-    ):
+
+    def text_room(table: Table) -> float:
+        return width - len(table.columns) * (2 * padding + gutter)
+
+    if table.stacked and sum(_column_widths(table, setter)[1]) > text_room(table):
         table = _stack_columns(table)
-    widths = _share_width(*_column_widths(table, setter), width - len(table.columns) * (2 * padding + gutter))
+    widths = _share_width(*_column_widths(table, setter), text_room(table))
 
     def rows(
         cells: Sequence[str], bold: Sequence[bool], rooms: Sequence[float], shaded: bool
-    ) -> list[TableItemRow]:
-        wrapped = [
-            setter.wrap(words, room, pt, heavy) for words, room, heavy in zip(cells, rooms, bold, strict=True)
-        ]
+    ) -> Iterator[TableItemRow]:
+        wrapped = [setter.wrap(cell, rooms[n], pt, bold[n]) for n, cell in enumerate(cells)]
         depth = max(map(len, wrapped))
-        return [
-            TableItemRow(
-                tuple("\n".join(lines[start : start + _MOST_LINES]) for lines in wrapped),
-                min(depth - start, _MOST_LINES) * line_height_mm(pt),
-                tuple(bold),
-                shaded,
+        for start in range(0, depth, _MOST_LINES):
+            texts = tuple("\n".join(lines[start : start + _MOST_LINES]) for lines in wrapped)
+            yield TableItemRow(
+                texts, min(depth - start, _MOST_LINES) * line_height_mm(pt), tuple(bold), shaded
             )
-            for start in range(0, depth, _MOST_LINES)
-        ]
 
     def group(row: Row) -> tuple[TableItemRow, ...]:
         whole = [width - 2 * padding - gutter]
         decisions = [part for words in row.decisions for part in rows([words], [False], whole, True)]
         return (*rows(row.cells, _bold_cells(row), widths, False), *decisions)
 
-    headings = [column.heading for column in table.columns]
     return TypesetTable(
         tuple(room + gutter for room in widths),
         tuple(Align.RIGHT if column.is_numeric else Align.LEFT for column in table.columns),
         padding,
-        tuple(rows(headings, [True] * len(headings), widths, True)),
+        tuple(rows(table.headings, [True] * len(widths), widths, True)),
         tuple((row.mark, group(row)) for row in table.rows),
     )
 
@@ -78,17 +70,14 @@ def _bold_cells(row: Row) -> list[bool]:
 
 
 def _stack_columns(table: Table) -> Table:
-    def joined(words: Sequence[str]) -> tuple[str, ...]:
+    def stack(words: Sequence[str]) -> tuple[str, ...]:
         return tuple("\n".join(filter(None, (words[index] for index in shared))) for shared in table.stacked)
 
-    headings = [
-        " and ".join(both.split("\n")).capitalize() for both in joined([c.heading for c in table.columns])
-    ]
     columns = tuple(
-        Column(heading, table.columns[shared[0]].is_numeric)
-        for heading, shared in zip(headings, table.stacked, strict=True)
+        Column(heading.replace("\n", " and ").capitalize(), table.columns[shared[0]].is_numeric)
+        for heading, shared in zip(stack(table.headings), table.stacked, strict=True)
     )
-    return Table(table.title, columns, tuple(replace(row, cells=joined(row.cells)) for row in table.rows))
+    return Table(table.title, columns, tuple(replace(row, cells=stack(row.cells)) for row in table.rows))
 
 
 def _column_widths(table: Table, setter: Typesetter) -> tuple[list[float], list[float]]:
@@ -115,9 +104,6 @@ def _share_width(least: Sequence[float], natural: Sequence[float], room: float) 
         cap = (low + high) / 2
         low, high = (cap, high) if sum(capped(cap)) <= room else (low, cap)
     return capped(low)
-
-
-_SLACK_MM = 0.3  # QGIS drops a row that only just fits its frame
 
 
 @dataclass
@@ -183,22 +169,17 @@ class _Flow:
         pt = max(sizes.table_pt - 0.5, sizes.min_pt) if tone is ParagraphStyle.ASIDE else sizes.body_pt
         padding = sizes.weight if tone is ParagraphStyle.DECISION else 0
         lines = self._setter.wrap(paragraph.text, self._column.width - 2 * padding, pt, bold)
-        self._add_gap(
-            0.25
-            if self._under_heading
-            else 0.6
-            if tone in (ParagraphStyle.ASIDE, ParagraphStyle.DECISION)
-            else 1
-        )
+        is_minor = tone in (ParagraphStyle.ASIDE, ParagraphStyle.DECISION)
+        self._add_gap(0.25 if self._under_heading else 0.6 if is_minor else 1)
         while lines:
             kept_together = len(lines) + 3 if bold else len(lines) if len(lines) <= 5 else 3
             self._make_room(kept_together * line_height_mm(pt) + 2 * padding)
             most = max(1, int((self._room - 2 * padding) / line_height_mm(pt) + 1e-6))
             box = self._take_box(len(lines[:most]) * line_height_mm(pt) + 2 * padding)
-            text = TextItem(
-                self._item_name("text"), box, lines[:most], pt, bold, color=color, padding=padding
+            name = self._item_name("text")
+            self.pages[-1].items.append(
+                TextItem(name, box, lines[:most], pt, bold, color=color, padding=padding)
             )
-            self.pages[-1].items.append(text)
             lines = lines[most:]
         self._under_heading = bold
 
@@ -225,21 +206,13 @@ class _Flow:
         if rows:
             rows = (*typeset.head, *rows)
             box, pt = self._take_box(typeset.height(rows) + _SLACK_MM), self._sizes.table_pt
-            grid = TableItem(
-                self._item_name("table"),
-                box,
-                typeset.widths,
-                typeset.aligns,
-                rows,
-                pt,
-                typeset.padding,
-                TABLE_LINE_MM,
-            )
+            name = self._item_name("table")
+            grid = TableItem(name, box, typeset.widths, typeset.aligns, rows, pt, typeset.padding)
             self.pages[-1].items.append(grid)
 
     def insets(self, insets: Insets) -> None:
         """Lay out enlargements, each with its words under it, or beside it where only one goes in a row."""
-        pt, height = self._sizes.table_pt, self._sizes.inset_mm
+        pt, height, wrap = self._sizes.table_pt, self._sizes.inset_mm, self._setter.wrap
         across, share = max(1, int(self._column.width / (5.1 * pt))), 0.44
         if len(insets.members) <= 2 and across == 2 and self._room > 3 * height + 10:  # room for larger ones
             across, share, height = 1, 0.62, 1.47 * height
@@ -250,12 +223,9 @@ class _Flow:
             map_width = cell.width if across > 1 else share * cell.width
             text_width = cell.width if across > 1 else cell.width - map_width - self._gap
             scale = engineers_scale(row[0].span_ft * MM_PER_INCH / min(height, map_width))
-            scale_words = f"Inset at 1 inch = {scale} feet"
+            scale_words = f"\nInset at 1 inch = {scale} feet"
             captions = [
-                (
-                    self._setter.wrap(inset.title, text_width, pt, True),
-                    self._setter.wrap(f"{inset.caption}\n{scale_words}", text_width, pt),
-                )
+                (wrap(inset.title, text_width, pt, True), wrap(inset.caption + scale_words, text_width, pt))
                 for inset in row
             ]
             depth = line_height_mm(pt) * max(len(title) + len(words) for title, words in captions)
@@ -265,9 +235,8 @@ class _Flow:
             for inset, cell, (title, words) in zip(row, cells, captions, strict=False):
                 page = self.pages[-1]
                 page.marks.add(inset.mark)
-                page.insets.append(
-                    (inset, MapView(PageBox(cell.x, cell.y, map_width, height), inset.center, scale))
-                )
+                view = MapView(PageBox(cell.x, cell.y, map_width, height), inset.center, scale)
+                page.insets.append((inset, view))
                 y = cell.y + (height + 0.8 if across > 1 else 0)
                 for lines, bold in ((title, True), (words, False)):
                     box = PageBox(cell.right - text_width, y, text_width, len(lines) * line_height_mm(pt))

@@ -97,7 +97,6 @@ def size_ft(shape: BaseGeometry) -> tuple[float, float]:
 
 
 def bounds_center(shape: BaseGeometry) -> tuple[float, float]:
-    """The center of a shape's bounds."""
     west, south, east, north = shape.bounds
     return (west + east) / 2, (south + north) / 2
 
@@ -147,7 +146,5 @@ def _cut_into_panels(focus: BaseGeometry, box: PageBox, number: int) -> Panels |
         return None
     needed = max(tightest_ft_per_inch(part, boxes[0], 2.5 * _CLEARANCE_MM) for part in lengths)
     scale = engineers_scale(max(needed, _LARGEST_FT_PER_INCH))
-    views = tuple(
-        MapView(room, bounds_center(part), scale) for room, part in zip(boxes, lengths, strict=True)
-    )
-    return Panels(views, tuple(cuts[1:-1]))
+    views = (MapView(room, bounds_center(part), scale) for room, part in zip(boxes, lengths, strict=True))
+    return Panels(tuple(views), tuple(cuts[1:-1]))

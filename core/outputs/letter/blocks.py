@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
-from ...base.formatting import format_money, format_sentence
+from ...base.formatting import format_sentence
 from ...model.comments import Comment
 from ...model.review import Review
 from ..tables.runoff import storms_table
-from ..tables.table import Table
+from ..tables.site import fee_table
 from .docx import paragraph_xml, run_xml
 
 _TIGHT = '<w:spacing w:after="40"/>'
 _INDENTED = f'{_TIGHT}<w:ind w:left="420"/>'
+_KEPT_WITH_NEXT = f"<w:keepNext/><w:keepLines/>{_INDENTED}"
 _NUMBERED = '<w:keepNext/><w:spacing w:before="120" w:after="40"/><w:ind w:left="420" w:hanging="420"/>'
-_FEE_LINE = f'<w:keepNext/><w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs>{_TIGHT}'
+_FEE_LINE = f'<w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs>{_TIGHT}'
 _TAB = "<w:r><w:tab/></w:r>"
 _BREAK = "<w:r><w:br/></w:r>"
 
@@ -27,31 +28,25 @@ def comments_xml(items: Sequence[Comment]) -> str:
             parts.append(run_xml("Why: ", italic=True) + run_xml(comment.text))
         if comment.location:
             parts.append(run_xml("Where: ", italic=True) + run_xml(format_sentence(comment.location)))
-        looks = [f"<w:keepNext/><w:keepLines/>{_INDENTED}"] * (len(parts) - 1) + [_INDENTED]
-        lines += [
-            _comment_heading(comment),
-            *(paragraph_xml(part, properties=look) for part, look in zip(parts, looks, strict=True)),
-        ]
+        lines.append(_comment_heading(comment))
+        lines += [paragraph_xml(part, properties=_KEPT_WITH_NEXT) for part in parts[:-1]]
+        lines.append(paragraph_xml(parts[-1], properties=_INDENTED))
     return "".join(lines)
 
 
 def resolved_xml(items: Sequence[Comment]) -> str:
     """The numbered comments that are resolved, as paragraphs."""
-    return "".join(
-        _comment_heading(comment) + paragraph_xml(run_xml(comment.text), properties=_INDENTED)
-        for comment in items
-    )
+    return "".join(_comment_heading(c) + paragraph_xml(run_xml(c.text), properties=_INDENTED) for c in items)
 
 
 def _comment_heading(comment: Comment) -> str:
-    cited = run_xml(f" ({comment.clause})") if comment.clause else ""
-    return paragraph_xml(
-        run_xml(f"{comment.number}.", bold=True),
-        _TAB,
-        run_xml(comment.title, bold=True),
-        cited,
-        properties=_NUMBERED,
-    )
+    number, title = run_xml(f"{comment.number}.", bold=True), run_xml(comment.title, bold=True)
+    clause = run_xml(f" ({comment.clause})") if comment.clause else ""
+    return paragraph_xml(number, _TAB, title, clause, properties=_NUMBERED)
+
+
+def text_xml(*paragraphs: str, bold: bool = False) -> str:
+    return "".join(paragraph_xml(run_xml(words, bold)) for words in paragraphs)
 
 
 def caption_xml(words: str) -> str:
@@ -60,30 +55,19 @@ def caption_xml(words: str) -> str:
 
 def statements_xml(pairs: Iterable[tuple[str, str]]) -> str:
     """A paragraph for each pair of a lead in bold and its text."""
-    return "".join(_statement(lead, words) for lead, words in pairs)
+    runs = (run_xml(f"{lead} ", bold=True) + run_xml(words) for lead, words in pairs)
+    return "".join(paragraph_xml(run, properties='<w:spacing w:after="80"/>') for run in runs)
 
 
 def fee_xml(review: Review) -> str:
     """The fee's lines, total and remarks, as paragraphs."""
-    lines = [
-        paragraph_xml(run_xml(line.label), _TAB, run_xml(format_money(line.amount)), properties=_FEE_LINE)
-        for line in review.fee.lines
-    ]
-    total_look = _FEE_LINE.replace("<w:keepNext/>", "")
-    total = paragraph_xml(
-        run_xml("Total, under 14.15", bold=True),
-        _TAB,
-        run_xml(review.fee.text, bold=True),
-        properties=total_look,
-    )
-    changed = [
-        f"{figure.label} is {figure.office} here, not {figure.county}."
-        for figure in review.changed_figures
-        if figure.clause == "14.15"
-    ]
-    return "".join(
-        [*lines, total, *(paragraph_xml(run_xml(words)) for words in (*review.fee.remarks, *changed))]
-    )
+    xml = ""
+    for row in fee_table(review, "Total, under 14.15").rows:
+        cells = _TAB.join(run_xml(cell, bold=row.is_total) for cell in row.cells)
+        xml += paragraph_xml(cells, properties=_FEE_LINE if row.is_total else f"<w:keepNext/>{_FEE_LINE}")
+    changed = [figure for figure in review.changed_figures if figure.clause == "14.15"]
+    remarks = [f"{figure.label} is {figure.office} here, not {figure.county}." for figure in changed]
+    return xml + text_xml(*review.fee.remarks, *remarks)
 
 
 def runoff_xml(review: Review) -> str:
@@ -91,19 +75,8 @@ def runoff_xml(review: Review) -> str:
     total = review.runoff.total if review.runoff else None
     if total is None or all(storm.increase.volume_cuft is None for storm in total.storms):
         return ""
-    headings = ("Rain, in", "Peak before, cfs", "Peak after, cfs", "Volume added, cu ft")
-    return _table(storms_table(total).select(*headings), (2200, 4300, 6400, 9360))
-
-
-def _table(table: Table, right_edges: Sequence[int]) -> str:
-    """A table set with tabs. `right_edges` are those of its columns after the first, in twips."""
-    stops = "".join(f'<w:tab w:val="right" w:pos="{edge}"/>' for edge in right_edges)
+    table = storms_table(total).select("Rain, in", "Peak before, cfs", "Peak after, cfs", "Volume added, cu ft")
+    stops = "".join(f'<w:tab w:val="right" w:pos="{twips}"/>' for twips in (2200, 4300, 6400, 9360))
     lines = [_TAB.join(run_xml(heading, bold=True) for heading in table.headings)]
     lines += [_TAB.join(map(run_xml, row.cells)) for row in table.rows]
     return paragraph_xml(_BREAK.join(lines), properties=f"<w:keepLines/><w:tabs>{stops}</w:tabs>")
-
-
-def _statement(lead: str, words: str) -> str:
-    return paragraph_xml(
-        run_xml(f"{lead} ", bold=True), run_xml(words), properties='<w:spacing w:after="80"/>'
-    )

@@ -1,8 +1,6 @@
-"""Filling in a Word file's placeholders.
+"""Filling in a Word file's placeholders, and putting pictures into it.
 
 The XML is edited as text, because a parser would rename the namespace prefixes that Word refers to by name.
-
-Putting the office's logo, or a map, into a Word file.
 """
 
 import io
@@ -17,7 +15,15 @@ from ...base.errors import InputError
 from ...base.parsing import closest_match
 
 DOCUMENT_PART = "word/document.xml"
+CONTENT_TYPES_PART = "[Content_Types].xml"
+RELATIONSHIPS_PART = "word/_rels/document.xml.rels"
+SCHEMAS = "http://schemas.openxmlformats.org"
+RELATIONS = f"{SCHEMAS}/officeDocument/2006/relationships"
 MAX_TEMPLATE_BYTES = 100 * 2**20
+_LOGO_HEIGHT_EMU = 640_080  # 0.7 in
+_MAP_HEIGHT_EMU = 3_657_600  # 4 in
+_WIDEST_EMU = 5_486_400
+_JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
 _FILLED_PARTS = re.compile(r"word/(document|header\d*|footer\d*)\.xml")
 _PARAGRAPH = re.compile(r"<w:p(?: [^>]*)?(?<!/)>(?:(?!<w:p[ >]).)*?</w:p>", re.DOTALL)
 _TEXT = re.compile(r"<w:t(?: [^>]*)?(?<!/)>(.*?)</w:t>", re.DOTALL)
@@ -50,15 +56,13 @@ def read_parts(content: bytes, name: str) -> DocxParts:
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_TEMPLATE_BYTES:
-                raise InputError(
-                    f"The letter template {name} is over {MAX_TEMPLATE_BYTES >> 20} MB. Shrink its images."
-                )
+                megabytes = MAX_TEMPLATE_BYTES >> 20
+                raise InputError(f"The letter template {name} is over {megabytes} MB. Shrink its images.")
             parts = {member: archive.read(member) for member in archive.namelist()}
     except (zipfile.BadZipFile, RuntimeError) as error:
         raise InputError(f"The letter template {name} cannot be opened. {remedy}") from error
-    if DOCUMENT_PART not in parts or b"wordprocessingml.document.main" not in parts.get(
-        "[Content_Types].xml", b""
-    ):
+    content_types = parts.get(CONTENT_TYPES_PART, b"")
+    if DOCUMENT_PART not in parts or b"wordprocessingml.document.main" not in content_types:
         raise InputError(f"The letter template {name} is not a Word document. {remedy}")
     return parts
 
@@ -87,12 +91,8 @@ class TemplateFiller:
 
     def fill(self, parts: DocxParts) -> DocxParts:
         """The template's parts, with the body, headers and footers filled in."""
-        return {
-            name: self._fill_part(part.decode("utf-8")).encode("utf-8")
-            if _FILLED_PARTS.fullmatch(name)
-            else part
-            for name, part in parts.items()
-        }
+        names = filter(_FILLED_PARTS.fullmatch, parts)
+        return parts | {name: self._fill_part(parts[name].decode()).encode() for name in names}
 
     def _fill_part(self, xml: str) -> str:
         pieces, end = [], 0
@@ -150,16 +150,10 @@ def _escape_text(words: str) -> str:
     return escape(_NOT_XML.sub("", words), quote=False).replace("\n", f"</w:t><w:br/>{_OPEN_TEXT}")
 
 
-_LOGO_HEIGHT_EMU = 640_080  # 0.7 in
-_MAP_HEIGHT_EMU = 3_657_600  # 4 in
-_WIDEST_EMU = 5_486_400
-_RELATIONSHIPS = "word/_rels/document.xml.rels"
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
-
-
-def with_logo(parts: DocxParts, path: Path) -> tuple[DocxParts, str]:
-    """The file's parts with the logo added, and the paragraph that shows it."""
+def with_logo(parts: DocxParts, path: Path | None) -> tuple[DocxParts, str]:
+    """The file's parts with the logo added, if there is one, and the paragraph that shows it."""
+    if not path:
+        return parts, ""
     try:
         return with_picture(parts, path.read_bytes(), "logo", "The office's logo", _LOGO_HEIGHT_EMU)
     except (OSError, IndexError, ZeroDivisionError, struct.error, ValueError) as error:
@@ -173,20 +167,16 @@ def with_picture(
     kind, width, height = _format_and_size(image)
     scale = min(tallest_emu / height, _WIDEST_EMU / width)
     media = f"media/planreview-{name}.{kind}"
-    relationship = (
-        f'<Relationship Id="planreview{name}" Type="{_SCHEMAS}/officeDocument/2006/relationships/image" '
-    )
+    relationship = f'<Relationship Id="planreview{name}" Type="{RELATIONS}/image" Target="{media}"/>'
     content_type = f'<Override PartName="/word/{media}" ContentType="image/{kind}"/>'
     added = {
         f"word/{media}": image,
-        _RELATIONSHIPS: _append_element(parts[_RELATIONSHIPS], f'{relationship}Target="{media}"/>'),
-        "[Content_Types].xml": _append_element(parts["[Content_Types].xml"], content_type),
+        RELATIONSHIPS_PART: _append_element(parts[RELATIONSHIPS_PART], relationship),
+        CONTENT_TYPES_PART: _append_element(parts[CONTENT_TYPES_PART], content_type),
     }
     size = f'cx="{round(width * scale)}" cy="{round(height * scale)}"'
-    return parts | added, paragraph_xml(
-        _drawing_xml(size, 9000 + len(parts), name, about),
-        properties='<w:keepNext/><w:spacing w:before="120" w:after="60"/>',
-    )
+    look = '<w:keepNext/><w:spacing w:before="120" w:after="60"/>'
+    return parts | added, paragraph_xml(_drawing_xml(size, 9000 + len(parts), name, about), properties=look)
 
 
 def _append_element(xml: bytes, element: str) -> bytes:
@@ -208,13 +198,13 @@ def _format_and_size(image: bytes) -> tuple[str, int, int]:
 
 
 def _drawing_xml(size: str, number: int, name: str, about: str) -> str:
-    drawing = f"{_SCHEMAS}/drawingml/2006"
+    drawing = f"{SCHEMAS}/drawingml/2006"
     return (
         f'<w:r><w:drawing><wp:inline xmlns:wp="{drawing}/wordprocessingDrawing"><wp:extent {size}/>'
         f'<wp:docPr id="{number}" name="{name}" descr="{escape(about)}"/><a:graphic xmlns:a="{drawing}/main">'
         f'<a:graphicData uri="{drawing}/picture"><pic:pic xmlns:pic="{drawing}/picture">'
         f'<pic:nvPicPr><pic:cNvPr id="0" name="{name}"/><pic:cNvPicPr/></pic:nvPicPr><pic:blipFill>'
-        f'<a:blip xmlns:r="{_SCHEMAS}/officeDocument/2006/relationships" r:embed="planreview{name}"/>'
+        f'<a:blip xmlns:r="{RELATIONS}" r:embed="planreview{name}"/>'
         "<a:stretch><a:fillRect/></a:stretch></pic:blipFill>"
         f'<pic:spPr><a:xfrm><a:off x="0" y="0"/><a:ext {size}/></a:xfrm><a:prstGeom prst="rect"/></pic:spPr>'
         "</pic:pic></a:graphicData></a:graphic></wp:inline></w:drawing></w:r>"

@@ -19,6 +19,7 @@ from .docx import DocxParts, TemplateFiller, read_parts, with_logo, with_picture
 from .template import default_template
 
 _SHEET_HEIGHT_EMU = 5_486_400  # 6 in
+_FACT_FIELDS = ("permit_number", "applicant", "applicant_address", "parcel_number", "site_address")
 
 
 class LetterKind(StrEnum):
@@ -48,16 +49,11 @@ class Letter:
 def letter_docx(letter: Letter, office: Office) -> bytes:
     """Fill in the office's template, or ours, and return the Word file."""
     review, comments = letter.review, letter.comments
-    parts, logo, map_xml = _read_template(office), "", ""
-    if office.letterhead.logo:
-        parts, logo = with_logo(parts, office.letterhead.logo)
+    parts, logo = with_logo(_read_template(office), office.letterhead.logo)
+    map_xml = ""
     if comments:
-        parts, map_xml = with_picture(
-            parts,
-            _draw_png(letter_map(review, comments)),
-            "map",
-            "A map of the site, with the numbers of the comments",
-        )
+        about = "A map of the site, with the numbers of the comments"
+        parts, map_xml = with_picture(parts, _draw_png(letter_map(review, comments)), "map", about)
         map_xml += blocks.caption_xml(_numbering_note(comments))
     parts, sheets = _with_sheets(parts, review)
     elsewhere = [comment.key for comment in comments]
@@ -78,20 +74,19 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
         "guidance": blocks.statements_xml(statements.guidance_statements(review)),
         "dates": blocks.statements_xml(statements.deadline_statements(review)),
     }
-    sections = {name: bool(xml) for name, xml in lists.items()} | {
-        kind.value: kind is letter.kind for kind in LetterKind
+    sections = {name: bool(xml) for name, xml in lists.items()}
+    sections |= {kind.value: kind is letter.kind for kind in LetterKind}
+    fields = letter_fields(review, office, letter.kind.label, letter.signer) | {
+        "reply_by": format_date(letter.reply_by),
+        "these_comments": f"the {len(comments)} comments below" if len(comments) != 1 else "the comment below",
+        "letter_fee": format_money(review.figures["fee_preliminary_letter"]),
+        "letter_credit": format_money(review.figures["fee_letter_credit"]),
     }
-    filling = TemplateFiller(
-        letter_fields(review, office, letter.kind.label, letter.signer) | _letter_only_fields(letter),
-        lists,
-        sections,
-    )
-    filled = filling.fill(parts)
-    if comments and "comments" not in filling.used_blocks:
-        raise InputError(
-            f"The letter template leaves the comments out of a {letter.kind.label.lower()}. Add "
-            f"{{{{comments}}}}."
-        )
+    filler = TemplateFiller(fields, lists, sections)
+    filled = filler.fill(parts)
+    if comments and "comments" not in filler.used_blocks:
+        label = letter.kind.label.lower()
+        raise InputError(f"The letter template leaves the comments out of a {label}. Add {{{{comments}}}}.")
     return zip_parts(filled)
 
 
@@ -104,9 +99,8 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
         "Parcel": facts.parcel_number,
         "Permit number": facts.permit_number,
     }
-    copies = [
-        name.strip() for names in (facts.copies_to or "", head.copies) for name in re.split(r"[;\n]", names)
-    ]
+    copies = [name.strip() for name in re.split(r"[;\n]", f"{facts.copies_to or ''};{head.copies}")]
+    address = re.split(r"\s*[;\n]\s*", facts.applicant_address or "")
     return {
         "office_name": head.name,
         "office_address": head.address,
@@ -115,38 +109,16 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
         "date": format_date(date.today()),
         "kind": kind,
         "subject": ", ".join(filter(None, (review.title, review.municipality, permit))),
-        "recipient": "\n".join(
-            filter(
-                None,
-                (
-                    facts.applicant_contact,
-                    facts.applicant,
-                    *re.split(r"\s*[;\n]\s*", facts.applicant_address or ""),
-                ),
-            )
-        ),
+        "recipient": "\n".join(filter(None, (facts.applicant_contact, facts.applicant, *address))),
         "regarding": "\n".join(f"{label}: {words}" for label, words in about.items() if words),
         "salutation": f"Dear {facts.applicant_contact or facts.applicant or 'Applicant'}:",
         "copies": f"Copies: {'; '.join(filter(None, copies))}" if any(copies) else "",
         "project_name": review.title,
-        **{
-            key: getattr(facts, key) or ""
-            for key in ("permit_number", "applicant", "applicant_address", "parcel_number", "site_address")
-        },
+        **{key: getattr(facts, key) or "" for key in _FACT_FIELDS},
         "municipality": review.municipality or "",
         "summary": statements.summary_text(review),
         "basis": statements.basis_text(review),
         "fee_total": review.fee.text,
-    }
-
-
-def _letter_only_fields(letter: Letter) -> dict[str, str]:
-    count, figures = len(letter.comments), letter.review.figures
-    return {
-        "reply_by": format_date(letter.reply_by),
-        "these_comments": "the comment below" if count == 1 else f"the {count} comments below",
-        "letter_fee": format_money(figures["fee_preliminary_letter"]),
-        "letter_credit": format_money(figures["fee_letter_credit"]),
     }
 
 
@@ -163,9 +135,8 @@ def _with_sheets(parts: DocxParts, review: Review) -> tuple[DocxParts, str]:
     shown = ""
     for place, overlay in enumerate(sheet_overlays(review), 1):
         about = f"The shapes that we measured, over {overlay.use.title}"
-        parts, picture = with_picture(
-            parts, _draw_png(overlay.figure), f"sheet{place}", about, _SHEET_HEIGHT_EMU
-        )
+        png = _draw_png(overlay.figure)
+        parts, picture = with_picture(parts, png, f"sheet{place}", about, _SHEET_HEIGHT_EMU)
         shown += picture + blocks.caption_xml(f"{about}. Tell us if any is wrong.")
     return parts, shown
 

@@ -1,6 +1,6 @@
 """The permit and the stop work order, as Word files. Each says what its event recorded."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
@@ -22,7 +22,7 @@ from ...model.review import Review
 from ...office.settings import Office
 from ...ordinance.figures import Figures, figures_as_saved
 from . import blocks, statements
-from .docx import TemplateFiller, paragraph_xml, run_xml, with_logo, zip_parts
+from .docx import TemplateFiller, with_logo, zip_parts
 from .letter import letter_fields
 from .statements import Statement
 from .template import default_template
@@ -60,168 +60,121 @@ class PermitDocument:
         return figures_as_saved(self.review.figures)
 
 
-def permit_docx(paper: PermitDocument, approval: Event) -> bytes:
-    review, life = paper.review, paper.state
-    kinds = format_list(
-        words for key, words in _PERMIT_WORDS.items() if review.permits[key] is PermitStatus.REQUIRED
-    )
-    kind = f"{'amended ' if approval.step is Step.AMENDED else ''}{kinds or 'Chapter 14'} permit"
-    approvals = [life.last(Step.ISSUED), *life.after_last(Step.ISSUED).events_of(Step.AMENDED)]
+def permit_docx(document: PermitDocument, approval: Event) -> bytes:
+    review, state = document.review, document.state
+    required = [words for key, words in _PERMIT_WORDS.items() if review.permits[key] is PermitStatus.REQUIRED]
+    amended = "amended " if approval.step is Step.AMENDED else ""
+    kind = f"{amended}{format_list(required) or 'Chapter 14'} permit"
+    approvals = [state.last(Step.ISSUED), *state.after_last(Step.ISSUED).events_of(Step.AMENDED)]
     own = dict.fromkeys(condition for event in approvals if event for condition in event.conditions)
-    lists = {
-        "plan": blocks.statements_xml(_plan_statements(review, life, approval)),
-        "own_conditions": blocks.statements_xml(
-            (f"{n}.", format_sentence(words)) for n, words in enumerate(own, 1)
-        ),
-        "comments": blocks.comments_xml(paper.comments),
-        "conditions": blocks.statements_xml(_standard_conditions(paper)),
-        "standards": blocks.statements_xml(statements.standard_statements(review, paper.comments)),
-        "variances": blocks.statements_xml(
-            (f"Granted {format_date(event.when)} (14.17).", event.reason)
-            for event in life.events_of(Step.VARIED)
-        ),
-        "paperwork": "".join(
-            paragraph_xml(run_xml(format_sentence(matter.text))) for matter in issuance_items(review, life)
-        ),
-        "dates": blocks.statements_xml(_date_statements(paper, approval)),
+    variances = state.events_of(Step.VARIED)
+    statement_lists: dict[str, Iterable[Statement]] = {
+        "plan": _plan_statements(review, state, approval),
+        "own_conditions": [(f"{n}.", format_sentence(words)) for n, words in enumerate(own, 1)],
+        "conditions": _standard_conditions(document).items(),
+        "standards": statements.standard_statements(review, document.comments),
+        "variances": [(f"Granted {format_date(event.when)} (14.17).", event.reason) for event in variances],
+        "dates": _date_statements(document, approval),
     }
-    return _fill_document(PermitDocumentKind.PERMIT, kind[0].upper() + kind[1:], paper, approval, lists)
+    lists = {name: blocks.statements_xml(pairs) for name, pairs in statement_lists.items()}
+    lists["comments"] = blocks.comments_xml(document.comments)
+    lists["paperwork"] = blocks.text_xml(*(format_sentence(i.text) for i in issuance_items(review, state)))
+    return _fill_document(PermitDocumentKind.PERMIT, kind[0].upper() + kind[1:], document, approval, lists)
 
 
-def _plan_statements(review: Review, life: CaseState, approval: Event) -> Iterator[Statement]:
+def _plan_statements(review: Review, state: CaseState, approval: Event) -> Iterator[Statement]:
     reviewed = date.fromisoformat(review.reviewed_at[:10])
     when = f", which we reviewed on {format_date(reviewed)}" if reviewed <= approval.when else ""
     yield "Plan.", f"The submission named \u201c{review.name}\u201d{when}."
     for key, label in _AREAS.items():
         if (area := review.measures.get(key)) is not None:
             yield f"{label}.", f"{format_amount(area, 'sq ft')}."
-    if approval.step is Step.AMENDED and (issue := life.last(Step.ISSUED)):
-        what = f" {format_sentence(approval.reason)}" if approval.reason else ""
-        yield (
-            "Amendment.",
-            f"This takes the place of the permit issued on {format_date(issue.when)} (14.10(7)).{what}",
-        )
+    if approval.step is Step.AMENDED and (issue := state.last(Step.ISSUED)):
+        words = f"This takes the place of the permit issued on {format_date(issue.when)} (14.10(7))."
+        yield "Amendment.", f"{words} {format_sentence(approval.reason)}" if approval.reason else words
 
 
-def _standard_conditions(paper: PermitDocument) -> Iterator[Statement]:
-    figures, has_stormwater = paper.figures, paper.review.permits["stormwater"] is PermitStatus.REQUIRED
-    report, certify = (
-        format_count(int(figures[key].value), "day")
-        for key in ("stabilized_notice_days", "as_built_notice_days")
-    )
-    every = format_count(int(inspection_interval(figures, paper.state).value), "day")
-    yield (
-        "Before you dig.",
-        "Put the plan's practices in place first, and keep them working until the project ends "
-        "(14.10(4)(a)).",
-    )
-    yield "Mud on the road.", "Clear it away by the end of each working day (14.10(4)(d))."
-    yield (
-        "Your inspections.",
-        "Check the site every week, and whenever half an inch of rain or more is forecast, before it falls "
+def _standard_conditions(document: PermitDocument) -> dict[str, str]:
+    figures = document.figures
+    report = format_count(int(figures["stabilized_notice_days"].value), "day")
+    certify = format_count(int(figures["as_built_notice_days"].value), "day")
+    every = format_count(int(inspection_interval(figures, document.state).value), "day")
+    for_stormwater = {
+        "As-built drawings.": f"Within {certify} of installing the stormwater practices, send us a "
+        "certification, with drawings that a professional engineer has stamped (14.10(5)(e)).",
+        "Upkeep.": "The stormwater practices must be maintained permanently (14.10(4)(a)).",
+    }
+    return {
+        "Before you dig.": "Put the plan's practices in place first, and keep them working until the project "
+        "ends (14.10(4)(a)).",
+        "Mud on the road.": "Clear it away by the end of each working day (14.10(4)(d)).",
+        "Your inspections.": "Check the site every week, and whenever half an inch of rain or more is "
+        "forecast, before it falls (14.10(5)(c)).",
+        "Our inspections.": f"We may enter the site to inspect, and will do so at least every {every} during "
+        "construction (14.10(5)).",
+        "When the soil is stable.": f"Tell us within {report}, once all erosion practices are in "
         "(14.10(5)(c)).",
-    )
-    yield (
-        "Our inspections.",
-        f"We may enter the site to inspect, and will do so at least every {every} during construction "
-        "(14.10(5)).",
-    )
-    yield (
-        "When the soil is stable.",
-        f"Tell us within {report}, once all erosion practices are in (14.10(5)(c)).",
-    )
-    if has_stormwater:
-        yield (
-            "As-built drawings.",
-            f"Within {certify} of installing the stormwater practices, send us a certification, with "
-            "drawings that a professional engineer has stamped (14.10(5)(e)).",
-        )
-        yield "Upkeep.", "The stormwater practices must be maintained permanently (14.10(4)(a))."
-    yield (
-        "Changes.",
-        "Get the director's approval before you change the plan, the schedule or the order of work "
-        "(14.10(7)).",
-    )
-    yield (
-        "Selling the land.",
-        "Get our approval before any transfer while the soil is not yet stable. Give the new owner the "
-        "plan, and tell them and us how the work stands (14.10(6)).",
-    )
-    yield (
-        "Costs.",
-        "You are responsible for completing the plan, and for any costs of not following it (14.10(4)(b)).",
-    )
+        **(for_stormwater if document.review.permits["stormwater"] is PermitStatus.REQUIRED else {}),
+        "Changes.": "Get the director's approval before you change the plan, the schedule or the order of "
+        "work (14.10(7)).",
+        "Selling the land.": "Get our approval before any transfer while the soil is not yet stable. Give "
+        "the new owner the plan, and tell them and us how the work stands (14.10(6)).",
+        "Costs.": "You are responsible for completing the plan, and for any costs of not following it "
+        "(14.10(4)(b)).",
+    }
 
 
-def _date_statements(paper: PermitDocument, approval: Event) -> Iterator[Statement]:
-    start = paper.figures[START_FIGURE]
-    by = f", by {format_date(due_after(paper.applied_on, start))}" if paper.applied_on else ""
-    yield (
-        "Starting work.",
-        f"Start within {format_count(int(start.value), 'year')} of the application{by} ({start.clause}).",
-    )
-    yield "Appeal.", _appeal_text(paper, approval)
+def _date_statements(document: PermitDocument, approval: Event) -> Iterator[Statement]:
+    start = document.figures[START_FIGURE]
+    years = format_count(int(start.value), "year")
+    by = f", by {format_date(due_after(document.applied_on, start))}" if document.applied_on else ""
+    yield "Starting work.", f"Start within {years} of the application{by} ({start.clause})."
+    yield "Appeal.", _appeal_text(document, approval)
 
 
-def _appeal_text(paper: PermitDocument, event: Event) -> str:
-    return statements.appeal_text(
-        paper.review, f", by {format_date(due_after(event.when, paper.figures[APPEAL_FIGURE]))}"
-    )
+def _appeal_text(document: PermitDocument, event: Event) -> str:
+    last_day = due_after(event.when, document.figures[APPEAL_FIGURE])
+    return statements.appeal_text(document.review, f", by {format_date(last_day)}")
 
 
-def stop_work_docx(paper: PermitDocument) -> bytes:
-    orders = paper.state.stop_orders
+def stop_work_docx(document: PermitDocument) -> bytes:
+    orders, kind = document.state.stop_orders, PermitDocumentKind.STOP_WORK
     notices = [
         f"Notice was given on {format_date(order.when)}{order.at and f' at {format_time(order.at)}'}, by "
         f"{format_list(means.words for means in order.means)}."
         for order in orders
     ]
-    if due := correction_deadline(paper.figures, orders):
-        time = paragraph_xml(run_xml(format_sentence(f"Correct it by {due.when}"), bold=True))
-        hours = next(figure.value for figure in paper.figures.values() if figure.clause == due.clause)
+    deadline, after = "Correct it at once.", "After further notice"
+    if due := correction_deadline(document.figures, orders):
+        deadline, after = format_sentence(f"Correct it by {due.when}"), "Once that time has passed"
+        hours = next(figure.value for figure in document.figures.values() if figure.clause == due.clause)
         notices.append(f"You have {format_count(int(hours), 'hour')} from notice ({due.clause}).")
-        after = "Once that time has passed, we may do the work that is needed and charge you for it"
-    else:
-        time = paragraph_xml(run_xml("Correct it at once.", bold=True))
-        after = "After further notice, we may do the work that is needed and charge you for it"
-    problems = dict.fromkeys(order.reason for order in orders if order.reason)
-    limited = (
-        "If you appeal before the time to correct runs out, we may act only against an imminent hazard, or "
-        "to prevent injury or damage off the site "
-        "(14.18(4))."
-    )
-    appeal = _appeal_text(paper, orders[0])
-    if paper.review.county_jurisdiction is not False:
-        appeal += f" {limited}"
+    appeal = _appeal_text(document, orders[0])
+    if document.review.county_jurisdiction is not False:
+        appeal += (
+            " If you appeal before the time to correct runs out, we may act only against an imminent hazard, "
+            "or to prevent injury or damage off the site (14.18(4))."
+        )
     lists = {
-        "problems": "".join(paragraph_xml(run_xml(words)) for words in problems),
-        "time": time + paragraph_xml(run_xml(" ".join(notices))),
-        "consequences": paragraph_xml(
-            run_xml(
-                f"{after}. The cost may be collected as a special charge on your interest in the property "
-                "(14.18(3))."
-            )
+        "problems": blocks.text_xml(*dict.fromkeys(order.reason for order in orders if order.reason)),
+        "time": blocks.text_xml(deadline, bold=True) + blocks.text_xml(" ".join(notices)),
+        "consequences": blocks.text_xml(
+            f"{after}, we may do the work that is needed and charge you for it. The cost may be collected "
+            "as a special charge on your interest in the property (14.18(3))."
         ),
-        "appeal": paragraph_xml(run_xml(appeal)),
+        "appeal": blocks.text_xml(appeal),
     }
-    return _fill_document(
-        PermitDocumentKind.STOP_WORK, PermitDocumentKind.STOP_WORK.label, paper, orders[0], lists
-    )
+    return _fill_document(kind, kind.label, document, orders[0], lists)
 
 
 def _fill_document(
-    kind: PermitDocumentKind, title: str, paper: PermitDocument, event: Event, lists: Mapping[str, str]
+    kind: PermitDocumentKind, title: str, document: PermitDocument, event: Event, lists: Mapping[str, str]
 ) -> bytes:
-    review, office = paper.review, paper.office
-    if holders := [transfer.party for transfer in paper.state.events_of(Step.TRANSFERRED) if transfer.party]:
+    review, office = document.review, document.office
+    if holders := [sale.party for sale in document.state.events_of(Step.TRANSFERRED) if sale.party]:
         facts = replace(review.facts, applicant=holders[-1], applicant_contact=None, applicant_address=None)
         review = replace(review, facts=facts)
-    parts, logo = default_template(f"{kind}.txt"), ""
-    if office.letterhead.logo:
-        parts, logo = with_logo(parts, office.letterhead.logo)
-    fields = letter_fields(review, office, title, paper.signer) | {"date": format_date(event.when)}
-    return zip_parts(
-        TemplateFiller(
-            fields, {**lists, "logo": logo}, {name: bool(xml) for name, xml in lists.items()}
-        ).fill(parts)
-    )
+    parts, logo = with_logo(default_template(f"{kind}.txt"), office.letterhead.logo)
+    fields = letter_fields(review, office, title, document.signer) | {"date": format_date(event.when)}
+    sections = {name: bool(xml) for name, xml in lists.items()}
+    return zip_parts(TemplateFiller(fields, {**lists, "logo": logo}, sections).fill(parts))

@@ -43,28 +43,22 @@ def summary_text(review: Review) -> str:
     def having(*permits: PermitStatus) -> list[str]:
         return [words for key, words in _A_PERMIT.items() if review.permits[key] in permits]
 
-    needed, spared, unsure = (
-        having(PermitStatus.REQUIRED),
-        having(PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED),
-        having(PermitStatus.UNKNOWN),
-    )
-    sentences = [f"The project needs {format_list(needed)}."] if needed else []
-    if spared:
+    sentences = []
+    if needed := having(PermitStatus.REQUIRED):
+        sentences.append(f"The project needs {format_list(needed)}.")
+    if spared := having(PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED):
         sentences.append(f"{'It' if sentences else 'The project'} does not need {format_list(spared, 'or')}.")
-    if unsure:
-        sentences.append(
-            f"We cannot yet tell whether {'it' if sentences else 'the project'} needs "
-            f"{format_list(unsure, 'or')}."
-        )
+    if unsure := having(PermitStatus.UNKNOWN):
+        subject = "it" if sentences else "the project"
+        sentences.append(f"We cannot yet tell whether {subject} needs {format_list(unsure, 'or')}.")
     if review.fee.total:
         sentences.append(f"The fee is {review.fee.text}{'' if review.fee.complete else ', and may rise'}.")
     else:
         sentences.append("There is no fee." if review.fee.complete else "The fee is not yet known.")
     for key, permit in review.permits.items():
         if permit is not PermitStatus.NOT_TRIGGERED:
-            sentences += [
-                f"{advice} ({offer.clause})." for offer, advice in unclaimed_exemptions(review, key)
-            ]
+            offers = unclaimed_exemptions(review, key)
+            sentences += [f"{advice} ({offer.clause})." for offer, advice in offers]
     return " ".join(sentences)
 
 
@@ -88,19 +82,14 @@ def permit_statements(review: Review, comments: Sequence[Comment]) -> Iterator[S
 
 def _permit_reason(review: Review, key: str, comments: Sequence[Comment]) -> str:
     permit, triggers = review.permits[key], permit_triggers(review, key)
+    exemptions = permit_exemptions(review, key)
     if permit is PermitStatus.REQUIRED:
-        return " ".join(
-            _text_with_clause(finding) for finding in triggers if finding.status is Status.APPLIES
-        )
+        return " ".join(_text_with_clause(f) for f in triggers if f.status is Status.APPLIES)
     if permit is PermitStatus.EXEMPT:
-        lifting = [f for f in (*permit_exemptions(review, key), *triggers) if f.status is Status.EXEMPT]
-        return " ".join(map(_text_with_clause, lifting))
+        return " ".join(_text_with_clause(f) for f in (*exemptions, *triggers) if f.status is Status.EXEMPT)
     if permit is PermitStatus.NOT_TRIGGERED:
         return f"None of the conditions in {_TRIGGERS_IN[key]} is met by the plan as it stands."
-    open_ones = {
-        REQUEST_KEY,
-        *(f.rule for f in (*permit_doubts(review), *triggers, *permit_exemptions(review, key))),
-    }
+    open_ones = {REQUEST_KEY, *(f.rule for f in (*permit_doubts(review), *triggers, *exemptions))}
     numbers = [str(comment.number) for comment in comments if comment.key in open_ones]
     if not numbers:
         return "It turns on a question that we have still to decide."
@@ -121,11 +110,8 @@ def standard_statements(review: Review, comments: Sequence[Comment]) -> Iterator
             verdict = _VERDICTS.get(finding.status, "not yet determined")
             verdict = "a goal" if finding.judgment and not finding.decided else verdict
             verdict += ", under a variance" if finding.variance else ""
-            words = (
-                f"See comment {numbers[finding.rule]}."
-                if finding.rule in numbers
-                else standard_text(review, finding)
-            )
+            is_comment = finding.rule in numbers
+            words = f"See comment {numbers[finding.rule]}." if is_comment else standard_text(review, finding)
             if finding.status is Status.UNKNOWN and REQUEST_KEY in numbers and finding.remedy:
                 words += f" See comment {numbers[REQUEST_KEY]}."
             yield f"{finding.title} ({finding.clause}): {verdict}.", words
@@ -137,36 +123,25 @@ def standard_statements(review: Review, comments: Sequence[Comment]) -> Iterator
 
 def _stated_standards(review: Review, key: str) -> list[Finding]:
     """A permit's standards that have more to say than that there is no permit."""
-    return [
-        f
-        for f in permit_standards(review, key)
-        if review.permits[key] is PermitStatus.REQUIRED or f.status is Status.APPLIES or f.remarks
-    ]
+    is_required, standards = review.permits[key] is PermitStatus.REQUIRED, permit_standards(review, key)
+    return [f for f in standards if is_required or f.status is Status.APPLIES or f.remarks]
 
 
 def decision_statements(review: Review, elsewhere: Collection[str]) -> Iterator[Statement]:
     """Where the site lies, and each decision or note that the letter does not give under another heading."""
-    stated = {
-        *elsewhere,
-        *(finding.rule for key in PERMIT_TITLES for finding in _stated_standards(review, key)),
-    }
+    stated = {*elsewhere, *(f.rule for key in PERMIT_TITLES for f in _stated_standards(review, key))}
     for key, permit in review.permits.items():
         deciding = {PermitStatus.REQUIRED: Status.APPLIES, PermitStatus.EXEMPT: Status.EXEMPT}.get(permit)
-        stated |= {
-            f.rule
-            for f in (*permit_triggers(review, key), *permit_exemptions(review, key))
-            if f.status is deciding
-        }
+        findings = (*permit_triggers(review, key), *permit_exemptions(review, key))
+        stated |= {finding.rule for finding in findings if finding.status is deciding}
     for finding in review.findings:
         tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)
         if finding.rule not in stated and (finding.decided or applicant_notes(finding) or tells_where):
             yield f"{finding.title} ({finding.clause}).", applicant_text(finding)
     for figure in review.changed_figures:
         if figure.clause != "14.15":
-            yield (
-                f"{figure.label} ({figure.clause}).",
-                f"It is {figure.office} here, where the county has {figure.county}.",
-            )
+            words = f"It is {figure.office} here, where the county has {figure.county}."
+            yield f"{figure.label} ({figure.clause}).", words
 
 
 def note_statements(review: Review, elsewhere: Collection[str]) -> Iterator[Statement]:
@@ -204,8 +179,6 @@ def appeal_text(review: Review, due: str) -> str:
         f"You may appeal to the Dane County Land Conservation Committee within {days} of this decision{due}. "
         "File a notice that gives your grounds with both the director and the committee (14.16(1))."
     )
-    return (
-        county
-        if review.county_jurisdiction
-        else f"{county} Where a city or village runs its own program, an appeal {municipal}."
-    )
+    if review.county_jurisdiction:
+        return county
+    return f"{county} Where a city or village runs its own program, an appeal {municipal}."

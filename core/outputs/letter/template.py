@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from ...base.atomic import write_atomically
-from .docx import DOCUMENT_PART, DocxParts, paragraph_xml, run_xml, zip_parts
+from . import docx
+from .docx import RELATIONS, SCHEMAS, DocxParts, paragraph_xml, run_xml, zip_parts
 
-_SCHEMAS = "http://schemas.openxmlformats.org"
 _XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_W = f'xmlns:w="{_SCHEMAS}/wordprocessingml/2006/main"'
-_RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_W = f'xmlns:w="{SCHEMAS}/wordprocessingml/2006/main"'
 _WORD_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml"
 
 # Each style's name in Word, and its paragraph and letter formatting.
@@ -43,22 +42,19 @@ def default_template(name: str = "letter.txt") -> DocxParts:
     lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
     body = "".join(map(_template_paragraph, lines)) + _PAGE
     page_number = f'<w:fldSimple w:instr="PAGE">{run_xml("1", size_pt=8.5)}</w:fldSimple>'
-    footer = paragraph_xml(
-        run_xml("{{kind}}, {{date}}, page ", size_pt=8.5), page_number, properties='<w:jc w:val="right"/>'
+    caption = run_xml("{{kind}}, {{date}}, page ", size_pt=8.5)
+    footer = paragraph_xml(caption, page_number, properties='<w:jc w:val="right"/>')
+    overrides = "".join(
+        f'<Override PartName="/word/{part}.xml" ContentType="{_WORD_TYPE}.{kind}+xml"/>'
+        for part, kind in (("document", "document.main"), ("styles", "styles"), ("footer1", "footer"))
     )
-    kinds = {"document": "document.main", "styles": "styles", "footer1": "footer"}
     parts = {
-        "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
+        docx.CONTENT_TYPES_PART: f'<Types xmlns="{SCHEMAS}/package/2006/content-types">'
         '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-        '<Default Extension="xml" ContentType="application/xml"/>'
-        + "".join(
-            f'<Override PartName="/word/{n}.xml" ContentType="{_WORD_TYPE}.{k}+xml"/>'
-            for n, k in kinds.items()
-        )
-        + "</Types>",
-        "_rels/.rels": _relationships(officeDocument=DOCUMENT_PART),
-        "word/_rels/document.xml.rels": _relationships(styles="styles.xml", footer="footer1.xml"),
-        DOCUMENT_PART: f'<w:document {_W} xmlns:r="{_RELATION}"><w:body>{body}</w:body></w:document>',
+        f'<Default Extension="xml" ContentType="application/xml"/>{overrides}</Types>',
+        "_rels/.rels": _relationships(officeDocument=docx.DOCUMENT_PART),
+        docx.RELATIONSHIPS_PART: _relationships(styles="styles.xml", footer="footer1.xml"),
+        docx.DOCUMENT_PART: f'<w:document {_W} xmlns:r="{RELATIONS}"><w:body>{body}</w:body></w:document>',
         "word/footer1.xml": f"<w:ftr {_W}>{footer}</w:ftr>",
         "word/styles.xml": _styles(),
     }
@@ -78,10 +74,8 @@ def _template_paragraph(line: str) -> str:
 
 
 def _relationships(**targets: str) -> str:
-    rows = (
-        f'<Relationship Id="{kind}" Type="{_RELATION}/{kind}" Target="{to}"/>' for kind, to in targets.items()
-    )
-    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{"".join(rows)}</Relationships>'
+    rows = (f'<Relationship Id="{k}" Type="{RELATIONS}/{k}" Target="{to}"/>' for k, to in targets.items())
+    return f'<Relationships xmlns="{SCHEMAS}/package/2006/relationships">{"".join(rows)}</Relationships>'
 
 
 def _styles() -> str:

@@ -1,7 +1,7 @@
 """A map fitted to a page, ready for the SVG and picture back ends. Places are from its top left corner."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,7 @@ _MARK_SPACING = 26
 _ROOM_FOR_A_NAME = 1200
 _LONGEST_SCALE_BAR = 150
 SWATCH_WIDTH, SWATCH_HEIGHT = 30, 15
+_Numbered = tuple[int | None, str, str, BaseGeometry | None]  # a number, with its key, group and shape
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,8 @@ def report_map(review: Review) -> MapFigure:
     if not any(finding.number for finding in review.of_kind(RuleKind.PLACE)):
         layers.remove(scene.layer("stream_distance"))
     numbered = [(finding.number, finding.rule, finding.group, finding.shape) for finding in review.findings]
-    numbered += [
-        (pin.fields["number"], pin.fields["key"], FindingGroup.ATTENTION, pin.shape)
-        for pin in scene.features(PINS_LAYER)
-    ]
+    for pin in scene.features(PINS_LAYER):
+        numbered.append((pin.fields["number"], pin.fields["key"], FindingGroup.ATTENTION, pin.shape))
     return _site_map(scene, layers, numbered)
 
 
@@ -93,21 +92,15 @@ def legend_swatches(figure: MapFigure) -> list[MapFigure]:
     ]
 
 
-def _site_map(
-    scene: MapScene,
-    layers: Sequence[MapLayer],
-    numbered: Sequence[tuple[int | None, str, str, BaseGeometry | None]],
-) -> MapFigure:
+def _site_map(scene: MapScene, layers: Sequence[MapLayer], numbered: Sequence[_Numbered]) -> MapFigure:
     west, south, east, north = collect(scene.shapes("site", "disturbed", PINS_LAYER)).bounds
     scale = min((WIDTH - 2 * _MARGIN) / (east - west), (_MOST_HEIGHT - 2 * _MARGIN) / (north - south))
     height = max(_LEAST_HEIGHT, round((north - south) * scale) + 2 * _MARGIN)
-    center = np.array([west + east, south + north]) / 2
+    center, page_center = np.array([west + east, south + north]) / 2, (WIDTH / 2, height / 2)
     frame = shapely.box(-5, -5, WIDTH + 5, height + 5)
 
     def on_page(shape: BaseGeometry) -> BaseGeometry:
-        placed = shapely.transform(
-            shape, lambda xy: (xy - center) * (scale, -scale) + (WIDTH / 2, height / 2)
-        )
+        placed = shapely.transform(shape, lambda xy: (xy - center) * (scale, -scale) + page_center)
         return placed if frame.covers(placed.envelope) else intersection(placed, frame)
 
     placed_layers = [map_layer(layer.style.key, map(on_page, layer.shapes)) for layer in layers]
@@ -115,25 +108,20 @@ def _site_map(
     for number, key, group, shape in numbered:
         if number and shape and not (placed := on_page(shape)).is_empty:
             marks.append(NumberMark(number, key, group, *_place_mark(placed, marks, height)))
+    lots = scene.features("lots") if len(scene.review.lots) > 1 else []
+    named = [(name, on_page(lot.shape)) for lot in lots if (name := lot.fields.get("name"))]
+    spots = [(name, lot.representative_point()) for name, lot in named if lot.area > _ROOM_FOR_A_NAME]
     bar_ft = _round_down(_LONGEST_SCALE_BAR / scale)
     return MapFigure(
         WIDTH,
         height,
         tuple(layer for layer in placed_layers if layer.shapes),
         marks=tuple(marks),
-        lot_names=_lot_names(scene, on_page) if len(scene.review.lots) > 1 else (),
+        lot_names=tuple((name, round(spot.x, 1), round(spot.y, 1)) for name, spot in spots),
         bar_ft=bar_ft,
         bar_width=round(bar_ft * scale, 1),
         shows_north=scene.review.located,
     )
-
-
-def _lot_names(
-    scene: MapScene, on_page: Callable[[BaseGeometry], BaseGeometry]
-) -> tuple[tuple[str, float, float], ...]:
-    lots = [(name, on_page(lot.shape)) for lot in scene.features("lots") if (name := lot.fields.get("name"))]
-    spots = [(name, lot.representative_point()) for name, lot in lots if lot.area > _ROOM_FOR_A_NAME]
-    return tuple((name, round(spot.x, 1), round(spot.y, 1)) for name, spot in spots)
 
 
 def _place_mark(shape: BaseGeometry, others: Sequence[NumberMark], height: int) -> list[float]:
@@ -148,11 +136,7 @@ def _place_mark(shape: BaseGeometry, others: Sequence[NumberMark], height: int) 
     else:
         tip = shape.centroid
     angles = [math.radians(degrees) for degrees in (-45, -135, 45, 135, -90, 0, 90, 180)]
-    spots = [
-        (tip.x + reach * math.cos(angle), tip.y + reach * math.sin(angle))
-        for reach in (30, 56, 82)
-        for angle in angles
-    ]
+    spots = [(tip.x + r * math.cos(a), tip.y + r * math.sin(a)) for r in (30, 56, 82) for a in angles]
     taken = [point for mark in others for point in ((mark.x, mark.y), (mark.to_x, mark.to_y))]
 
     def is_free(spot: tuple[float, float]) -> bool:

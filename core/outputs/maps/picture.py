@@ -18,10 +18,10 @@ from ...gis.shapes import single_parts
 from .figure import SWATCH_WIDTH, WIDTH, MapFigure, legend_swatches
 from .markers import marker_grid, marker_layer
 from .scene import MapLayer
-from .styles import Hatch, Stroke, Style, rgba
+from .styles import GROUP_COLORS, Hatch, Stroke, Style, rgba
 
 _PIXELS_PER_UNIT = 3  # Pillow does not smooth edges, so the map is drawn large and then reduced
-_INK, _MARK, _FRAME = "#1c2430", "#a8340a", "#8b9098"
+_INK, _FRAME = "#1c2430", "#8b9098"
 _LEGEND_ROW, _LEGEND_COLUMNS = 20, 3
 
 
@@ -29,9 +29,8 @@ def map_png(figure: MapFigure) -> bytes:
     canvas = _draw(figure, _PIXELS_PER_UNIT * WIDTH / max(figure.width, figure.height))
     _annotate(canvas, figure)
     swatches, top = legend_swatches(figure), canvas.image.height / _PIXELS_PER_UNIT
-    page = _Canvas(
-        WIDTH, top + math.ceil(len(swatches) / _LEGEND_COLUMNS) * _LEGEND_ROW + 8, _PIXELS_PER_UNIT
-    )
+    legend_height = math.ceil(len(swatches) / _LEGEND_COLUMNS) * _LEGEND_ROW
+    page = _Canvas(WIDTH, top + legend_height + 8, _PIXELS_PER_UNIT)
     page.image.paste(canvas.image, ((page.image.width - canvas.image.width) // 2, 0))
     for index, swatch in enumerate(swatches):
         row, column = divmod(index, _LEGEND_COLUMNS)
@@ -78,9 +77,9 @@ class _Canvas:
                 draw.line(self.pixels(run), rgba(stroke.color)[3], width, joint="curve")
         self.image.paste(stroke.color[:7], mask=mask)
 
-    def dot(self, x: float, y: float, radius: float) -> None:
+    def dot(self, x: float, y: float, radius: float, color: str) -> None:
         box = self.pixels([(x - radius, y - radius), (x + radius, y + radius)])
-        self.draw.ellipse(box, _MARK, "white", round(self.scale))
+        self.draw.ellipse(box, color, "white", round(self.scale))
 
     def text(
         self, x: float, y: float, words: str, anchor: str = "lm", color: str = _INK, size: int = 13
@@ -125,8 +124,8 @@ def _annotate(canvas: _Canvas, figure: MapFigure) -> None:
     leaders = [LineString([(mark.x, mark.y), (mark.to_x, mark.to_y)]) for mark in figure.marks]
     canvas.stroke(leaders, Stroke(_INK, 1.2))
     for mark in figure.marks:
-        canvas.dot(mark.to_x, mark.to_y, 3.5)
-        canvas.dot(mark.x, mark.y, 12.5)
+        canvas.dot(mark.to_x, mark.to_y, 3.5, GROUP_COLORS[mark.group])
+        canvas.dot(mark.x, mark.y, 12.5, GROUP_COLORS[mark.group])
         canvas.text(mark.x, mark.y, str(mark.number), "mm", "white", 15)
     if figure.bar_ft:
         foot, end = figure.height - 12, 14 + figure.bar_width

@@ -11,6 +11,7 @@ from typing import Any, Literal
 from ...base.version import PACKAGE
 
 MapName = Literal["report", "letter", "exhibit", "qgis"]
+_NOT_INHERITED = ("source", "where", "maps")
 
 
 @dataclass(frozen=True)
@@ -101,12 +102,9 @@ def takeoff_style(role: str) -> Style:
     return STYLES[f"takeoff_{role}"]
 
 
-def _parse_stroke(values: Sequence[Any]) -> Stroke | None:
-    return Stroke(values[0], values[1], tuple(values[2:])) if values else None
-
-
 def _parse_lines(table: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: _parse_stroke(value) if key in ("line", "casing") else value for key, value in table.items()}
+    lines = {key: table[key] for key in ("line", "casing") if key in table}
+    return {**table, **{key: Stroke(v[0], v[1], tuple(v[2:])) if v else None for key, v in lines.items()}}
 
 
 def _parse_style(key: str, rows: Mapping[str, Mapping[str, Any]]) -> Style:
@@ -120,8 +118,8 @@ def _parse_style(key: str, rows: Mapping[str, Mapping[str, Any]]) -> Style:
     return Style(key, **_parse_lines(row))
 
 
-_NOT_INHERITED = ("source", "where", "maps")
 _TABLE = tomllib.loads((PACKAGE / "styles" / "layers.toml").read_text("utf-8"))
 _ROWS = _TABLE["layers"] | _TABLE["guides"]
 STYLES = {key: _parse_style(key, _ROWS) for key in _ROWS}  # from the bottom up
+GROUP_COLORS: dict[str, str] = _TABLE["group_colors"]
 FEATURE_TEXT = {source: FeatureText(**row) for source, row in _TABLE["text"].items()}

@@ -52,10 +52,8 @@ def _tiles(style: Style, units_per_mm: float) -> list[str]:
     if hatch := style.hatch:
         side = round(hatch.spacing * units_per_mm, 2)
         line = _stroke(f"M0,{side / 2}h{side}", hatch.line, units_per_mm)
-        tiles += [
-            f'width="{side}" height="{side}" patternTransform="rotate({-angle})">{line}'
-            for angle in hatch.angles
-        ]
+        for angle in hatch.angles:
+            tiles.append(f'width="{side}" height="{side}" patternTransform="rotate({-angle})">{line}')
     if (marker := style.marker) and marker.grid:
         width, height = marker.grid[0] * units_per_mm, 2 * marker.grid[1] * units_per_mm
         stamps = "".join(_elements(marker_grid(marker, width, height, units_per_mm), units_per_mm))
@@ -66,11 +64,8 @@ def _tiles(style: Style, units_per_mm: float) -> list[str]:
 def _stroke(path: str, stroke: Stroke, units_per_mm: float) -> str:
     dashes = " ".join(f"{length * units_per_mm:.3g}" for length in stroke.dashes)
     ends = f'stroke-dasharray="{dashes}"' if dashes else 'stroke-linecap="round"'
-    width = f"{stroke.width * units_per_mm:.3g}"
-    return (
-        f'<path d="{path}" fill="none" stroke="{stroke.color}" stroke-width="{width}" '
-        f'stroke-linejoin="round" {ends}/>'
-    )
+    pen = f'stroke="{stroke.color}" stroke-width="{stroke.width * units_per_mm:.3g}"'
+    return f'<path d="{path}" fill="none" {pen} stroke-linejoin="round" {ends}/>'
 
 
 def _runs(lines: GeometryArray) -> Iterator[str]:

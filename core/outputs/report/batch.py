@@ -1,9 +1,4 @@
-"""summary.csv: a line for each submission, which a spreadsheet can open safely.
-
-sites.gpkg: a row for each submission, with its site's shape where that has a place on the map.
-
-index.html: a batch on one page, sorted by what to do next.
-"""
+"""A batch's results: summary.csv for a spreadsheet, sites.gpkg for a map, and index.html by next step."""
 
 import csv
 import os
@@ -21,7 +16,7 @@ from ...base.formatting import escape_formula
 from ...base.ownership import SealedPage
 from ...gis import vectors
 from ...gis.geopackage import copy_other_layers
-from ...gis.shapes import single_parts
+from ...gis.shapes import as_multi
 from ...gis.units import COUNTY_CRS
 from ...model.batch import IDENTIFYING_FACTS, Batch, BatchResult
 from ...model.measure_names import MEASURES
@@ -54,6 +49,8 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "reviewed_at": str,
 }
 SUMMARY_START = "submission,status,next_step,".encode("utf-8-sig")
+INDEX_PAGE = SealedPage("batch", "<title>Plan reviews: ")
+_ROWS_AT_A_TIME = 200
 
 
 def summary_row(result: BatchResult) -> dict[str, Any]:
@@ -109,9 +106,6 @@ def _extra_headings(extras: Iterable[str]) -> dict[str, str]:
     return headings
 
 
-_ROWS_AT_A_TIME = 200
-
-
 class SiteShapes(ExitStack):
     """Each submission's site, held in a scratch file so that memory does not grow with the inbox."""
 
@@ -128,7 +122,7 @@ class SiteShapes(ExitStack):
             return None
         start, length = self._places[submission]
         self._file.seek(start)
-        return shapely.MultiPolygon(single_parts(shapely.from_wkb(self._file.read(length)), 2))
+        return as_multi(shapely.from_wkb(self._file.read(length)), 2)
 
 
 def write_sites(path: Path, batch: Batch, shapes: SiteShapes, previous: Path) -> None:
@@ -140,9 +134,6 @@ def write_sites(path: Path, batch: Batch, shapes: SiteShapes, previous: Path) ->
         columns = {name: (kind, [row[name] for row in rows]) for name, kind in SUMMARY_COLUMNS.items()}
         drawn = [shapes.get(result.submission) for result in results]
         vectors.write_raw(path, SITES_LAYER, drawn, columns, "MultiPolygon", COUNTY_CRS, append=start > 0)
-
-
-INDEX_PAGE = SealedPage("batch", "<title>Plan reviews: ")
 
 
 def batch_index_html(batch: Batch) -> str:

@@ -24,11 +24,6 @@ CASE_HTML = "case.html"
 _DOCUMENT_LABELS = {kind.value: kind.label for kind in (*LetterKind, *PermitDocumentKind)}
 _INTERNAL_FOLDERS = (JOURNAL_FOLDER, HISTORY_FOLDER, "earlier", "approved", "attachments")
 _INTERNAL_SUFFIXES = (".json", ".gpkg", ".tif")
-_COMMENT_VERBS = {
-    CommentState.OPEN: "written",
-    CommentState.RESOLVED: "resolved",
-    CommentState.WITHDRAWN: "withdrawn",
-}
 
 
 @dataclass(frozen=True)
@@ -66,14 +61,8 @@ def case_html(case: ListedCase, rounds: Sequence[RecordRound], applied_on: date 
         journal = journal.merge(packed.journal)
     items += _journal_items(journal, rounds)
     items.sort(key=lambda item: (item.when, item.rank))
-    return render_page(
-        "case_index.html",
-        case=case,
-        items=items,
-        rounds=len(rounds),
-        made_on=made_on,
-        is_appealed=case_state(journal).appeal is not None,
-    )
+    standing = {"made_on": made_on, "is_appealed": case_state(journal).appeal is not None}
+    return render_page("case_index.html", case=case, items=items, rounds=len(rounds), **standing)
 
 
 def _links(packed: RecordRound, names: Mapping[str, str]) -> dict[str, str]:
@@ -83,42 +72,22 @@ def _links(packed: RecordRound, names: Mapping[str, str]) -> dict[str, str]:
 
 def _review_items(number: int, packed: RecordRound, made_on: date) -> Iterator[IndexEntry]:
     names = {"The review": REPORT_HTML, "The files as sent": INPUTS_ZIP, "What changed": COMPARISON_HTML}
+    links = _links(packed, names)
     if (review := packed.review) is None:
-        details = (
-            f"The office's copy of \u201c{packed.name}\u201d is damaged. Its files are included as they were "
-            "found.",
-        )
-        yield IndexEntry(
-            max(packed.files.values(), default=made_on),
-            f"Round {number} cannot be read",
-            details,
-            _links(packed, names),
-        )
+        when = max(packed.files.values(), default=made_on)
+        damage = f"The office's copy of \u201c{packed.name}\u201d is damaged."
+        details = f"{damage} Its files are included as they were found."
+        yield IndexEntry(when, f"Round {number} cannot be read", (details,), links)
         return
     for name in sorted(packed.files):
         if name.startswith(f"{HISTORY_FOLDER}/") and name.endswith(f"/{REPORT_HTML}"):
-            title, links = (
-                f"An earlier review of round {number}, since replaced",
-                _links(packed, {"That review": name}),
-            )
-            yield IndexEntry(
-                _date_in_name(name.split("/")[1]) or packed.files[name],
-                title,
-                links=links,
-                is_main=False,
-                rank=0,
-            )
+            when = _date_in_name(name.split("/")[1]) or packed.files[name]
+            title = f"An earlier review of round {number}, since replaced"
+            yield IndexEntry(when, title, links=_links(packed, {"That review": name}), is_main=False, rank=0)
     results = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
-    details = (
-        f"The submission is named \u201c{review.name}\u201d. {' '.join(results)} Fee: {review.fee.text}.",
-    )
-    yield IndexEntry(
-        date.fromisoformat(review.reviewed_at[:10]),
-        f"Round {number} reviewed",
-        details,
-        _links(packed, names),
-        rank=0,
-    )
+    details = f"The submission is named \u201c{review.name}\u201d. {' '.join(results)} Fee: {review.fee.text}."
+    when = date.fromisoformat(review.reviewed_at[:10])
+    yield IndexEntry(when, f"Round {number} reviewed", (details,), links, rank=0)
 
 
 def _document_items(packed: RecordRound) -> Iterator[IndexEntry]:
@@ -128,14 +97,11 @@ def _document_items(packed: RecordRound) -> Iterator[IndexEntry]:
         is_ours = name in (REPORT_HTML, INPUTS_ZIP, COMPARISON_HTML) or path.suffix in _INTERNAL_SUFFIXES
         if is_ours or path.parts[0] in _INTERNAL_FOLDERS:
             continue
-        written = (
-            _DOCUMENT_LABELS.get(path.stem[11:].partition("-")[0]) if path.parts[0] == "letters" else None
-        )
-        other = "Exhibit" if path.parts[0] == "exhibits" else "Other document"
-        title = f"{written} written" if written else f"{other}: {path.name}"
-        yield IndexEntry(
-            _date_in_name(path.name) or changed, title, links=_links(packed, {"Open it": name}), rank=2
-        )
+        title = f"{'Exhibit' if path.parts[0] == 'exhibits' else 'Other document'}: {path.name}"
+        if path.parts[0] == "letters" and (label := _DOCUMENT_LABELS.get(path.stem[11:].partition("-")[0])):
+            title = f"{label} written"
+        links = _links(packed, {"Open it": name})
+        yield IndexEntry(_date_in_name(path.name) or changed, title, links=links, rank=2)
 
 
 def _date_in_name(name: str) -> date | None:
@@ -146,52 +112,41 @@ def _date_in_name(name: str) -> date | None:
 
 
 def _journal_items(journal: Journal, rounds: Sequence[RecordRound]) -> Iterator[IndexEntry]:
-    titles = {f.rule: f"{f.title} ({f.clause})" for one in rounds if one.review for f in one.review.findings}
+    reviews = [packed.review for packed in rounds if packed.review]
+    titles = {f.rule: f"{f.title} ({f.clause})" for review in reviews for f in review.findings}
     events, withdrawn_names = journal_events(journal)
     withdrawal_notes = {
-        one.entry: f"Withdrawn by {one.name} on {format_date(one.made_on)}. {one.reason}"
-        for one in journal.entries_of(Withdrawal)
+        undo.entry: f"Withdrawn by {undo.name} on {format_date(undo.made_on)}. {undo.reason}"
+        for undo in journal.entries_of(Withdrawal)
     }
     for name, entry in journal.entries.items():
         withdrawn = withdrawal_notes.get(name, "Later changed." if name in withdrawn_names else "")
         if isinstance(entry, Decision) and entry.action is not Action.VARY:
-            yield _decision_item(
-                entry, titles.get(entry.rule, "A finding that the review no longer makes"), withdrawn
-            )
+            title = titles.get(entry.rule, "A finding that the review no longer makes")
+            details = [_describe_decision(entry)]
         elif event := events.get(name):
-            yield _event_item(
-                event,
-                entry.terms.findings if isinstance(entry, Decision) and entry.terms else (),
-                rounds,
-                withdrawn,
-            )
+            findings = entry.terms.findings if isinstance(entry, Decision) and entry.terms else ()
+            yield _event_item(event, findings, rounds, withdrawn)
+            continue
         elif isinstance(entry, ReviewerComment):
-            details = tuple(filter(None, (entry.text, entry.reason)))
-            title = f"Comment to the applicant {_COMMENT_VERBS[entry.state]}"
-            yield IndexEntry(entry.made_on, title, details, by=entry.name, withdrawn=withdrawn, is_main=False)
+            verb = "written" if entry.state is CommentState.OPEN else entry.state
+            title, details = f"Comment to the applicant {verb}", [entry.text, entry.reason]
         elif isinstance(entry, ChecklistMark):
             clause = load_catalog()[entry.key]
             title = f"Checklist: {clause.heading} ({clause.citation}), {entry.mark.label.lower()}"
-            details = (entry.reason,) if entry.reason else ()
-            yield IndexEntry(entry.made_on, title, details, by=entry.name, withdrawn=withdrawn, is_main=False)
+            details = [entry.reason]
+        else:
+            continue
+        texts = tuple(filter(None, details))
+        yield IndexEntry(entry.made_on, title, texts, by=entry.name, withdrawn=withdrawn, is_main=False)
 
 
-def _decision_item(decision: Decision, finding: str, withdrawn: str) -> IndexEntry:
+def _describe_decision(decision: Decision) -> str:
+    if decision.private:
+        return "A private note. Its text is among the record's files."
     verdict = f" as {decision.status.label.lower()}" if decision.status else ""
     done = "Earlier decision withdrawn" if decision.action is Action.WITHDRAW else decision.action.past_tense
-    details = (
-        "A private note. Its text is among the record's files."
-        if decision.private
-        else f"{done}{verdict}: {decision.reason}"
-    )
-    return IndexEntry(
-        decision.made_on,
-        finding,
-        (format_sentence(details),),
-        by=decision.name,
-        withdrawn=withdrawn,
-        is_main=False,
-    )
+    return format_sentence(f"{done}{verdict}: {decision.reason}")
 
 
 def _event_item(
@@ -201,18 +156,9 @@ def _event_item(
     names |= {"The review as approved": f"{event.approved.kept_in}/{REPORT_HTML}"} if event.approved else {}
     links = {words: link for packed in reversed(rounds) for words, link in _links(packed, names).items()}
     lost = ("A file that was kept with this entry is missing.",) if len(links) < len(names) else ()
-    spec = event.step.spec
-    entered = (
-        f", entered {format_date(event.made_on)}" if event.made_on and event.made_on != event.when else ""
-    )
+    spec, by, details = event.step.spec, event.name, (*event.details, *findings, *lost)
+    if event.made_on and event.made_on != event.when:
+        by += f", entered {format_date(event.made_on)}"
     title = f"{spec.label} ({spec.clause})" if spec.clause else spec.label
     rank = 3 if event.step in (Step.APPEALED, Step.APPEAL_DECIDED) else 1
-    return IndexEntry(
-        event.when,
-        title,
-        (*event.details, *findings, *lost),
-        links,
-        event.name + entered,
-        withdrawn,
-        rank=rank,
-    )
+    return IndexEntry(event.when, title, details, links, by, withdrawn, rank=rank)

@@ -22,11 +22,7 @@ def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | No
     shown = {name: review.layers[name] for name in ("site", "lots", "disturbed") if name in review.layers}
     changes_only = replace(review, findings=(), layers=shown | {"changes": comparison.changes})
     anchors = {clause.anchor for clause in review.clauses}
-
-    related = {
-        "The review": REPORT_HTML,
-        **{title: to for title, to in (related or {}).items() if title != COMPARISON_TITLE},
-    }
+    others = {title: to for title, to in (related or {}).items() if title != COMPARISON_TITLE}
 
     def link(citation: str) -> str:
         anchor = catalog[citation].anchor if citation else ""
@@ -38,7 +34,7 @@ def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | No
         review=review,
         map=report_map(changes_only),
         link=link,
-        related=related,
+        related={"The review": REPORT_HTML, **others},
         heading=GUIDANCE_HEADING,
     )
 
@@ -53,14 +49,13 @@ def comment_line(comment: Comment) -> str:
 
 def comparison_lines(comparison: RoundComparison) -> list[str]:
     """What changed between two rounds, for a terminal."""
-    lines = [
-        row.text if row.change else f"{row.label}: {row.later}, as before" for row in comparison.headline
-    ]
+    headline = comparison.headline
+    lines = [row.text if row.change else f"{row.label}: {row.later}, as before" for row in headline]
     lines += [comparison.remark] if comparison.remark else []
     groups = {"Resolved": comparison.resolved, "Still open": comparison.still_open, "New": comparison.new}
     for heading, comments in groups.items():
         lines.append(f"{heading}: {len(comments) or 'none'}")
         lines += map(comment_line, comments)
-    moved = [row for row in comparison.rows if row.change and row not in comparison.headline]
+    moved = [row for row in comparison.rows if row.change and row not in headline]
     lines.append("What moved:" if moved else "No measure or finding moved.")
     return lines + [f"  {row.text}" for row in moved]

@@ -1,9 +1,4 @@
-"""Lines on two axes, as an inline SVG that reads in grayscale.
-
-Hydrographs, cropped to the hours in which much flows.
-
-The pond check's plots: hydrographs at each outfall and pond, and each pond's rating.
-"""
+"""Hydrographs and ponds' ratings, as inline SVG that reads in grayscale."""
 
 import math
 from collections.abc import Sequence
@@ -24,6 +19,9 @@ THIN = 'stroke="#a8540a" stroke-width="1.1"'
 _WIDTH, _HEIGHT = 640, 330
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 624, 62, 284
 _LETTER_WIDTH = 5.6
+_SHOWN_ABOVE = 0.06  # of the peak: the hours of lower flow at either end are cropped
+_LATEST_HOUR = 48
+_STORM = f"{PLOTTED_YEARS}-year, 24-hour storm"
 
 
 @dataclass(frozen=True)
@@ -67,10 +65,8 @@ def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[PlotLine]) 
         parts.append(f'<text x="{x(value)}" y="{_BOTTOM + 19}" text-anchor="middle">{value:g}</text>')
     left = _LEFT
     for line in lines:
-        parts.append(
-            f'<path d="M{left} 40h22" {line.stroke}/>'
-            f'<text x="{left + 27}" y="44">{escape(line.legend)}</text>'
-        )
+        swatch = f'<path d="M{left} 40h22" {line.stroke}/>'
+        parts.append(f'{swatch}<text x="{left + 27}" y="44">{escape(line.legend)}</text>')
         left += 48 + round(_LETTER_WIDTH * len(line.legend))
     for line in (line for line in reversed(lines) if line.points):
         points = " ".join(f"{x(along)},{y(up)}" for along, up in line.points)
@@ -88,13 +84,8 @@ def round_ticks(lowest: float, highest: float, most: int) -> list[float]:
     least_step = (highest - lowest) / most
     power = 10.0 ** math.floor(math.log10(least_step))
     step = next(power * size for size in (1, 2, 5, 10) if power * size >= least_step)
-    return [
-        round(count * step, 6) for count in range(math.floor(lowest / step), math.ceil(highest / step) + 1)
-    ]
-
-
-_SHOWN_ABOVE = 0.06  # of the peak: the hours of lower flow at either end are cropped
-_LATEST_HOUR = 48
+    first, last = math.floor(lowest / step), math.ceil(highest / step)
+    return [round(count * step, 6) for count in range(first, last + 1)]
 
 
 def hydrograph_svg(runoff: RunoffCheck, years: int) -> str:
@@ -111,9 +102,8 @@ def hydrograph_svg(runoff: RunoffCheck, years: int) -> str:
 
 def flow_line(name: str, stroke: str, points: Points, peak_cfs: float | None) -> PlotLine:
     """A hydrograph as a line whose legend gives its peak."""
-    return PlotLine(
-        f"{name}: {'not known' if peak_cfs is None else f'peak {peak_cfs:,.2f} cfs'}", stroke, points
-    )
+    peak = "not known" if peak_cfs is None else f"peak {peak_cfs:,.2f} cfs"
+    return PlotLine(f"{name}: {peak}", stroke, points)
 
 
 def flows_svg(title: str, lines: Sequence[PlotLine]) -> str:
@@ -136,9 +126,6 @@ def _crop(curve: Points, first: float, last: float) -> Points:
     hours, flows = zip(*curve, strict=True)
     start, end = np.interp([first, last], hours, flows)
     return [(first, start), *(point for point in curve if first < point[0] < last), (last, end)]
-
-
-_STORM = f"{PLOTTED_YEARS}-year, 24-hour storm"
 
 
 def outfall_svg(outfall: Outfall) -> str:

@@ -12,14 +12,17 @@ from markupsafe import Markup
 from ...base import formatting
 from ...ordinance.links import CITATION
 from ..maps.figure import legend_swatches
+from ..maps.styles import GROUP_COLORS
 from ..maps.svg import layers_svg, patterns_svg
 from ..tables import ponds, runoff, site
 
+_TEMPLATES = Path(__file__).with_name("templates")
+
 
 def create_environment(templates: Path) -> Environment:
-    """A Jinja environment over that folder, with the filters and tables that every page may use."""
+    """A Jinja environment over that folder and then ours, with the filters and tables of every page."""
     environment = Environment(
-        loader=FileSystemLoader(templates),
+        loader=FileSystemLoader([templates, _TEMPLATES]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -48,12 +51,9 @@ def create_environment(templates: Path) -> Environment:
 
 @cache
 def _environment() -> Environment:
-    environment = create_environment(Path(__file__).with_name("templates"))
-    environment.filters |= {
-        "layers_svg": layers_svg,
-        "patterns_svg": patterns_svg,
-        "legend_swatches": legend_swatches,
-    }
+    environment = create_environment(_TEMPLATES)
+    environment.filters |= {draw.__name__: draw for draw in (layers_svg, patterns_svg, legend_swatches)}
+    environment.globals["group_colors"] = GROUP_COLORS
     return environment
 
 

@@ -1,6 +1,6 @@
 """report.html: one self-contained, printable page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache, partial
 
 from markupsafe import Markup
@@ -8,7 +8,7 @@ from markupsafe import Markup
 from ...base.formatting import format_amount
 from ...base.ownership import SealedPage
 from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
-from ...model.comments import CommentState
+from ...model.comments import Comment, CommentState
 from ...model.facts import FACT_SPECS
 from ...model.findings import PERMIT_TITLES, FindingGroup, RuleKind, RuleTopic, Status
 from ...model.needs import describe_need, is_office_need
@@ -17,8 +17,8 @@ from ...ordinance.catalog import OFFICIAL_URL, load_catalog
 from ...ordinance.guidance import GUIDANCE_HEADING
 from ...reviewing.comments import information_request, reviewer_comment
 from ...reviewing.lookup import findings_about
-from .. import takeoff
 from ..maps.figure import report_map
+from ..takeoff import error_statement, sheet_overlays, takeoff_statement
 from .plots import hydrograph_svg, outfall_svg, pond_svg, rating_svg
 from .rendering import link_citations, render_page
 
@@ -34,8 +34,10 @@ _POND_PLOTS = {
 
 def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
     """The report's page. `related` are the pages beside it, by their titles."""
-    anchors = {clause.anchor for clause in review.clauses}
-    catalog = load_catalog()
+    anchors, catalog = {clause.anchor for clause in review.clauses}, load_catalog()
+    entries = [entry for entry in review.comments if entry.state is not CommentState.WITHDRAWN]
+    comments = [reviewer_comment(entry, review) for entry in entries]
+    takeoff = review.taken_off
 
     @cache
     def cite(citation: str) -> str:
@@ -51,19 +53,16 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         Status=Status,
         permit_titles=PERMIT_TITLES,
         map=report_map(review),
-        takeoff=takeoff,
+        takeoff_text=takeoff and [takeoff_statement(takeoff), takeoff.scale_check, error_statement(takeoff)],
+        overlays=sheet_overlays(review),
         cite=cite,
         linked=partial(link_citations, cite=cite),
         needs=_missing_inputs(review),
         related=related,
         manual=GUIDANCE_HEADING,
         request=information_request(review),
-        comments=[
-            (reviewer_comment(entry, review), entry)
-            for entry in review.comments
-            if entry.state is not CommentState.WITHDRAWN
-        ],
-        citing=_citing_by_anchor(review),
+        comments=list(zip(comments, entries, strict=True)),
+        citing=_citing_by_anchor(review, comments),
         facts=_stated_facts(review),
         hydrograph=_hydrograph(review),
         pond_findings=findings_about(review, RuleTopic.PONDS),
@@ -75,9 +74,8 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
 
 def runoff_html(review: Review) -> str:
     """The report's runoff section, as a page of its own."""
-    return render_page(
-        "runoff_page.html", review=review, hydrograph=_hydrograph(review), cite=str, Kind=RuleKind
-    )
+    plot = _hydrograph(review)
+    return render_page("runoff_page.html", review=review, hydrograph=plot, cite=str, Kind=RuleKind)
 
 
 def _hydrograph(review: Review) -> Markup:
@@ -85,19 +83,13 @@ def _hydrograph(review: Review) -> Markup:
     return Markup(hydrograph_svg(review.runoff, PLOTTED_STORM_YEARS) if review.runoff else "")  # nosec B704
 
 
-def _citing_by_anchor(review: Review) -> dict[str, list[tuple[str, str]]]:
+def _citing_by_anchor(review: Review, comments: Sequence[Comment]) -> dict[str, list[tuple[str, str]]]:
     """Under each clause's anchor, the id and title of whatever rests on it."""
     catalog = load_catalog()
     citing: dict[str, list[tuple[str, str]]] = {}
-    own = (
-        reviewer_comment(entry, review)
-        for entry in review.comments
-        if entry.state is not CommentState.WITHDRAWN
-    )
-    for key, title, clause in (
-        *((f.rule, f.title, f.clause) for f in review.findings),
-        *((c.key, c.title, c.clause) for c in own),
-    ):
+    items = [(finding.rule, finding.title, finding.clause) for finding in review.findings]
+    items += [(comment.key, comment.title, comment.clause) for comment in comments]
+    for key, title, clause in items:
         if clause in catalog:
             citing.setdefault(catalog[clause].anchor, []).append((key, title))
     return citing

@@ -9,20 +9,15 @@ from ...model.review import Review
 
 def summary_lines(review: Review) -> list[str]:
     """The permits, the fee and whatever needs attention."""
-    measures = review.measures
     headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()} | {
         "Fee": review.fee.text,
-        "Disturbed": format_amount(measures["disturbed_sqft"], "sq ft"),
-        "Impervious proposed": format_amount(measures["impervious_proposed_sqft"], "sq ft"),
+        "Disturbed": format_amount(review.measures["disturbed_sqft"], "sq ft"),
+        "Impervious proposed": format_amount(review.measures["impervious_proposed_sqft"], "sq ft"),
     }
-    lines = [
-        " ".join(review.title.split()),
-        *(f"  {label + ':':25}{value}" for label, value in headline.items()),
-    ]
+    lines = [" ".join(review.title.split())]
+    lines += [f"  {label + ':':25}{value}" for label, value in headline.items()]
     attention = [f"{f.title} ({f.clause}): {f.full_text}" for f in review.group(FindingGroup.ATTENTION)]
-    attention += [
-        f"{item.title} (guidance): {item.message}" for item in review.guidance if item.status == "flag"
-    ]
+    attention += [f"{g.title} (guidance): {g.message}" for g in review.guidance if g.status == "flag"]
     attention += [note.text for note in review.notes if note.prominent]
     attention += [
         f"On the other reading of {reading.name} ({reading.other}): {'; '.join(reading.differences)}."
@@ -32,15 +27,11 @@ def summary_lines(review: Review) -> list[str]:
     if attention:
         lines += [f"{FindingGroup.ATTENTION.label}:", *(f"  - {words}" for words in attention)]
     if unknown := review.group(FindingGroup.UNKNOWN):
-        needs = dict.fromkeys(need for finding in unknown for need in finding.needs)
-        lines.append(
-            f"{FindingGroup.UNKNOWN.label}: {format_count(len(unknown), 'finding')}, for want of "
-            f"{format_list(needs)}."
-        )
-    lines += [
-        f"Changed by the office: {changed.label} is {changed.office}, not {changed.county}."
-        for changed in review.changed_figures
-    ]
+        needs = format_list(dict.fromkeys(need for finding in unknown for need in finding.needs))
+        count = format_count(len(unknown), "finding")
+        lines.append(f"{FindingGroup.UNKNOWN.label}: {count}, for want of {needs}.")
+    for figure in review.changed_figures:
+        lines.append(f"Changed by the office: {figure.label} is {figure.office}, not {figure.county}.")
     return [*lines, DISCLAIMER]
 
 
@@ -51,7 +42,5 @@ def replacement_lines(review: Review) -> list[str]:
     changes = [f"  - {change.text}" for change in review.replaces.changes]
     what = "Changed since" if changes else "No permit, fee, measure or finding has changed since"
     when = format_date(datetime.fromisoformat(review.replaces.reviewed_at))
-    return [
-        f"{what} the review of {when}, which is kept in {review.replaces.kept_in}{':' if changes else '.'}",
-        *changes,
-    ]
+    lead = f"{what} the review of {when}, which is kept in {review.replaces.kept_in}"
+    return [f"{lead}:", *changes] if changes else [f"{lead}."]

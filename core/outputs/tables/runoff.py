@@ -6,35 +6,23 @@ from .table import Table, numeric_table, with_flags
 
 
 def areas_table(runoff: RunoffCheck) -> Table:
-    headings = (
-        *("Drainage area", "Area, sq ft", "CN before", "CN after", "Pervious CN after"),
-        *("Impervious, sq ft", "Tc before, min", "Tc after, min"),
-    )
-    rows = (
-        (
-            area.name,
-            format_amount(area.area_sqft),
-            *map(format_amount, (area.before.curve_number, area.after.curve_number)),
-            *map(format_amount, (area.after.pervious_curve_number, area.after.impervious_sqft)),
-            *map(format_amount, (area.before.tc_min, area.after.tc_min)),
-        )
-        for area in runoff.areas
-    )
+    headings = ["Drainage area", "Area, sq ft", "CN before", "CN after", "Pervious CN after"]
+    headings += ["Impervious, sq ft", "Tc before, min", "Tc after, min"]
+    rows = []
+    for area in runoff.areas:
+        before, after = area.before, area.after
+        curve_numbers = before.curve_number, after.curve_number, after.pervious_curve_number
+        values = area.area_sqft, *curve_numbers, after.impervious_sqft, before.tc_min, after.tc_min
+        rows.append((area.name, *map(format_amount, values)))
     return numeric_table("Drainage areas", headings, rows)
 
 
 def covers_table(runoff: RunoffCheck) -> Table:
-    rows = (
-        (
-            phase,
-            patch.cover.capitalize(),
-            patch.soil_group or "any",
-            format_amount(patch.area_sqft),
-            format_amount(patch.curve_number),
-        )
-        for phase, condition in (("Before", runoff.total.before), ("After", runoff.total.after))
-        for patch in condition.patches
-    )
+    rows = []
+    for phase, condition in (("Before", runoff.total.before), ("After", runoff.total.after)):
+        for patch in condition.patches:
+            amounts = format_amount(patch.area_sqft), format_amount(patch.curve_number)
+            rows.append((phase, patch.cover.capitalize(), patch.soil_group or "any", *amounts))
     headings = ("Ground", "Cover", "Soil group", "Area, sq ft", "Curve number")
     return numeric_table("Land cover", headings, rows, text_columns=3)
 
@@ -50,15 +38,14 @@ def storms_table(area: AreaRunoff) -> Table:
         *("Volume before, cu ft", "Volume after, cu ft", "Volume added, cu ft"),
         *("Peak before, cfs", "Peak after, cfs", "Peak added, cfs"),
     )
-    rows = (
-        (
-            f"{storm.years}-year",
-            *map(format_hundredths, (storm.rain_in, storm.before.depth_in, storm.after.depth_in)),
-            *(format_amount(flow.volume_cuft) for flow in (storm.before, storm.after, storm.increase)),
-            *(format_hundredths(flow.peak_cfs) for flow in (storm.before, storm.after, storm.increase)),
+    rows = []
+    for storm in area.storms:
+        flows = storm.before, storm.after, storm.increase
+        depths = map(format_hundredths, (storm.rain_in, storm.before.depth_in, storm.after.depth_in))
+        volumes = [format_amount(flow.volume_cuft) for flow in flows]
+        rows.append(
+            (f"{storm.years}-year", *depths, *volumes, *(format_hundredths(f.peak_cfs) for f in flows))
         )
-        for storm in area.storms
-    )
     return numeric_table(area.name, headings, rows)
 
 
@@ -80,18 +67,14 @@ def one_storm_table(runoff: RunoffCheck, area: AreaRunoff, years: int) -> Table:
             ("Volume, cu ft", *(format_amount(flow.volume_cuft) for flow in flows)),
             ("Peak, cfs", *(format_hundredths(flow.peak_cfs) for flow in flows)),
         ]
-    return numeric_table(
-        f"{area.name}, {format_amount(area.area_sqft, 'sq ft')}", ("", "Before", "After"), rows
-    )
+    title = f"{area.name}, {format_amount(area.area_sqft, 'sq ft')}"
+    return numeric_table(title, ("", "Before", "After"), rows)
 
 
 def declared_table(runoff: RunoffCheck) -> Table:
-    rows = (
-        (
-            f"{comparison.area}, {comparison.label}" if comparison.area else comparison.label,
-            with_flags(format_amount(comparison.declared, comparison.unit), {"Differs": comparison.differs}),
-            format_amount(comparison.ours, comparison.unit),
-        )
-        for comparison in runoff.comparisons
-    )
+    rows = []
+    for figure in runoff.comparisons:
+        name = f"{figure.area}, {figure.label}" if figure.area else figure.label
+        declared = with_flags(format_amount(figure.declared, figure.unit), {"Differs": figure.differs})
+        rows.append((name, declared, format_amount(figure.ours, figure.unit)))
     return numeric_table("Declared against ours", ("Figure", "Declared", "Ours"), rows)

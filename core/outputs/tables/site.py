@@ -1,9 +1,8 @@
 """The tables of what was measured on the site and its ground."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from ...base.formatting import format_amount, format_sentence
+from ...base.formatting import format_amount, format_money, format_sentence
 from ...model.facts import Facts
 from ...model.measured import UNNAMED_LOT_PREFIX
 from ...model.review import Review, StripRow
@@ -26,6 +25,11 @@ def measures_table(review: Review) -> Table:
     return numeric_table("Measures", ("", ""), review.measure_rows)
 
 
+def fee_table(review: Review, total_label: str) -> Table:
+    lines = [(line.label, format_money(line.amount)) for line in review.fee.lines]
+    return numeric_table("Fee", ("", ""), [*lines, Row((total_label, review.fee.text), is_total=True)])
+
+
 def ledger_table(review: Review) -> Table:
     rows = (
         Row((part.label, format_amount(part.sqft, "sq ft")), is_total=part.key in _LEDGER_TOTALS)
@@ -35,14 +39,10 @@ def ledger_table(review: Review) -> Table:
 
 
 def surfaces_table(review: Review) -> Table:
-    rows = (
-        (
-            row.surface.replace("_", " ").capitalize(),
-            format_amount(row.existing_sqft, "sq ft"),
-            format_amount(row.proposed_sqft, "sq ft"),
-        )
-        for row in review.surfaces
-    )
+    rows = []
+    for row in review.surfaces:
+        areas = format_amount(row.existing_sqft, "sq ft"), format_amount(row.proposed_sqft, "sq ft")
+        rows.append((row.surface.replace("_", " ").capitalize(), *areas))
     return numeric_table("Surfaces", ("Surface", "Existing", "Proposed"), rows)
 
 
@@ -51,33 +51,24 @@ def lots_table(review: Review) -> Table:
     keys = [key for key in _LOT_HEADINGS if any(getattr(lot, key) is not None for lot in review.lots)]
     rows = [[lot.label, *(format_amount(getattr(lot, key)) for key in keys)] for lot in review.lots]
     has_unnamed = any(lot.name.startswith(UNNAMED_LOT_PREFIX) for lot in review.lots)
-    headings = [
-        f"Lot ({UNNAMED_LOT_PREFIX} is our number)" if has_unnamed else "Lot",
-        *(_LOT_HEADINGS[k] for k in keys),
-    ]
+    headings = [f"Lot ({UNNAMED_LOT_PREFIX} is our number)" if has_unnamed else "Lot"]
+    headings += [_LOT_HEADINGS[key] for key in keys]
     return numeric_table("Lot by lot, in square feet", headings, rows if len(rows) > 1 else [])
 
 
 def strip_table(pieces: Sequence[StripRow]) -> Table:
     """A row for each piece of work near a property line or, where there are many, for each line."""
     is_graded, is_by_line = any(piece.grade for piece in pieces), len(pieces) > MOST_STRIP_PIECES_LISTED
-    groups = _group_by_line(pieces) if is_by_line else [(piece.where, [piece]) for piece in pieces]
-    rows = (
-        (
-            format_sentence(where).removesuffix("."),
-            _common_grade(group),
-            format_amount(len(group)),
-            format_amount(sqft, "sq ft")
-            if (sqft := sum(piece.area_sqft for piece in group))
-            else "under 1 sq ft",
-            format_amount(min(piece.closest_ft for piece in group), "ft"),
-        )
-        for where, group in groups
-    )
+    rows = []
+    for where, group in _group_by_line(pieces) if is_by_line else [(p.where, [p]) for p in pieces]:
+        name, sqft = format_sentence(where).removesuffix("."), sum(piece.area_sqft for piece in group)
+        area = format_amount(sqft, "sq ft") if sqft else "under 1 sq ft"
+        closest = format_amount(min(piece.closest_ft for piece in group), "ft")
+        rows.append((name, _common_grade(group), format_amount(len(group)), area, closest))
     headings = {"Grade": is_graded, "Places": is_by_line, "Area": True, "From the line": True}
     table = numeric_table("Work near a property line", ("Where", *headings), rows, text_columns=2)
     table = table.select(*(heading for heading, is_shown in headings.items() if is_shown))
-    return replace(table, stacked=((0, 1), (2,), (3, 4))) if is_graded and is_by_line else table
+    return table.with_stacking((0, 1), (2,), (3, 4)) if is_graded and is_by_line else table
 
 
 def _group_by_line(pieces: Sequence[StripRow]) -> list[tuple[str, list[StripRow]]]:
@@ -97,22 +88,16 @@ def _common_grade(pieces: Sequence[StripRow]) -> str:
 
 
 def watersheds_table(watersheds: Sequence[SiteWatershed]) -> Table:
-    headings = (
-        *("Closed watershed, from the DEM", "Outlet", "Depth", "Watershed", "Pond"),
-        *("Site below the outlet", "Proposed impervious below it"),
-    )
-    rows = (
-        (
-            _describe_watershed(watershed),
-            format_amount(watershed.outlet_ft, "ft"),
-            format_amount(watershed.depth_ft, "ft"),
-            format_amount(watershed.watershed_sqft, "sq ft"),
-            format_amount(watershed.pond_sqft, "sq ft"),
-            format_amount(watershed.site_below_outlet_sqft, "sq ft"),
-            format_amount(watershed.impervious_below_outlet_sqft, "sq ft"),
-        )
-        for watershed in watersheds
-    )
+    headings = ["Closed watershed, from the DEM", "Outlet", "Depth", "Watershed", "Pond"]
+    headings += ["Site below the outlet", "Proposed impervious below it"]
+    rows = []
+    for watershed in watersheds:
+        heights = [format_amount(ft, "ft") for ft in (watershed.outlet_ft, watershed.depth_ft)]
+        below = watershed.site_below_outlet_sqft, watershed.impervious_below_outlet_sqft
+        areas = [
+            format_amount(sqft, "sq ft") for sqft in (watershed.watershed_sqft, watershed.pond_sqft, *below)
+        ]
+        rows.append((_describe_watershed(watershed), *heights, *areas))
     return numeric_table("Closed watersheds", headings, rows)
 
 

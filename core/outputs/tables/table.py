@@ -46,6 +46,9 @@ class Table:
     def headings(self) -> list[str]:
         return [column.heading for column in self.columns]
 
+    def with_stacking(self, *groups: tuple[int, ...]) -> "Table":
+        return replace(self, stacked=groups)
+
     def select(self, *headings: str) -> "Table":
         """Its first column and those named, for a narrow medium."""
         kept = [0, *map(self.headings.index, headings)]
@@ -66,3 +69,7 @@ def numeric_table(
     """A table whose columns after the first `text_columns` hold numbers."""
     columns = tuple(Column(heading, index >= text_columns) for index, heading in enumerate(headings))
     return Table(title, columns, tuple(row if isinstance(row, Row) else Row(tuple(row)) for row in rows))
+
+
+def text_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[str] | Row]) -> Table:
+    return numeric_table(title, headings, rows, text_columns=len(headings))

@@ -10,8 +10,8 @@ from ....model.findings import RuleTopic
 from ....model.terrain import format_stream
 from ....reviewing.lookup import findings_about
 from ...maps.scene import bottom_up
-from ...tables.table import Column, Row, Table
-from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
+from ...tables.table import text_table
+from ..content import Callout, ExhibitSheet, TextKind, aside
 from ..scene import ExhibitScene
 from .statements import finding_paragraphs
 
@@ -19,7 +19,7 @@ _STREAM_SHOWN = 0.14  # of the map's span, around the stream's nearest point
 _SMALL_SITE = 0.3  # of the map's span; a smaller site is named
 
 
-def cold_water_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet | None:
+def cold_water_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
     review, water = scene.review, scene.review.cold_water
     finding, lines = findings_about(review, RuleTopic.COLD_WATER)[0], scene.layer("stream_distance").shapes
     if finding.shape is None and not (finding.remarks and lines):
@@ -35,38 +35,25 @@ def cold_water_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet | None:
     notes += [
         Callout(TextKind.NOTE, f"Runoff path\n{format_amount(path.fields['length_ft'], 'ft')}", path.shape)
         for path in paths
-        if not brief or path.fields["ending"] == "trout_stream"
+        if not scene.brief or path.fields["ending"] == "trout_stream"
     ]
     if scene.ground.envelope.length / 4 < _SMALL_SITE * span_ft:
         notes.append(Callout(TextKind.NOTE, "Site", scene.site))
 
-    blocks: list[Block] = [*finding_paragraphs(review, RuleTopic.COLD_WATER, brief)]
-    if not brief:
-        named = (
-            format_stream(water.stream, water.trout_class) if water.distance_ft is not None else "not known"
-        )
+    blocks = finding_paragraphs(scene, RuleTopic.COLD_WATER)
+    if not scene.brief:
+        stream = "not known" if water.distance_ft is None else format_stream(water.stream, water.trout_class)
+        routes = [format_sentence(path.fields["words"]).removesuffix(".") for path in paths]
         rows = [
-            ("Nearest trout stream", named),
+            ("Nearest trout stream", stream),
             ("From the work, in a straight line", distance),
             ("Site in a thermal watershed", format_amount(water.thermal_sqft, "sq ft")),
-            *(
-                (
-                    "Shortest path of runoff, by the DEM",
-                    format_sentence(path.fields["words"]).removesuffix("."),
-                )
-                for path in paths
-            ),
+            *(("Shortest path of runoff, by the DEM", route) for route in routes),
         ]
-        blocks.append(Table("Cold water", (Column("Cold water"), Column("")), tuple(map(Row, rows))))
+        blocks.append(text_table("Cold water", ("Cold water", ""), rows))
     if review.terrain is None:
-        blocks.append(
-            Paragraph("The review has no DEM, so the path of runoff was not traced.", ParagraphStyle.ASIDE)
-        )
+        blocks.append(aside("The review has no DEM, so the path of runoff was not traced."))
     names = [replace(name, is_required=name.text == water.stream) for name in scene.name_callouts]
-    layers = bottom_up(
-        [
-            *scene.county_map("thermal_watershed"),
-            *scene.base_map("disturbed", "proposed", "flow_path", "stream_distance"),
-        ]
-    )
-    return ExhibitSheet("cold_water", "Cold water", focus, layers, (*notes, *names), tuple(blocks))
+    layers = scene.county_map("thermal_watershed")
+    layers += scene.base_map("disturbed", "proposed", "flow_path", "stream_distance")
+    return ExhibitSheet("cold_water", "Cold water", focus, bottom_up(layers), (*notes, *names), tuple(blocks))

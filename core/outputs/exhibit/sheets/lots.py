@@ -2,35 +2,28 @@
 
 from dataclasses import replace
 
-from ...maps.scene import bottom_up
 from ...tables.site import lots_table
-from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
+from ..content import Block, Callout, ExhibitSheet, TextKind, aside, heading
 from ..scene import ExhibitScene
 
 _MOST_ROWS_ON_SLIDES = 10
 _MOST_NAMED = 60
 
 
-def lots_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet | None:
+def lots_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
     """The sheet of areas by lot. Two or three lots that are no plat are plain enough without one."""
     review = scene.review
     table = lots_table(review)
     rows = table.rows
     if len(rows) < (2 if review.facts.plat else 4):
         return None
-    shown = rows[:_MOST_ROWS_ON_SLIDES] if brief else rows
-    blocks: list[Block] = [
-        Paragraph("Areas in square feet", ParagraphStyle.HEADING),
-        replace(table, rows=shown),
-    ]
+    shown = rows[:_MOST_ROWS_ON_SLIDES] if scene.brief else rows
+    blocks: list[Block] = [heading("Areas in square feet"), replace(table, rows=shown)]
     if len(shown) < len(rows):
-        blocks.append(Paragraph(f"The report lists {len(rows) - len(shown)} more.", ParagraphStyle.ASIDE))
-    named = [lot for lot in scene.features("lots") if lot.fields.get("name")]
+        blocks.append(aside(f"The report lists {len(rows) - len(shown)} more."))
+    lots = [lot for lot in scene.features("lots") if lot.fields.get("name")][:_MOST_NAMED]
     notes = [
-        Callout(TextKind.SQUARE, lot.fields["name"].removeprefix("Lot ")[:12], lot.shape)
-        for lot in named[:_MOST_NAMED]
+        Callout(TextKind.SQUARE, lot.fields["name"].removeprefix("Lot ")[:12], lot.shape) for lot in lots
     ]
-    layers = bottom_up(scene.base_map("disturbed", "kept", "proposed", "building"))
-    return ExhibitSheet(
-        "lots", "Lot by lot", scene.ground, layers, (*notes, *scene.name_callouts), tuple(blocks)
-    )
+    layers = scene.base_map("disturbed", "kept", "proposed", "building")
+    return scene.sheet("lots", "Lot by lot", layers, notes, blocks)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
@@ -11,9 +12,9 @@ from ....model.findings import PERMIT_TITLES, Finding, FindingGroup, RuleKind, R
 from ....model.review import Review
 from ....reviewing.comments import reviewer_comment
 from ....reviewing.lookup import findings_about, rule_named
-from ...maps.scene import MapLayer, bottom_up, map_layer
-from ...tables.table import Column, Row, Table
-from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
+from ...maps.scene import MapLayer, map_layer
+from ...tables.table import Column, Row, Table, text_table
+from ..content import Block, Callout, ExhibitSheet, Paragraph, TextKind, aside, heading
 from ..scene import ExhibitScene
 from .statements import decision_texts
 
@@ -27,62 +28,30 @@ _UNLISTED = {
 }
 
 
-def site_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet:
+def site_sheet(scene: ExhibitScene) -> ExhibitSheet:
     review = scene.review
     # In the order of the callouts, which a decision does not change.
-    ordered = sorted(
-        review.findings, key=lambda finding: (finding.number or math.inf, finding.computed_group.rank)
-    )
-    with_figures = [finding for finding in ordered if _is_called_out(finding) or _has_figures(finding)]
-    important = [
-        finding
-        for finding in with_figures
-        if _is_called_out(finding) or finding.group is FindingGroup.APPLIES
-    ]
+    ordered = sorted(review.findings, key=lambda f: (f.number or math.inf, f.computed_group.rank))
+    with_figures = [f for f in ordered if _is_called_out(f) or None not in (f.value, f.threshold)]
+    important = [f for f in with_figures if _is_called_out(f) or f.group is FindingGroup.APPLIES]
     important = important if len(important) >= _FEW_ROWS else with_figures
-    listed = important if brief else with_figures
+    listed = important if scene.brief else with_figures
     marked = {finding.rule: finding.shape for finding in listed if finding.number and finding.shape}
-    callouts = [
-        Callout(TextKind.FINDING, str(finding.number), _leader_target(marked[finding.rule], scene), True)
-        for finding in listed
-        if finding.rule in marked
-    ]
-    own = [
-        reviewer_comment(comment, review) for comment in review.comments if comment.state is CommentState.OPEN
-    ]
-    callouts += [
-        Callout(TextKind.FINDING, str(comment.number), comment.shape, True)
-        for comment in own
-        if comment.shape
-    ]
+    own = [reviewer_comment(entry, review) for entry in review.comments if entry.state is CommentState.OPEN]
+    targets = [(f.number, _leader_target(marked[f.rule], scene)) for f in listed if f.rule in marked]
+    targets += [(comment.number, comment.shape) for comment in own if comment.shape]
+    callouts = [Callout(TextKind.FINDING, str(number), shape, True) for number, shape in targets]
     permits = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
-    lead = Paragraph(("\n" if brief else " ").join(permits), ParagraphStyle.HEADING)
-    blocks: tuple[Block, ...] = (
-        lead,
-        _findings_table(listed, brief),
-        *_comments_table(own),
-        *_unlisted_notes(review, listed, brief),
-    )
-    abridged: tuple[Block, ...] = (
-        ()
-        if brief
-        else (
-            lead,
-            _findings_table(important, False),
-            *_comments_table(own),
-            *_unlisted_notes(review, important, True),
-        )
-    )
-    layers = bottom_up(_site_layers(scene, marked, brief))
-    return ExhibitSheet(
-        "site",
-        "Site and findings",
-        scene.ground,
-        layers,
-        (*callouts, *scene.name_callouts),
-        blocks,
-        abridged_blocks=abridged,
-    )
+
+    def blocks(findings: Sequence[Finding], by_count: bool) -> Iterator[Block]:
+        yield heading(("\n" if scene.brief else " ").join(permits))
+        yield _findings_table(findings, scene.brief)
+        yield from _comments_table(own)
+        yield from _unlisted_notes(review, findings, by_count)
+
+    layers = _site_layers(scene, marked)
+    sheet = scene.sheet("site", "Site and findings", layers, callouts, blocks(listed, scene.brief))
+    return sheet if scene.brief else replace(sheet, abridged_blocks=tuple(blocks(important, True)))
 
 
 def _comments_table(own: Sequence[Comment]) -> list[Table]:
@@ -90,15 +59,11 @@ def _comments_table(own: Sequence[Comment]) -> list[Table]:
     for comment in own:
         title = f"{comment.title}, {comment.clause}" if comment.clause else comment.title
         rows.append(Row((str(comment.number), f"{title}\n{comment.remedy}"), str(comment.number)))
-    return [Table("Comments", (Column("No."), Column("Reviewer's comment")), tuple(rows))] if own else []
+    return [text_table("Comments", ("No.", "Reviewer's comment"), rows)] if own else []
 
 
 def _is_called_out(finding: Finding) -> bool:
     return bool(finding.number or finding.remarks or finding.group is FindingGroup.ATTENTION)
-
-
-def _has_figures(finding: Finding) -> bool:
-    return finding.value is not None and finding.threshold is not None
 
 
 def _leader_target(shape: BaseGeometry, scene: ExhibitScene) -> BaseGeometry:
@@ -106,9 +71,7 @@ def _leader_target(shape: BaseGeometry, scene: ExhibitScene) -> BaseGeometry:
     if not shape.area:
         return shape
     others = [*scene.shapes("impervious", "disturbed", "closed_watersheds"), *scene.layer("strip").shapes]
-    smaller = union(
-        other for other in others if other.area < 0.9 * shape.area and difference(other, shape).area > 1
-    )
+    smaller = union(o for o in others if o.area < 0.9 * shape.area and difference(o, shape).area > 1)
     inner = union(other for other in scene.shapes("impervious") if other.area < 0.5 * shape.area)
     for rest in (difference(shape, union([smaller, inner])), difference(shape, smaller)):
         if rest.area > 0.1 * shape.area:
@@ -116,7 +79,7 @@ def _leader_target(shape: BaseGeometry, scene: ExhibitScene) -> BaseGeometry:
     return shape
 
 
-def _site_layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry], brief: bool) -> Iterator[MapLayer]:
+def _site_layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry]) -> Iterator[MapLayer]:
     """The layers that this sheet always has, and those that a numbered finding points at."""
     topics = {rule.topic for rule in map(rule_named, marked) if rule}
     yield from scene.layers_on("exhibit")
@@ -126,9 +89,9 @@ def _site_layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry], brief:
         yield scene.layer("drainage_area")
     if RuleTopic.PONDS in topics:
         yield scene.layer("pond")
-    if RuleTopic.CHANNELS in topics or not brief:
+    if RuleTopic.CHANNELS in topics or not scene.brief:
         yield scene.layer("channel")
-    if RuleTopic.DRIVES in topics or not brief:
+    if RuleTopic.DRIVES in topics or not scene.brief:
         yield scene.layer("drive")
     cold_water = findings_about(scene.review, RuleTopic.COLD_WATER)[0]
     if (line := marked.get(cold_water.rule)) and not line.area:
@@ -151,7 +114,7 @@ def _findings_table(findings: Sequence[Finding], brief: bool) -> Table:
 
     rows = tuple(map(row, findings))
     if brief:
-        return Table("Findings", (Column(""), Column("")), rows)
+        return text_table("Findings", ("", ""), rows)
     columns = tuple(Column(heading, heading in ("Measured", "Test")) for heading in _COLUMNS)
     return Table("Findings", columns, rows, ((0,), (1, 2), (3,), (4, 5)))
 
@@ -175,4 +138,4 @@ def _unlisted_notes(review: Review, listed: Sequence[Finding], by_count: bool) -
         f"where the county has {figure.county}."
         for figure in review.changed_figures
     ]
-    return (Paragraph(line, ParagraphStyle.ASIDE) for line in lines)
+    return map(aside, lines)

@@ -4,9 +4,10 @@ import textwrap
 
 from ....base.formatting import format_amount
 from ....model.findings import Action, Finding, RuleTopic
-from ....model.review import MapFeature, Review
+from ....model.review import MapFeature
 from ....reviewing.lookup import sheet_findings
-from ..content import Callout, Paragraph, ParagraphStyle, TextKind
+from ..content import Block, Callout, Paragraph, ParagraphStyle, TextKind, heading
+from ..scene import ExhibitScene
 
 _NOTE_LETTERS = 12
 
@@ -26,13 +27,11 @@ def decision_texts(finding: Finding) -> tuple[str, ...]:
     )
 
 
-def finding_paragraphs(review: Review, topic: RuleTopic, brief: bool) -> list[Paragraph]:
+def finding_paragraphs(scene: ExhibitScene, topic: RuleTopic) -> list[Block]:
     """The findings on a sheet's topic, each with its result, its reason and any decision."""
-    paragraphs = []
-    for finding in sheet_findings(review, topic, brief):
-        paragraphs.append(
-            Paragraph(f"{finding.title}, {finding.clause}: {finding.status_text}", ParagraphStyle.HEADING)
-        )
+    paragraphs: list[Block] = []
+    for finding in sheet_findings(scene.review, topic, scene.brief):
+        paragraphs.append(heading(f"{finding.title}, {finding.clause}: {finding.status_text}"))
         if finding.status is finding.computed_status:
             paragraphs.append(Paragraph(finding.message))
         elif not finding.judgment:

@@ -9,10 +9,10 @@ from shapely.geometry.base import BaseGeometry
 from ....base.formatting import format_amount, format_count, format_sentence
 from ....gis.shapes import intersection, single_parts
 from ....model.findings import RuleTopic
-from ....model.review import Review, StripRow
+from ....model.review import StripRow
 from ...maps.scene import bottom_up, map_layer
 from ...tables.site import strip_table
-from ..content import Block, Callout, ExhibitSheet, Inset, Insets, Paragraph, ParagraphStyle, TextKind
+from ..content import Callout, ExhibitSheet, Inset, Insets, TextKind, aside
 from ..scene import ExhibitScene
 from ..views import bounds_center
 from .statements import finding_paragraphs
@@ -24,48 +24,31 @@ _SPAN_WIDTHS = 2.35  # an inset shows at least this many strip widths each way
 _LEAST_DIMENSION_FT = 0.05
 
 
-def strip_sheet(scene: ExhibitScene, brief: bool) -> ExhibitSheet | None:
+def strip_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
     review = scene.review
     if not review.strip:
         return None
     shapes = {feature.fields["piece"]: feature.shape for feature in scene.features("strip")}
-    width_ft = _strip_width_ft(review)
+    width_ft = float(review.figures["strip_ft"])
     ranked = sorted(review.strip, key=_importance, reverse=True)
-    enlarged = sorted(
-        ranked[: _INSETS_OF_MANY if brief or len(ranked) > MAX_INSETS else MAX_INSETS],
-        key=lambda row: row.piece,
-    )
-    others = ranked[len(enlarged) :]
+    most = _INSETS_OF_MANY if scene.brief or len(ranked) > MAX_INSETS else MAX_INSETS
+    enlarged, has_others = sorted(ranked[:most], key=lambda row: row.piece), len(ranked) > most
 
     # Lettered, so that none is taken for a finding's number.
     letters = {row.piece: letter for row, letter in zip(enlarged, ascii_uppercase, strict=False)}
     insets = [_inset(row, letters[row.piece], shapes[row.piece], scene, width_ft) for row in enlarged]
-    blocks: list[Block] = [*finding_paragraphs(review, RuleTopic.STRIP, brief), Insets(tuple(insets))]
-    if others:
+    blocks = [*finding_paragraphs(scene, RuleTopic.STRIP), Insets(tuple(insets))]
+    if has_others:
         chosen = f"Enlarged: {len(enlarged)} of the {format_count(len(review.strip), 'place')}"
-        if brief:
-            blocks.insert(-1, Paragraph(f"{chosen}. The report has the rest.", ParagraphStyle.ASIDE))
+        if scene.brief:
+            blocks.insert(-1, aside(f"{chosen}. The report has the rest."))
         else:
             order = "first any whose grade needs authorization, then any off the site, then the largest"
-            blocks += [Paragraph(f"{chosen}; {order}.", ParagraphStyle.ASIDE), strip_table(review.strip)]
-    keyed = bool(others)
-    callouts = [
-        Callout(TextKind.SQUARE, letters[piece], shape, keyed)
-        for piece, shape in shapes.items()
-        if piece in letters
-    ]
-    return ExhibitSheet(
-        "strip",
-        "Work near a property line",
-        scene.ground,
-        bottom_up(scene.base_map(*_WORK, "strip")),
-        (*callouts, *scene.name_callouts),
-        tuple(blocks),
+            blocks += [aside(f"{chosen}; {order}."), strip_table(review.strip)]
+    callouts = [Callout(TextKind.SQUARE, letters[n], shapes[n], has_others) for n in shapes if n in letters]
+    return scene.sheet(
+        "strip", "Work near a property line", scene.base_map(*_WORK, "strip"), callouts, blocks
     )
-
-
-def _strip_width_ft(review: Review) -> float:
-    return float(review.figures["strip_ft"])
 
 
 def _importance(row: StripRow) -> tuple[bool, bool, int]:
@@ -78,23 +61,20 @@ def _inset_caption(row: StripRow) -> str:
 
 
 def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene, width_ft: float) -> Inset:
-    gap = _closest_approach(
-        row, piece, intersection(scene.property_lines, piece.envelope.buffer(2 * width_ft))
-    )
+    nearby = intersection(scene.property_lines, piece.envelope.buffer(2 * width_ft))
+    gap = _closest_approach(row, piece, nearby)
     foot = shapely.get_point(gap, 0)
     lines = intersection(scene.property_lines, foot.buffer(12 * width_ft))
     limit = lines.buffer(width_ft).boundary
-    dimensions = _dimensions(row, piece, gap, lines, limit, width_ft)
+    dimensions = _dimensions(row, piece, gap, lines, width_ft)
     center = bounds_center(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
     if row.side == "interior":  # it lies on both sides of the line
         center = bounds_center(shapely.get_point(shapely.shortest_line(lines, shapely.Point(center)), 0))
-    layers = bottom_up(
-        [
-            *scene.layers(*_WORK, "site", "property_line"),
-            map_layer("strip_enlarged", [piece]),
-            map_layer("strip_limit", [limit], format_amount(width_ft, "ft")),
-        ]
+    own = (
+        map_layer("strip_enlarged", [piece]),
+        map_layer("strip_limit", [limit], format_amount(width_ft, "ft")),
     )
+    layers = bottom_up([*scene.layers(*_WORK, "site", "property_line"), *own])
     title = f"Detail {letter}: {format_amount(row.area_sqft, 'sq ft')}"
     return Inset(letter, title, _inset_caption(row), center, _SPAN_WIDTHS * width_ft, layers, dimensions)
 
@@ -107,19 +87,14 @@ def _closest_approach(row: StripRow, piece: BaseGeometry, lines: BaseGeometry) -
 
 
 def _dimensions(
-    row: StripRow,
-    piece: BaseGeometry,
-    gap: BaseGeometry,
-    lines: BaseGeometry,
-    limit: BaseGeometry,
-    width_ft: float,
+    row: StripRow, piece: BaseGeometry, gap: BaseGeometry, lines: BaseGeometry, width_ft: float
 ) -> tuple[Callout, ...]:
     """The closest approach, and beside it the strip's width. Only their places are worked out here."""
     foot, dimensions = shapely.get_point(gap, 0), []
     if row.closest_ft >= _LEAST_DIMENSION_FT:
         dimensions.append(Callout(TextKind.DIMENSION, format_amount(row.closest_ft, "ft"), gap))
     # Among lines less than two widths apart, the strip has no far edge to measure to.
-    if edges := single_parts(intersection(limit, foot.buffer(2 * width_ft)), 1):
+    if edges := single_parts(intersection(lines.buffer(width_ft).boundary, foot.buffer(2 * width_ft)), 1):
         ends = shapely.points(shapely.get_coordinates(shapely.segmentize(edges, width_ft / 20)))
         spans = shapely.shortest_line(lines, ends)
         apart = np.abs(shapely.distance(spans, gap) - (0.9 * width_ft if dimensions else 0))

@@ -8,7 +8,7 @@ from ....model.findings import RuleTopic
 from ....model.plan import ROLE_LABELS, Role
 from ...tables.table import numeric_table
 from ...takeoff import error_statement, sheet_overlays, takeoff_statement
-from ..content import Block, ExhibitSheet, Paragraph, ParagraphStyle
+from ..content import Block, ExhibitSheet, Paragraph, aside
 from ..scene import ExhibitScene
 from .statements import finding_paragraphs
 
@@ -22,31 +22,24 @@ _MEASURES = {
 _LABELS = ROLE_LABELS | {Role.DRIVES: "Longest new drive", Role.CHANNELS: "Open channel disturbed"}
 
 
-def takeoff_sheets(scene: ExhibitScene, brief: bool) -> Iterator[ExhibitSheet]:
+def takeoff_sheets(scene: ExhibitScene) -> Iterator[ExhibitSheet]:
     review, taken_off = scene.review, scene.review.taken_off
     if taken_off is None:
         return
     figures = {role: format_amount(review.measures[name], unit) for role, (name, unit) in _MEASURES.items()}
-    figures[Role.IMPERVIOUS_EXISTING] = format_amount(
-        next(r.sqft for r in review.ledger if r.key == "existing"), "sq ft"
-    )
+    existing_sqft = next(part.sqft for part in review.ledger if part.key == "existing")
+    figures[Role.IMPERVIOUS_EXISTING] = format_amount(existing_sqft, "sq ft")
     for place, overlay in enumerate(sheet_overlays(review), 1):
         rows = [(_LABELS[role], figures[role]) for role in reversed(overlay.shapes)]
         blocks: list[Block] = [
             Paragraph(takeoff_statement(taken_off)),
             numeric_table("Taken off the sheet", ("Shape", "Size"), rows),
-            *finding_paragraphs(review, RuleTopic.TAKEOFF, brief),
+            *finding_paragraphs(scene, RuleTopic.TAKEOFF),
         ]
-        if not brief:
+        if not scene.brief:
             check = "" if taken_off.scale_in_doubt else f" {taken_off.scale_check}"
             scaled = f"Shown: {overlay.use.title}, scaled {overlay.use.scale_from}.{check}"
-            blocks.append(Paragraph(f"{scaled} {error_statement(taken_off)}", ParagraphStyle.ASIDE))
-        yield ExhibitSheet(
-            f"takeoff{place}",
-            f"Takeoff from page {overlay.use.page}",
-            union([scene.ground, *overlay.shapes.values()]),
-            overlay.layers,
-            (),
-            tuple(blocks),
-            picture=overlay.picture,
-        )
+            blocks.append(aside(f"{scaled} {error_statement(taken_off)}"))
+        key, title = f"takeoff{place}", f"Takeoff from page {overlay.use.page}"
+        focus = union([scene.ground, *overlay.shapes.values()])
+        yield ExhibitSheet(key, title, focus, overlay.layers, (), tuple(blocks), picture=overlay.picture)

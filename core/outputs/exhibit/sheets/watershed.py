@@ -1,6 +1,7 @@
 """The closed watershed and the ground below its outlet, over shaded relief and contours."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,9 @@ from ....gis.shapes import intersection, union
 from ....model.findings import RuleTopic
 from ....model.review import MapFeature
 from ....reviewing.lookup import findings_about
-from ...maps.scene import MapLayer, bottom_up
-from ...tables.table import Column, Row, Table
-from ..content import Block, Callout, ExhibitSheet, Paragraph, ParagraphStyle, TextKind
+from ...maps.scene import MapLayer
+from ...tables.table import Table, numeric_table
+from ..content import Callout, ExhibitSheet, TextKind, aside
 from ..scene import ExhibitScene
 from .statements import finding_paragraphs
 
@@ -39,42 +40,28 @@ _MOST_OUTLETS_NAMED = 8
 _MOST_TIMES_THE_SITE = 8  # a watershed wider than this runs off the map, so that the site stays legible
 
 
-def watershed_sheet(scene: ExhibitScene, brief: bool, terrain: Path | None) -> ExhibitSheet | None:
+def watershed_sheet(scene: ExhibitScene, terrain: Path | None) -> ExhibitSheet | None:
     review = scene.review
     found = [feature.fields for feature in scene.outermost("closed_watersheds")]
     if not found and all(finding.shape is None for finding in findings_about(review, RuleTopic.WATERSHED)):
         return None
-    blocks: list[Block] = [*finding_paragraphs(review, RuleTopic.WATERSHED, brief)]
+    blocks = finding_paragraphs(scene, RuleTopic.WATERSHED)
     if found:
-        blocks.append(_watershed_table(found, brief))
+        blocks.append(_watershed_table(found, scene.brief))
     if nested := len(scene.features("closed_watersheds")) - len(found):
-        blocks.append(
-            Paragraph(f"Nested inside, and listed in the report: {nested} more.", ParagraphStyle.ASIDE)
-        )
+        blocks.append(aside(f"Nested inside, and listed in the report: {nested} more."))
     if review.terrain and not review.terrain.sure:
-        blocks.append(
-            Paragraph(f"The DEM does not settle this. {review.terrain.why_unsure}", ParagraphStyle.ASIDE)
-        )
+        blocks.append(aside(f"The DEM does not settle this. {review.terrain.why_unsure}"))
     if terrain is None:
-        blocks.append(
-            Paragraph("The review has no DEM, so no relief or inundation is shown.", ParagraphStyle.ASIDE)
-        )
+        blocks.append(aside("The review has no DEM, so no relief or inundation is shown."))
 
     outlets = scene.outermost("outlets")
     notes = [_outlet_note(outlet, numbered=len(outlets) > 1) for outlet in outlets[:_MOST_OUTLETS_NAMED]]
     county_map = scene.county_map("mapped_watershed")
     own = scene.base_map("watershed", "inundation", "disturbed_outline", "proposed", "building", "outlet")
-    layers = bottom_up([*county_map, *own])
     title = "Closed watershed and inundation" if found else "Closed watershed"
-    return ExhibitSheet(
-        "watershed",
-        title,
-        _focus(scene, county_map),
-        layers,
-        (*notes, *scene.name_callouts),
-        tuple(blocks),
-        terrain,
-    )
+    sheet = scene.sheet("watershed", title, county_map + own, notes, blocks)
+    return replace(sheet, focus=_focus(scene, county_map), terrain=terrain)
 
 
 def _focus(scene: ExhibitScene, county_map: Sequence[MapLayer]) -> BaseGeometry:
@@ -82,13 +69,10 @@ def _focus(scene: ExhibitScene, county_map: Sequence[MapLayer]) -> BaseGeometry:
     ground = scene.ground
     size_ft = ground.envelope.length / 4
     if areas := scene.shapes("closed_watersheds"):
-        return union(
-            [ground, intersection(union(areas), ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2))]
-        )
-    edges = [
-        line for layer in county_map if layer.style.key == "mapped_watershed_edge" for line in layer.shapes
-    ]
-    nearest = [shapely.shortest_line(ground.envelope, edge) for edge in edges]
+        reach = ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2)
+        return union([ground, intersection(union(areas), reach)])
+    edges = [layer.shapes for layer in county_map if layer.style.key == "mapped_watershed_edge"]
+    nearest = [shapely.shortest_line(ground.envelope, line) for lines in edges for line in lines]
     return union(shape.buffer(size_ft / 2) for shape in (ground.envelope, *nearest))
 
 
@@ -103,10 +87,7 @@ def _watershed_table(found: Sequence[Mapping[str, Any]], brief: bool) -> Table:
 
     title = "Closed watershed, from the DEM"
     if len(found) == 1:
-        rows = tuple(
-            Row((_FIGURES[key][0], figure(found[0], key))) for key in (_LISTED if brief else _FIGURES)
-        )
-        return Table(title, (Column("From the DEM"), Column("", True)), rows)
-    columns = (Column("No."), *(Column(heading, True) for heading in _LISTED.values()))
-    rows = tuple(Row((str(fields["id"]), *(figure(fields, key) for key in _LISTED))) for fields in found)
-    return Table(title, columns, rows, ((0,), (1, 2), (3, 4)))
+        figures = [(_FIGURES[key][0], figure(found[0], key)) for key in (_LISTED if brief else _FIGURES)]
+        return numeric_table(title, ("From the DEM", ""), figures)
+    rows = [(str(fields["id"]), *(figure(fields, key) for key in _LISTED)) for fields in found]
+    return numeric_table(title, ("No.", *_LISTED.values()), rows).with_stacking((0,), (1, 2), (3, 4))
