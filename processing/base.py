@@ -1,11 +1,11 @@
-"""What every algorithm shares: its names, its checks, and how it calls the core."""
+"""What every algorithm shares: its names, its parameters and its checks."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
@@ -17,7 +17,11 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeedback,
-    QgsProcessingOutputDefinition,
+    QgsProcessingOutputBoolean,
+    QgsProcessingOutputFile,
+    QgsProcessingOutputHtml,
+    QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterDefinition,
     QgsProcessingParameterEnum,
@@ -37,7 +41,6 @@ from ..core.model.notes import Note
 from .geometry import county_crs, to_qgs_geometry
 from .requirements import unmet_requirement
 from .settings import office_file
-from .worker import run_in_own_thread
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -46,7 +49,13 @@ if TYPE_CHECKING:
 
 STYLES = Path(__file__).parents[1] / "styles"
 Outputs = dict[str, Any]
-T = TypeVar("T")
+_OUTPUT_TYPES = {
+    "number": QgsProcessingOutputNumber,
+    "text": QgsProcessingOutputString,
+    "yes_no": QgsProcessingOutputBoolean,
+    "file": QgsProcessingOutputFile,
+    "html": QgsProcessingOutputHtml,
+}
 _FIELD_TYPES = {
     str: QMetaType.Type.QString,
     int: QMetaType.Type.LongLong,
@@ -180,6 +189,7 @@ class AlgorithmRun:
         for note in notes:
             (self.feedback.pushWarning if note.prominent else self.feedback.pushInfo)(note.text)
 
+    @property
     def progress(self) -> Progress:
         """What reports progress to Processing, and asks it whether the user has canceled."""
         last_text = ""
@@ -192,10 +202,6 @@ class AlgorithmRun:
                 self.feedback.setProgressText(html.escape(text, quote=False))
 
         return Progress(report, self.feedback.isCanceled)
-
-    def call_core(self, work: Callable[..., T], *args: object, **options: object) -> T:
-        """Call a function of the core on a thread of its own, and give it `progress` too."""
-        return run_in_own_thread(lambda: work(*args, progress=self.progress(), **options))
 
 
 class Algorithm(QgsProcessingAlgorithm):
@@ -210,7 +216,7 @@ class Algorithm(QgsProcessingAlgorithm):
         """Do what must come first on the main thread, such as releasing the files to be replaced."""
 
     def work(self, run: AlgorithmRun) -> Outputs:
-        """Do the work, off the main thread."""
+        """Do the work, off the main thread. Call the core through `run_in_own_thread`."""
         return {}
 
     def load_results(self, context: QgsProcessingContext) -> None:
@@ -233,9 +239,10 @@ class Algorithm(QgsProcessingAlgorithm):
         """Add OUTPUT, which `AlgorithmRun.write_features` fills."""
         self.add_parameter(QgsProcessingParameterFeatureSink("OUTPUT", label, kind))
 
-    def add_outputs(self, kind: type[QgsProcessingOutputDefinition], **labels: str) -> None:
+    def add_outputs(self, kind: str, **labels: str) -> None:
+        """Declare outputs of a kind in `_OUTPUT_TYPES`, each as NAME="Label"."""
         for name, label in labels.items():
-            self.addOutput(kind(name, label))
+            self.addOutput(_OUTPUT_TYPES[kind](name, label))
 
     def add_office_parameters(self, *names: str) -> None:
         """Add OFFICE, and any of REFERENCE and DEM."""

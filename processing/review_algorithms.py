@@ -9,11 +9,6 @@ from typing import TYPE_CHECKING, Any
 from qgis.core import (
     Qgis,
     QgsProcessingContext,
-    QgsProcessingOutputBoolean,
-    QgsProcessingOutputFile,
-    QgsProcessingOutputHtml,
-    QgsProcessingOutputNumber,
-    QgsProcessingOutputString,
     QgsProcessingParameterFolderDestination,
     QgsProcessingUtils,
 )
@@ -24,6 +19,7 @@ from ..core.model.measure_names import MEASURES
 from .base import Algorithm, AlgorithmRun, Outputs
 from .result_layers import REVIEW_LAYERS, load_on_completion, remove_layers_from, style_result_layer
 from .snapshot import write_snapshot
+from .worker import run_in_own_thread
 
 if TYPE_CHECKING:
     from ..core.jobs.review import ReviewRequest
@@ -48,14 +44,11 @@ class ReviewAlgorithm(Algorithm):
     def add_review_outputs(self) -> None:
         self.add_parameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))
         self.add_same_project_parameter()
-        self.addOutput(QgsProcessingOutputHtml("REPORT", "Report"))
-        self.addOutput(QgsProcessingOutputFile("REVIEW_JSON", "Review as JSON"))
-        self.addOutput(QgsProcessingOutputFile("REVIEW_GPKG", "Review as a GeoPackage"))
-        self.add_outputs(
-            QgsProcessingOutputString, EROSION="Erosion control permit", STORMWATER="Stormwater permit"
-        )
-        self.addOutput(QgsProcessingOutputNumber("FEE", "Fee"))
-        self.addOutput(QgsProcessingOutputBoolean("FEE_COMPLETE", "The fee is complete"))
+        self.add_outputs("html", REPORT="Report")
+        self.add_outputs("file", REVIEW_JSON="Review as JSON", REVIEW_GPKG="Review as a GeoPackage")
+        self.add_outputs("text", EROSION="Erosion control permit", STORMWATER="Stormwater permit")
+        self.add_outputs("number", FEE="Fee")
+        self.add_outputs("yes_no", FEE_COMPLETE="The fee is complete")
 
     def before_work(self, run: AlgorithmRun) -> None:
         self._folder = run.output_path("OUTPUT_FOLDER")
@@ -68,7 +61,7 @@ class ReviewAlgorithm(Algorithm):
         from ..core.outputs.report.summary import replacement_lines, summary_lines
 
         folder, request = self._folder, replace(request, same_project=run.is_checked("SAME_PROJECT"))
-        review = run.call_core(review_into, folder, request)
+        review = run_in_own_thread(review_into, folder, request, progress=run.progress)
         for line in (*summary_lines(review), *replacement_lines(review)):
             run.feedback.pushInfo(line)
         self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
@@ -104,7 +97,8 @@ class MeasureAlgorithm(Algorithm):
         with project_request(run, self.facts_from(run)) as request:
             office = replace(request.office, dem=None, register=None)
             office = office if self.uses_reference else replace(office, reference=None, sources={})
-            review = run.call_core(review_in_memory, self.adapt_request(replace(request, office=office)))
+            request = self.adapt_request(replace(request, office=office))
+            review = run_in_own_thread(review_in_memory, request, progress=run.progress)
         run.log_notes(review.notes)
         return review
 
@@ -117,8 +111,8 @@ class MeasureAlgorithm(Algorithm):
         return request
 
     def add_measure_outputs(self) -> None:
-        for key in self.measure_keys:
-            self.addOutput(QgsProcessingOutputNumber(key.upper(), "{} ({})".format(*MEASURES[key])))
+        labels = {key.upper(): "{} ({})".format(*MEASURES[key]) for key in self.measure_keys}
+        self.add_outputs("number", **labels)
 
     def write_results(self, run: AlgorithmRun, review: "Review") -> Outputs:
         """Write this algorithm's layer of the review, log its measures, and return both as outputs."""
@@ -129,10 +123,8 @@ class MeasureAlgorithm(Algorithm):
         for key in self.measure_keys:
             label, unit = MEASURES[key]
             run.feedback.pushInfo(f"{label}: {format_amount(review.measures[key], unit)}")
-        return {
-            "OUTPUT": self._destination,
-            **{key.upper(): review.measures[key] for key in self.measure_keys},
-        }
+        measures = {key.upper(): review.measures[key] for key in self.measure_keys}
+        return {"OUTPUT": self._destination, **measures}
 
     def load_results(self, context: QgsProcessingContext) -> None:
         if context.willLoadLayerOnCompletion(self._destination):

@@ -69,7 +69,7 @@ def _write_layers(sources: Mapping[str, QgsProcessingFeatureSource], path: Path,
         options.layerOptions = ["FID=planreview_row", "GEOMETRY_NAME=planreview_shape", "SPATIAL_INDEX=NO"]
         fields, crs, transforms = source.fields(), source.sourceCrs(), QgsCoordinateTransformContext()
         writer = QgsVectorFileWriter.create(str(path), fields, Qgis.WkbType.Unknown, crs, transforms, options)
-        # Intake mends or refuses a faulty shape, and says so. QGIS's own check could skip it.
+        # Intake repairs or refuses a faulty shape, and says so. QGIS's own check could skip it.
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
         for feature in source.getFeatures(QgsFeatureRequest(), unchecked):
             if run.feedback.isCanceled():

@@ -69,8 +69,9 @@ def filter_expression(style: Style) -> str:
 
 def _renderer(styles: list[Style], dimension: int) -> QgsFeatureRenderer:
     if len(styles) == 1 and not filter_expression(styles[0]):
-        symbol = build_symbol(styles[0], dimension)
-        return QgsSingleSymbolRenderer(symbol) if symbol.symbolLayerCount() else QgsNullSymbolRenderer()
+        if not any(_symbol_layers(styles[0], dimension, 1)):  # QGIS would give an empty symbol a layer
+            return QgsNullSymbolRenderer()
+        return QgsSingleSymbolRenderer(build_symbol(styles[0], dimension))
     root = QgsRuleBasedRenderer.Rule(None)
     for level, style in enumerate(styles):
         symbol = build_symbol(style, dimension)

@@ -1,8 +1,5 @@
 from qgis.core import (
     QgsProcessingContext,
-    QgsProcessingOutputFile,
-    QgsProcessingOutputHtml,
-    QgsProcessingOutputNumber,
     QgsProcessingParameterFolderDestination,
 )
 
@@ -10,6 +7,7 @@ from ...core.base.errors import InputError
 from ..base import Algorithm, AlgorithmRun, Outputs, file_parameter, folder_parameter
 from ..result_layers import load_on_completion, remove_layers_from
 from ..settings import office_file
+from ..worker import run_in_own_thread
 
 
 class ReviewBatch(Algorithm):
@@ -33,11 +31,9 @@ class ReviewBatch(Algorithm):
         )
         self.add_office_parameters("REFERENCE", "DEM")
         self.add_parameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the reviews"))
-        self.addOutput(QgsProcessingOutputHtml("INDEX", "Index"))
-        self.add_outputs(QgsProcessingOutputFile, SUMMARY="Summary table", SITES="Sites as a GeoPackage")
-        self.add_outputs(
-            QgsProcessingOutputNumber, REVIEWED="Submissions reviewed", REFUSED="Submissions refused"
-        )
+        self.add_outputs("html", INDEX="Index")
+        self.add_outputs("file", SUMMARY="Summary table", SITES="Sites as a GeoPackage")
+        self.add_outputs("number", REVIEWED="Submissions reviewed", REFUSED="Submissions refused")
 
     def before_work(self, run: AlgorithmRun) -> None:
         from ...core.store.batch_record import SITES_GPKG
@@ -54,7 +50,7 @@ class ReviewBatch(Algorithm):
             raise InputError("Choose a folder of submissions.")
         settings = run.path("OFFICE") or office_file()
         request = BatchRequest(inbox, out, run.path("APPLICATIONS"), run.office(), settings)
-        batch = run.call_core(run_batch, request)
+        batch = run_in_own_thread(run_batch, request, progress=run.progress)
         for line in batch.warnings:
             run.feedback.pushWarning(line)
         for line in (*(note.text for note in batch.notes if not note.prominent), batch.tally):

@@ -2,13 +2,12 @@ from datetime import date
 
 from qgis.core import (
     QgsProcessingContext,
-    QgsProcessingOutputFile,
-    QgsProcessingOutputNumber,
     QgsProcessingParameterFileDestination,
 )
 
 from ..base import Algorithm, AlgorithmRun, Outputs
 from ..result_layers import load_on_completion
+from ..worker import run_in_own_thread
 
 _EXPORTS = {"SPREADSHEET": ("Spreadsheet", "CSV (*.csv)"), "CALENDAR": ("Calendar", "Calendar (*.ics)")}
 
@@ -27,8 +26,8 @@ class Cases(Algorithm):
             export = QgsProcessingParameterFileDestination(name, label, file_filter, optional=True)
             export.setCreateByDefault(False)
             self.add_parameter(export)
-        self.addOutput(QgsProcessingOutputFile("INDEX", "Cases as a GeoPackage"))
-        self.add_outputs(QgsProcessingOutputNumber, CASES="Cases", OVERDUE="Cases with something overdue")
+        self.add_outputs("file", INDEX="Cases as a GeoPackage")
+        self.add_outputs("number", CASES="Cases", OVERDUE="Cases with something overdue")
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.cases.register import list_cases, require_register
@@ -36,7 +35,7 @@ class Cases(Algorithm):
         from ...core.store.register_index import index_path
 
         register, today = require_register(run.office().register), date.today()
-        cases = run.call_core(list_cases, register, today)
+        cases = run_in_own_thread(list_cases, register, today, progress=run.progress)
         for case in (case for case in cases if case.problem):
             run.feedback.pushWarning(case.problem)
         self._index = index_path(register)

@@ -3,7 +3,6 @@ import sys
 from qgis.core import (
     Qgis,
     QgsProcessingContext,
-    QgsProcessingOutputNumber,
     QgsProcessingOutputVectorLayer,
     QgsProcessingParameterNumber,
 )
@@ -12,6 +11,7 @@ from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
 from ..base import Algorithm, AlgorithmRun, FileOrFolder, Outputs, choice_parameter
 from ..result_layers import load_on_completion, remove_layers_from
+from ..worker import run_in_own_thread
 
 _FROM_THE_FILE = "as the file says"
 _LAYERS = layer_titles("inundation", "closed_watersheds")
@@ -48,7 +48,7 @@ class ClosedWatersheds(Algorithm):
         self.add_file_destination("OUTPUT", "Closed watersheds", "GeoPackage (*.gpkg)")
         for name, title in _LAYERS.items():
             self.addOutput(QgsProcessingOutputVectorLayer(name.upper(), f"{title} (layer)"))
-        self.addOutput(QgsProcessingOutputNumber("COUNT", "Closed watersheds found"))
+        self.add_outputs("number", COUNT="Closed watersheds found")
 
     def before_work(self, run: AlgorithmRun) -> None:
         self._out = run.output_path("OUTPUT")
@@ -64,8 +64,17 @@ class ClosedWatersheds(Algorithm):
             raise InputError("No elevation model was given. Choose one here, or in QGIS's options.")
         criteria = watershed_criteria(office, run.number("CURVE_NUMBER"))
         z_units = office.dem_units if units == _FROM_THE_FILE else units
-        lines = {"culverts": run.path("CULVERTS"), "roads": run.path("ROADS")}
-        summary = run.call_core(map_closed_watersheds, dem, out, criteria, z_units=z_units, **lines)
+        culverts, roads = run.path("CULVERTS"), run.path("ROADS")
+        summary = run_in_own_thread(
+            map_closed_watersheds,
+            dem,
+            out,
+            criteria,
+            z_units=z_units,
+            culverts=culverts,
+            roads=roads,
+            progress=run.progress,
+        )
         run.feedback.pushInfo(
             f"Closed watersheds: {summary.watersheds:,}, of which {summary.outermost:,} are outermost."
         )

@@ -1,7 +1,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from qgis.core import Qgis, QgsProcessingOutputString
+from qgis.core import Qgis
 
 from ...core.base.errors import InputError
 from ..base import AlgorithmRun, Outputs
@@ -33,11 +33,9 @@ class ColdWater(MeasureAlgorithm):
         self.add_office_parameters("REFERENCE")
         self.add_sink("Nearest trout stream", Qgis.ProcessingSourceType.VectorLine)
         self.add_measure_outputs()
-        self.add_outputs(QgsProcessingOutputString, STREAM="Stream", TROUT_CLASS="Trout class")
+        self.add_outputs("text", STREAM="Stream", TROUT_CLASS="Trout class")
         thermal = "In a thermal watershed: yes, no or unknown"
-        self.add_outputs(
-            QgsProcessingOutputString, IN_THERMAL_WATERSHED=thermal, STATUS="Status of the finding"
-        )
+        self.add_outputs("text", IN_THERMAL_WATERSHED=thermal, STATUS="Status of the finding")
 
     def adapt_request(self, request: "ReviewRequest") -> "ReviewRequest":
         if not (request.office.reference or request.office.sources):

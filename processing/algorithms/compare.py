@@ -3,9 +3,6 @@ from pathlib import Path
 
 from qgis.core import (
     QgsProcessingContext,
-    QgsProcessingOutputFile,
-    QgsProcessingOutputHtml,
-    QgsProcessingOutputNumber,
     QgsProcessingParameterBoolean,
 )
 
@@ -13,6 +10,7 @@ from ...core.base.errors import InputError
 from ...core.outputs.maps.styles import layer_titles
 from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
 from ..result_layers import REVIEW_LAYERS, layers_loaded_from, load_on_completion, remove_layers_from
+from ..worker import run_in_own_thread
 
 _LAYERS = layer_titles("lots", "changes")
 
@@ -33,9 +31,9 @@ class Compare(Algorithm):
         carry = QgsProcessingParameterBoolean("CARRY", "Carry decisions and comment numbers forward", True)
         self.add_parameter(carry)
         self.add_same_project_parameter()
-        self.addOutput(QgsProcessingOutputHtml("COMPARISON", "Comparison"))
-        self.addOutput(QgsProcessingOutputFile("CHANGES", "Geometry that changed"))
-        self.add_outputs(QgsProcessingOutputNumber, RESOLVED="Resolved", STILL_OPEN="Still open", NEW="New")
+        self.add_outputs("html", COMPARISON="Comparison")
+        self.add_outputs("file", CHANGES="Geometry that changed")
+        self.add_outputs("number", RESOLVED="Resolved", STILL_OPEN="Still open", NEW="New")
 
     def before_work(self, run: AlgorithmRun) -> None:
         self._earlier, self._later = Path(run.text("EARLIER")), Path(run.text("LATER"))
@@ -54,7 +52,9 @@ class Compare(Algorithm):
         if earlier.resolve() == later.resolve():
             raise InputError("Both folders hold the same review. Choose the folders of two rounds.")
         carry, same = run.is_checked("CARRY"), run.is_checked("SAME_PROJECT")
-        comparison = run.call_core(compare_reviews, earlier, later, carry=carry, same_project=same)
+        comparison = run_in_own_thread(
+            compare_reviews, earlier, later, carry=carry, same_project=same, progress=run.progress
+        )
         for line in comparison_lines(comparison):
             run.feedback.pushInfo(line)
         self._title = comparison.later.title

@@ -1,6 +1,5 @@
-from qgis.core import QgsProcessingOutputNumber
-
 from ..base import Algorithm, AlgorithmRun, Outputs, file_parameter, text_parameter
+from ..worker import run_in_own_thread
 
 _FILTER = "LandXML (*.xml *.landxml);;All files (*)"
 _OUTPUTS = {
@@ -28,13 +27,15 @@ class Earthwork(Algorithm):
         self.add_parameter(second, "Where the two surfaces came in separate files.")
         self.add_parameter(text_parameter("EXISTING", "Name of the existing ground"))
         self.add_parameter(text_parameter("PROPOSED", "Name of the finished grade"))
-        self.add_outputs(QgsProcessingOutputNumber, **_OUTPUTS)
+        self.add_outputs("number", **_OUTPUTS)
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.jobs.earthwork import measure_earthwork
 
         paths = [path for name in ("LANDXML", "SECOND") if (path := run.path(name))]
-        result = run.call_core(measure_earthwork, paths, run.text("EXISTING"), run.text("PROPOSED"))
+        result = run_in_own_thread(
+            measure_earthwork, paths, run.text("EXISTING"), run.text("PROPOSED"), progress=run.progress
+        )
         for line in result.format_lines():
             run.feedback.pushConsoleInfo(line)
         run.log_notes(result.notes)

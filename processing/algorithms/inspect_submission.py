@@ -1,6 +1,5 @@
-from qgis.core import QgsProcessingOutputBoolean, QgsProcessingOutputString
-
 from ..base import Algorithm, AlgorithmRun, Outputs
+from ..worker import run_in_own_thread
 from .review_submission import add_submission_parameters, submission_request
 
 
@@ -16,13 +15,13 @@ class InspectSubmission(Algorithm):
     def initAlgorithm(self, configuration: object = None) -> None:
         add_submission_parameters(self)
         self.add_office_parameters()
-        self.addOutput(QgsProcessingOutputString("TEXT", "What was found"))
-        self.addOutput(QgsProcessingOutputBoolean("READABLE", "It can be reviewed"))
+        self.add_outputs("text", TEXT="What was found")
+        self.add_outputs("yes_no", READABLE="It can be reviewed")
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.jobs.review import inspect_request
 
-        inspection = run.call_core(inspect_request, submission_request(run))
+        inspection = run_in_own_thread(inspect_request, submission_request(run), progress=run.progress)
         for line in inspection.as_text().splitlines():
             run.feedback.pushConsoleInfo(line)
         if inspection.problem:

@@ -1,5 +1,3 @@
-from qgis.core import Qgis, QgsProcessingOutputNumber, QgsProcessingParameterFeatureSink
-
 from ..base import AlgorithmRun, Outputs
 from ..review_algorithms import MeasureAlgorithm
 from ..snapshot import add_role_parameters
@@ -22,7 +20,7 @@ class PropertyLineBuffer(MeasureAlgorithm):
         self.add_office_parameters()
         self.add_sink("Work near a property line")
         self.add_measure_outputs()
-        self.addOutput(QgsProcessingOutputNumber("PIECES", "Pieces"))
+        self.add_outputs("number", PIECES="Pieces")
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.model.findings import RuleKind

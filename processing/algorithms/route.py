@@ -1,7 +1,8 @@
-from qgis.core import Qgis, QgsProcessingOutputNumber
+from qgis.core import Qgis
 
 from ...core.base.errors import InputError
 from ..base import Algorithm, AlgorithmRun, Outputs, toml_parameter
+from ..worker import run_in_own_thread
 
 
 class Route(Algorithm):
@@ -18,14 +19,14 @@ class Route(Algorithm):
     def initAlgorithm(self, configuration: object = None) -> None:
         self.add_parameter(toml_parameter("MODEL", "Pond model", optional=False))
         self.add_sink("Routed peaks", Qgis.ProcessingSourceType.Vector)
-        self.addOutput(QgsProcessingOutputNumber("FLAGGED", "Rows that are overtopped or have tailwater"))
+        self.add_outputs("number", FLAGGED="Rows that are overtopped or have tailwater")
 
     def work(self, run: AlgorithmRun) -> Outputs:
         from ...core.jobs.route import COLUMNS, FLAGS, route_file
 
         if (path := run.path("MODEL")) is None:
             raise InputError("No pond model was given. Choose its TOML file.")
-        routed = run.call_core(route_file, path)
+        routed = run_in_own_thread(route_file, path, progress=run.progress)
         for line in routed.format_lines():
             run.feedback.pushConsoleInfo(line)
         for note in routed.notes:

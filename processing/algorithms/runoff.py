@@ -1,7 +1,5 @@
 from typing import Any
 
-from qgis.core import QgsProcessingOutputNumber
-
 from ...core.base.errors import InputError
 from ...core.model.facts import FACT_SPECS
 from ...core.ordinance.figures import STORM_YEARS
@@ -41,10 +39,8 @@ class Runoff(MeasureAlgorithm):
         self.add_office_parameters("REFERENCE")
         self.add_sink("Runoff by drainage area")
         self.add_file_destination("REPORT", "Tables and hydrograph", "HTML files (*.html)")
-        for phase in _PHASES:
-            self.addOutput(
-                QgsProcessingOutputNumber(f"CN_{phase.upper()}", f"Composite curve number {phase}")
-            )
+        self.add_outputs("number", CN_BEFORE="Composite curve number before")
+        self.add_outputs("number", CN_AFTER="Composite curve number after")
 
     def facts_from(self, run: AlgorithmRun) -> dict[str, Any]:
         from ...core.intake.documents.application import read_application

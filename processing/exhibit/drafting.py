@@ -56,7 +56,7 @@ def draft_exhibit(
     Shaded relief is written to `scratch`, which must last as long as any layout of these pages.
     """
     paper = PaperSize(options.paper)
-    source = run_in_own_thread(lambda: read_subject(folder))
+    source = run_in_own_thread(read_subject, folder)
     office_path = options.office or office_file()
     office = load_office(office_path).as_table() if office_path else source.review.settings.office
     path = options.template
@@ -78,7 +78,7 @@ def draft_exhibit(
     frames = template.frames if template else default_frames(paper)
 
     def relief(terrain: Path, views: Sequence[MapView]) -> Relief | None:
-        return run_in_own_thread(lambda: make_relief(terrain, views, scratch))
+        return run_in_own_thread(make_relief, terrain, views, scratch)
 
     pages = paginate(with_backdrops(exhibit, scratch), frames, create_typesetter(family, paper.sizes), relief)
     page_set = PageSet(pages, family, paper.sizes, template)

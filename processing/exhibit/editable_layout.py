@@ -1,8 +1,4 @@
-"""What a dialog needs. Each raises InputError on bad input. Only `prepare_layout` may leave the main thread.
-
-To make a file, run `planreview:exhibit` with REVIEW, OUTPUT and `ExhibitOptions.parameters()`. To adjust an
-exhibit first, pass the result of `add_editable_layout` to `iface.openLayoutDesigner`.
-"""
+"""An exhibit as a layout in the project, to adjust in the designer and then export."""
 
 import shutil
 from contextlib import closing
@@ -39,43 +35,36 @@ class PreparedLayout:
     folder: Path  # of the layout's own files
 
 
-def add_editable_layout(
-    review_folder: Path, options: ExhibitOptions | None = None, project: QgsProject | None = None
-) -> QgsPrintLayout:
-    """Add the exhibit to the project's layouts, and its layers to a hidden group.
-
-    The layers are a copy, in a new folder under the review's layouts/, so the layout outlives a saved
-    project and keeps agreeing with its own tables if the submission is reviewed again.
-    """
-    return add_prepared_layout(prepare_layout(review_folder, options or ExhibitOptions()), project)
-
-
 def prepare_layout(
     review_folder: Path, options: ExhibitOptions, progress: Progress = SILENT
 ) -> PreparedLayout:
-    """The first half of `add_editable_layout`, which a dialog can do in the background."""
+    """Lay out the exhibit, on any thread."""
     folder = _make_layout_folder(review_folder.absolute())
     try:
-        drafted = draft_exhibit(review_folder, options, folder, progress.is_canceled)
-        (folder / _ACCESSIBLE).write_bytes(exhibit_html([drafted.unabridged]).encode())
+        draft = draft_exhibit(review_folder, options, folder, progress.is_canceled)
+        (folder / _ACCESSIBLE).write_bytes(exhibit_html([draft.unabridged]).encode())
         progress.step(1)
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)
         raise
-    return PreparedLayout(drafted, options, folder)
+    return PreparedLayout(draft, options, folder)
 
 
-def add_prepared_layout(prepared: PreparedLayout, project: QgsProject | None = None) -> QgsPrintLayout:
-    """The second half of `add_editable_layout`, which must run on the main thread."""
-    drafted, folder, project = prepared.exhibit, prepared.folder, project or QgsProject.instance()
+def add_prepared_layout(prepared: PreparedLayout) -> QgsPrintLayout:
+    """Add the exhibit to the project's layouts, and its layers to a hidden group. Main thread only.
+
+    The layers are a copy, in a new folder under the review's layouts/, so the layout outlives a saved
+    project and keeps agreeing with its own tables if the submission is reviewed again.
+    """
+    draft, folder, project = prepared.exhibit, prepared.folder, QgsProject.instance()
     try:
-        layout, layers = build_layout(drafted.page_set, project, prepared.options.imagery)
+        layout, layers = build_layout(draft.page_set, project, prepared.options.imagery)
         _save_layers(layers, folder / "layers.gpkg", project)
     except Exception:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     manager = project.layoutManager()
-    title = f"Exhibit {drafted.heading.number}: {drafted.unabridged.words['project'][:60]}"
+    title = f"Exhibit {draft.heading.number}: {draft.unabridged.words['project'][:60]}"
     names = (f"{title} ({number})" if number > 1 else title for number in count(1))
     layout.setName(next(name for name in names if manager.layoutByName(name) is None))
     layout.setCustomProperty(_DATA_PROPERTY, next(iter(layers.by_key.values())).id())
@@ -87,11 +76,6 @@ def add_prepared_layout(prepared: PreparedLayout, project: QgsProject | None = N
     group.setExpanded(False)
     manager.addLayout(layout)
     return layout
-
-
-def is_exhibit(layout: QgsPrintLayout) -> bool:
-    """Whether the layout is one that `add_editable_layout` made."""
-    return bool(layout.customProperty(_DATA_PROPERTY))
 
 
 def export_layout(layout: QgsPrintLayout, output: Path) -> ExhibitFiles:

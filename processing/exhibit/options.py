@@ -8,7 +8,6 @@ from pathlib import Path
 from qgis.core import (
     Qgis,
     QgsMapLayer,
-    QgsProcessingOutputHtml,
     QgsProcessingParameterDateTime,
     QgsProcessingParameterRasterLayer,
     QgsProcessingParameterString,
@@ -28,18 +27,6 @@ class ExhibitOptions:
     imagery: QgsMapLayer | None = None
     template: Path | None = None  # None takes the office's, or else ours
     office: Path | None = None  # None takes the one in QGIS's options, or else the review's own settings
-
-    def parameters(self) -> dict[str, object]:
-        """The same choices, for the `exhibit` and `packet` algorithms."""
-        return {
-            "PAPER": PaperSize(self.paper).value,
-            "HEARING_DATE": self.hearing_date.isoformat() if self.hearing_date else None,
-            "PREPARER": self.preparer,
-            "NUMBER": self.number,
-            "IMAGERY": self.imagery,
-            "TEMPLATE": str(self.template) if self.template else None,
-            "OFFICE": str(self.office) if self.office else None,
-        }
 
 
 def add_paper_parameter(algorithm: Algorithm) -> None:
@@ -62,7 +49,7 @@ def add_exhibit_parameters(algorithm: Algorithm, label: str, file_filter: str) -
     add(file_parameter("TEMPLATE", "Template", "Layout template (*.qpt)"), help_text, advanced=True)
     algorithm.add_office_parameters()
     algorithm.add_file_destination("OUTPUT", label, file_filter)
-    algorithm.addOutput(QgsProcessingOutputHtml("HTML", "Accessible equivalent"))
+    algorithm.add_outputs("html", HTML="Accessible equivalent")
 
 
 def run_exhibit_algorithm(run: AlgorithmRun, folders: Sequence[Path], *, packet: bool) -> Outputs:
@@ -70,7 +57,7 @@ def run_exhibit_algorithm(run: AlgorithmRun, folders: Sequence[Path], *, packet:
     from .publishing import write_exhibit
 
     output = run.output_path("OUTPUT")
-    published = write_exhibit(folders, output, _options(run), packet=packet, progress=run.progress())
+    published = write_exhibit(folders, output, _options(run), packet=packet, progress=run.progress)
     for warning in published.warnings:
         run.feedback.pushWarning(warning)
     for path in (*published.files, published.html):

@@ -42,9 +42,9 @@ from planreview.core.outputs.maps.styles import STYLES
 from planreview.core.terrain.elevation.dem import write_dem
 from planreview.processing.exhibit.drafting import build_layout, draft_exhibit
 from planreview.processing.exhibit.editable_layout import (
-    add_editable_layout,
+    add_prepared_layout,
     export_layout,
-    is_exhibit,
+    prepare_layout,
 )
 from planreview.processing.exhibit.options import ExhibitOptions
 from planreview.processing.exhibit.printing import PagePrinter
@@ -203,14 +203,14 @@ def test_an_editable_layout_outlives_the_project_and_exports_with_real_text(revi
     folder = shutil.copytree(
         reviews["example"], tmp_path / "review", ignore=shutil.ignore_patterns("exhibits")
     )
-    layout = add_editable_layout(folder)
+    layout = add_prepared_layout(prepare_layout(folder, ExhibitOptions()))
     name, direct = layout.name(), texts(export_layout(layout, tmp_path / "first.pdf").files[0])
     assert project.write(str(tmp_path / "hearing.qgz"))
     project.clear()
     assert project.read(str(tmp_path / "hearing.qgz"))
 
     layout = project.layoutManager().layoutByName(name)
-    assert is_exhibit(layout) and layout.customProperty("pdfTextFormat") in (1, "1")
+    assert layout.customProperty("pdfTextFormat") in (1, "1")
     maps = [item for item in layout.items() if isinstance(item, QgsLayoutItemMap)]
     assert all(item.layers() and all(layer.isValid() for layer in item.layers()) for item in maps)
     layout.itemById("1: title").setText("Adjusted title")
@@ -246,7 +246,7 @@ def test_an_offices_template_frames_every_sheet(reviews, project, tmp_path):
     pages = texts(write_exhibit([reviews["formula_name"]], tmp_path / "a.pdf", options).files[0])
     assert len(pages) == 3
     assert all("Townseal" in page and "File[%7*8%]" in page and "Hearingdate" in page for page in pages)
-    layout = add_editable_layout(reviews["formula_name"], options)
+    layout = add_prepared_layout(prepare_layout(reviews["formula_name"], options))
     for sheet in (1, 2, 3):
         seal, notes = (layout.itemById(f"{sheet}: {name}") for name in ("template", "notes"))
         assert (seal.page(), seal.pagePos().x(), seal.pagePos().y()) == pytest.approx((sheet - 1, 100, 4))

@@ -16,7 +16,6 @@ from planreview.cli.main import main
 from planreview.core.base.atomic import stage_files
 from planreview.core.model.batch import BatchRecord
 from planreview.core.store.batch_record import draft_batch_record
-from planreview.processing.exhibit.options import ExhibitOptions
 from planreview.processing.worker import run_in_own_thread
 
 EXAMPLE_SHEETS = (
@@ -67,7 +66,7 @@ def test_five_runs_in_a_row_on_the_toolboxs_thread(qgis_app, example_review, pro
     folder = shutil.copytree(example_review, tmp_path / "review", ignore=shutil.ignore_patterns("exhibits"))
     for turn in range(5):
         output = tmp_path / f"{turn}.pdf"
-        parameters = {"REVIEW": str(folder), "OUTPUT": str(output), **ExhibitOptions().parameters()}
+        parameters = {"REVIEW": str(folder), "OUTPUT": str(output)}
         assert run_in_background(qgis_app, parameters, QgsProcessingFeedback())
         words = squeezed("".join(page.extract_text() for page in PdfReader(output).pages))
         assert [title for title in EXAMPLE_SHEETS if squeezed(title) not in words] == []

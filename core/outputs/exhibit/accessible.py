@@ -7,8 +7,7 @@ import shapely
 from ...base.formatting import format_list
 from ...base.ownership import SealedPage
 from ..report.rendering import render_page
-from ..tables.table import Table
-from .content import Callout, Exhibit, ExhibitSheet, Insets, TextKind
+from .content import Callout, Exhibit, ExhibitSheet, TextKind
 from .labels import LEADER_KINDS, NUMBER_KINDS
 from .views import bounds_center, size_ft
 
@@ -18,14 +17,8 @@ EXHIBIT_PAGE = SealedPage("exhibit", f'content="{_GENERATOR}"')
 
 def exhibit_html(exhibits: Sequence[Exhibit]) -> str:
     """One page with all the words of the exhibits, and each map described."""
-    page = render_page(
-        "exhibit.html", exhibits=exhibits, generator=_GENERATOR, describe=_describe_map, kind=_block_kind
-    )
+    page = render_page("exhibit.html", exhibits=exhibits, generator=_GENERATOR, describe=_describe_map)
     return EXHIBIT_PAGE.seal(page).decode()
-
-
-def _block_kind(block: object) -> str:
-    return "table" if isinstance(block, Table) else "insets" if isinstance(block, Insets) else "paragraph"
 
 
 def _describe_map(exhibit: Exhibit, sheet: ExhibitSheet) -> tuple[str, list[str]]:

@@ -25,7 +25,7 @@ _BACKGROUND = ("wetland", "lake", "road", "stream", "trout_stream")
 _NOT_ON_SLIDES = ("wetland", "building")
 
 
-def remove_shared_segments(
+def _without_shared(
     lines: Iterable[BaseGeometry], others: Iterable[BaseGeometry], within_ft: float
 ) -> BaseGeometry:
     """The lines, less the segments that run along the others. Buffering a plat's lines takes far longer."""
@@ -43,7 +43,7 @@ def remove_shared_segments(
     return shapely.line_merge(shapely.MultiLineString(list(own[~along])))
 
 
-def smooth_outline(cells: BaseGeometry) -> BaseGeometry:
+def _smooth_outline(cells: BaseGeometry) -> BaseGeometry:
     """An outline of a DEM's cells without its steps. It moves by about half a cell: never measure it."""
 
     def ring(steps: BaseGeometry) -> BaseGeometry:
@@ -92,20 +92,20 @@ class ExhibitScene(MapScene):
             case "road" | "trout_stream":
                 shapes = _as_lines(shapes)
             case "stream":
-                shapes = [remove_shared_segments(_as_lines(shapes), self.layer("trout_stream").shapes, 5)]
+                shapes = [_without_shared(_as_lines(shapes), self.layer("trout_stream").shapes, 5)]
             case "kept" | "proposed":
                 shapes = [union(shapes)]
             case "strip":
                 close_up = map_layer("strip_close_up", [union(shapes)])
                 return MapLayer(STYLES["strip_widened"], close_up.shapes, close_up)
             case "watershed" | "inundation":
-                shapes = [smooth_outline(feature.shape) for feature in self.outermost(*STYLES[key].source)]
+                shapes = [_smooth_outline(feature.shape) for feature in self.outermost(*STYLES[key].source)]
             case "outlet":
                 shapes = [feature.shape for feature in self.outermost("outlets")]
             case "pond" | "pond_flood" | "pond_rim":
-                shapes = map(smooth_outline, shapes)
+                shapes = map(_smooth_outline, shapes)
             case "drainage_area":
-                shapes = [remove_shared_segments([union_lines(_as_lines(shapes))], [self.property_lines], 1)]
+                shapes = [_without_shared([union_lines(_as_lines(shapes))], [self.property_lines], 1)]
         return map_layer(key, shapes)
 
     def outermost(self, layer: str) -> list[MapFeature]:

@@ -78,7 +78,9 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
     sections |= {kind.value: kind is letter.kind for kind in LetterKind}
     fields = letter_fields(review, office, letter.kind.label, letter.signer) | {
         "reply_by": format_date(letter.reply_by),
-        "these_comments": f"the {len(comments)} comments below" if len(comments) != 1 else "the comment below",
+        "these_comments": f"the {len(comments)} comments below"
+        if len(comments) != 1
+        else "the comment below",
         "letter_fee": format_money(review.figures["fee_preliminary_letter"]),
         "letter_credit": format_money(review.figures["fee_letter_credit"]),
     }

@@ -85,7 +85,8 @@ def _review_items(number: int, packed: RecordRound, made_on: date) -> Iterator[I
             title = f"An earlier review of round {number}, since replaced"
             yield IndexEntry(when, title, links=_links(packed, {"That review": name}), is_main=False, rank=0)
     results = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
-    details = f"The submission is named \u201c{review.name}\u201d. {' '.join(results)} Fee: {review.fee.text}."
+    results.append(f"Fee: {review.fee.text}.")
+    details = f"The submission is named \u201c{review.name}\u201d. {' '.join(results)}"
     when = date.fromisoformat(review.reviewed_at[:10])
     yield IndexEntry(when, f"Round {number} reviewed", (details,), links, rank=0)
 

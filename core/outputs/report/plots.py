@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from html import escape
 
 import numpy as np
+from markupsafe import Markup
 
 from ...model.ponds import FLOOD_YEARS, PLOTTED_YEARS, Outfall, RoutedPond
 from ...model.runoff import RunoffCheck
@@ -42,7 +43,7 @@ class Axis:
         return f"{start + min(max(share, 0), 1) * (end - start):.1f}"
 
 
-def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[PlotLine]) -> str:
+def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[PlotLine]) -> Markup:
     def x(value: float) -> str:
         return x_axis.position(value, _LEFT, _RIGHT)
 
@@ -76,7 +77,7 @@ def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[PlotLine]) 
         f'<text transform="translate(12 {(_TOP + _BOTTOM) // 2}) rotate(-90)" text-anchor="middle">'
         f"{y_axis.label}</text></svg>",
     ]
-    return "\n".join(parts)
+    return Markup("\n".join(parts))  # nosec B704: the names in it are escaped above
 
 
 def round_ticks(lowest: float, highest: float, most: int) -> list[float]:

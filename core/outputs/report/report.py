@@ -25,11 +25,6 @@ from .rendering import link_citations, render_page
 PLOTTED_STORM_YEARS = 100
 REPORT_PAGE = SealedPage("report", "Erosion control and stormwater plan review, Dane County")
 RUNOFF_PAGE = SealedPage("runoff check", "<title>Runoff check: ")
-# The plots escape the names that they take.
-_POND_PLOTS = {
-    name: lambda subject, plot=plot: Markup(plot(subject))  # nosec B704
-    for name, plot in (("outfall", outfall_svg), ("pond", pond_svg), ("rating", rating_svg))
-}
 
 
 def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
@@ -66,7 +61,7 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         facts=_stated_facts(review),
         hydrograph=_hydrograph(review),
         pond_findings=findings_about(review, RuleTopic.PONDS),
-        pond_plots=_POND_PLOTS,
+        pond_plots={"outfall": outfall_svg, "pond": pond_svg, "rating": rating_svg},
         official_url=OFFICIAL_URL,
         crs=f"{COUNTY_CRS_NAME}, {COUNTY_CRS}",
     )
@@ -78,9 +73,8 @@ def runoff_html(review: Review) -> str:
     return render_page("runoff_page.html", review=review, hydrograph=plot, cite=str, Kind=RuleKind)
 
 
-def _hydrograph(review: Review) -> Markup:
-    """The site's hydrograph as markup. The plot escapes the little text that it takes."""
-    return Markup(hydrograph_svg(review.runoff, PLOTTED_STORM_YEARS) if review.runoff else "")  # nosec B704
+def _hydrograph(review: Review) -> str:
+    return hydrograph_svg(review.runoff, PLOTTED_STORM_YEARS) if review.runoff else ""
 
 
 def _citing_by_anchor(review: Review, comments: Sequence[Comment]) -> dict[str, list[tuple[str, str]]]:

@@ -33,19 +33,16 @@ def reported_areas(runoff: RunoffCheck) -> list[AreaRunoff]:
 
 
 def storms_table(area: AreaRunoff) -> Table:
-    headings = (
-        *("Storm", "Rain, in", "Runoff before, in", "Runoff after, in"),
-        *("Volume before, cu ft", "Volume after, cu ft", "Volume added, cu ft"),
-        *("Peak before, cfs", "Peak after, cfs", "Peak added, cfs"),
-    )
+    headings = ["Storm", "Rain, in", "Runoff before, in", "Runoff after, in"]
+    headings += ["Volume before, cu ft", "Volume after, cu ft", "Volume added, cu ft"]
+    headings += ["Peak before, cfs", "Peak after, cfs", "Peak added, cfs"]
     rows = []
     for storm in area.storms:
         flows = storm.before, storm.after, storm.increase
         depths = map(format_hundredths, (storm.rain_in, storm.before.depth_in, storm.after.depth_in))
         volumes = [format_amount(flow.volume_cuft) for flow in flows]
-        rows.append(
-            (f"{storm.years}-year", *depths, *volumes, *(format_hundredths(f.peak_cfs) for f in flows))
-        )
+        peaks = [format_hundredths(flow.peak_cfs) for flow in flows]
+        rows.append((f"{storm.years}-year", *depths, *volumes, *peaks))
     return numeric_table(area.name, headings, rows)
 
 

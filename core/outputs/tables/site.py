@@ -94,10 +94,8 @@ def watersheds_table(watersheds: Sequence[SiteWatershed]) -> Table:
     for watershed in watersheds:
         heights = [format_amount(ft, "ft") for ft in (watershed.outlet_ft, watershed.depth_ft)]
         below = watershed.site_below_outlet_sqft, watershed.impervious_below_outlet_sqft
-        areas = [
-            format_amount(sqft, "sq ft") for sqft in (watershed.watershed_sqft, watershed.pond_sqft, *below)
-        ]
-        rows.append((_describe_watershed(watershed), *heights, *areas))
+        areas = watershed.watershed_sqft, watershed.pond_sqft, *below
+        rows.append((_describe_watershed(watershed), *heights, *(format_amount(a, "sq ft") for a in areas)))
     return numeric_table("Closed watersheds", headings, rows)
 
 

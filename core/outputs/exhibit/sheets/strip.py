@@ -17,7 +17,7 @@ from ..scene import ExhibitScene
 from ..views import bounds_center
 from .statements import finding_paragraphs
 
-MAX_INSETS = 8
+_MOST_INSETS = 8
 _WORK = ("disturbed", "kept", "proposed", "building")
 _INSETS_OF_MANY = 4
 _SPAN_WIDTHS = 2.35  # an inset shows at least this many strip widths each way
@@ -31,7 +31,7 @@ def strip_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
     shapes = {feature.fields["piece"]: feature.shape for feature in scene.features("strip")}
     width_ft = float(review.figures["strip_ft"])
     ranked = sorted(review.strip, key=_importance, reverse=True)
-    most = _INSETS_OF_MANY if scene.brief or len(ranked) > MAX_INSETS else MAX_INSETS
+    most = _INSETS_OF_MANY if scene.brief or len(ranked) > _MOST_INSETS else _MOST_INSETS
     enlarged, has_others = sorted(ranked[:most], key=lambda row: row.piece), len(ranked) > most
 
     # Lettered, so that none is taken for a finding's number.
