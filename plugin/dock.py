@@ -7,23 +7,14 @@ from pathlib import Path
 from qgis.gui import QgisInterface, QgsDockWidget
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
-from qgis.PyQt.QtWidgets import (
-    QProgressBar,
-    QShortcut,
-    QSizePolicy,
-    QStackedWidget,
-    QTabWidget,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QProgressBar, QShortcut, QSizePolicy, QStackedWidget, QTabWidget, QWidget
 
 from ..core.model.facts import FACT_SPECS
 from ..core.model.plan import Role
 from ..core.model.review import COMPARISON_HTML
 from ..core.outputs.letter.letter import LetterKind
 from ..core.outputs.letter.permit_documents import PermitDocumentKind
-from ..processing.geometry import (
-    bounding_box,
-)
+from ..processing.geometry import bounding_box
 from .folder_watcher import FolderWatcher
 from .session import OPEN_JOB, REVIEW_JOB, ReviewSession
 from .tabs.case import CaseTab
@@ -61,22 +52,20 @@ class ReviewDock(QgsDockWidget):
         self.plan_tab = PlanTab(session, iface)
         self.findings_tab = FindingsTab(session)
         self.checklist_tab = ChecklistTab(session)
-        self.case_tab, self.figures_tab, self.rounds_tab = (
-            CaseTab(session),
-            FiguresTab(session),
-            RoundsTab(session),
-        )
+        self.case_tab = CaseTab(session)
+        self.figures_tab = FiguresTab(session)
+        self.rounds_tab = RoundsTab(session)
         self._lay_out()
-        for page in (
-            self.findings_tab.page,
-            self.checklist_tab.page,
-            self.case_tab,
-            self.figures_tab,
-            self.rounds_tab.page,
+        for part in (
+            self.findings_tab,
+            self.checklist_tab,
+            self.rounds_tab,
+            self.cases_page,
+            self.inbox_page,
         ):
-            page.link_clicked.connect(self.follow_link)
-        for list_page in (self.cases_page, self.inbox_page):
-            list_page.page.link_clicked.connect(self.follow_link)
+            part.page.link_clicked.connect(self.follow_link)
+        self.case_tab.link_clicked.connect(self.follow_link)
+        self.figures_tab.link_clicked.connect(self.follow_link)
         self.cases_page.register_changed.connect(self._refresh)
         self.inbox_page.finished.connect(partial(self._show_list, self.inbox_page))
         session.plan_opened.connect(self._on_opened)
@@ -116,20 +105,16 @@ class ReviewDock(QgsDockWidget):
             self.outputs_bar.save_record()
         elif scheme == "open":
             self.outputs_bar.open_file(COMPARISON_HTML)
-        elif scheme == "map" and self.session.saved and self.session.saved.comparison:
+        elif scheme == "map" and (saved := self.session.saved) and saved.comparison:
             self.session.map.set_layer_visible("changes", True)
-            self.session.map.zoom(
-                bounding_box(change.shape for change in self.session.saved.comparison.changes)
-            )
+            self.session.map.zoom(bounding_box(change.shape for change in saved.comparison.changes))
 
     def show_cases(self) -> None:
         if self.cases_page.register or self.cases_page.jobs.current:
             self._show_list(self.cases_page)
         else:
-            offer = [("Set one up\u2026", partial(self._show_options, "register"))]
-            self.banner.show_message(
-                "The office has no register: a folder that holds all of its reviews.", commands=offer
-            )
+            message = "The office has no register: a folder that holds all of its reviews."
+            self.banner.show_message(message, ("Set one up…", partial(self._show_options, "register")))
 
     def shut_down(self) -> None:
         self.cases_page.shut_down()
@@ -149,25 +134,20 @@ class ReviewDock(QgsDockWidget):
 
     def _lay_out(self) -> None:
         self.open_button = menu_button("Open", self.start_page.open_commands, icon="mActionFileOpen.svg")
-        self.open_button.menu().aboutToShow.connect(
-            partial(self.start_page.fill_open_menu, self.open_button.menu())
+        menu = self.open_button.menu()
+        menu.aboutToShow.connect(partial(self.start_page.fill_open_menu, menu))
+        show_contents, show_settings = partial(self._show_clause, ""), partial(self._show_options, "")
+        self._help_buttons = (
+            button("Ordinance", show_contents, "Read Chapter 14", "mActionHelpContents.svg"),
+            button("Office", show_settings, "The office's settings", "mActionOptions.svg"),
         )
-        ordinance = button(
-            "Ordinance", partial(self._show_clause, ""), "Read Chapter 14", "mActionHelpContents.svg"
-        )
-        office = button(
-            "Office", partial(self._show_options, ""), "The office's settings", "mActionOptions.svg"
-        )
-        self.list_buttons = {
-            page: button(text, partial(self._toggle_list, page), tooltip)
-            for page, text, tooltip in (
-                (self.cases_page, "Cases", "The office's cases, and what is due"),
-                (self.inbox_page, "Inbox", "The inbox that was last reviewed"),
-            )
-        }
-        for list_button in self.list_buttons.values():
-            list_button.setCheckable(True)
-        self._help_buttons = (ordinance, office)
+        self.list_buttons: dict[QWidget, QWidget] = {}
+        for page, text, tooltip in (
+            (self.cases_page, "Cases", "The office's cases, and what is due"),
+            (self.inbox_page, "Inbox", "The inbox that was last reviewed"),
+        ):
+            self.list_buttons[page] = button(text, partial(self._toggle_list, page), tooltip)
+            self.list_buttons[page].setCheckable(True)
         self.title_label, self.unreviewed_label, self.status_label = Label(bold=True), Label(), Label()
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
@@ -181,9 +161,8 @@ class ReviewDock(QgsDockWidget):
         self.review_button = button(
             "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg", bold=True
         )
-        self._review_page = widget_with(
-            column(self.tabs, self.unreviewed_label, row(self.review_button, self.outputs_bar))
-        )
+        buttons = row(self.review_button, self.outputs_bar)
+        self._review_page = widget_with(column(self.tabs, self.unreviewed_label, buttons))
         self._pages = QStackedWidget()
         for page in (self.start_page, self._review_page, self.cases_page, self.inbox_page):
             self._pages.addWidget(page)
@@ -196,14 +175,10 @@ class ReviewDock(QgsDockWidget):
         # Progress takes the title's place, so that nothing jumps from under the pointer.
         self._heading = QStackedWidget()
         self._heading.addWidget(self.title_label)
-        self._heading.addWidget(
-            widget_with(
-                row(self.progress_bar, self.status_label, self.cancel_button, stretch=self.status_label)
-            )
-        )
-        top = row(self.open_button, *self.list_buttons.values(), None, ordinance, office)
-        layout = column(top, self._heading, self.banner, self._pages, margin=4)
-        layout.setStretchFactor(self._pages, 1)
+        progress = row(self.progress_bar, self.status_label, self.cancel_button, stretch=self.status_label)
+        self._heading.addWidget(widget_with(progress))
+        top = row(self.open_button, *self.list_buttons.values(), None, *self._help_buttons)
+        layout = column(top, self._heading, self.banner, self._pages, margin=4, stretch=self._pages)
         self.setWidget(widget_with(layout))
         self.setFocusProxy(self.open_button)
 
@@ -212,41 +187,31 @@ class ReviewDock(QgsDockWidget):
         page = self._switch_page()
         self.title_label.setText("")
         if draft and page is self._review_page:
-            project = draft.facts.value("project_name")
-            names = dict.fromkeys(
-                " ".join(name.split())[:_MAX_TITLE_CHARS] for name in (project or "", draft.name)
-            )
-            self.title_label.setText(" \u00b7 ".join(filter(None, names)))
+            project = draft.facts.value("project_name") or ""
+            names = dict.fromkeys(" ".join(name.split())[:_MAX_TITLE_CHARS] for name in (project, draft.name))
+            self.title_label.setText(" · ".join(filter(None, names)))
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, session.saved is not None)
         is_behind = session.has_unreviewed_changes and not session.jobs.has(REVIEW_JOB)
-        self.unreviewed_label.show_text(
-            "Changed since the review. Press Review to take it in." if is_behind else ""
-        )
+        reminder = "Changed since the review. Press Review to take it in."
+        self.unreviewed_label.show_text(reminder if is_behind else "")
 
     def _switch_page(self) -> QWidget:
-        """Bring the right page to the front, and return it.
-
-        With a register and nothing open, that is the cases.
-        """
+        """Bring the right page to the front, and return it: with a register and nothing open, the cases."""
         is_available: dict[QWidget, bool] = {
             self.cases_page: self.cases_page.register is not None,
             self.inbox_page: self.inbox_page.batch is not None,
         }
-        home = (
-            self._review_page
-            if self.session.draft
-            else self.cases_page
-            if is_available[self.cases_page]
-            else self.start_page
-        )
-        page = self._list_page if self._list_page and is_available[self._list_page] else home
+        page = self.cases_page if is_available[self.cases_page] else self.start_page
+        if self._list_page and is_available[self._list_page]:
+            page = self._list_page
+        elif self.session.draft:
+            page = self._review_page
         self._pages.setCurrentWidget(page)
         styles = Qt.ToolButtonStyle
+        style = styles.ToolButtonIconOnly if all(is_available.values()) else styles.ToolButtonTextBesideIcon
         for tool_button in self._help_buttons:  # or five buttons would widen the dock
-            tool_button.setToolButtonStyle(
-                styles.ToolButtonIconOnly if all(is_available.values()) else styles.ToolButtonTextBesideIcon
-            )
+            tool_button.setToolButtonStyle(style)
         for list_page, tool_button in self.list_buttons.items():
             tool_button.setVisible(is_available[list_page])
             tool_button.setChecked(page is list_page)
@@ -270,7 +235,7 @@ class ReviewDock(QgsDockWidget):
         if job:
             self.progress_bar.setRange(0, 100 if job.fraction_done else 0)
             self.progress_bar.setValue(round(100 * job.fraction_done))
-            self.status_label.setText(f"{job.status_text}\u2026")
+            self.status_label.setText(f"{job.status_text}…")
 
     def _on_opened(self) -> None:
         self._list_page = None

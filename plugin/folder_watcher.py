@@ -17,10 +17,9 @@ _POLL_MS = 3000
 class FolderWatcher(QObject):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__(session)
-        self._session, self._banner, self._jobs = session, session.banner, JobQueue(self)
-        self._already_reloaded: SavedReview | None = (
-            None  # not to be brought up to date unasked a second time
-        )
+        self._session, self._banner = session, session.banner
+        self._jobs = JobQueue(self, on_error=lambda _: None)  # nobody asked for these checks
+        self._already_reloaded: SavedReview | None = None  # not to be reloaded unasked a second time
         self._missing = ""  # what was last said to be missing, which is said once
         self._timer = QTimer(self)
         self._timer.timeout.connect(self.check_folder)
@@ -43,13 +42,7 @@ class FolderWatcher(QObject):
                 if is_outdated and not missing and saved is not self._already_reloaded:
                     self._reload()
 
-        self._jobs.start(
-            "check",
-            "",
-            lambda _: (saved.missing_files_message(), saved.is_outdated()),
-            on_checked,
-            lambda _: None,
-        )
+        self._jobs.run(lambda: (saved.missing_files_message(), saved.is_outdated()), on_checked)
 
     def shut_down(self) -> None:
         self._timer.stop()
@@ -68,56 +61,43 @@ class FolderWatcher(QObject):
         if saved and saved.caution and saved is not self._already_reloaded:
             self._already_reloaded = saved
             again = ("Review again", self._session.review_again)
-            self._banner.show_message(
-                saved.caution, True, [again if saved.must_review_again else ("Try again", self._reload)]
-            )
+            offer = again if saved.must_review_again else ("Try again", self._reload)
+            self._banner.show_error(saved.caution, offer)
 
     def _check_for_drift(self) -> None:
         """Offer to review again if today's rules would give this review other results."""
         session, saved = self._session, self._session.saved
+        if saved is None or saved.caution:
+            return
 
-        def offer(message: str) -> None:
-            if (
-                message
-                and saved
-                and session.saved
-                and session.saved.review.reviewed_at == saved.review.reviewed_at
-            ):
+        def offer(drift: str) -> None:
+            if drift and session.saved and session.saved.review.reviewed_at == saved.review.reviewed_at:
                 shown = self._banner.message if self._banner.isVisible() else ""
-                self._banner.show_message(
-                    f"{message} {shown}".strip(), commands=[("Review again", session.review_again)]
-                )
+                self._banner.show_message(f"{drift} {shown}".strip(), ("Review again", session.review_again))
 
-        if saved and not saved.caution:
-            self._jobs.start("check", "", lambda _: describe_drift(saved.folder), offer, lambda _: None)
+        self._jobs.run(lambda: describe_drift(saved.folder), offer)
 
     def _offer_reload(self) -> None:
         self._already_reloaded = self._session.saved
         message = "Entries are saved, but the review has not taken them in."
-        self._banner.show_message(message, commands=[("Bring it up to date", self._session.reload)])
+        self._banner.show_message(message, ("Bring it up to date", self._session.reload))
 
     def _offer_earlier_round(self) -> None:
         session, saved, recent = self._session, self._session.saved, recent_reviews()
 
         def offer(earlier: Path | None) -> None:
             if earlier and saved is session.saved:
-                message = (
-                    f"{earlier.name} is a review of the same project. If it is the round before, compare now."
-                )
-                self._banner.show_message(
-                    message, commands=[("Compare, and carry forward", partial(session.compare_with, earlier))]
-                )
+                advice = "If it is the round before, compare now."
+                compare = ("Compare, and carry forward", partial(session.compare_with, earlier))
+                message = f"{earlier.name} is a review of the same project. {advice}"
+                self._banner.show_message(message, compare)
 
         if saved:
-            self._jobs.start(
-                "check", "", lambda _: saved.find_earlier_round(recent), offer, session.show_refusal
-            )
+            self._jobs.run(lambda: saved.find_earlier_round(recent), offer, session.show_refusal)
 
     def _reload(self) -> None:
-        session = self._session
-        previous = self._session.saved
-        had_changes = self._session.has_unreviewed_changes
-        self._already_reloaded = previous
+        session, had_changes = self._session, self._session.has_unreviewed_changes
+        self._already_reloaded = previous = session.saved
 
         def announce() -> None:
             if not (previous and session.saved) or session.saved.caution:

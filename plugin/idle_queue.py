@@ -19,7 +19,6 @@ class IdleQueue(QObject):
         return bool(self._waiting)
 
     def call_soon(self, step: Callable[[], object]) -> None:
-        """Queue one call."""
         self.start(step, (step() for _ in range(1)))
 
     def start(self, key: object, steps: Iterator[object]) -> None:

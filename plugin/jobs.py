@@ -15,6 +15,7 @@ from ..core.base.progress import Progress
 from ..processing.worker import run_in_own_thread
 
 T = TypeVar("T")
+OnError = Callable[[InputError], object]
 _POLL_MS = 10
 _WAIT_ON_UNLOAD_S = 3
 
@@ -24,22 +25,21 @@ class Job:
     kind: str
     status_text: str
     on_done: Callable[[Any], object]
-    on_error: Callable[[InputError], object]
+    on_error: OnError
     fraction_done: float = 0.0
     is_canceled: bool = False
 
 
 class JobQueue(QObject):
-    """A queue of background jobs.
-
-    Workers never touch Qt: a timer collects their progress and results, so unloading is safe.
-    """
+    """Background jobs. Workers never touch Qt: a timer collects their results, so unloading is safe."""
 
     changed = pyqtSignal()  # a job began, moved on or ended
     idle = pyqtSignal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, on_error: OnError) -> None:
+        """`on_error` serves the jobs that bring none of their own."""
         super().__init__(parent)
+        self._on_error = on_error
         self._queue: deque[tuple[Job, Future[Any]]] = deque()
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="planreview-jobs")
         self._timer = QTimer(self)
@@ -61,7 +61,7 @@ class JobQueue(QObject):
         status: str,
         work: Callable[[Progress], T],
         on_done: Callable[[T], object],
-        on_error: Callable[[InputError], object],
+        on_error: OnError | None = None,
     ) -> None:
         """Queue `work`, with `status` to show meanwhile. Either callback runs on the main thread.
 
@@ -69,17 +69,22 @@ class JobQueue(QObject):
         """
         if self._is_shut_down:
             return
-        job = Job(kind, status, on_done, on_error)
+        job = Job(kind, status, on_done, on_error or self._on_error)
 
         def report(share: float, message: str) -> None:
             job.fraction_done, job.status_text = share, message or job.status_text
 
         progress = Progress(report, lambda: job.is_canceled)
-        self._queue.append(
-            (job, self._pool.submit(run_in_own_thread, translate_os_errors()(lambda: work(progress))))
-        )
+        task = translate_os_errors()(lambda: work(progress))
+        self._queue.append((job, self._pool.submit(run_in_own_thread, task)))
         self._timer.start()
         self.changed.emit()
+
+    def run(
+        self, work: Callable[[], T], on_done: Callable[[T], object], on_error: OnError | None = None
+    ) -> None:
+        """Queue work that has no kind, status or progress."""
+        self.start("", "", lambda _: work(), on_done, on_error)
 
     def cancel(self, *kinds: str) -> None:
         """Cancel the jobs of those kinds, or all of them."""
@@ -115,6 +120,5 @@ def _deliver(job: Job, future: Future[Any]) -> None:
     elif not isinstance(error, CanceledError):
         details = "".join(traceback.format_exception(error))
         QgsMessageLog.logMessage(details.replace("<", "\u2039"), "Plan review", Qgis.MessageLevel.Critical)
-        job.on_error(
-            InputError(f"That failed unexpectedly ({error!r}). The Log Messages panel has the details.")
-        )
+        message = f"That failed unexpectedly ({error!r}). The Log Messages panel has the details."
+        job.on_error(InputError(message))

@@ -68,7 +68,7 @@ class Plugin:
         review = self._add_action("&Review a plan", self.show_dock, icon)
         self.iface.addToolBarIcon(review)
         self._cleanups.append(lambda: self.iface.removeToolBarIcon(review))
-        self._add_action("Review an &inbox\u2026", self.review_inbox)
+        self._add_action("Review an &inbox…", self.review_inbox)
         self._add_action("List the &cases", self.list_cases)
         self._add_action("Read the &ordinance", self.show_clause)
         self._add_action("Open the &example", self.open_example)
@@ -95,9 +95,10 @@ class Plugin:
         if utils.plugins.get(_PACKAGE) is self:
             _forget_modules()
 
-    def show_dock(self) -> None:
+    def show_dock(self) -> ReviewDock | None:
+        """Show the dock and return it, unless this QGIS falls short."""
         if not self._check_requirements():
-            return
+            return None
         if self.dock is None:
             from .dock import WIDTH_PX, ReviewDock
 
@@ -106,21 +107,19 @@ class Plugin:
             self.iface.mainWindow().resizeDocks([self.dock], [WIDTH_PX], Qt.Orientation.Horizontal)
         self.dock.setUserVisible(True)
         self.dock.setFocus()
+        return self.dock
 
     def review_inbox(self) -> None:
-        self.show_dock()
-        if self.dock:
-            self.dock.inbox_page.ask_for_inbox()
+        if dock := self.show_dock():
+            dock.inbox_page.ask_for_inbox()
 
     def list_cases(self) -> None:
-        self.show_dock()
-        if self.dock:
-            self.dock.show_cases()
+        if dock := self.show_dock():
+            dock.show_cases()
 
     def open_example(self) -> None:
-        self.show_dock()
-        if self.dock:
-            self.dock.session.open_example()
+        if dock := self.show_dock():
+            dock.session.open_example()
 
     def show_options(self, key: str = "") -> None:
         """Open QGIS's options at the office's page, and at one setting if it is named."""
@@ -147,7 +146,7 @@ class Plugin:
         self.iface.registerLocatorFilter(clauses)
         self._cleanups.append(lambda: self.iface.deregisterLocatorFilter(clauses))
         self._options = options
-        self._add_action("Office &settings\u2026", self.show_options)
+        self._add_action("Office &settings…", self.show_options)
 
     def _on_office_saved(self) -> None:
         if self.dock:
@@ -156,25 +155,22 @@ class Plugin:
         if self.viewer:
             self.viewer.load_text()
 
-    def _add_action(self, text: str, callback: Callable[[], None], icon: QIcon | None = None) -> QAction:
+    def _add_action(self, text: str, callback: Callable[[], object], icon: QIcon | None = None) -> QAction:
         action = QAction(icon or QIcon(), text, self.iface.mainWindow())
         action.triggered.connect(lambda: self._call_when_imported(callback))
         self.iface.addPluginToMenu(MENU, action)
         self.actions.append(action)
         return action
 
-    def _call_when_imported(self, callback: Callable[[], None]) -> None:
-        """Import the core in the background, then call back.
-
-        It takes a second or more, for which QGIS would otherwise freeze.
-        """
+    def _call_when_imported(self, callback: Callable[[], object]) -> None:
+        """Import the core in the background, then call back. QGIS would else freeze for a second or more."""
         if not self.actions or not (self._importing or self._check_requirements()):
             return
         if not (self._importing or self.dock):
             pool = ThreadPoolExecutor(1, thread_name_prefix="planreview")
             self._importing = pool.submit(_import_dock)
             pool.shutdown(wait=False)
-            self.iface.statusBarIface().showMessage(f"Starting {NAME}\u2026", _STATUS_MESSAGE_MS)
+            self.iface.statusBarIface().showMessage(f"Starting {NAME}…", _STATUS_MESSAGE_MS)
         if self._importing is None or self._importing.done():
             callback()  # which meets again any fault in the loading
         else:

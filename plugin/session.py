@@ -1,6 +1,7 @@
 """The review that is open in the dock, and everything that changes it. The tabs only show it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,6 +18,7 @@ from ..core.dock.draft import Draft, DraftSource, current_dwg_converter, inspect
 from ..core.dock.draft_facts import DraftFacts
 from ..core.dock.opening import OpenResult
 from ..core.dock.saved_review import SavedReview, load_saved_review
+from ..core.dock.tracing import TracedShapes
 from ..core.intake.inspection import Inspection
 from ..core.jobs.compare import compare_reviews
 from ..core.jobs.review import review_again
@@ -24,7 +26,7 @@ from ..core.model.review import format_changes
 from ..core.model.takeoff import Takeoff
 from ..processing.settings import office_file
 from .idle_queue import IdleQueue
-from .jobs import JobQueue
+from .jobs import JobQueue, OnError
 from .map.review_map import ReviewMap
 from .map.traced_layers import TracedLayers
 from .preferences import add_recent_review, example_folder
@@ -32,13 +34,7 @@ from .takeoff.shape_picker import PAGE_JOB, SEARCH_JOB, ShapePicker
 from .widgets.controls import Banner
 
 T = TypeVar("T")
-OPEN_JOB, INSPECT_JOB, REVIEW_JOB, ENTRY_JOB, OUTPUT_JOB = (
-    "open",
-    "inspect",
-    "review",
-    "entry",
-    "output",
-)  # kinds of job
+OPEN_JOB, INSPECT_JOB, REVIEW_JOB, ENTRY_JOB, OUTPUT_JOB = "open", "inspect", "review", "entry", "output"
 
 
 class ReviewSession(QObject):
@@ -57,7 +53,7 @@ class ReviewSession(QObject):
         self.draft: Draft | None = None
         self.inspection = Inspection()
         self.saved: SavedReview | None = None
-        self.banner, self.jobs, self.idle_queue = banner, JobQueue(self), IdleQueue(self)
+        self.banner, self.jobs, self.idle_queue = banner, JobQueue(self, self.show_refusal), IdleQueue(self)
         self.map, self.traced_layers = ReviewMap(canvas, self.idle_queue, self), TracedLayers(self)
         self.picker = ShapePicker(self, canvas)
         self._edit_count = self._edit_count_at_review = 0  # of the traced layers and the office
@@ -88,6 +84,10 @@ class ReviewSession(QObject):
             return None
         return self.saved
 
+    def traced_shapes(self) -> TracedShapes | None:
+        """The shapes of the open tracing, or None for a submission."""
+        return self.traced_layers.shapes() if self.is_traced else None
+
     def redraw_when_loaded(self, tab: QWidget, draw: Callable[[], object]) -> None:
         """Call `draw` whenever the review is loaded: at once if the tab is in sight, or else when idle."""
         self.review_loaded.connect(lambda: draw() if tab.isVisible() else self.idle_queue.call_soon(draw))
@@ -110,11 +110,8 @@ class ReviewSession(QObject):
         if paths and self.draft:
             self._open(partial(opening.open_resubmittal, paths, self.draft))
 
-    def open_example(self) -> None:
-        self._open(partial(opening.open_example, example_folder()))
-
-    def open_example_sheets(self) -> None:
-        self._open(partial(opening.open_example, example_folder(), as_sheets=True))
+    def open_example(self, as_sheets: bool = False) -> None:
+        self._open(partial(opening.open_example, example_folder(), as_sheets=as_sheets))
 
     def start_tracing(self, folder: Path | None, facts: DraftFacts | None = None) -> None:
         if folder:
@@ -137,26 +134,17 @@ class ReviewSession(QObject):
         if self.draft and self.draft.uses_own_office:
             message = "The office's settings are saved, but this plan keeps the ones that came with it."
             self.banner.show_message(
-                message, commands=[("Use today's", lambda: self.update_draft(uses_own_office=False))]
+                message, ("Use today's", lambda: self.update_draft(uses_own_office=False))
             )
         elif self.draft:
             self._inspect()
-            self.banner.show_message(
-                "The office's settings are saved. Press Review to apply them to this plan."
-            )
+            message = "The office's settings are saved. Press Review to apply them to this plan."
+            self.banner.show_message(message)
 
     def review(self, same_project: bool = False) -> None:
-        """Review the draft and save that.
-
-        `same_project` overrules the check that the folder is this project's.
-        """
+        """Review the draft and save that. `same_project` overrules the check on whose folder it is."""
         draft, office, edits, is_first = self.draft, office_file(), self._edit_count, self.saved is None
         if draft is None or self.jobs.has(OPEN_JOB, REVIEW_JOB):
-            return
-        try:
-            traced = self.traced_layers.shapes() if self.is_traced else None
-        except InputError as error:
-            self.show_refusal(error)
             return
 
         def on_done() -> None:
@@ -173,36 +161,30 @@ class ReviewSession(QObject):
 
         def on_error(error: InputError) -> None:
             if isinstance(error, DifferentProjectError):
-                self.banner.show_message(
-                    error.in_dock, True, [("It is the same project", partial(self.review, True))]
-                )
-                return
-            is_shown = str(error) == self.inspection.problem
-            self.show_refusal(
-                "This plan cannot be reviewed yet. The Plan tab says why." if is_shown else error
-            )
+                self.banner.show_error(error.in_dock, ("It is the same project", partial(self.review, True)))
+            elif str(error) == self.inspection.problem:
+                self.show_refusal("This plan cannot be reviewed yet. The Plan tab says why.")
+            else:
+                self.show_refusal(error)
 
-        self.banner.show_message("")
-        work = partial(review_draft, draft, office, traced, same_project=same_project)
-        self._run_and_reload(REVIEW_JOB, "Reviewing", work, on_done, on_error)
+        with self.showing_refusal():
+            work = partial(review_draft, draft, office, self.traced_shapes(), same_project=same_project)
+            self.banner.show_message("")
+            self._run_and_reload(REVIEW_JOB, "Reviewing", work, on_done, on_error)
 
     def review_again(self, on_reviewed: Callable[[], object] = lambda: None) -> None:
         """Review from the inputs and settings that the saved review keeps, whatever the Plan tab holds."""
         if saved := self.saved:
             office = office_file()
 
+            def work(progress: Progress) -> None:
+                review_again(saved.folder, dwg2dxf=current_dwg_converter(office), progress=progress)
+
             def on_done() -> None:
                 self._announce_changes()
                 on_reviewed()
 
-            self._run_and_reload(
-                REVIEW_JOB,
-                "Reviewing again",
-                lambda progress: review_again(
-                    saved.folder, dwg2dxf=current_dwg_converter(office), progress=progress
-                ),
-                on_done,
-            )
+            self._run_and_reload(REVIEW_JOB, "Reviewing again", work, on_done)
 
     def compare_with(self, earlier: Path | None, carry: bool = True, same_project: bool = False) -> None:
         """Compare the saved review with an earlier round's. `carry` brings its decisions forward."""
@@ -225,8 +207,9 @@ class ReviewSession(QObject):
                 ("Compare without carrying", lambda: self.compare_with(earlier, carry=False)),
                 ("It is the same project", lambda: self.compare_with(earlier, same_project=True)),
             ]
-            is_another_site = isinstance(error, DifferentProjectError)
-            self.banner.show_message(error.in_dock, True, anyway if is_another_site else ())
+            self.banner.show_error(
+                error.in_dock, *(anyway if isinstance(error, DifferentProjectError) else ())
+            )
 
         self._run_and_reload(REVIEW_JOB, "Comparing with the earlier round", work, on_done, on_error)
 
@@ -248,10 +231,10 @@ class ReviewSession(QObject):
             if isinstance(error, EntryNotAppliedError):
                 self.show_refusal(error)
             elif isinstance(error, ReviewAgainError):
-                again = [("Review again, then save it", partial(self.review_again, save))]
-                self.banner.show_message(f"Your entry is not saved. {error.in_dock}", True, again)
+                again = ("Review again, then save it", partial(self.review_again, save))
+                self.banner.show_error(f"Your entry is not saved. {error.in_dock}", again)
             else:
-                self.banner.show_message(f"Your entry is not saved. {error}", True, [("Try again", save)])
+                self.banner.show_error(f"Your entry is not saved. {error}", ("Try again", save))
             self.review_loaded.emit()
 
         save()
@@ -290,6 +273,14 @@ class ReviewSession(QObject):
         """Show an error in the dock's banner."""
         self.banner.show_error(error if isinstance(error, str) else error.in_dock)
 
+    @contextmanager
+    def showing_refusal(self) -> Iterator[None]:
+        """End a `with` block at an InputError, and show that in the banner."""
+        try:
+            yield
+        except InputError as error:
+            self.show_refusal(error)
+
     def shut_down(self) -> None:
         self.jobs.shut_down()
         self.idle_queue.shut_down()
@@ -299,8 +290,7 @@ class ReviewSession(QObject):
     def _open(self, opener: Callable[[Path | None, Progress], OpenResult], notice: str = "") -> None:
         self.jobs.cancel(OPEN_JOB, INSPECT_JOB, SEARCH_JOB, PAGE_JOB)
         self._release_files()
-        work = partial(opener, office_file())
-        self.jobs.start(OPEN_JOB, "Opening", work, partial(self._on_opened, notice), self.show_refusal)
+        self.jobs.start(OPEN_JOB, "Opening", partial(opener, office_file()), partial(self._on_opened, notice))
 
     def _on_opened(self, notice: str, opened: OpenResult) -> None:
         self.draft, self.inspection, self.saved = opened.draft, opened.inspection, None
@@ -309,10 +299,9 @@ class ReviewSession(QObject):
         self.map.clear()
         if self.is_traced:
             self.map.zoom_to_county_if_empty()
+            add_recent_review(opened.draft.folder)
         self.traced_layers.open(opened.draft.folder if self.is_traced else None)
         self.banner.show_message(opened.notice or notice)
-        if self.is_traced:
-            add_recent_review(opened.draft.folder)
         self._set_saved(opened.saved)
         self.plan_opened.emit()
         self.draft_changed.emit()
@@ -330,8 +319,9 @@ class ReviewSession(QObject):
                 self.draft_changed.emit()
 
         self.jobs.cancel(INSPECT_JOB)
-        work = partial(inspect_draft, draft, office_file())
-        self.jobs.start(INSPECT_JOB, "Reading the layers", work, on_done, self.show_refusal)
+        self.jobs.start(
+            INSPECT_JOB, "Reading the layers", partial(inspect_draft, draft, office_file()), on_done
+        )
 
     def _run_and_reload(
         self,
@@ -339,7 +329,7 @@ class ReviewSession(QObject):
         status: str,
         work: Callable[[Progress], object],
         on_loaded: Callable[[], object] = lambda: None,
-        on_error: Callable[[InputError], object] | None = None,
+        on_error: OnError | None = None,
     ) -> None:
         """Do work that may rewrite the review's files, and load the review as it then stands."""
         if self.draft is None:
@@ -356,7 +346,7 @@ class ReviewSession(QObject):
                 on_loaded()
 
         self._release_files()
-        self.jobs.start(kind, status, work_and_load, on_done, on_error or self.show_refusal)
+        self.jobs.start(kind, status, work_and_load, on_done, on_error)
 
     def _set_saved(self, saved: SavedReview | None) -> None:
         before, self.saved = self.saved, saved
@@ -369,19 +359,15 @@ class ReviewSession(QObject):
 
     def _announce_changes(self) -> None:
         if self.saved and (replaced := self.saved.review.replaces) and replaced.changes:
-            self.banner.show_message(
-                f"Changed since the last review, which is kept. {format_changes(replaced.changes)}"
-            )
+            changes = format_changes(replaced.changes)
+            self.banner.show_message(f"Changed since the last review, which is kept. {changes}")
 
     def _release_files(self) -> None:
         self.map.release_files(self.draft.folder if self.draft else None)
 
     def _redraw_map(self) -> None:
-        if (
-            self.saved
-            and self.map.needs_redraw
-            and not self.jobs.has(OPEN_JOB, REVIEW_JOB, ENTRY_JOB, OUTPUT_JOB)
-        ):
+        is_busy = self.jobs.has(OPEN_JOB, REVIEW_JOB, ENTRY_JOB, OUTPUT_JOB)
+        if self.saved and self.map.needs_redraw and not is_busy:
             self.map.show(self.saved)
 
     def _on_tracing_edited(self) -> None:

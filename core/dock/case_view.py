@@ -66,7 +66,7 @@ class CaseView:
     standing: OpenItems
     stage: CaseStage
     next_action: NextAction | None
-    open_items_heading: str  # over the matters
+    open_items_heading: str
     open_items: tuple[OpenItem, ...]
     is_outside_register: bool
     fee: Decimal
@@ -96,10 +96,7 @@ def record_office_event(
     office_file: Path | None,
     progress: Progress = SILENT,
 ) -> None:
-    """Record an event, in the office's register if it has one.
-
-    `despite` goes ahead although items are open.
-    """
+    """Record an event, in the office's register if it has one. `despite` goes ahead with items open."""
     register = load_office(office_file).register
     record_event(folder, event, files, despite_open_items=despite, register=register, progress=progress)
 
@@ -108,9 +105,8 @@ def withdraw_office_event(
     folder: Path, entry: str, name: str, reason: str, office_file: Path | None, progress: Progress = SILENT
 ) -> None:
     """Withdraw an event, in every round that the office's register has of the case."""
-    withdraw_event(
-        folder, entry, name=name, reason=reason, register=load_office(office_file).register, progress=progress
-    )
+    register = load_office(office_file).register
+    withdraw_event(folder, entry, name=name, reason=reason, register=register, progress=progress)
 
 
 def load_case_view(folder: Path, review: Review, office_file: Path | None) -> CaseView:
@@ -124,53 +120,38 @@ def load_case_view(folder: Path, review: Review, office_file: Path | None) -> Ca
     stage, state = case.state.stage or case.own_round.stage, case.state
     heading, items = "", tuple[OpenItem, ...]()
     if state.approval and not state.has_ended:
-        owed = tuple(item for item in status.issuance_items if not item.is_done)
-        is_ending = state.last(Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE)
-        heading, items = (
-            ("Before it can close", (*owed, *status.closeout_items)) if is_ending else ("Still owed", owed)
-        )
+        heading, items = "Still owed", tuple(item for item in status.issuance_items if not item.is_done)
+        if state.last(Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE):
+            heading, items = "Before it can close", (*items, *status.closeout_items)
     elif not (state.has_ended or stage is CaseStage.NO_PERMIT):
         heading, items = "Before the permit", (*status.review_items, *status.issuance_items)
     is_outside = register is not None and not folder.resolve().is_relative_to(register.resolve())
     to_consider = tuple(assumptions_to_weigh(review)) if stage is CaseStage.IN_REVIEW else ()
-    return CaseView(
-        status,
-        stage,
-        _next_action(stage, state, items),
-        heading,
-        items,
-        is_outside,
-        review.fee.total,
-        to_consider,
-    )
+    action = _next_action(stage, state, items)
+    return CaseView(status, stage, action, heading, items, is_outside, review.fee.total, to_consider)
 
 
 def _next_action(stage: CaseStage, state: CaseState, items: tuple[OpenItem, ...]) -> NextAction | None:
     waiting = [item for item in items if not item.is_done]
     if state.appeal:
-        return NextAction("Save the record\u2026", "record")
+        return NextAction("Save the record…", "record")
     if state.has_ended and not state.stop_orders:
         return None
     if stage is CaseStage.WAITING:
         return NextAction("Write the deficiency notice", "letter", "deficiency")
-    if stage is CaseStage.IN_REVIEW or (
-        not state.approval and not state.stop_orders and waiting and not waiting[0].step
-    ):
-        return NextAction(
-            "Decide what is open", "finding", next((item.rule for item in waiting if item.rule), "")
-        )
+    awaits_decision = not state.approval and not state.stop_orders and waiting and not waiting[0].step
+    if stage is CaseStage.IN_REVIEW or awaits_decision:
+        rule = next((item.rule for item in waiting if item.rule), "")
+        return NextAction("Decide what is open", "finding", rule)
     step = _next_step(stage, state, waiting)
-    return NextAction(f"{_BUTTON_LABELS.get(step, step.spec.label)}\u2026", "event", step)
+    return NextAction(f"{_BUTTON_LABELS.get(step, step.spec.label)}…", "event", step)
 
 
 def _next_step(stage: CaseStage, state: CaseState, waiting: list[OpenItem]) -> Step:
     if stage is CaseStage.CONSTRUCTION and state.approval:
         stabilized = state.last(Step.STABILIZED)
-        return (
-            Step.STABILIZED_NOTICE
-            if stabilized and not state.since(stabilized, Step.STABILIZED_NOTICE)
-            else Step.INSPECTED
-        )
+        is_notice_due = stabilized and not state.since(stabilized, Step.STABILIZED_NOTICE)
+        return Step.STABILIZED_NOTICE if is_notice_due else Step.INSPECTED
     usual = {CaseStage.STOP_WORK: Step.CORRECTED, CaseStage.ISSUED: Step.STARTED}.get(stage)
     last = Step.CLOSED if state.approval or stage is CaseStage.NO_PERMIT else Step.ISSUED
     return usual or next((item.step for item in waiting if item.step), last)

@@ -5,7 +5,6 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..office.settings import load_office
 from ..ordinance.catalog import Catalog, load_catalog
-from ..ordinance.clause import Clause
 
 
 def load_office_catalog(office_file: Path | None) -> tuple[Catalog, str]:
@@ -14,7 +13,3 @@ def load_office_catalog(office_file: Path | None) -> tuple[Catalog, str]:
         return load_catalog(load_office(office_file).official_text), ""
     except InputError as error:
         return load_catalog(), f"Summaries are shown in place of any official text. {error}"
-
-
-def clause_url(page: Path, clause: Clause) -> str:
-    return f"{page.absolute().as_uri()}#{clause.anchor}"

@@ -19,7 +19,7 @@ from ..model.notes import Note
 from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..model.takeoff import Takeoff
-from ..office.settings import Letterhead, Office, load_office
+from ..office.settings import Office, load_office
 from ..store.inputs import unpack_inputs
 from .draft_facts import DraftFacts
 from .layer_choices import LayerChoices
@@ -70,10 +70,7 @@ class Draft:
         )
 
     def with_folder(self, folder: Path) -> "Draft":
-        """The draft with another folder for its review.
-
-        Refuses one where the review would take another's place, or be read as part of the plan.
-        """
+        """With another folder for its review, unless that holds a review or lies within the submission."""
         if (folder / REVIEW_JSON).exists():
             raise InputError(f"{folder} holds another review. Choose a new or empty folder.")
         if any(folder.resolve().is_relative_to(path.resolve()) for path in self.submission):
@@ -108,11 +105,8 @@ def with_earlier_sheets(
     """
     with _build_request(draft, office_file, {}) as request:
         carried = carry_sheet_takeoff(request, earlier, progress)
-    return (
-        replace(draft, takeoff=carried.takeoff, earlier_shapes=carried.earlier_shapes),
-        carried.notes,
-        carried,
-    )
+    draft = replace(draft, takeoff=carried.takeoff, earlier_shapes=carried.earlier_shapes)
+    return draft, carried.notes, carried
 
 
 def current_dwg_converter(office_file: Path | None) -> Path | None:
@@ -142,17 +136,6 @@ def review_without_terrain(
         return review_in_memory(replace(request, office=replace(request.office, dem=None)), progress=progress)
 
 
-def offices_review_alike(first: Office, second: Office) -> bool:
-    """Whether two offices would review alike. Their stationery may differ."""
-    tables = [
-        replace(
-            office, letterhead=Letterhead(), letter_template=None, exhibit_template=None, comments=None
-        ).as_table()
-        for office in (first, second)
-    ]
-    return tables[0] == tables[1]
-
-
 @contextmanager
 def submission_paths(draft: Draft, traced: TracedShapes | None = None) -> Iterator[tuple[Path, ...]]:
     """The paths of the draft's submission, unpacked or written out if need be, within a `with` block."""
@@ -170,14 +153,6 @@ def submission_paths(draft: Draft, traced: TracedShapes | None = None) -> Iterat
 def _build_request(draft: Draft, office_file: Path | None, traced: TracedShapes) -> Iterator[ReviewRequest]:
     with submission_paths(draft, traced) as submission:
         name = None if draft.source is DraftSource.FILES else draft.name
-        facts = Application(draft.facts.reviewer)
-        yield ReviewRequest(
-            submission,
-            facts,
-            draft.layers,
-            draft.units,
-            draft.office(office_file),
-            name,
-            takeoff=draft.takeoff,
-            earlier_round=draft.earlier,
-        )
+        facts, office = Application(draft.facts.reviewer), draft.office(office_file)
+        request = ReviewRequest(submission, facts, draft.layers, draft.units, office, name)
+        yield replace(request, takeoff=draft.takeoff, earlier_round=draft.earlier)

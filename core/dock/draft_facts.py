@@ -58,10 +58,7 @@ class DraftFacts:
         return format_number(value) if FACT_SPECS[key].kind is FactKind.NUMBER else str(value)
 
     def with_typed_fact(self, key: str, typed: object) -> "DraftFacts":
-        """With a fact as the reviewer typed it.
-
-        A blank gives the applicant's value back, and ValueError is raised for what cannot be read.
-        """
+        """With a fact as typed. A blank gives the applicant's back; what cannot be read is a ValueError."""
         value = parse_fact(key, typed)
         others = {other: stated for other, stated in self.reviewer.items() if other != key}
         if value is None or _is_same(value, self._applicants_value(key)):
@@ -70,14 +67,10 @@ class DraftFacts:
 
     def with_house_facts(self, existing_use: str) -> "DraftFacts":
         """With the facts of one or two dwellings on an existing lot. What has been stated stays."""
-        defaults = {
-            "existing_use": existing_use,
-            "proposed_use": LandUse.ONE_TWO_FAMILY.value,
-            "plat": False,
-            "csm": False,
-        }
+        defaults = {"existing_use": existing_use, "proposed_use": LandUse.ONE_TWO_FAMILY.value}
+        defaults_of_land_division = {"plat": False, "csm": False}
         facts = self.with_typed_fact("exemptions", [*self.value("exemptions"), Exemption.UDC_DWELLING])
-        for key, value in defaults.items():
+        for key, value in (defaults | defaults_of_land_division).items():
             facts = facts.with_typed_fact(key, value) if facts.value(key) is None else facts
         return facts
 
@@ -90,16 +83,9 @@ class DraftFacts:
         return f"Changed by you. The applicant gave {format_fact(self.applicant[key]).replace('_', ' ')}."
 
     def for_resubmittal(self, applicant: Mapping[str, Any]) -> "DraftFacts":
-        """The next round's facts.
-
-        The reviewer's carry forward, except where the applicant says something new.
-        """
-        carried = {
-            key: value
-            for key, value in self.reviewer.items()
-            if _is_same(applicant.get(key), self.applicant.get(key))
-        }
-        return DraftFacts(applicant, carried)
+        """The next round's facts: the reviewer's carry forward, unless the applicant says something new."""
+        unchanged = [key for key in self.reviewer if _is_same(applicant.get(key), self.applicant.get(key))]
+        return DraftFacts(applicant, {key: self.reviewer[key] for key in unchanged})
 
     def _applicants_value(self, key: str) -> Any:
         return self.applicant.get(key, _DEFAULTS.get(FACT_SPECS[key].kind))

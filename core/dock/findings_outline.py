@@ -38,22 +38,14 @@ def build_outline(review: Review) -> list[OutlineSection]:
         return OutlineSection(group.label, group, rows, starts_open=group is not FindingGroup.CLEAR)
 
     def notes(prominent: bool) -> tuple[OutlineRow, ...]:
-        return tuple(
-            OutlineRow(f"note {note.text}", note.dock_text, "", note)
-            for note in review.notes
-            if note.prominent == prominent
-        )
+        shown = [note for note in review.notes if note.prominent == prominent]
+        return tuple(OutlineRow(f"note {note.text}", note.dock_text, "", note) for note in shown)
 
     changed = tuple(
         OutlineRow(f"figure {item.name}", item.label, "Changed", item) for item in review.changed_figures
     )
     guidance = tuple(
-        OutlineRow(
-            f"guidance {item.topic}",
-            item.title,
-            "" if item.status is Status.APPLIES else item.status.label,
-            item,
-        )
+        _guidance_row(item)
         for item in sorted(review.guidance, key=lambda item: item.status not in (Status.FLAG, Status.UNKNOWN))
     )
     readings = tuple(
@@ -62,29 +54,19 @@ def build_outline(review: Review) -> list[OutlineSection]:
         if reading.differences
     )
     set_aside = tuple(
-        OutlineRow(
-            f"aside {n}", decision.rule.replace("_", " ").capitalize(), decision.action.past_tense, decision
-        )
-        for n, decision in enumerate(review.set_aside)
+        OutlineRow(f"aside {n}", entry.rule.replace("_", " ").capitalize(), entry.action.past_tense, entry)
+        for n, entry in enumerate(review.set_aside)
     )
-    request = information_request(review)
-    request_rows = (
-        (OutlineRow(REQUEST_KEY, _numbered_title(request.number, "Information to ask for"), "", request),)
-        if request
-        else ()
-    )
-    comment_rows = tuple(
-        OutlineRow(
-            item.key,
-            _numbered_title(review.numbers.get(item.key), reviewer_comment(item, review).title),
-            item.state.capitalize(),
-            item,
-        )
-        for item in review.comments
-    )
+    comments = []
+    if request := information_request(review):
+        title = _numbered_title(request.number, "Information to ask for")
+        comments.append(OutlineRow(REQUEST_KEY, title, "", request))
+    for item in review.comments:
+        title = _numbered_title(review.numbers.get(item.key), reviewer_comment(item, review).title)
+        comments.append(OutlineRow(item.key, title, item.state.capitalize(), item))
     sections = [
         findings(FindingGroup.ATTENTION),
-        OutlineSection("Comments for the applicant", FindingGroup.ATTENTION, request_rows + comment_rows),
+        OutlineSection("Comments for the applicant", FindingGroup.ATTENTION, tuple(comments)),
         OutlineSection("Could change an answer", FindingGroup.ATTENTION, notes(True) + changed),
         findings(FindingGroup.UNKNOWN),
         OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, guidance),
@@ -98,12 +80,17 @@ def build_outline(review: Review) -> list[OutlineSection]:
     return [section for section in sections if section.rows]
 
 
+def _guidance_row(item: Guidance) -> OutlineRow:
+    state = "" if item.status is Status.APPLIES else item.status.label
+    return OutlineRow(f"guidance {item.topic}", item.title, state, item)
+
+
 def _finding_row(finding: Finding) -> OutlineRow:
     state = "To decide" if finding.judgment and not finding.decided else finding.status.label
     if finding.variance and not finding.decision:
         state = f"{state}, varied"
     if finding.decision:
-        state = "Stale decision" if finding.decision.stale else f"\u2713 {state}"
+        state = "Stale decision" if finding.decision.stale else f"✓ {state}"
     return OutlineRow(finding.rule, _numbered_title(finding.number, finding.title), state, finding)
 
 

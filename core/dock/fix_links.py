@@ -15,6 +15,10 @@ from .tracing import TRACED_ROLES
 
 DWELLING = exemption_udc_dwelling.name
 _LENGTH_FACTS = {Role.DRIVES: "longest_drive_ft", Role.CHANNELS: "channel_disturbed_ft"}
+_HOUSE_LABELS = {
+    LandUse.UNDEVELOPED: "This is a new house on a vacant lot",
+    LandUse.ONE_TWO_FAMILY: "This is work on a house that is there",
+}
 
 
 class LinkTarget(StrEnum):
@@ -39,9 +43,8 @@ class FixLink:
 def links_for_need(need: str, traced: bool = False) -> tuple[FixLink, ...]:
     """The links that settle one need of a finding. None where only the applicant can supply it."""
     if need == DECISION:
-        return (
-            FixLink(LinkTarget.FINDING, FindingGroup.ATTENTION.label, "Decide the finding that it turns on"),
-        )
+        text = "Decide the finding that it turns on"
+        return (FixLink(LinkTarget.FINDING, FindingGroup.ATTENTION.label, text),)
     if is_office_need(need):
         text = LAYER_PURPOSES[need].title.lower() if need in LAYER_PURPOSES else "elevation model"
         return (FixLink(LinkTarget.OFFICE, need, f"Set the office's {text}"),)
@@ -56,10 +59,8 @@ def links_for_need(need: str, traced: bool = False) -> tuple[FixLink, ...]:
         return (FixLink(LinkTarget.ROLE, Role.SITE, "Choose layers in county coordinates"),)
     if need not in (TRACED_ROLES if traced else tuple(Role)):
         return ()
-    role = Role(need)
-    layer = FixLink(
-        LinkTarget.ROLE, role, f"{'Trace' if traced else 'Choose the layer'}: {ROLE_LABELS[role]}"
-    )
+    role, verb = Role(need), "Trace" if traced else "Choose the layer"
+    layer = FixLink(LinkTarget.ROLE, role, f"{verb}: {ROLE_LABELS[role]}")
     return (layer, _fact_link(_LENGTH_FACTS[role])) if role in _LENGTH_FACTS else (layer,)
 
 
@@ -77,23 +78,14 @@ def links_to_settle_permit(review: Review, permit: str, traced: bool = False) ->
 
 
 def house_links(review: Review) -> tuple[FixLink, ...]:
-    """Links that state a house's facts in one click, while that exemption is open.
-
-    Each one's key is the existing use.
-    """
+    """Links, keyed by the existing use, that state a house's facts at once while that exemption is open."""
     offer = review.findings_by_id.get(DWELLING)
     if offer is None or not offer.judgment or offer.decided:
         return ()
-    uses = {
-        LandUse.UNDEVELOPED: "a new house on a vacant lot",
-        LandUse.ONE_TWO_FAMILY: "work on a house that is there",
-    }
     known = review.facts.existing_use
-    return tuple(
-        FixLink(LinkTarget.HOUSE, use, f"This is {text}")
-        for use, text in uses.items()
-        if known in (None, use)
-    ) or (FixLink(LinkTarget.HOUSE, str(known), "This is a house"),)
+    labels = {use: label for use, label in _HOUSE_LABELS.items() if known in (None, use)}
+    links = tuple(FixLink(LinkTarget.HOUSE, use, label) for use, label in labels.items())
+    return links or (FixLink(LinkTarget.HOUSE, str(known), "This is a house"),)
 
 
 def _fact_link(key: str) -> FixLink:

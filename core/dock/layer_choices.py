@@ -1,6 +1,6 @@
 """Which layer plays which role, as the dock shows and words it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from ..intake.inspection import Inspection
 from ..intake.takeoff.picks import is_picks_layer
@@ -13,13 +13,8 @@ def layers_for_role(role: Role, inspection: Inspection, chosen: LayerChoices) ->
     """The names of a role's layers: the reviewer's choice, or else what intake made of the names."""
     if role in chosen:
         return chosen[role]
-    return tuple(
-        layer.name for layer in inspection.layers if layer.role is role and not is_picks_layer(layer.name)
-    )
-
-
-def with_choice(chosen: LayerChoices, role: Role, names: Sequence[str]) -> dict[str, tuple[str, ...]]:
-    return {**chosen, role.value: tuple(names)}
+    names = (layer.name for layer in inspection.layers if layer.role is role)
+    return tuple(name for name in names if not is_picks_layer(name))
 
 
 def carry_layer_choices(chosen: LayerChoices, inspection: Inspection) -> dict[str, tuple[str, ...]]:

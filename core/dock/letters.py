@@ -15,10 +15,7 @@ from .saved_review import SavedReview
 def write_dock_letter(
     saved: SavedReview, kind: LetterKind | PermitDocumentKind, office_file: Path | None, reviewer: str
 ) -> Path:
-    """Write a letter on today's letterhead, and return its path.
-
-    The reviewer signs, unless the office has named who does.
-    """
+    """Write a letter on today's letterhead. The reviewer signs, unless the office has named who does."""
     office = _letterhead_office(saved, office_file)
     signer = office.letterhead.signer or reviewer
     if isinstance(kind, PermitDocumentKind):
@@ -34,7 +31,11 @@ def load_comment_library(saved: SavedReview, office_file: Path | None) -> tuple[
 def _letterhead_office(saved: SavedReview, office_file: Path | None) -> Office:
     """Today's office if it has a letterhead, template or comments; else the one the review was run in."""
     office = load_office(office_file)
-    has_files = office.letter_template or office.exhibit_template or office.comments
-    return (
-        office if has_files or office.letterhead != Letterhead() else saved_office(saved.folder, saved.review)
-    )
+    if (
+        office.letter_template
+        or office.exhibit_template
+        or office.comments
+        or office.letterhead != Letterhead()
+    ):
+        return office
+    return saved_office(saved.folder, saved.review)

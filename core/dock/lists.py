@@ -1,12 +1,12 @@
 """The register's cases and an inbox's submissions, as the dock lists them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby
 from pathlib import Path
 
-from ..model.batch import Batch, NextStep
+from ..model.batch import Batch, BatchResult, NextStep
 from ..model.cases import CaseStage, ListedCase
 from ..outputs.case_list import format_days_left
 
@@ -28,8 +28,6 @@ class ListRow:
 
 @dataclass(frozen=True)
 class ListSection:
-    """A section of a list."""
-
     title: str
     rows: tuple[ListRow, ...]
     is_urgent: bool = False
@@ -38,58 +36,44 @@ class ListSection:
 
 def group_by_stage(cases: Sequence[ListedCase], today: date) -> list[ListSection]:
     """Group cases by stage. They must be in the order of their stages."""
-    return [
-        ListSection(
-            stage.label,
-            tuple(_case_row(case, today) for case in group),
-            stage in _URGENT_STAGES,
-            stage not in _COLLAPSED_STAGES,
-        )
-        for stage, group in groupby(cases, lambda case: case.stage)
-    ]
+    sections = []
+    for stage, group in groupby(cases, lambda case: case.stage):
+        is_urgent, starts_open = stage in _URGENT_STAGES, stage not in _COLLAPSED_STAGES
+        sections.append(ListSection(stage.label, _case_rows(group, today), is_urgent, starts_open))
+    return sections
 
 
 def group_by_due_date(cases: Sequence[ListedCase], today: date) -> list[ListSection]:
-    """Group cases by how soon something is due.
-
-    Those that cannot be read may hide anything, so they come first.
-    """
+    """Group cases by how soon something is due. Unreadable ones may hide anything, so they come first."""
 
     def period(case: ListedCase) -> str:
         return next(title for title, days in _WITHIN_DAYS.items() if (case.due[0].date - today).days <= days)
 
     timed = sorted((case for case in cases if case.due), key=lambda case: case.due[0].date)
-    idle = tuple(_case_row(case, today) for case in cases if not (case.due or case.problem))
-    return [
-        *group_by_stage([case for case in cases if case.problem], today),
-        *(
-            ListSection(title, tuple(_case_row(case, today) for case in group), title == "Overdue")
-            for title, group in groupby(timed, period)
-        ),
-        *([ListSection("Nothing is due", idle, starts_open=False)] if idle else []),
-    ]
+    sections = group_by_stage([case for case in cases if case.problem], today)
+    for title, group in groupby(timed, period):
+        sections.append(ListSection(title, _case_rows(group, today), title == "Overdue"))
+    if idle := _case_rows((case for case in cases if not (case.due or case.problem)), today):
+        sections.append(ListSection("Nothing is due", idle, starts_open=False))
+    return sections
 
 
-def _case_row(case: ListedCase, today: date) -> ListRow:
-    state = format_days_left(case.due[0], today) if case.due else ""
-    return ListRow(case.folder, case.title, state, case, case.is_overdue(today))
+def _case_rows(cases: Iterable[ListedCase], today: date) -> tuple[ListRow, ...]:
+    rows = []
+    for case in cases:
+        state = format_days_left(case.due[0], today) if case.due else ""
+        rows.append(ListRow(case.folder, case.title, state, case, case.is_overdue(today)))
+    return tuple(rows)
 
 
 def group_by_next_step(batch: Batch, out: Path) -> list[ListSection]:
     """Group a batch's submissions by what to do next. `out` holds their reviews."""
+
+    def to_row(result: BatchResult) -> ListRow:
+        fee = result.headline.fee_text if result.headline else ""
+        return ListRow(str(out / result.submission), result.submission, fee, result)
+
     return [
-        ListSection(
-            step.label,
-            tuple(
-                ListRow(
-                    str(out / result.submission),
-                    result.submission,
-                    result.headline.fee_text if result.headline else "",
-                    result,
-                )
-                for result in results
-            ),
-            step is NextStep.UNREADABLE,
-        )
+        ListSection(step.label, tuple(map(to_row, results)), step is NextStep.UNREADABLE)
         for step, results in batch.by_next_step.items()
     ]

@@ -15,8 +15,6 @@ from ..ordinance.readings import READINGS
 
 
 class EditorKind(Enum):
-    """The kind of editor that a setting has."""
-
     TEXT = auto()
     LINES = auto()
     NAMES = auto()  # with commas between
@@ -80,26 +78,32 @@ _SCREENING = {
     "noise_pond_sqft": ("Smallest pond that counts", "sq ft"),
     "noise_depth_ft": ("Shallowest pond that counts", "ft"),
 }
+_PATH_KINDS = (EditorKind.FILE, EditorKind.FILE_OR_FOLDER, EditorKind.FOLDER)
 COUNTY_LAYERS = "County layers"
+
+
+def _file(key: str, label: str, hint: str, or_folder: bool = False) -> Setting:
+    return Setting(key, label, EditorKind.FILE_OR_FOLDER if or_folder else EditorKind.FILE, hint)
+
+
+def _choice(key: str, label: str, choices: Mapping[str, str]) -> Setting:
+    return Setting(key, label, EditorKind.CHOICE, choices=choices)
+
+
+def _number(key: str, label: str, default: float, unit: str) -> Setting:
+    return Setting(key, label, EditorKind.NUMBER, format_amount(default, unit))
+
+
 _OFFICE = (
     Setting("register", "Register", EditorKind.FOLDER, "The folder that holds the office's reviews"),
     Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
 )
-_REFERENCE = (
-    Setting(
-        "reference",
-        "Or many at once",
-        EditorKind.FILE_OR_FOLDER,
-        "A GeoPackage or folder of layers under our names",
-    ),
-)
+_REFERENCE = _file("reference", "Or many at once", "A GeoPackage or folder of layers under our names", True)
 _DATA = (
-    Setting("dem", "Elevation model", EditorKind.FILE_OR_FOLDER, "A GeoTIFF or VRT, or a folder of tiles"),
-    Setting(
-        "dem_units", "Its heights", EditorKind.CHOICE, choices={"": "As it says", "ft": "Feet", "m": "Meters"}
-    ),
-    Setting("official_text", "Official text", EditorKind.FILE, "A CSV or JSON file; without it, summaries"),
-    Setting("dwg2dxf", "DWG converter", EditorKind.FILE, "LibreDWG's dwg2dxf, if it is not on PATH"),
+    _file("dem", "Elevation model", "A GeoTIFF or VRT, or a folder of tiles", or_folder=True),
+    _choice("dem_units", "Its heights", {"": "As it says", "ft": "Feet", "m": "Meters"}),
+    _file("official_text", "Official text", "A CSV or JSON file; without it, summaries"),
+    _file("dwg2dxf", "DWG converter", "LibreDWG's dwg2dxf, if it is not on PATH"),
 )
 _LETTERS = (
     Setting("letterhead.name", "Office name"),
@@ -109,20 +113,16 @@ _LETTERS = (
     Setting("letterhead.signer_title", "Their title"),
     Setting("letterhead.copies", "Copies of every letter to", EditorKind.LINES),
     Setting("letterhead.reply_days", "Days to reply", EditorKind.NUMBER, "30"),
-    Setting("letterhead.logo", "Logo", EditorKind.FILE, "A PNG or JPEG"),
-    Setting(
-        "letter_template", "Letter template", EditorKind.FILE, "A Word file; without it, the built-in one"
-    ),
-    Setting(
-        "comments", "Comments", EditorKind.FILE, "The office's library, and its wording of standard comments"
-    ),
-    Setting("exhibit_template", "Exhibit template", EditorKind.FILE, "A QGIS layout template (.qpt)"),
+    _file("letterhead.logo", "Logo", "A PNG or JPEG"),
+    _file("letter_template", "Letter template", "A Word file; without it, the built-in one"),
+    _file("comments", "Comments", "The office's library, and its wording of standard comments"),
+    _file("exhibit_template", "Exhibit template", "A QGIS layout template (.qpt)"),
 )
 
 
 def _screening_setting(key: str, default: float) -> Setting:
     label, unit = _SCREENING.get(key, (key.replace("_", " ").capitalize(), ""))
-    return Setting(f"screening.{key}", label, EditorKind.NUMBER, format_amount(default, unit))
+    return _number(f"screening.{key}", label, default, unit)
 
 
 SECTIONS = (
@@ -130,19 +130,14 @@ SECTIONS = (
         "The office", _OFFICE, "With a register, the dock lists every case and counts earlier permits."
     ),
     SettingsSection(
-        COUNTY_LAYERS, _REFERENCE, "Choose each as it was published. A review works without any of them."
+        COUNTY_LAYERS, (_REFERENCE,), "Choose each as it was published. A review works without any of them."
     ),
     SettingsSection("Elevations and text", _DATA),
     SettingsSection("Letterhead", _LETTERS),
     SettingsSection(
         "Readings",
         tuple(
-            Setting(
-                f"readings.{name}",
-                f"{reading.question}, {reading.clause}",
-                EditorKind.CHOICE,
-                choices=reading.choices,
-            )
+            _choice(f"readings.{name}", f"{reading.question}, {reading.clause}", reading.choices)
             for name, reading in READINGS.items()
         ),
         "The text leaves these open. The defaults are model-derived, and the county has not confirmed them.",
@@ -156,12 +151,7 @@ SECTIONS = (
     SettingsSection(
         "Thresholds and fees",
         tuple(
-            Setting(
-                f"thresholds.{name}",
-                f"{figure.label}, {figure.clause}",
-                EditorKind.NUMBER,
-                format_amount(figure.value, figure.unit),
-            )
+            _number(f"thresholds.{name}", f"{figure.label}, {figure.clause}", figure.value, figure.unit)
             for name, figure in COUNTY_FIGURES.items()
         ),
         "Leave empty for the county's figure. Every report says which figures were changed.",
@@ -178,36 +168,22 @@ SETTINGS = {setting.key: setting for section in SECTIONS for setting in section.
 
 
 def changed_settings(stored: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, Any]:
-    """The new values of the fields that were edited.
-
-    Only those, so that the file's other lines stay as they are.
-    """
-    return {
-        key: SETTINGS[key].value(text)
-        for key, text in form.items()
-        if text != SETTINGS[key].text(stored.get(key))
-    }
+    """The new values of only the fields that were edited, so that the file's other lines stay as they are."""
+    edited = [key for key, text in form.items() if text != SETTINGS[key].text(stored.get(key))]
+    return {key: SETTINGS[key].value(form[key]) for key in edited}
 
 
 def missing_file_error(edited: Mapping[str, Any], office_file: Path) -> str:
     """A refusal for the first newly named file that is not there."""
     for key, value in edited.items():
-        is_path = value and SETTINGS[key].editor_kind in (
-            EditorKind.FILE,
-            EditorKind.FILE_OR_FOLDER,
-            EditorKind.FOLDER,
-        )
+        is_path = value and SETTINGS[key].editor_kind in _PATH_KINDS
         if is_path and not (office_file.parent / Path(value.replace("\\", "/")).expanduser()).exists():
-            return (
-                f"{COUNTY_LAYERS if key == 'reference' else SETTINGS[key].label}: there is nothing at "
-                f"{value}. Correct it, or leave it empty."
-            )
+            label = COUNTY_LAYERS if key == "reference" else SETTINGS[key].label
+            return f"{label}: there is nothing at {value}. Correct it, or leave it empty."
     return ""
 
 
 def path_for_office_file(path: Path, office_file: Path) -> str:
-    """A path as the office file holds it: relative if it lies in that file's folder, which can then be moved
-    or shared.
-    """
+    """A path as the office file holds it: relative if within its folder, which can then be moved."""
     inside = path.is_relative_to(office_file.parent)
     return (path.relative_to(office_file.parent) if inside else path).as_posix()

@@ -17,16 +17,9 @@ from ..model.files import hash_file
 from ..model.notes import Note
 from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..model.takeoff import Takeoff
-from ..office.settings import Office, load_office
+from ..office.settings import Letterhead, Office, load_office
 from ..store.folder import load_review
-from .draft import (
-    Draft,
-    DraftSource,
-    inspect_draft,
-    offices_review_alike,
-    with_earlier_picks,
-    with_earlier_sheets,
-)
+from .draft import Draft, DraftSource, inspect_draft, with_earlier_picks, with_earlier_sheets
 from .draft_facts import DraftFacts
 from .layer_choices import carry_layer_choices
 from .saved_review import SavedReview, load_saved_review
@@ -100,11 +93,8 @@ def open_resubmittal(
 ) -> OpenResult:
     """Open the next round, with what still holds of the reviewer's facts and choices."""
     register = _office_register(office_file)
-    if (
-        earlier.own_office
-        and earlier.uses_own_office
-        and not (register and earlier.folder.is_relative_to(register))
-    ):
+    is_registered = register and earlier.folder.is_relative_to(register)
+    if earlier.own_office and earlier.uses_own_office and not is_registered:
         register = earlier.own_office.register  # the example stays out of the office's register
     draft = _new_draft(paths, register)
     folder = _find_review_folder(paths) or draft.folder
@@ -113,9 +103,8 @@ def open_resubmittal(
     if (folder / REVIEW_JSON).is_file():
         opened = open_folder(folder, office_file, progress)
         return replace(opened, draft=replace(opened.draft, earlier=earlier.folder))
-    draft = replace(
-        draft, own_office=earlier.own_office, uses_own_office=earlier.uses_own_office, earlier=earlier.folder
-    )
+    draft = replace(draft, own_office=earlier.own_office, uses_own_office=earlier.uses_own_office)
+    draft = replace(draft, earlier=earlier.folder)
     inspection = inspect_draft(draft, office_file, progress.part(0, 0.5))
     facts = earlier.facts.for_resubmittal(inspection.application.facts)
     draft = replace(draft, facts=facts, layers=carry_layer_choices(earlier.layers, inspection))
@@ -124,12 +113,9 @@ def open_resubmittal(
         draft, notes, _held = with_earlier_sheets(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
     elif inspection.pick_sources and not inspection.replay:
         draft, notes = with_earlier_picks(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
-    is_changed = draft.layers or draft.units or draft.takeoff != Takeoff()
-    opened = (
-        _open_draft(draft, office_file, progress.part(0.8, 1))
-        if is_changed
-        else OpenResult(draft, inspection)
-    )
+    opened = OpenResult(draft, inspection)
+    if draft.layers or draft.units or draft.takeoff != Takeoff():
+        opened = _open_draft(draft, office_file, progress.part(0.8, 1))
     notice = "Press Review. The decisions and comment numbers of the earlier round carry forward."
     if draft.earlier_shapes:
         notice = f"The last round's shapes are dashed over the sheet. {notice}"
@@ -143,10 +129,7 @@ def open_resubmittal(
 def open_tracing(
     folder: Path, facts: DraftFacts, office_file: Path | None, progress: Progress = SILENT
 ) -> OpenResult:
-    """Open the tracing in a folder, or start one.
-
-    `facts` are any that the reviewer typed before turning to tracing.
-    """
+    """Open the tracing in a folder, or start one, with any facts that the reviewer typed before."""
     start_tracing(folder)
     opened = open_folder(folder, office_file, progress)
     return opened if opened.saved else replace(opened, draft=replace(opened.draft, facts=facts))
@@ -198,9 +181,7 @@ def _office_register(office_file: Path | None) -> Path | None:
 
 
 def _new_draft(paths: Sequence[Path], register: Path | None) -> Draft:
-    """A draft whose folder lies in the register, or else beside the submission, and holds no review of other
-    files.
-    """
+    """A draft whose folder is in the register, or else beside the submission, and holds no other review."""
     paths = tuple(path.absolute() for path in paths)
     first = paths[0]
     name = first.name if first.is_dir() else first.stem
@@ -235,6 +216,12 @@ def _were_reviewed(paths: Sequence[Path], review: Review) -> bool:
 
 
 def _matches_current_office(office: Office, office_file: Path | None) -> bool:
+    """Whether an office would review as today's does. Their stationery may differ."""
+
+    def without_stationery(office: Office) -> object:
+        office = replace(office, letterhead=Letterhead(), letter_template=None, exhibit_template=None)
+        return replace(office, comments=None).as_table()
+
     with suppress(InputError):
-        return offices_review_alike(office, load_office(office_file))
+        return without_stationery(office) == without_stationery(load_office(office_file))
     return False

@@ -58,10 +58,8 @@ DARK_THEME = ThemeColors(
 
 
 def permits_page(review: Review, traced: bool = False) -> str:
-    leads = {permit: links_to_settle_permit(review, permit, traced) for permit in PERMIT_TITLES}
-    return _render(
-        "permits.html", review=review, permit_titles=PERMIT_TITLES, leads=leads, house=house_links(review)
-    )
+    links = {permit: links_to_settle_permit(review, permit, traced) for permit in PERMIT_TITLES}
+    return _render("permits.html", review=review, links=links, house=house_links(review))
 
 
 def subject_page(
@@ -73,7 +71,6 @@ def subject_page(
     return _render(
         "subject.html",
         kind=type(subject).__name__,
-        can_be_varied=can_be_varied,
         subject=subject,
         notes=notes,
         shown=reviewer_comment(subject, review) if isinstance(subject, ReviewerComment) else subject,
@@ -91,12 +88,7 @@ def checklist_page(review: Review, keys: Collection[str]) -> str:
 
 
 def figures_page(review: Review, storm_years: int, has_plot: bool = False) -> str:
-    return _render(
-        "figures.html",
-        review=review,
-        years=storm_years,
-        has_plot=has_plot,
-    )
+    return _render("figures.html", review=review, years=storm_years, has_plot=has_plot)
 
 
 def rounds_page(comparison: RoundComparison) -> str:
@@ -114,17 +106,12 @@ def listed_case_page(case: ListedCase, today: date) -> str:
 
 
 def case_page(view: CaseView, review: Review, today: date) -> str:
-    case, life = view.standing.case, view.case_state
-    has_begun = life.has_ended or life.last(*WORK_STEPS) or not case.own_round.needs_permit
+    case, state = view.standing.case, view.case_state
+    has_begun = state.has_ended or state.last(*WORK_STEPS) or not case.own_round.needs_permit
+    cautions = list(enforcement_cautions(figures_as_saved(review.figures), state))
+    asks_for_date = not (first_application_date(case.rounds) or has_begun)
     return _render(
-        "case.html",
-        view=view,
-        case=case,
-        today=today,
-        dues=case.listing.as_of(today).due,
-        how_soon=format_days_left,
-        cautions=list(enforcement_cautions(figures_as_saved(review.figures), life)),
-        asks_for_date=not (first_application_date(case.rounds) or has_begun),
+        "case.html", view=view, case=case, today=today, cautions=cautions, asks_for_date=asks_for_date
     )
 
 
@@ -133,28 +120,18 @@ def inbox_page(batch: Batch) -> str:
 
 
 def listed_submission_page(result: BatchResult) -> str:
-    return _render("listed_submission.html", result=result, permit_titles=PERMIT_TITLES)
+    return _render("listed_submission.html", result=result)
 
 
 def section_page(catalog: Catalog, clause: Clause | None) -> str:
-    """The whole section that holds a clause, with that clause marked.
-
-    With None, an introduction to the catalog.
-    """
-    return _render(
-        "ordinance.html",
-        catalog=catalog,
-        section=clause and [*catalog.ancestors(clause), clause][0],
-        current=clause,
-        official_url=OFFICIAL_URL,
-    )
+    """The whole section that holds a clause, with that clause marked; or with None, an introduction."""
+    section = clause and [*catalog.ancestors(clause), clause][0]
+    return _render("ordinance.html", catalog=catalog, section=section, current=clause)
 
 
 def search_results_page(catalog: Catalog, query: str) -> str:
     found, note = catalog.find_with_note(query)
-    return _render(
-        "ordinance_results.html", catalog=catalog, found=found, note=note, nothing_found=NOTHING_FOUND
-    )
+    return _render("ordinance_results.html", catalog=catalog, found=found, note=note)
 
 
 def style_sheet(colors: ThemeColors) -> str:
@@ -186,8 +163,11 @@ def _render(template: str, **values: object) -> str:
 @cache
 def _environment() -> Environment:
     environment = create_environment(Path(__file__).with_name("templates"))
-    environment.filters |= {
-        "cite": _cite,
-        "linked": partial(link_citations, cite=_cite),
+    environment.filters |= {"cite": _cite, "linked": partial(link_citations, cite=_cite)}
+    environment.globals |= {"can_be_varied": can_be_varied, "format_days_left": format_days_left}
+    environment.globals |= {
+        "permit_titles": PERMIT_TITLES,
+        "official_url": OFFICIAL_URL,
+        "nothing_found": NOTHING_FOUND,
     }
     return environment

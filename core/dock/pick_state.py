@@ -19,11 +19,11 @@ from ..intake.takeoff.stated_areas import nearest_total
 from ..model.plan import IMPERVIOUS_ROLES, Role
 from ..model.takeoff import NO_SHAPE, XY, Pick, Placement, Takeoff
 
-_MAX_SUGGESTED = {CandidateKind.SITE: 3, CandidateKind.DISTURBED: 3, CandidateKind.IMPERVIOUS: 15}
-_MIN_SHARE_OF_BEST_SCORE = {
-    CandidateKind.SITE: 0.6,
-    CandidateKind.DISTURBED: 0.6,
-    CandidateKind.IMPERVIOUS: 0.3,
+# How many candidates are suggested at most, and the least share of the best score that each must have.
+_SUGGESTED = {
+    CandidateKind.SITE: (3, 0.6),
+    CandidateKind.DISTURBED: (3, 0.6),
+    CandidateKind.IMPERVIOUS: (15, 0.3),
 }
 _SIMPLIFY_FT = 0.01
 
@@ -43,10 +43,13 @@ class PickState:
     sources: tuple[PickSource, ...] = ()  # as they came, unplaced
     source_index: int = 0
     takeoff: Takeoff = field(default_factory=Takeoff)
-    candidates_by_kind: Mapping[CandidateKind, Sequence[Candidate]] | None = (
-        None  # of the current source, once searched
-    )
-    shapes_by_id: Mapping[str, tuple[PickSource, Candidate]] = field(default_factory=dict)  # by id
+    candidates_by_kind: Mapping[CandidateKind, Sequence[Candidate]] | None = None  # of the current source
+    shapes_by_id: Mapping[str, tuple[PickSource, Candidate]] = field(default_factory=dict)
+
+    @property
+    def is_searched(self) -> bool:
+        """Whether the current source's candidates have been found."""
+        return self.candidates_by_kind is not None
 
     @property
     def unplaced_source(self) -> PickSource:
@@ -64,9 +67,7 @@ class PickState:
         return bool(getattr(self.unplaced_source, "is_scaled", True))
 
     def apply_placement(self, source: PickSource) -> PickSource:
-        """A source as the takeoff places it; or as it came if the placement does not suit it, which intake
-        will say.
-        """
+        """A source as the takeoff places it. It stays as it came where that fails, which intake will say."""
         with suppress(InputError):
             return source.with_placement(self.takeoff.placement)
         return source
@@ -102,15 +103,12 @@ class PickState:
         return shapes
 
     def site_shape(self, from_layers: Sequence[BaseGeometry]) -> BaseGeometry:
-        """The site in the current source's coordinates: as picked, or else `from_layers`, which is on the
-        map.
-        """
-        if picks := self._resolved_picks(Role.SITE, self.unplaced_source):
+        """The site in the current source's coordinates: as picked, or else `from_layers`, on the map."""
+        if picks := self._resolved_picks(Role.SITE):
             return union(shape for _, shape in apply_cuts(picks))
-        source = self.source
+        site, source = union(from_layers), self.source
         return shapely.transform(
-            union(from_layers),
-            lambda points: np.array([source.from_map(*at) for at in points]).reshape(-1, 2),
+            site, lambda xys: np.array([source.from_map(*xy) for xy in xys]).reshape(-1, 2)
         )
 
     def with_placement(self, placement: Placement | None) -> "PickState":
@@ -127,40 +125,33 @@ class PickState:
 
     def format_with_stated(self, role: Role, area_sqft: int) -> str:
         """An area as text, above any total that the plan states for the role."""
-        total = nearest_total(
-            (area for source in self.sources for area in source.stated_areas), role, area_sqft
-        )
+        stated = (area for source in self.sources for area in source.stated_areas)
+        total = nearest_total(stated, role, area_sqft)
         return f"{area_sqft:,} sq ft" + (f"\nstated: {total.sqft:,.0f}" if total else "")
 
     def unpicked_candidates(self, role: Role) -> list[Candidate]:
         """A role's candidates, best first, less those that are picked."""
-        taken = {
-            _shape_key(candidate.candidate) for candidate in self._resolved_picks(role, self.unplaced_source)
-        }
-        offers = (self.candidates_by_kind or {}).get(KIND_OF_ROLE[role], ()) if role in KIND_OF_ROLE else ()
-        return [candidate for candidate in offers if _shape_key(candidate) not in taken]
+        taken = {_shape_key(resolved.candidate) for resolved in self._resolved_picks(role)}
+        return [candidate for candidate in self._candidates(role) if _shape_key(candidate) not in taken]
 
     def suggested_candidates(self, role: Role) -> list[Candidate]:
         """The few candidates that are likely enough to be shown unasked."""
-        if role not in KIND_OF_ROLE or not (
-            ranked := (self.candidates_by_kind or {}).get(kind := KIND_OF_ROLE[role])
-        ):
+        if not (ranked := self._candidates(role)):
             return []
-        min_score = min(ranked[0].score, _MIN_SHARE_OF_BEST_SCORE[kind] * ranked[0].score)
-        likely = {
-            candidate.id for candidate in ranked[: _MAX_SUGGESTED[kind]] if candidate.score >= min_score
-        }
+        max_count, min_share = _SUGGESTED[KIND_OF_ROLE[role]]
+        min_score = min(ranked[0].score, min_share * ranked[0].score)
+        likely = {candidate.id for candidate in ranked[:max_count] if candidate.score >= min_score}
         return [candidate for candidate in self.unpicked_candidates(role) if candidate.id in likely]
+
+    def _candidates(self, role: Role) -> Sequence[Candidate]:
+        return (self.candidates_by_kind or {}).get(KIND_OF_ROLE[role], ()) if role in KIND_OF_ROLE else ()
 
     def options_at(self, role: Role, at: XY, is_cut: bool) -> list[ClickOption]:
         """What a click at a point on the map could mean, the likeliest first."""
         source = self.source
         x, y = source.from_map(*at)
-        options = [
-            ClickOption(resolved.candidate, resolved.pick)
-            for resolved in reversed(self._resolved_picks(role, self.unplaced_source))
-            if resolved.pick.is_cut == is_cut
-        ]
+        picks = [resolved for resolved in self._resolved_picks(role) if resolved.pick.is_cut == is_cut]
+        options = [ClickOption(resolved.candidate, resolved.pick) for resolved in reversed(picks)]
         options += [] if is_cut else map(ClickOption, self.suggested_candidates(role))
         options = [option for option in options if option.candidate.shape.intersects(shapely.Point(x, y))]
         ranked = {_shape_key(candidate): candidate for candidate in self.unpicked_candidates(role)}
@@ -172,7 +163,7 @@ class PickState:
 
     def with_pick(self, role: Role, candidate: Candidate, is_cut: bool = False) -> "PickState":
         """With a candidate picked for a role, or with `is_cut`, cut out of the role's picks."""
-        picks = self._resolved_picks(role, self.unplaced_source)
+        picks = self._resolved_picks(role)
         if is_cut and not any(intersection(shape, candidate.shape).area for _, shape in apply_cuts(picks)):
             raise InputError("That shape covers none of this role's picks, so there is nothing to cut.")
         surface = candidate.surface if role in IMPERVIOUS_ROLES and not is_cut else ""
@@ -187,16 +178,11 @@ class PickState:
 
         A sheet's site shapes are united unless they are named apart.
         """
-        lots = [
-            lot
-            for source in self.sources
-            for lot in self._resolved_picks(Role.SITE, source)
-            if not lot.pick.is_cut
-        ]
+        picks = [lot for source in self.sources for lot in self._resolved_picks(Role.SITE, source)]
+        lots, shape = [lot for lot in picks if not lot.pick.is_cut], candidate.shape
         for lot in lots:
-            if intersection(lot.candidate.shape, candidate.shape).area > 0.01 * min(
-                lot.candidate.shape.area, candidate.shape.area
-            ):
+            other = lot.candidate.shape
+            if intersection(other, shape).area > 0.01 * min(other.area, shape.area):
                 return lot.pick.fields
         names = ((("lot", str(number)),) for number in range(1, len(lots) + 2))
         return next(name for name in names if all(name != lot.pick.fields for lot in lots))
@@ -205,9 +191,8 @@ class PickState:
         """Without that pick. A cut goes too, once no pick is left before it."""
         remaining: list[Pick] = []
         for other in self.takeoff.picks:
-            if other != pick and (
-                not other.is_cut or any(earlier.role is other.role for earlier in remaining)
-            ):
+            is_orphan = other.is_cut and not any(earlier.role is other.role for earlier in remaining)
+            if other != pick and not is_orphan:
                 remaining.append(other)
         return self._with_picks(remaining)
 
@@ -218,15 +203,14 @@ class PickState:
 
     def with_details(self, picks: Sequence[Pick], **changes: Any) -> "PickState":
         """With those fields changed in each of `picks`."""
-        return self._with_picks(
-            [replace(pick, **changes) if pick in picks else pick for pick in self.takeoff.picks]
-        )
+        changed = [replace(pick, **changes) if pick in picks else pick for pick in self.takeoff.picks]
+        return self._with_picks(changed)
 
     def handle_at(self, role: Role, at: XY, reach_ft: float) -> "VertexHandle | None":
         """The corner of a picked shape near a point on the map, or a new one in the side that is."""
         source = self.source
         point, reach = shapely.Point(source.from_map(*at)), reach_ft / source.feet_per_unit
-        for resolved in reversed(self._resolved_picks(role, self.unplaced_source)):
+        for resolved in reversed(self._resolved_picks(role)):
             shape = resolved.candidate.shape.simplify(_SIMPLIFY_FT / source.feet_per_unit)
             edge = shape.boundary if shape.area else shape
             if edge.distance(point) > reach:
@@ -240,9 +224,8 @@ class PickState:
                 return VertexHandle(resolved.pick, tuple(corners), int(distances.argmin()))
             sides = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1))
             index = int(shapely.distance(sides, point).argmin()) + 1
-            return VertexHandle(
-                resolved.pick, (*corners[:index], (point.x, point.y), *corners[index:]), index
-            )
+            corners.insert(index, (point.x, point.y))
+            return VertexHandle(resolved.pick, tuple(corners), index)
         return None
 
     def with_corner_moved(self, handle: "VertexHandle", to: XY) -> "PickState":
@@ -250,18 +233,15 @@ class PickState:
         candidate = self.source.trace(handle.corners_after_move(to), handle.pick.role in LINE_ROLES)
         return self._with_known(candidate).with_details([handle.pick], id=candidate.id)
 
-    def _resolved_picks(self, role: Role, source: PickSource) -> list[ResolvedPick]:
-        all_resolved = (
-            ResolvedPick(pick, *self.shapes_by_id[pick.id])
-            for pick in self.picks(role)
-            if pick.id in self.shapes_by_id
-        )
-        return [resolved for resolved in all_resolved if resolved.source == source]
+    def _resolved_picks(self, role: Role, source: PickSource | None = None) -> list[ResolvedPick]:
+        """A role's picks on that source, or else on the current one."""
+        known, source = self.shapes_by_id, source or self.unplaced_source
+        picks = (ResolvedPick(pick, *known[pick.id]) for pick in self.picks(role) if pick.id in known)
+        return [resolved for resolved in picks if resolved.source == source]
 
     def _with_known(self, candidate: Candidate) -> "PickState":
-        return replace(
-            self, shapes_by_id={**self.shapes_by_id, candidate.id: (self.unplaced_source, candidate)}
-        )
+        known = {**self.shapes_by_id, candidate.id: (self.unplaced_source, candidate)}
+        return replace(self, shapes_by_id=known)
 
     def _with_picks(self, picks: Sequence[Pick]) -> "PickState":
         return replace(self, takeoff=replace(self.takeoff, picks=tuple(dict.fromkeys(picks))))
@@ -280,18 +260,6 @@ class VertexHandle:
         return [*self.corners[: self.index], to, *self.corners[self.index + 1 :]]
 
 
-def format_size(candidate: Candidate, source: PickSource) -> str:
-    """A candidate's area as text, or a line's length."""
-    return (
-        f"{candidate.sqft:,} sq ft"
-        if candidate.shape.area
-        else f"{source.to_map(candidate.shape).length:,.1f} ft"
-    )
-
-
 def _shape_key(candidate: Candidate) -> tuple[float, ...]:
-    """What is the same for the same shape.
-
-    Its id is not, since a click inside lines is named by its point.
-    """
+    """What is the same for the same shape. Its id is not: a click inside lines is named by its point."""
     return (candidate.sqft, *np.round(candidate.shape.bounds, 1).tolist())

@@ -46,7 +46,6 @@ def fit_lot_to_parcels(
 def parse_county_point(text: str) -> XY:
     """Read "east, north" in county feet."""
     if not (numbers := _POINT.fullmatch(text)):
-        raise InputError(
-            f"Cannot read '{text}' as a point. Give east and north in county feet: 780000, 490000."
-        )
+        advice = "Give east and north in county feet: 780000, 490000."
+        raise InputError(f"Cannot read '{text}' as a point. {advice}")
     return float(numbers[1].replace(",", "")), float(numbers[2].replace(",", ""))

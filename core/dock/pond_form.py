@@ -1,6 +1,6 @@
 """What the pond form offers from the plan, and what it makes of what is typed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -91,44 +91,32 @@ class PlanInputs:
 
     @classmethod
     def from_review(cls, review: Review) -> "PlanInputs":
-        surfaces = (
-            *review.layers.get("impervious_proposed", ()),
-            *review.layers.get("impervious_existing", ()),
-        )
-        roofs = union(
-            feature.shape
-            for feature in surfaces
-            if feature.fields["surface"] == "roof" and feature.fields["removed"] == "no"
-        )
-        rows = tuple(
-            {
-                "name": f"the {sqft(roof):,} sq ft building",
-                "easting": f"{at.x:.0f}",
-                "northing": f"{at.y:.0f}",
-            }
-            for roof in sorted(single_parts(roofs, 2), key=lambda roof: -roof.area)[:_MAX_ROOFS]
-            for at in [roof.representative_point()]
-        )
-        names = [row["name"] for row in rows]
-        rows = tuple(
-            row
-            if names.count(row["name"]) == 1
-            else {**row, "name": f"{row['name']} at {row['easting']}, {row['northing']}"}
-            for row in rows
-        )
         screening = Screening(**review.settings.office.get("screening", {}))
         storms_in = storm_depths_in(figures_as_saved(review.figures))
-        return cls(review.runoff, storms_in, screening.peak_tolerance_pct, rows)
+        return cls(review.runoff, storms_in, screening.peak_tolerance_pct, _roof_rows(review))
 
     def area_hints(self, name: str, phase: Phase) -> Row:
         """A drainage area's acres, curve number and Tc, as hints for its row's blank cells."""
         condition = PlanAreas(self.runoff).condition(name, phase)
-        values = {
-            "acres": condition.area_sqft and round_acres(condition.area_sqft),
-            "cn": condition.curve_number,
-            "tc_min": condition.tc_min,
-        }
+        acres = condition.area_sqft and round_acres(condition.area_sqft)
+        values = {"acres": acres, "cn": condition.curve_number, "tc_min": condition.tc_min}
         return {key: format_number(value) for key, value in values.items() if value}
+
+
+def _roof_rows(review: Review) -> tuple[Row, ...]:
+    """The largest buildings that will stand, named by size, and by place too where sizes are alike."""
+    surfaces = (*review.layers.get("impervious_proposed", ()), *review.layers.get("impervious_existing", ()))
+    standing = [surface for surface in surfaces if surface.fields["removed"] == "no"]
+    footprints = union(surface.shape for surface in standing if surface.fields["surface"] == "roof")
+    roofs = sorted(single_parts(footprints, 2), key=lambda roof: -roof.area)[:_MAX_ROOFS]
+    sizes, rows = [sqft(roof) for roof in roofs], []
+    for roof, size in zip(roofs, sizes, strict=True):
+        at = roof.representative_point()
+        name = f"the {size:,} sq ft building" + (
+            f" at {at.x:.0f}, {at.y:.0f}" if sizes.count(size) > 1 else ""
+        )
+        rows.append({"name": name, "easting": f"{at.x:.0f}", "northing": f"{at.y:.0f}"})
+    return tuple(rows)
 
 
 @dataclass(frozen=True)
@@ -151,67 +139,47 @@ def initial_rows(table: Mapping[str, Any] | None, plan: PlanInputs) -> ModelRows
     else:
         drawn = PlanAreas(plan.runoff).drawn
         areas = [{"name": name, "to": new_pond(1).fields["name"]} for name in drawn(Phase.AFTER)]
-        model_rows = ModelRows(
-            areas=areas, before=[{"name": name} for name in drawn(Phase.BEFORE)], ponds=[new_pond(1)]
-        )
+        before = [{"name": name} for name in drawn(Phase.BEFORE)]
+        model_rows = ModelRows(areas=areas, before=before, ponds=[new_pond(1)])
     return model_rows if model_rows.buildings else replace(model_rows, buildings=plan.roofs)
 
 
 def route_rows(model_rows: ModelRows, plan: PlanInputs) -> RoutingResult:
     """Read the form's rows as a model, and route it."""
 
-    def complete_rows(rows: Sequence[Row], phase: Phase) -> list[Row]:
-        """Fill in the plan's area or curve number where the other is typed, since they follow the plan
-        together.
-        """
-        return [
-            {
-                **{
-                    key: text
-                    for key, text in plan.area_hints(row.get("name", ""), phase).items()
-                    if key != "tc_min"
-                },
-                **{key: text for key, text in row.items() if text},
-            }
-            if row.get("acres") or row.get("cn")
-            else row
-            for row in rows
-        ]
+    def complete(row: Row, phase: Phase) -> Row:
+        """Fill in the plan's area or curve number where the other is typed: they follow the plan together."""
+        if not (row.get("acres") or row.get("cn")):
+            return row
+        hints = plan.area_hints(row.get("name", ""), phase)
+        from_plan = {key: text for key, text in hints.items() if key != "tc_min"}
+        return from_plan | {key: text for key, text in row.items() if text}
 
-    roof_names = [row["name"] for row in plan.roofs]
-    model_rows = replace(
-        model_rows,
-        areas=complete_rows(model_rows.areas, Phase.AFTER),
-        before=complete_rows(model_rows.before, Phase.BEFORE),
-        buildings=[
-            row
-            for row in model_rows.buildings
-            if row.get("lowest_opening_ft") or row.get("name") not in roof_names
-        ],
-    )
+    roofs = [row["name"] for row in plan.roofs]
+    buildings = [
+        row for row in model_rows.buildings if row.get("lowest_opening_ft") or row.get("name") not in roofs
+    ]
+    areas = [complete(row, Phase.AFTER) for row in model_rows.areas]
+    before = [complete(row, Phase.BEFORE) for row in model_rows.before]
+    model_rows = replace(model_rows, areas=areas, before=before, buildings=buildings)
+    for pond in model_rows.ponds:
+        if not any(any(row.values()) for row in pond.storage):
+            problem = f"Type or paste the elevations and surface areas of {pond.fields.get('name')}."
+            return RoutingResult(None, problem=problem)
     try:
-        if empty := next(
-            (page for page in model_rows.ponds if not any(any(row.values()) for row in page.storage)), None
-        ):
-            raise InputError(f"Type or paste the elevations and surface areas of {empty.fields.get('name')}.")
         table = rows_to_model(model_rows)
         model = read_pond_model(table, _describe_key, with_plan=True)
         check = check_model(model, plan.runoff, plan.storms_in, plan.peak_tolerance_pct).check
     except InputError as error:
         return RoutingResult(None, problem=str(error))
     if check.unfilled:
-        return RoutingResult(
-            table,
-            problem=f"Type the area, CN and Tc that the plan does not give for {', '.join(check.unfilled)}.",
-        )
+        problem = f"Type the area, CN and Tc that the plan does not give for {', '.join(check.unfilled)}."
+        return RoutingResult(table, problem=problem)
     return RoutingResult(table, check)
 
 
 def with_reviewer_model(facts: DraftFacts, table: TomlTable | None) -> DraftFacts:
-    """The facts with the reviewer's pond model.
-
-    None, or the applicant's own model unchanged, gives theirs back.
-    """
+    """The facts with the reviewer's pond model. None, or the applicant's own unchanged, gives theirs back."""
     others = {key: value for key, value in facts.reviewer.items() if key != POND_MODEL}
     theirs = facts.applicant.get(POND_MODEL, {})
     try:

@@ -49,26 +49,18 @@ def outlet_columns(kind: str) -> set[str]:
 
 
 def model_to_rows(table: Mapping[str, Any]) -> ModelRows:
-    """A model's table as the form's rows.
-
-    It takes whatever it can of a faulty model, so that the form can mend it.
-    """
+    """A model's table as the form's rows: whatever it can take of a faulty one, so the form can mend it."""
     top = _snake_keys(table)
     return ModelRows(
         weighting=snake_case(_cell_text(top.get("weighting"))) or "cn",
         areas=list(_subcatchment_rows(top.get("subcatchments"))),
         before=list(_subcatchment_rows(top.get("before"))),
         junctions=[
-            {"name": name, "to": _cell_text(keys.get("to"))}
-            for name, keys in _named_tables(top.get("junctions"))
+            {"name": name, **_cells(keys, "to")} for name, keys in _named_tables(top.get("junctions"))
         ],
         ponds=[_pond_rows(name, keys) for name, keys in _named_tables(top.get("ponds"))],
         buildings=[
-            {
-                "name": name,
-                **_cells(keys, "lowest_opening_ft"),
-                **_split_into_cells(_LOCATION_COLUMNS, keys.get("at")),
-            }
+            {"name": name, **_cells(keys, "lowest_opening_ft"), **_location_cells(keys)}
             for name, keys in _named_tables(top.get("buildings"))
         ],
         declared={
@@ -82,11 +74,12 @@ def model_to_rows(table: Mapping[str, Any]) -> ModelRows:
 
 
 def rows_to_model(rows: ModelRows) -> TomlTable:
-    """The form's rows as a model's table.
-
-    It refuses only what a table could not hold; the model's reader judges the rest.
-    """
+    """The rows as a model's table. It refuses only what no table could hold; the reader judges the rest."""
     ponds = [{**_pond_table(page), "name": page.fields.get("name", "")} for page in rows.ponds]
+    buildings = [
+        _number_cells(row, "lowest_opening_ft") | _text_cells(row, "name") | _location(row)
+        for row in rows.buildings
+    ]
     table = {
         "weighting": rows.weighting,
         "storms": rows.storms,
@@ -94,17 +87,7 @@ def rows_to_model(rows: ModelRows) -> TomlTable:
         "before": _subcatchment_tables(rows.before, "area before development"),
         "ponds": _by_name(ponds, "pond"),
         "junctions": _by_name([_without_blanks(row) for row in rows.junctions], "junction"),
-        "buildings": _by_name(
-            [
-                {
-                    **_number_cells(row, "lowest_opening_ft"),
-                    **_text_cells(row, "name"),
-                    **_join_cells("at", _LOCATION_COLUMNS, row),
-                }
-                for row in rows.buildings
-            ],
-            "building",
-        ),
+        "buildings": _by_name(buildings, "building"),
     }
     declared: TomlTable = {}
     for (node, figure, storm), typed in rows.declared.items():
@@ -121,14 +104,8 @@ def keys_not_shown(table: Mapping[str, Any]) -> list[str]:
             for item, other in zip(given, shown, strict=False):
                 yield from missing(item, other, path)
         for key, value in _as_mapping(given).items() if isinstance(shown, Mapping) else ():
-            same = next(
-                (
-                    item
-                    for item in (key.strip(), snake_case(key), str(parse_return_period(key)))
-                    if item in shown
-                ),
-                None,
-            )
+            spellings = (key.strip(), snake_case(key), str(parse_return_period(key)))
+            same = next((spelling for spelling in spellings if spelling in shown), None)
             if same is not None:
                 yield from missing(value, shown[same], f"{path}{key}.")
             elif value not in ("", {}, []) and snake_case(key) not in ("parts", "buried"):
@@ -142,9 +119,7 @@ def keys_not_shown(table: Mapping[str, Any]) -> list[str]:
 
 def _subcatchment_rows(tables: object) -> Iterator[Row]:
     for name, keys in _named_tables(tables):
-        first, *others = [
-            _split_into_cells(("acres", "cn"), part) for part in _as_list(keys.get("parts"))
-        ] or [{}]
+        first, *others = _rows_of_cells(("acres", "cn"), keys.get("parts"))
         yield {"name": name, **_cells(keys, "acres", "cn", "tc_min", "to"), **first}
         yield from others
 
@@ -159,10 +134,8 @@ def _subcatchment_tables(rows: Sequence[Row], what: str) -> TomlTable:
             groups.append([row])
     areas = []
     for first, *others in groups:
-        parts = {
-            "parts": [[_parse_cell(row.get(key, "")) for key in ("acres", "cn")] for row in (first, *others)]
-        }
-        figures = parts if others else _number_cells(first, "acres", "cn")
+        parts = [[_parse_cell(row.get(key, "")) for key in ("acres", "cn")] for row in (first, *others)]
+        figures = {"parts": parts} if others else _number_cells(first, "acres", "cn")
         areas.append({**figures, **_number_cells(first, "tc_min"), **_text_cells(first, "name", "to")})
     return _by_name(areas, what)
 
@@ -170,26 +143,16 @@ def _subcatchment_tables(rows: Sequence[Row], what: str) -> TomlTable:
 def _pond_rows(name: str, keys: TomlTable) -> PondRows:
     storage = []
     for part in map(_snake_keys, _as_list(keys.get("storage"))):
-        first, *others = [
-            _split_into_cells(("elevation", "sqft"), row) for row in _as_list(part.get("areas"))
-        ] or [{}]
+        first, *others = _rows_of_cells(("elevation", "sqft"), part.get("areas"))
         is_buried = _yes_no(part["buried"]) == "yes" if "buried" in part else _has_voids(part.get("voids"))
         storage += [{**first, **_cells(part, "voids"), "part": BURIED if is_buried else OPEN}, *others]
-    outlets = [
-        {
-            **{key: _cell_text(value) for key, value in outlet.items() if key in outlet_columns(kind)},
-            **(_split_into_cells(_FRAME_COLUMNS, outlet.get("frame_in")) if kind == "grate" else {}),
-            "name": title,
-            "type": kind,
-        }
-        for title, outlet in _named_tables(keys.get("outlets"))
-        for kind in [snake_case(_cell_text(outlet.get("type")))]
-    ]
-    fields = {
-        "name": name,
-        **_cells(keys, "to", *POND_NUMBERS),
-        **_split_into_cells(_LOCATION_COLUMNS, keys.get("at")),
-    }
+    outlets = []
+    for title, outlet in _named_tables(keys.get("outlets")):
+        kind = snake_case(_cell_text(outlet.get("type")))
+        cells = {key: _cell_text(value) for key, value in outlet.items() if key in outlet_columns(kind)}
+        frame = _split_into_cells(_FRAME_COLUMNS, outlet.get("frame_in")) if kind == "grate" else {}
+        outlets.append({**cells, **frame, "name": title, "type": kind})
+    fields = {"name": name, **_cells(keys, "to", *POND_NUMBERS), **_location_cells(keys)}
     return PondRows({**fields, "wet": _yes_no(keys.get("wet"))}, storage, outlets)
 
 
@@ -201,19 +164,13 @@ def _pond_table(page: PondRows) -> TomlTable:
             kind = {} if is_buried == _has_voids(row.get("voids")) else {"buried": is_buried}
             storage.append({"areas": [], **_number_cells(row, "voids"), **kind})
         storage[-1]["areas"].append([_parse_cell(row.get(key, "")) for key in ("elevation", "sqft")])
-    outlets = [
-        _outlet_table(row, number) for number, row in enumerate(filter(_without_blanks, page.outlets), 1)
-    ]
+    outlets = [_outlet_table(row, n) for n, row in enumerate(filter(_without_blanks, page.outlets), 1)]
     fields = page.fields
-    return {
-        **_text_cells(fields, "to"),
-        **_number_cells(fields, *POND_NUMBERS),
-        **_join_cells("at", _LOCATION_COLUMNS, fields),
-        **({"wet": fields["wet"] == "yes"} if fields.get("wet") else {}),
-        **_without_blanks(
-            {"storage": storage, "outlets": _by_name(outlets, f"outlet of {fields.get('name')}")}
-        ),
-    }
+    table = _text_cells(fields, "to") | _number_cells(fields, *POND_NUMBERS) | _location(fields)
+    if fields.get("wet"):
+        table["wet"] = fields["wet"] == "yes"
+    named_outlets = _by_name(outlets, f"outlet of {fields.get('name')}")
+    return table | _without_blanks({"storage": storage, "outlets": named_outlets})
 
 
 def _has_voids(voids: object) -> bool:
@@ -224,18 +181,14 @@ def _has_voids(voids: object) -> bool:
 
 def _outlet_table(row: Row, number: int) -> TomlTable:
     applicable = outlet_columns(row.get("type", ""))
-    outlet = {
-        "name": row.get("name") or f"#{number}",
-        **_text_cells(row, "type", "through"),
-        **_number_cells(
-            row, *sorted(applicable - {"name", "type", "through", "flows", "frame_in", *_FRAME_COLUMNS})
-        ),
-        **(_join_cells("frame_in", _FRAME_COLUMNS, row) if "frame_in" in applicable else {}),
-    }
+    numbers = sorted(applicable - {"name", "type", "through", "flows", "frame_in", *_FRAME_COLUMNS})
+    outlet: TomlTable = {"name": row.get("name") or f"#{number}"}
+    outlet |= _text_cells(row, "type", "through") | _number_cells(row, *numbers)
+    if "frame_in" in applicable:
+        outlet |= _join_cells("frame_in", _FRAME_COLUMNS, row)
     if "flows" in applicable and row.get("flows"):
-        outlet["flows"] = [
-            list(map(_parse_cell, cells)) for cells in parse_table_text(row["flows"].replace(";", "\n"))
-        ]
+        rating = parse_table_text(row["flows"].replace(";", "\n"))
+        outlet["flows"] = [list(map(_parse_cell, cells)) for cells in rating]
     return outlet
 
 
@@ -279,6 +232,18 @@ def _cells(keys: TomlTable, *names: str) -> Row:
 
 def _split_into_cells(columns: Sequence[str], values: object) -> Row:
     return dict(zip(columns, map(_cell_text, _as_list(values)), strict=False))
+
+
+def _rows_of_cells(columns: Sequence[str], rows: object) -> list[Row]:
+    return [_split_into_cells(columns, row) for row in _as_list(rows)] or [{}]
+
+
+def _location_cells(keys: TomlTable) -> Row:
+    return _split_into_cells(_LOCATION_COLUMNS, keys.get("at"))
+
+
+def _location(row: Row) -> TomlTable:
+    return _join_cells("at", _LOCATION_COLUMNS, row)
 
 
 def _yes_no(value: object) -> str:

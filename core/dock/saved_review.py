@@ -36,9 +36,9 @@ class SavedReview:
     def is_outdated(self) -> bool:
         """Whether someone has since made an entry, run the review again, or compared it."""
         written_ns = _rounds_modified_ns(self.folder)
-        return bool(written_ns[0]) and (
-            written_ns != self.modified_ns or not has_applied_journal(self.folder, self.review)
-        )
+        if not written_ns[0]:
+            return False
+        return written_ns != self.modified_ns or not has_applied_journal(self.folder, self.review)
 
     def check_present(self) -> None:
         """Refuse if the review has gone from its folder."""

@@ -2,8 +2,8 @@
 
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -35,18 +35,17 @@ class Thumbnail:
 
 
 @contextmanager
-def _open_pdfs(draft: Draft) -> Iterator[Mapping[str, Path]]:
+def _pdf_path(draft: Draft, file: str) -> Iterator[Path]:
+    """Where one of the submission's PDFs can be read, within a `with` block."""
     with (
+        translate_os_errors(),
         submission_paths(draft) as paths,
         tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch,
     ):
-        yield unpack_pdfs(paths, Path(scratch))
-
-
-def _pdf_path(pdfs: Mapping[str, Path], file: str) -> Path:
-    if file not in pdfs:
-        raise InputError(f"{file} is no longer in the submission. Open the submission again.")
-    return pdfs[file]
+        pdfs = unpack_pdfs(paths, Path(scratch))
+        if file not in pdfs:
+            raise InputError(f"{file} is no longer in the submission. Open the submission again.")
+        yield pdfs[file]
 
 
 def draw_thumbnails(
@@ -57,11 +56,7 @@ def draw_thumbnails(
     progress: Progress,
 ) -> None:
     """Render each page that `next_page` gives, until it gives None, and pass it to `show`."""
-    with (
-        translate_os_errors(),
-        _open_pdfs(draft) as pdfs,
-        open_document(file, _pdf_path(pdfs, file)) as document,
-    ):
+    with _pdf_path(draft, file) as path, open_document(file, path) as document:
         show(Thumbnail(0, document.page_count, None))
         while (number := next_page()) is not None:
             progress.step(0)
@@ -76,22 +71,17 @@ def draw_thumbnails(
 def turn_to_page(
     draft: Draft, replay: TakeoffReplay | None, file: str, number: int, progress: Progress
 ) -> tuple[Takeoff, Sheet]:
-    """The takeoff with that page added, and the page as read.
-
-    Hold that until the takeoff is read, and it will not be read twice.
-    """
-    with translate_os_errors(), _open_pdfs(draft) as pdfs:
-        sheet = read_sheet(file, _pdf_path(pdfs, file), number, progress)
+    """The takeoff with that page added, and the page as read: hold that, and it will not be read twice."""
+    with _pdf_path(draft, file) as path:
+        sheet = read_sheet(file, path, number, progress)
     return add_page(replay, file, number, sheet.page), sheet
 
 
 def parse_in_range(text: str, what: str, minimum: float, maximum: float) -> float:
     """Read a number within a range. `what` names it in the refusal."""
-    try:
+    with suppress(ValueError):
         if minimum <= (value := parse_number(text.strip().rstrip("'"))) <= maximum:
             return value
-    except ValueError:
-        pass
     raise InputError(f"'{text}' is not {what}. Give a number from {minimum:g} to {maximum:,.0f}.")
 
 
@@ -100,12 +90,10 @@ def parse_lot_area(text: str) -> float | None:
     number, in_acres = re.subn(r"(?i)\s*ac(res?)?\.?\s*$", "", text)
     if in_acres:
         return round(parse_in_range(number, "an area in acres", 0.001, 20_000) * SQFT_PER_ACRE)
+    if not text.strip():
+        return None
     number = re.sub(r"(?i)\s*(s\.?f|sq\.? ?ft)\.?\s*$", "", text)
-    return (
-        parse_in_range(number, "an area in square feet (write acres as 1.5 ac)", 100, 1e9)
-        if text.strip()
-        else None
-    )
+    return parse_in_range(number, "an area in square feet (write acres as 1.5 ac)", 100, 1e9)
 
 
 def replace_first_sheet(takeoff: Takeoff, **changes: Any) -> Takeoff:
@@ -121,10 +109,7 @@ def with_scale(takeoff: Takeoff, scale: Scale) -> Takeoff:
 
 
 def scale_between(first: SheetView, ends: Sequence[XY], feet: float) -> Scale:
-    """The scale at which two points are that many feet apart.
-
-    They are in the sheet's own coordinates, and snapped already.
-    """
+    """The scale at which two points, snapped and in the sheet's own coordinates, are that many feet apart."""
     at = tuple((round(x, 3), round(y, 3)) for x, y in (first.point_to_page(*end) for end in ends))
     scale = Scale(at=at, feet=feet, snaps=False)
     scales.feet_per_inch(scale, first.sheet.page, 0)
@@ -132,10 +117,7 @@ def scale_between(first: SheetView, ends: Sequence[XY], feet: float) -> Scale:
 
 
 def line_up_page(takeoff: Takeoff, view: SheetView, on_lot: Sequence[XY], on_page: Sequence[XY]) -> Takeoff:
-    """The takeoff with a further page laid so that `on_page` falls on `on_lot`.
-
-    Both are in the sheet's own coordinates, as it lies.
-    """
+    """The takeoff with a further page laid so that `on_page` falls on `on_lot`, both in sheet coordinates."""
     match = (*(view.point_to_page(*at) for at in on_page), *((x, -y) for x, y in on_lot))
     setup = replace(view, sheet_page=replace(view.sheet_page, match=match)).sheet_page
     return replace(takeoff, sheets=tuple(setup if page.key == setup.key else page for page in takeoff.sheets))

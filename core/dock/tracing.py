@@ -45,20 +45,16 @@ def start_tracing(folder: Path) -> None:
 
 
 def write_tracing(folder: Path, traced: TracedShapes, none_of: Collection[Role]) -> Path:
-    """Write the tracing as a submission.
-
-    An empty layer would mean "none", so it goes in only for the roles of `none_of`.
-    """
+    """Write the tracing as a submission. An empty layer means "none", so only `none_of` get one."""
     if blank := [ROLE_LABELS[role].lower() for role in _REQUIRED_ROLES if not traced.get(role)]:
-        raise InputError(
-            f"Nothing is traced yet for the {format_list(blank, 'or the')}. Press Draw beside it."
-        )
+        names = format_list(blank, "or the")
+        raise InputError(f"Nothing is traced yet for the {names}. Press Draw beside it.")
     path = folder / TRACED_FILE
     for role in TRACED_ROLES:
         rows = traced.get(role, ())
         if rows or role in none_of:
-            names = rows[0].fields if rows else ()
-            columns = {name: (str, [row.fields.get(name) for row in rows]) for name in names}
+            fields = rows[0].fields if rows else ()
+            columns = {name: (str, [row.fields.get(name) for row in rows]) for name in fields}
             shapes = [shapely.from_wkb(row.wkb) for row in rows]
             write_raw(path, role.value, shapes, columns, "Unknown", COUNTY_CRS)
     return path

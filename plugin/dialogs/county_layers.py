@@ -1,7 +1,4 @@
-"""The options page's list of the county's layers: which the office has, and what each gap leaves unknown.
-
-Choosing one county layer as it was published, with a count and a sample of what it gives.
-"""
+"""The county's layers on the options page: which the office has, and choosing one as it was published."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,15 +8,7 @@ from typing import Any
 
 from qgis.core import QgsProject, QgsProviderRegistry, QgsVectorLayer
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import (
-    QCheckBox,
-    QGridLayout,
-    QHeaderView,
-    QLineEdit,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...core.base.errors import InputError
 from ...core.dock.office_form import path_for_office_file
@@ -43,44 +32,41 @@ from ..widgets.html_view import theme_colors
 from .files import pick_file, pick_folder
 
 _SOURCES_PREFIX = "sources."
+_LAYER_FILTER = "Map layers (*.shp *.gpkg *.zip *.geojson *.json *.kml);;All files (*)"
+_PREVIEW_DELAY_MS = 500
+_MAX_SAMPLE_COLUMNS = 4
+_CONSTANT_FIELDS = ("name", "kind")
 
 
 class CountyLayersPanel(QWidget):
+    """Lists the county's layers, with what each gap leaves unknown."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.jobs, self.summary_label = JobQueue(self), Label(bold=True)
+        self.jobs, self.summary_label = JobQueue(self, self._show_error), Label(bold=True)
         self.changes: dict[str, Any] = {}  # as `save_settings` takes them
         self._saved_sources: dict[str, Any] = {}
         self._file, self._reference = Path(), ""
         self.status_labels = {name: Label() for name in LAYER_PURPOSES}
-        self.choose_buttons = {
-            name: button("Choose\u2026", partial(self._ask_for_source, name)) for name in LAYER_PURPOSES
-        }
-        self.remove_buttons = {
-            name: button("Remove", partial(self._set_source, name, None)) for name in LAYER_PURPOSES
-        }
+        self.choose_buttons: dict[str, QWidget] = {}
+        self.remove_buttons: dict[str, QWidget] = {}
         grid = QGridLayout()
         grid.setVerticalSpacing(8)
         grid.setColumnStretch(1, 1)
         for row_index, (name, purpose) in enumerate(LAYER_PURPOSES.items()):
-            self.choose_buttons[name].setAccessibleName(f"Choose {purpose.title.lower()}")
-            self.remove_buttons[name].hide()
-            parts = (
-                Label(purpose.title, bold=True),
-                self.status_labels[name],
-                self.choose_buttons[name],
-                self.remove_buttons[name],
-            )
-            parts[0].setFixedWidth(20 * self.fontMetrics().averageCharWidth())
-            for column_index, part in enumerate(parts):
+            self.choose_buttons[name] = choose = button("Choose…", partial(self._ask_for_source, name))
+            self.remove_buttons[name] = remove = button("Remove", partial(self._set_source, name, None))
+            choose.setAccessibleName(f"Choose {purpose.title.lower()}")
+            remove.hide()
+            title = Label(purpose.title, bold=True)
+            title.setFixedWidth(20 * self.fontMetrics().averageCharWidth())
+            for column_index, part in enumerate((title, self.status_labels[name], choose, remove)):
                 grid.addWidget(part, row_index, column_index, Qt.AlignmentFlag.AlignTop)
         self.setLayout(column(self.summary_label, grid))
 
     def show_settings(self, settings: Mapping[str, Any], office_file: Path) -> None:
         """Start from the settings as the office file has them, dropping any unsaved changes."""
-        self._saved_sources = {
-            key: value for key, value in settings.items() if key.startswith(_SOURCES_PREFIX)
-        }
+        self._saved_sources = {key: settings[key] for key in settings if key.startswith(_SOURCES_PREFIX)}
         self._file, self.changes = office_file, {}
         self.use_reference(str(settings.get("reference", "")))
 
@@ -90,14 +76,10 @@ class CountyLayersPanel(QWidget):
         self._check_layers()
 
     def _edited_office(self) -> Office:
-        sources = {
-            key.removeprefix(_SOURCES_PREFIX): table
-            for key, table in (self._saved_sources | self.changes).items()
-            if table
-        }
-        return parse_office(
-            {"reference": self._reference, "sources": sources}, self._file.parent, self._file.name
-        )
+        tables = self._saved_sources | self.changes
+        sources = {key.removeprefix(_SOURCES_PREFIX): table for key, table in tables.items() if table}
+        settings = {"reference": self._reference, "sources": sources}
+        return parse_office(settings, self._file.parent, self._file.name)
 
     def _check_layers(self) -> None:
         try:
@@ -105,34 +87,22 @@ class CountyLayersPanel(QWidget):
         except InputError as error:
             self._show_error(error)
             return
-        self.summary_label.setText("Looking at the layers\u2026")
-        self.jobs.start(
-            "check",
-            "",
-            lambda _: layer_statuses(office.reference, office.sources),
-            self._show_holdings,
-            self._show_error,
-        )
+        self.summary_label.setText("Looking at the layers…")
+        self.jobs.run(lambda: layer_statuses(office.reference, office.sources), self._show_statuses)
 
     def _show_error(self, error: InputError) -> None:
         self.summary_label.setText(str(error))
 
-    def _show_holdings(self, statuses: list[LayerStatus]) -> None:
-        colors = theme_colors(self)
-        self.summary_label.setText(
-            f"The office has {sum(bool(holding.description) for holding in statuses)} of these "
-            f"{len(statuses)}."
-        )
-        for holding in statuses:
-            mark, publisher = (
-                ("\u2713 ", "") if holding.description else ("", f"\nFrom: {holding.purpose.publisher}")
-            )
-            self.status_labels[holding.name].setText(f"{mark}{holding.text}{publisher}")
-            color = (
-                colors.attention if holding.problem else colors.clear if holding.description else colors.soft
-            )
-            self.status_labels[holding.name].set_color(color)
-            self.remove_buttons[holding.name].setVisible(holding.is_chosen)
+    def _show_statuses(self, statuses: list[LayerStatus]) -> None:
+        colors, count = theme_colors(self), sum(bool(status.description) for status in statuses)
+        self.summary_label.setText(f"The office has {count} of these {len(statuses)}.")
+        for status in statuses:
+            if status.description:
+                text, color = f"✓ {status.text}", colors.clear
+            else:
+                text, color = f"{status.text}\nFrom: {status.purpose.publisher}", colors.soft
+            self.status_labels[status.name].show_text(text, colors.attention if status.problem else color)
+            self.remove_buttons[status.name].setVisible(status.is_chosen)
 
     def _ask_for_source(self, name: str) -> None:
         try:
@@ -144,39 +114,29 @@ class CountyLayersPanel(QWidget):
         dialog.open()
 
     def _set_source(self, name: str, source: LayerSource | None) -> None:
-        self.changes[_SOURCES_PREFIX + name] = source and source.as_table(
-            path_for_office_file(source.path, self._file)
-        )
+        table = source and source.as_table(path_for_office_file(source.path, self._file))
+        self.changes[_SOURCES_PREFIX + name] = table
         self._check_layers()
-
-
-_LAYER_FILTER = "Map layers (*.shp *.gpkg *.zip *.geojson *.json *.kml);;All files (*)"
-_PREVIEW_DELAY_MS = 500
-_MAX_SAMPLE_COLUMNS = 4
-_CONSTANT_FIELDS = ("name", "kind")
 
 
 class SourceDialog(OkCancelDialog):
     def __init__(self, parent: QWidget, name: str, source: LayerSource | None) -> None:
         super().__init__(parent, LAYER_PURPOSES[name].title, "Use it")
         self._name, self.source, purpose = name, source, LAYER_PURPOSES[name]
-        self.jobs = JobQueue(self)
+        self.jobs = JobQueue(self, self._show_error)
         self._preview_timer = single_shot_timer(self, _PREVIEW_DELAY_MS, self._on_edited)
-        self.file_edit = QLineEdit()
-        self.layer_combo = ComboBox()
+        self.file_edit, self.layer_combo = QLineEdit(readOnly=True), ComboBox()
         self.filter_edit = QLineEdit(source.where if source else "")
-        self.file_edit.setReadOnly(True)
         self.filter_edit.setPlaceholderText("Optional, such as STATUS = 'current'")
         self.field_combos = {field: ComboBox(FIELD_LABELS[field]) for field in purpose.fields}
         self.constant_edits = {field: QLineEdit() for field in purpose.fields if field in _CONSTANT_FIELDS}
         self.partial_box = QCheckBox("It covers only part of the county, so it can rule nothing out")
         self.partial_box.setChecked(bool(source and source.partial))
         self.partial_box.setHidden(name in (PARCELS, "county", "coverage"))
-        self.summary_label, self.cautions_label, self.sample_table = Label(bold=True), Label(), QTreeWidget()
-        self.sample_table.setAccessibleName("A sample")
-        self.sample_table.setRootIsDecorated(False)
-        self.sample_table.setHeaderHidden(True)
-        self.sample_table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.summary_label, self.cautions_label = Label(bold=True), Label()
+        self.sample_table = QTreeWidget(accessibleName="A sample", rootIsDecorated=False, headerHidden=True)
+        header = self.sample_table.header()
+        header.setSectionResizeMode(header.ResizeMode.ResizeToContents)
         self.choose_button = menu_button("Choose", ())
         self._fill_source_menu()
         self._lay_out(f"From: {purpose.publisher}.")
@@ -207,33 +167,29 @@ class SourceDialog(OkCancelDialog):
         fields.addRow("File", row(self.file_edit, self.choose_button))
         fields.addRow("&Layer", self.layer_combo)
         for field, combo in self.field_combos.items():
-            fields.addRow(
-                FIELD_LABELS[field],
-                row(combo, *([self.constant_edits[field]] if field in self.constant_edits else [])),
-            )
+            constant = [self.constant_edits[field]] if field in self.constant_edits else []
+            fields.addRow(FIELD_LABELS[field], row(combo, *constant))
         fields.addRow("Only &where", self.filter_edit)
-        self.lay_out(
-            Label(about), fields, self.partial_box, self.summary_label, self.cautions_label, self.sample_table
-        )
+        preview = (self.summary_label, self.cautions_label, self.sample_table)
+        self.lay_out(Label(about), fields, self.partial_box, *preview)
         self.resize(560, 480)
 
     def _fill_source_menu(self) -> None:
         menu = self.choose_button.menu()
         files = [
-            ("A file\u2026", lambda: self._use_path(pick_file(self, self.windowTitle(), _LAYER_FILTER))),
-            ("A File Geodatabase\u2026", lambda: self._use_path(pick_folder(self, "The .gdb folder"))),
+            ("A file…", lambda: self._use_path(pick_file(self, self.windowTitle(), _LAYER_FILTER))),
+            ("A File Geodatabase…", lambda: self._use_path(pick_folder(self, "The .gdb folder"))),
         ]
         fill_menu(menu, files)
-        layers = QgsProject.instance().mapLayers().values()
-        users_layers = [layer for layer in layers if isinstance(layer, QgsVectorLayer) and layer.isSpatial()]
-        users_layers = [
-            layer
-            for layer in users_layers
+        layers = [
+            (layer.name(), partial(self._use_layer, layer))
+            for layer in QgsProject.instance().mapLayers().values()
+            if isinstance(layer, QgsVectorLayer) and layer.isSpatial()
             if not any("planreview" in key for key in layer.customPropertyKeys())
         ]
-        if users_layers:
+        if layers:
             menu.addSection("In the open project")
-            fill_menu(menu, [(layer.name(), partial(self._use_layer, layer)) for layer in users_layers])
+            fill_menu(menu, layers)
 
     def _use_path(self, path: Path | None) -> None:
         if path:
@@ -257,48 +213,34 @@ class SourceDialog(OkCancelDialog):
             self.use_source(LayerSource(self.source.path, self.layer_combo.currentText()))
 
     def _on_edited(self) -> None:
-        if self.source:
-            values = {
-                field: line.text().strip()
-                for field, line in self.constant_edits.items()
-                if line.text().strip()
-            }
-            fields = {
-                field: combo.currentData()
-                for field, combo in self.field_combos.items()
-                if combo.currentData()
-            }
-            where, partial = self.filter_edit.text().strip(), self.partial_box.isChecked()
+        if source := self.source:
+            values = {key: text for key, line in self.constant_edits.items() if (text := line.text().strip())}
+            fields = {key: name for key, combo in self.field_combos.items() if (name := combo.currentData())}
+            where, is_partial = self.filter_edit.text().strip(), self.partial_box.isChecked()
             self._start_preview(
-                replace(self.source, where=where, fields=fields, values=values, partial=partial)
+                replace(source, where=where, fields=fields, values=values, partial=is_partial)
             )
 
     def _start_preview(self, source: LayerSource) -> None:
-        name = self._name
         self.ok_button.setEnabled(False)
-        self.summary_label.setText("Reading\u2026")
-        self.jobs.start(
-            "preview", "", lambda _: preview_source(name, source), self._show_preview, self._show_error
-        )
+        self.summary_label.setText("Reading…")
+        self.jobs.run(partial(preview_source, self._name, source), self._show_preview)
 
     def _show_error(self, error: InputError | str) -> None:
-        self.cautions_label.show_text(str(error))
-        self.cautions_label.set_color(theme_colors(self).attention)
+        self.cautions_label.show_text(str(error), theme_colors(self).attention)
 
     def _show_preview(self, result: SourcePreview) -> None:
         if self.jobs.current or self._preview_timer.isActive():
             return  # a later preview is on its way
         self.source = result.source
         self.file_edit.setText(str(result.source.path))
-        self.layer_combo.clear()
-        self.layer_combo.addItems(result.layers)
+        self.layer_combo.set_texts(result.layers)
         self.layer_combo.setCurrentText(result.source.layer)
         for field, combo in self.field_combos.items():
             combo.set_items({"": "(no field)"} | {column: column for column in result.columns})
             combo.select_data(result.source.fields.get(field, ""))
         self.summary_label.setText(result.summary or "It cannot be used yet.")
-        self.cautions_label.show_text("\n\n".join(result.cautions))
-        self.cautions_label.set_color(theme_colors(self).unknown)
+        self.cautions_label.show_text("\n\n".join(result.cautions), theme_colors(self).unknown)
         if result.problem:
             self._show_error(result.problem)
         self._show_sample(result)
@@ -309,9 +251,8 @@ class SourceDialog(OkCancelDialog):
         keys = list(dict.fromkeys(shown))[:_MAX_SAMPLE_COLUMNS]
         self.sample_table.clear()
         self.sample_table.setColumnCount(len(keys))
-        self.sample_table.setHeaderLabels(
-            [FIELD_LABELS[key] if key in self.field_combos else key.upper() for key in keys]
-        )
+        headings = [FIELD_LABELS[key] if key in self.field_combos else key.upper() for key in keys]
+        self.sample_table.setHeaderLabels(headings)
         self.sample_table.setHeaderHidden(not result.sample)
         for fields in result.sample:
             QTreeWidgetItem(self.sample_table, [fields.get(key, "")[:60] for key in keys])

@@ -23,8 +23,7 @@ class LineEditor(QLineEdit):
     """One line of text. `parse` raises ValueError, with a whole sentence, for what it cannot read."""
 
     def __init__(self, text: str = "", hint: str = "", parse: Callable[[str], object] = str) -> None:
-        super().__init__(text)
-        self.setPlaceholderText(hint)
+        super().__init__(text, placeholderText=hint)
         self.changed, self._parse = self.textChanged, parse
 
     def value(self) -> object:
@@ -35,9 +34,7 @@ class TextEditor(QPlainTextEdit):
     """Several lines of text: three to five high, unless it is to fill the dialog."""
 
     def __init__(self, hint: str = "", parse: Callable[[str], object] = str, fills: bool = False) -> None:
-        super().__init__()
-        self.setTabChangesFocus(True)
-        self.setPlaceholderText(hint)
+        super().__init__(tabChangesFocus=True, placeholderText=hint)
         self.changed, self._parse = self.textChanged, parse
         if not fills:
             self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 12)
@@ -88,11 +85,9 @@ class FlagsEditor(QWidget):
 
 class DaysEditor(QSpinBox):
     def __init__(self, days: int, max_days: int) -> None:
-        super().__init__()
+        super().__init__(minimum=1, maximum=max_days, suffix=" days")
         self.changed = self.valueChanged
-        self.setRange(1, max_days)
         self.setValue(days)
-        self.setSuffix(" days")
 
 
 class FilesEditor(QWidget):
@@ -102,7 +97,7 @@ class FilesEditor(QWidget):
         super().__init__()
         self._paths: list[Path] = []
         self._names = Label()
-        self.setLayout(row(button("Attach\u2026", self._attach), self._names, stretch=self._names))
+        self.setLayout(row(button("Attach…", self._attach), self._names, stretch=self._names))
 
     def value(self) -> tuple[Path, ...]:
         return tuple(self._paths)
@@ -136,8 +131,8 @@ class PinEditor(QWidget):
         self.pointer.make_current()
         self._status.setText("Click the place on the map.")
 
-    def _set_pin(self, spot: CursorPosition | None = None) -> None:
-        self._pin = tuple(round(feet, 1) for feet in spot.xy_ft) if spot else None
+    def _set_pin(self, cursor: CursorPosition | None = None) -> None:
+        self._pin = tuple(round(feet, 1) for feet in cursor.xy_ft) if cursor else None
         self._stop_pinning()
         self.changed.emit()
 
@@ -151,16 +146,11 @@ class PinEditor(QWidget):
         self._remove_button.setVisible(bool(self._pin))
 
 
-Editor = (
-    LineEditor | TextEditor | ChoiceEditor | FlagEditor | FlagsEditor | DaysEditor | FilesEditor | PinEditor
-)
-
-
 @dataclass(frozen=True)
 class Field:
     key: str
     label: str | None  # None spans the dialog
-    editor: Editor
+    editor: QWidget  # with a `value()` and a `changed` signal
     required: bool = False
     shown_if: Callable[[Values], bool] = lambda values: True  # of the fields above it
     valid_if: Callable[[Any], bool] = lambda value: True

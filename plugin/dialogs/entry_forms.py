@@ -64,20 +64,15 @@ _MAX_OPEN_ITEMS_LISTED = 8
 def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) -> None:
     """Ask for a decision on a finding. `save` gets the keywords of `decide`."""
     actions = {choice: _ACTION_MEANINGS[choice] for choice in possible_actions(finding)}
-    statuses = {
-        status: status.label if status else "Choose\u2026" for status in (None, *finding.kind.choices)
-    }
-    take_status = (Action.OVERRIDE, Action.ANSWER)
+    statuses = {None: "Choose…", **{status: status.label for status in finding.kind.choices}}
     reason = TextEditor("It goes on the record, with your name and today's date.", fills=True)
+
+    def takes_status(values: Values) -> bool:
+        return values["action"] in (Action.OVERRIDE, Action.ANSWER)
+
     fields = [
         Field("action", "&Decision", ChoiceEditor(actions, action)),
-        Field(
-            "status",
-            "It &becomes",
-            ChoiceEditor(statuses),
-            required=True,
-            shown_if=lambda values: values["action"] in take_status,
-        ),
+        Field("status", "It &becomes", ChoiceEditor(statuses), required=True, shown_if=takes_status),
         Field("reason", "&Reason", reason, required=True),
         _name_field(),
         Field(
@@ -99,7 +94,7 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) 
         width=460,
         height=340,
     )
-    dialog.focus_on("status" if action in take_status else "reason")
+    dialog.focus_on("status" if takes_status({"action": action}) else "reason")
     dialog.open()
 
 
@@ -112,9 +107,8 @@ def ask_comment(
 ) -> EntryDialog:
     """Ask for a comment, leaving the map usable to pin it. `save` gets the keywords of `save_comment`."""
     catalog = load_catalog()
-    stock = ChoiceEditor(
-        dict(enumerate(["Choose, or write your own\u2026", *(entry.title for entry in library)]))
-    )
+    titles = ["Choose, or write your own…", *(comment.title for comment in library)]
+    stock = ChoiceEditor(dict(enumerate(titles)))
     title = LineEditor(hint="If empty, the clause's heading")
     text = TextEditor("What the applicant must do. It goes in the report and the letter.", fills=True)
     clause = LineEditor(hint="Optional, such as 14.11(1)(o)", parse=str.strip)
@@ -142,7 +136,7 @@ def ask_comment(
         Field("title", "&Title", title),
         Field("text", "&Comment", text, required=True),
         Field(
-            "clause", "Cla&use", clause, valid_if=lambda typed: typed in catalog or not typed, note=heading_of
+            "clause", "Cla&use", clause, valid_if=lambda text: text in catalog or not text, note=heading_of
         ),
         _name_field(),
         Field("pin", "Place", pin),
@@ -159,12 +153,11 @@ def ask_variance(parent: QWidget, finding: Finding, save: Save) -> None:
     texts = {key: TextEditor(hint) for key, hint in _VARIANCE_HINTS.items()}
     limit = LineEditor(hint="Each round is held to it", parse=partial(_parse, "The limit", parse_number))
     labels = VARIANCE_FINDINGS | {"extent": "Extent"}
+    granted_on = LineEditor(_today(), parse=partial(_parse, "The date", parse_date))
     fields = [
         *(Field(key, label, texts[key], required=True) for key, label in labels.items()),
         *([Field("limit", f"New &limit, {finding.unit}", limit)] if has_limit(finding) else []),
-        Field(
-            "granted_on", "Granted &on", LineEditor(_today(), parse=partial(_parse, "The date", parse_date))
-        ),
+        Field("granted_on", "Granted &on", granted_on),
         _name_field("Granted &by"),
     ]
 
@@ -200,9 +193,8 @@ def ask_event(
     spec, is_blocked = step.spec, bool(open_items) and step in APPROVAL_STEPS
     time = LineEditor(hint="Such as 2:30 pm", parse=lambda text: _parse("The time", parse_time, text) or "")
     dollars = LineEditor(f"{usual_amount:.2f}" if usual_amount else "", parse=_parse_dollars)
-    conditions = TextEditor(
-        "One a line. The chapter's own are always included.", lambda text: tuple(text.splitlines())
-    )
+    hint = "One a line. The chapter's own are always included."
+    conditions = TextEditor(hint, lambda text: tuple(text.splitlines()))
     details = [
         Field("at", "&Time", time),
         Field("amount", "&Amount, $", dollars),
@@ -227,13 +219,14 @@ def ask_event(
         files, goes_ahead = values.pop("files"), values.pop("despite", False)
         save(event=Event(step, **_remember_name(values)), files=files, despite=goes_ahead)
 
+    heading, warning = ", ".join(filter(None, (spec.label, spec.clause))), _format_open_items(open_items)
     dialog = EntryDialog(
         parent,
         spec.label,
         fields,
         save_values,
-        heading=", ".join(filter(None, (spec.label, spec.clause))),
-        warning=_format_open_items(open_items),
+        heading=heading,
+        warning=warning,
         caution=_future_date_caution,
     )
     dialog.focus_on("when")
@@ -306,4 +299,4 @@ def _future_date_caution(values: Values) -> str:
 def _format_open_items(items: Sequence[str]) -> str:
     listed, rest = items[:_MAX_OPEN_ITEMS_LISTED], items[_MAX_OPEN_ITEMS_LISTED:]
     more = [f"and {len(rest)} more"] if rest else []
-    return "\n\u2022 ".join(["Still open:", *listed, *more]) if items else ""
+    return "\n• ".join(["Still open:", *listed, *more]) if items else ""

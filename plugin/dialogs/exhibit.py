@@ -28,6 +28,7 @@ from ..widgets.controls import ComboBox, Label, OkCancelDialog, form_layout
 
 _REVIEW_PROPERTY = "planreview/review"
 _SAVE_LABEL = "Save the exhibit"
+_ADJUST_PROMPT = f"Adjust the layout, then press {_SAVE_LABEL} in the designer's toolbar."
 
 
 class ExhibitDialog(OkCancelDialog):
@@ -46,18 +47,14 @@ class ExhibitDialog(OkCancelDialog):
         self.aerial_combo.setAllowEmptyLayer(True, "None")
         self.aerial_combo.setLayer(None)
         fields = form_layout()
-        for label, field in (
-            ("Exhibit &number", self.number_edit),
-            ("&Paper", self.paper_combo),
-            ("&Hearing date", self.hearing_date_edit),
-            ("Prepared &by", self.preparer_edit),
-            ("&Aerial photo", self.aerial_combo),
-            ("&File", self.format_combo),
-        ):
-            fields.addRow(label, field)
-        self.designer_button = self.button_box.addButton(
-            "Adjust in the designer", QDialogButtonBox.ButtonRole.ActionRole
-        )
+        fields.addRow("Exhibit &number", self.number_edit)
+        fields.addRow("&Paper", self.paper_combo)
+        fields.addRow("&Hearing date", self.hearing_date_edit)
+        fields.addRow("Prepared &by", self.preparer_edit)
+        fields.addRow("&Aerial photo", self.aerial_combo)
+        fields.addRow("&File", self.format_combo)
+        role = QDialogButtonBox.ButtonRole.ActionRole
+        self.designer_button = self.button_box.addButton("Adjust in the designer", role)
         self.designer_button.clicked.connect(self._accept_for_designer)
         about = Label(f"It is saved in the review's {EXHIBITS} folder, and so goes in the appeal record.")
         self.lay_out(fields, about)
@@ -81,14 +78,10 @@ class ExhibitController(QObject):
     """Asks for an exhibit's options, and makes it or opens it in the layout designer."""
 
     def __init__(
-        self,
-        parent: QWidget,
-        iface: QgisInterface,
-        session: ReviewSession,
-        on_written: Callable[[Path], None],
+        self, parent: QWidget, iface: QgisInterface, session: ReviewSession, on_saved: Callable[[Path], None]
     ) -> None:
         super().__init__(parent)
-        self._iface, self._session, self._on_written = iface, session, on_written
+        self._iface, self._session, self._on_written = iface, session, on_saved
         iface.layoutDesignerOpened.connect(self._add_save_action)
 
     def ask_for_exhibit(self, folder: Path) -> None:
@@ -124,9 +117,7 @@ class ExhibitController(QObject):
             self._session.show_refusal(str(error))
             return
         layout.setCustomProperty(_REVIEW_PROPERTY, str(folder))
-        self._session.banner.show_message(
-            f"Adjust the layout, then press {_SAVE_LABEL} in the designer's toolbar."
-        )
+        self._session.banner.show_message(_ADJUST_PROMPT)
         self._iface.openLayoutDesigner(layout).window().showMaximized()
 
     def _add_save_action(self, designer: QgsLayoutDesignerInterface) -> None:

@@ -26,13 +26,9 @@ def pick_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def pick_new_file(parent: QWidget, title: str, suggested: Path, file_filter: str = "") -> Path | None:
-    """Ask where to save a file.
-
-    A relative suggestion is put in the last folder, and its suffix is the default.
-    """
-    path = _remember_folder(
-        QFileDialog.getSaveFileName(parent, title, str(_last_folder() / suggested), file_filter)[0]
-    )
+    """Ask where to save a file. A relative suggestion is in the last folder. Its suffix is the default."""
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(_last_folder() / suggested), file_filter)
+    path = _remember_folder(name)
     return path if path is None or path.suffix else path.with_suffix(suggested.suffix)
 
 

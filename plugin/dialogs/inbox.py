@@ -13,6 +13,7 @@ from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, form_lay
 from .files import pick_file, pick_folder
 
 _MAX_WORDS_ASKED = 15  # at one time
+_ABOUT = "Each zip, folder or plan file in it is one submission. Running it again redoes only what changed."
 _PATH_FIELDS: dict[str, tuple[str, Callable[[QWidget, str], Path | None]]] = {
     "inbox": ("Folder of submissions", pick_folder),
     "table": ("Table of applications", partial(pick_file, file_filter="Tables (*.csv *.xlsx)")),
@@ -29,14 +30,9 @@ class InboxDialog(OkCancelDialog):
         fields = form_layout()
         for key, (label, _) in _PATH_FIELDS.items():
             self.path_edits[key].setAccessibleName(label)
-            fields.addRow(
-                label, row(self.path_edits[key], button("Choose\u2026", partial(self._browse, key)))
-            )
-        about = (
-            "Each zip, folder or plan file in it is one submission. Running it again redoes only what "
-            "changed."
-        )
-        self.lay_out(Label(about), fields)
+            choose = button("Choose…", partial(self._browse, key))
+            fields.addRow(label, row(self.path_edits[key], choose))
+        self.lay_out(Label(_ABOUT), fields)
         self.resize(600, self.sizeHint().height())
         self.path_edits["inbox"].textChanged.connect(self._validate)
         self._validate()
@@ -58,9 +54,8 @@ class InboxDialog(OkCancelDialog):
     def _validate(self) -> None:
         has_inbox = bool(self.path_edits["inbox"].text().strip())
         self.ok_button.setEnabled(has_inbox)
-        self.path_edits["reviews"].setPlaceholderText(
-            str(self._default_reviews_folder()) if has_inbox else ""
-        )
+        default = self._default_reviews_folder() if has_inbox else ""
+        self.path_edits["reviews"].setPlaceholderText(str(default))
 
     def _browse(self, key: str) -> None:
         label, pick = _PATH_FIELDS[key]
@@ -71,12 +66,11 @@ class InboxDialog(OkCancelDialog):
 class UsesDialog(OkCancelDialog):
     """Asks which land use each of a table's unknown words means."""
 
-    def __init__(self, parent: QWidget, text: Sequence[str]) -> None:
+    def __init__(self, parent: QWidget, words: Sequence[str]) -> None:
         super().__init__(parent, "The table's own words", "Review")
-        uses = {"": "It varies: leave the use unstated"} | {
-            use.value: label for use, label in USE_LABELS.items()
-        }
-        self.combos = {word: ComboBox(word, uses) for word in text[:_MAX_WORDS_ASKED]}
+        uses = {"": "It varies: leave the use unstated"}
+        uses |= {use.value: label for use, label in USE_LABELS.items()}
+        self.combos = {word: ComboBox(word, uses) for word in words[:_MAX_WORDS_ASKED]}
         fields = form_layout()
         for word, combo in self.combos.items():
             fields.addRow(Label(word), combo)
@@ -85,6 +79,4 @@ class UsesDialog(OkCancelDialog):
         self.resize(440, self.sizeHint().height())
 
     def answers(self) -> dict[str, LandUse]:
-        return {
-            word: LandUse(combo.currentData()) for word, combo in self.combos.items() if combo.currentData()
-        }
+        return {word: LandUse(use) for word, combo in self.combos.items() if (use := combo.currentData())}

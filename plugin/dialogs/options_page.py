@@ -9,16 +9,8 @@ from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
 
 from ...core.base.errors import InputError
-from ...core.dock.office_form import (
-    COUNTY_LAYERS,
-    SECTIONS,
-    SETTINGS,
-    EditorKind,
-    Setting,
-    changed_settings,
-    missing_file_error,
-    path_for_office_file,
-)
+from ...core.dock import office_form
+from ...core.dock.office_form import COUNTY_LAYERS, SECTIONS, SETTINGS, EditorKind, Setting
 from ...core.office.comments import write_comments_template
 from ...core.office.editing import Settings, read_settings, save_settings
 from ...core.ordinance.official_text import write_official_template
@@ -47,6 +39,7 @@ _ABOUT = (
     "command line reads it with --office."
 )
 _OFFICE_FILTER = "Office file (*.toml)"
+_NO_FILE_HINT = "None yet: one is made in your QGIS profile when you save a setting"
 _TEMPLATES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "official_text": ("official_text.csv", write_official_template),
     "comments": ("comments.toml", write_comments_template),
@@ -59,17 +52,15 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def __init__(self, parent: QWidget | None, focus_key: str = "") -> None:
         super().__init__(parent)
-        self.jobs, self.banner, self.scroll_area = JobQueue(self), Banner(), QScrollArea()
+        self.banner, self.scroll_area = Banner(), QScrollArea()
+        self.jobs = JobQueue(self, self.banner.show_error)
         self.fields: dict[str, QWidget] = {}
-        self.county_layers_panel, self.office_file_edit = CountyLayersPanel(), QLineEdit()
-        self.office_file_edit.setReadOnly(True)
-        self.office_file_edit.setPlaceholderText(
-            "None yet: one is made in your QGIS profile when you save a setting"
-        )
+        self.county_layers_panel = CountyLayersPanel()
+        self.office_file_edit = QLineEdit(readOnly=True, placeholderText=_NO_FILE_HINT)
         self._path: Path | None = None
         self._saved_settings: Settings | None = None  # None until the file has been read
         self._focus_key, self._has_saved = focus_key, False
-        files = [("An existing one\u2026", self._pick_existing), ("A new one\u2026", self._pick_new)]
+        files = [("An existing one…", self._pick_existing), ("A new one…", self._pick_new)]
         chooser = row(Label("Office file"), self.office_file_edit, menu_button("Choose", files))
         layout = column(margin=2)
         for section in SECTIONS:
@@ -79,9 +70,8 @@ class OptionsPage(QgsOptionsPageWidget):
             about = [Label(section.about)] if section.about else []
             layers = [self.county_layers_panel] if section.title == COUNTY_LAYERS else []
             box.setLayout(column(*about, *layers, fields, margin=8))
-            box.setCollapsed(
-                not section.starts_open and focus_key not in [setting.key for setting in section.settings]
-            )
+            has_focus = any(setting.key == focus_key for setting in section.settings)
+            box.setCollapsed(not (section.starts_open or has_focus))
             layout.addWidget(box)
         layout.addStretch()
         set_scroll_contents(self.scroll_area, layout)
@@ -95,20 +85,10 @@ class OptionsPage(QgsOptionsPageWidget):
         self._path, self._saved_settings = path, None
         self.office_file_edit.setText(str(path or ""))
         self.scroll_area.setEnabled(False)
-        target = self._file_to_save()
-        self.jobs.start(
-            "read",
-            "",
-            lambda _: read_settings(target),
-            partial(self._show_settings, path),
-            self.banner.show_error,
-        )
+        self.jobs.run(partial(read_settings, self._file_to_save()), partial(self._show_settings, path))
 
     def isValid(self) -> bool:
-        """Save, and say whether that worked.
-
-        By `apply` the dialog is closing, and a refusal would lose what was typed.
-        """
+        """Save, and say whether that worked. By `apply` the dialog is closing, and would lose the typing."""
         try:
             self._save()
         except InputError as error:
@@ -127,23 +107,23 @@ class OptionsPage(QgsOptionsPageWidget):
     def _save(self) -> None:
         if self._saved_settings is None:
             return
-        edited = changed_settings(self._saved_settings, {key: self._field_text(key) for key in self.fields})
-        target = self._file_to_save()
-        layers = self.county_layers_panel.changes
+        texts = {key: self._field_text(key) for key in self.fields}
+        edited = office_form.changed_settings(self._saved_settings, texts)
+        target, layers = self._file_to_save(), self.county_layers_panel.changes
 
         def write() -> Settings:
-            if problem := missing_file_error(edited, target):
+            if problem := office_form.missing_file_error(edited, target):
                 raise InputError(problem)
             save_settings(target, edited | layers)
             return read_settings(target)
 
         if edited or layers or (self._path != office_file() and not self._saved_settings):
             self._has_saved = True
-            self._show_settings(target, run_in_own_thread(write), is_new_target=True)
+            settings = run_in_own_thread(write)
+            self._path = target
+            self._show_settings(target, settings)
 
-    def _show_settings(self, path: Path | None, settings: Settings, is_new_target: bool = False) -> None:
-        if is_new_target:
-            self._path = path
+    def _show_settings(self, path: Path | None, settings: Settings) -> None:
         if path != self._path:
             return
         self._saved_settings = settings
@@ -161,30 +141,25 @@ class OptionsPage(QgsOptionsPageWidget):
         field.setFocus()
 
     def _add_setting(self, fields: QFormLayout, setting: Setting) -> None:
-        if setting.editor_kind is EditorKind.CHOICE:
-            field = ComboBox(
-                labels={key: text[:1].upper() + text[1:] for key, text in setting.choices.items()}
-            )
-        elif setting.editor_kind is EditorKind.LINES:
-            field = QPlainTextEdit()
-            field.setTabChangesFocus(True)
+        kind, choices = setting.editor_kind, setting.choices
+        if kind is EditorKind.CHOICE:
+            field = ComboBox(labels={key: text[:1].upper() + text[1:] for key, text in choices.items()})
+        elif kind is EditorKind.LINES:
+            field = QPlainTextEdit(tabChangesFocus=True)
             field.setFixedHeight(3 * field.fontMetrics().lineSpacing() + 12)
         else:
-            field = QLineEdit()
-            field.setPlaceholderText(setting.hint)
+            field = QLineEdit(placeholderText=setting.hint)
         field.setAccessibleName(setting.label)
         self.fields[setting.key], parts = field, [field]
-        browse = [("A file\u2026", partial(self._browse, setting, pick_file))]
-        if setting.editor_kind is EditorKind.FILE_OR_FOLDER:
-            browse.append(("A folder\u2026", partial(self._browse, setting, pick_folder)))
-        if setting.editor_kind is EditorKind.FOLDER:
-            browse = [("", partial(self._browse, setting, pick_folder))]
+        browse = []
+        if kind in (EditorKind.FILE, EditorKind.FILE_OR_FOLDER):
+            browse.append(("A file…", partial(self._browse, setting, pick_file)))
+        if kind in (EditorKind.FOLDER, EditorKind.FILE_OR_FOLDER):
+            browse.append(("A folder…", partial(self._browse, setting, pick_folder)))
         if setting.key in _TEMPLATES:
-            browse.append(("Save a template to fill in\u2026", partial(self._write_template, setting.key)))
-        if setting.editor_kind in (EditorKind.FILE, EditorKind.FILE_OR_FOLDER, EditorKind.FOLDER):
-            parts.append(
-                menu_button("Choose", browse) if browse[1:] else button("Choose\u2026", browse[0][1])
-            )
+            browse.append(("Save a template to fill in…", partial(self._write_template, setting.key)))
+        if browse:
+            parts.append(menu_button("Choose", browse) if browse[1:] else button("Choose…", browse[0][1]))
         label = Label(setting.label)
         label.setMinimumWidth(min(len(setting.label) + 2, 54) * label.fontMetrics().averageCharWidth())
         fields.addRow(label, row(*parts))
@@ -208,7 +183,7 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def _browse(self, setting: Setting, pick: Callable[[QWidget, str], Path | None]) -> None:
         if picked := pick(self, setting.label):
-            self._set_field_text(setting.key, path_for_office_file(picked, self._file_to_save()))
+            self._set_field_text(setting.key, office_form.path_for_office_file(picked, self._file_to_save()))
             if setting.key == "reference":
                 self.county_layers_panel.use_reference(self._field_text("reference"))
 
@@ -218,12 +193,11 @@ class OptionsPage(QgsOptionsPageWidget):
             return
 
         def on_done(_: None) -> None:
-            self.banner.show_message(
-                f"Saved {path.name}. Edit it, then choose it as the {SETTINGS[key].label.lower()}."
-            )
+            label = SETTINGS[key].label.lower()
+            self.banner.show_message(f"Saved {path.name}. Edit it, then choose it as the {label}.")
             open_externally(path)
 
-        self.jobs.start("template", "", lambda _: write(path), on_done, self.banner.show_error)
+        self.jobs.run(partial(write, path), on_done)
 
     def _pick_existing(self) -> None:
         if path := pick_file(self, "The office file", _OFFICE_FILTER):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from qgis.PyQt.QtCore import QMimeData, Qt, QUrl
+from qgis.PyQt.QtCore import QMimeData, QSignalBlocker, Qt, QUrl
 from qgis.PyQt.QtGui import QDesktopServices, QKeySequence
 from qgis.PyQt.QtWidgets import (
     QApplication,
@@ -19,7 +19,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from ...core.dock.clauses import clause_url, load_office_catalog
+from ...core.dock.clauses import load_office_catalog
 from ...core.dock.pages import search_results_page, section_page
 from ...core.ordinance.catalog import OFFICIAL_URL, Catalog, load_catalog
 from ...core.ordinance.clause import Clause
@@ -51,11 +51,11 @@ class OrdinanceViewer(QDialog):
         self.resize(900, 620)
         self.catalog: Catalog = load_catalog()
         self.clause: Clause | None = None
-        self.jobs = JobQueue(self)
         self._history: list[_HistoryItem] = []
         self._query = ""
         self._items: dict[str, QTreeWidgetItem] = {}
         self._lay_out()
+        self.jobs = JobQueue(self, self.banner.show_error)
         self.search_box.textEdited.connect(self._search_as_typed)
         self.search_box.returnPressed.connect(self._open_best_match)
         self.contents_tree.currentItemChanged.connect(self._on_contents_selected)
@@ -89,8 +89,7 @@ class OrdinanceViewer(QDialog):
                 self.catalog = catalog
                 self._display(self.clause and catalog[self.clause.id], self._query)
 
-        path = office_file()
-        self.jobs.start("text", "", lambda _: load_office_catalog(path), on_done, self.banner.show_error)
+        self.jobs.run(partial(load_office_catalog, office_file()), on_done)
 
     def open_clause(self, anchor: str) -> None:
         try:
@@ -107,7 +106,7 @@ class OrdinanceViewer(QDialog):
         if clause is None:
             return
         page = profile_folder() / _PAGE_FILE
-        link, data = clause_url(page, clause), QMimeData()
+        link, data = f"{page.absolute().as_uri()}#{clause.anchor}", QMimeData()
         data.setText(link)
         data.setHtml(f'<a href="{html.escape(link)}">{html.escape(clause.citation)}</a>')
         QApplication.clipboard().setMimeData(data)
@@ -118,35 +117,24 @@ class OrdinanceViewer(QDialog):
         self.close()
 
     def _lay_out(self) -> None:
-        self.search_box, self.contents_tree, self.page = QLineEdit(), QTreeWidget(), HtmlView("The clause")
-        self.banner, self.status_label = Banner(), Label()
-        self.search_box.setPlaceholderText("Number, words or a question")
+        self.page, self.banner, self.status_label = HtmlView("The clause"), Banner(), Label()
+        self.search_box = QLineEdit(placeholderText="Number, words or a question", clearButtonEnabled=True)
         self.search_box.setAccessibleName("Search by clause number, words or a question")
-        self.search_box.setClearButtonEnabled(True)
-        self.contents_tree.setHeaderHidden(True)
-        self.contents_tree.setIndentation(14)
-        self.contents_tree.setAccessibleName("Contents")
+        self.contents_tree = QTreeWidget(accessibleName="Contents", headerHidden=True, indentation=14)
         self.status_label.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.status_label.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.back_button = button("Back", self._go_back, icon="mActionArrowLeft.svg")
         self.copy_link_button = button(
             "Copy link", lambda: self.copy_link(self.clause), icon="mActionEditCopy.svg"
         )
-        self.save_button = button(
-            "Save as a page\u2026", self._save_page, "One file that works offline and on a phone"
-        )
+        tooltip = "One file that works offline and on a phone"
+        self.save_button = button("Save as a page…", self._save_page, tooltip)
         splitter = QSplitter()
         splitter.addWidget(self.contents_tree)
         splitter.addWidget(widget_with(column(self.banner, self.page)))
         splitter.setSizes([320, 580])
-        layout = column(
-            row(self.back_button, self.search_box, self.copy_link_button, self.save_button),
-            splitter,
-            self.status_label,
-            margin=8,
-        )
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        top = row(self.back_button, self.search_box, self.copy_link_button, self.save_button)
+        self.setLayout(column(top, splitter, self.status_label, margin=8, stretch=splitter))
         self.setTabOrder(self.search_box, self.page)
 
     def _add_to_contents(self, parent: QTreeWidgetItem, clause: Clause) -> None:
@@ -173,17 +161,15 @@ class OrdinanceViewer(QDialog):
         self.clause, self._query = clause, query
         if self.search_box.text() != query:
             self.search_box.setText(query)
-        self.page.show_html(
-            search_results_page(self.catalog, query) if query else section_page(self.catalog, clause)
-        )
+        page = search_results_page(self.catalog, query) if query else section_page(self.catalog, clause)
+        self.page.show_html(page)
         if clause and clause.parent_id:
             self.page.scrollToAnchor(clause.anchor)
             bar = self.page.verticalScrollBar()
             if bar.value() < bar.maximum():
                 bar.setValue(bar.value() - 40)  # a little of what leads up to it
-        self.contents_tree.blockSignals(True)
-        self.contents_tree.setCurrentItem(self._items.get(clause.anchor) if clause else None)
-        self.contents_tree.blockSignals(False)
+        with QSignalBlocker(self.contents_tree):
+            self.contents_tree.setCurrentItem(self._items.get(clause.anchor) if clause else None)
         self.back_button.setEnabled(bool(self._history))
         self.copy_link_button.setEnabled(clause is not None)
 
@@ -224,5 +210,4 @@ class OrdinanceViewer(QDialog):
             self._write_page(page, open_externally)
 
     def _write_page(self, page: Path, on_done: Callable[[Path], object]) -> None:
-        write = partial(write_ordinance_page, page, self.catalog)
-        self.jobs.start("page", "", lambda _: write(), on_done, self.banner.show_error)
+        self.jobs.run(partial(write_ordinance_page, page, self.catalog), on_done)

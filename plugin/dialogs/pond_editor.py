@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtCore import QSignalBlocker, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QHBoxLayout, QWidget
 
@@ -32,6 +32,7 @@ _OUTLET_COLUMNS = (
     *("frame_length_in", "flows"),
 )
 _DEFAULT_C = {"orifice": "0.6", "grate": "0.6", "sharp_weir": "3.27", "v_notch": "2.5"}
+_OUTLET_HINTS = {"through": "primary", "count": "1", "contractions": "2"}
 _RESULT_COLUMNS = {
     "storm": "Storm",
     "inflow": "In, cfs",
@@ -64,45 +65,26 @@ class PeaksTable(EditableTable):
         self.edited.connect(self._store_declared)
 
     def show_rows(self, rows: Sequence[tuple[str, int, Row, Mapping[str, Peak]]]) -> None:
-        """Fill the table.
-
-        A row is a node, a storm's years, our values, and the peaks for the declared columns.
-        """
+        """Fill the table. A row is a node, a storm's years, our values, and the declared columns' peaks."""
         self._row_keys = [(node, str(years)) for node, years, _, _ in rows]
-        self.fill(
-            [
-                {
-                    "storm": f"{years}-year",
-                    **ours,
-                    **{
-                        key: self._declared.get((node, key, str(years)), "")
-                        for key in self.column_keys
-                        if key in COLUMN_LABELS
-                    },
-                }
-                for node, years, ours, _ in rows
-            ]
-        )
+        declared_keys, cells = self.column_keys & COLUMN_LABELS.keys(), []
+        for node, years, ours, _ in rows:
+            declared = {key: self._declared.get((node, key, str(years)), "") for key in declared_keys}
+            cells.append({"storm": f"{years}-year", **ours, **declared})
+        self.fill(cells)
         self._last_rows = self.rows()
         alarm = QColor(theme_colors(self).attention)
-        with self.signals_blocked():
+        with QSignalBlocker(self):
             for number, (_, _, _, peaks) in enumerate(rows):
                 for key in self.column_keys:
                     peak = peaks.get(key, Peak())
-                    self.style_cell(
-                        number,
-                        key,
-                        "" if peak.declared is None else format_peak(peak.declared),
-                        key in COLUMN_LABELS,
-                    )
+                    hint = "" if peak.declared is None else format_peak(peak.declared)
+                    self.style_cell(number, key, hint, key in declared_keys)
                     is_flagged = peak.differs or key == "remark"
                     self.cell(number, key).setForeground(alarm if is_flagged else self.palette().text())
 
     def _store_declared(self) -> None:
-        """Keep the declared peaks that were just edited.
-
-        Only those, since a pond that leaves the site has its outflow in two tables.
-        """
+        """Keep only the peaks just edited: a pond that leaves the site has its outflow in two tables."""
         for (node, storm), shown, row in zip(self._row_keys, self._last_rows, self.rows(), strict=True):
             self._declared.update({(node, key, storm): row[key] for key in row if row[key] != shown[key]})
         self._last_rows = self.rows()
@@ -127,9 +109,8 @@ class PondEditor(QWidget):
         self.pond_table = EditableTable("Pond", column_labels(*_POND_COLUMNS), choices, is_fixed=True)
         self.peaks_table = PeaksTable("Routed peaks", _RESULT_COLUMNS, declared)
         volumes = {"part": lambda: {OPEN: "In the open", BURIED: "Buried"}}
-        self.storage_table = EditableTable(
-            "Storage", column_labels("elevation", "sqft", "part", "voids"), volumes, pasted_columns=2
-        )
+        storage_columns = column_labels("elevation", "sqft", "part", "voids")
+        self.storage_table = EditableTable("Storage", storage_columns, volumes, pasted_columns=2)
         devices = {"type": lambda: DEVICE_LABELS, "through": self._outlet_names}
         self.outlets_table = EditableTable("Outlets", column_labels(*_OUTLET_COLUMNS), devices)
         self.pond_table.fill([page.fields])
@@ -138,9 +119,8 @@ class PondEditor(QWidget):
         for key, hint in _POND_HINTS.items():
             self.pond_table.style_cell(0, key, hint)
         self.pond_table.fit_to_contents()
-        storage = column(
-            Label("Storage. Paste elevations and areas from a spreadsheet."), self.storage_table, None
-        )
+        storage_heading = Label("Storage. Paste elevations and areas from a spreadsheet.")
+        storage = column(storage_heading, self.storage_table, None)
         results = column(Label("Routed here. Type the report's peaks beside ours."), self.peaks_table, None)
         beside = QHBoxLayout()
         beside.addLayout(storage, 2)
@@ -154,7 +134,6 @@ class PondEditor(QWidget):
             grid.edited.connect(self.edited)
 
     def pond_rows(self) -> PondRows:
-        """The pond as it is typed."""
         return PondRows(self.pond_table.rows()[0], self.storage_table.rows(), self.outlets_table.rows())
 
     def show_results(self, pond: RoutedPond | None, design_years: Sequence[int]) -> None:
@@ -163,14 +142,13 @@ class PondEditor(QWidget):
             ours, peaks = {}, {}
             if storm := storms.get(years):
                 peaks = {"peaks_released_cfs": storm.outflow, "peak_elevations_ft": storm.level}
+                flags = {"overtopped": storm.overtopped, "tailwater": storm.drowned}
                 ours = {
                     "inflow": format_peak(storm.inflow_cfs),
                     "outflow": format_peak(storm.outflow.ours),
                     "level": format_peak(storm.level.ours),
                     "storage": "no answer" if storm.storage_cuft is None else f"{storm.storage_cuft:,}",
-                    "remark": format_remark(
-                        {"overtopped": storm.overtopped, "tailwater": storm.drowned}, peaks
-                    ),
+                    "remark": format_remark(flags, peaks),
                 }
             rows.append((self.name, years, ours, peaks))
         self.peaks_table.show_rows(rows)
@@ -182,28 +160,21 @@ class PondEditor(QWidget):
             self.renamed.emit(old, new)
 
     def _outlet_names(self) -> dict[str, str]:
-        names = [row["name"] or f"#{n}" for n, row in enumerate(self._outlet_rows(), 1)]
-        return dict(zip(names, names, strict=True))
-
-    def _outlet_rows(self) -> list[Row]:
-        return [row for row in self.outlets_table.rows() if any(row.values())]
+        rows = [row for row in self.outlets_table.rows() if any(row.values())]
+        names = [row["name"] or f"#{number}" for number, row in enumerate(rows, 1)]
+        return {name: name for name in names}
 
     def _update_outlet_columns(self) -> None:
         grid, names, used = self.outlets_table, iter(self._outlet_names()), set()
         for number, row in enumerate(grid.rows()):
             applicable = outlet_columns(row["type"])
             used |= applicable
-            hints = {
-                "through": "primary",
-                "count": "1",
-                "contractions": "2",
-                "c": _DEFAULT_C.get(row["type"], ""),
-            }
-            hints = {**hints, "name": next(names, "")} if any(row.values()) else {"type": "add a device"}
+            hints = {"type": "add a device"}
+            if any(row.values()):
+                hints = {**_OUTLET_HINTS, "c": _DEFAULT_C.get(row["type"], ""), "name": next(names, "")}
             for key in grid.column_keys:
-                grid.style_cell(
-                    number, key, hints.get(key, "") if key in applicable else "", key in applicable
-                )
+                is_open = key in applicable
+                grid.style_cell(number, key, hints.get(key, "") if is_open else "", is_open)
         for index, key in enumerate(grid.column_keys):
             grid.setColumnHidden(index, key not in used)
         grid.fit_to_contents()

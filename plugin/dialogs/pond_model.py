@@ -1,17 +1,11 @@
 """The pond form: the applicant's model as their report sums it up, routed as it is typed."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qgis.PyQt.QtWidgets import (
-    QAbstractItemView,
-    QFileDialog,
-    QMessageBox,
-    QScrollArea,
-    QTabWidget,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QAbstractItemView, QFileDialog, QMessageBox, QScrollArea, QTabWidget, QWidget
 
 from ...core.base.errors import InputError
 from ...core.base.formatting import format_limited_list
@@ -46,6 +40,7 @@ from .pond_editor import DeclaredPeaks, PeaksTable, PondEditor, column_labels, f
 
 _ROUTE_DELAY_MS = 250
 _SUBCATCHMENT_COLUMNS = ("name", "acres", "cn", "tc_min", "to")
+_BUILDING_COLUMNS = ("name", "lowest_opening_ft", "easting", "northing")
 _OUTFALL_COLUMNS = {
     "point": "Leaves at",
     "storm": "Storm",
@@ -66,39 +61,25 @@ class PondDialog(OkCancelDialog):
         self._declared: DeclaredPeaks = {}
         self._is_edited = False
         self._route_timer = single_shot_timer(self, _ROUTE_DELAY_MS, self._route_unless_editing)
-        self.weighting_combo, self.tabs = (
-            ComboBox("Weighting of curve numbers", WEIGHTING_LABELS),
-            QTabWidget(),
-        )
+        self.weighting_combo = ComboBox("Weighting of curve numbers", WEIGHTING_LABELS)
         self.weighting_combo.activated.connect(self._on_edited)
-        self.subcatchments_table = EditableTable(
-            "Subcatchments", column_labels(*_SUBCATCHMENT_COLUMNS), {"to": self._receivers}
-        )
+        self.tabs = QTabWidget()
+        areas, drains_to = column_labels(*_SUBCATCHMENT_COLUMNS), {"to": self._receivers}
+        self.subcatchments_table = EditableTable("Subcatchments", areas, drains_to)
         self.before_table = EditableTable(
-            "Before development",
-            {**column_labels(*_SUBCATCHMENT_COLUMNS), "to": "Left at"},
-            {"to": self._outfalls},
+            "Before development", areas | {"to": "Left at"}, {"to": self._outfalls}
         )
-        self.junctions_table = EditableTable(
-            "Junctions", column_labels("name", "to"), {"to": self._receivers}
-        )
-        self.buildings_table = EditableTable(
-            "Buildings", column_labels("name", "lowest_opening_ft", "easting", "northing")
-        )
+        self.junctions_table = EditableTable("Junctions", column_labels("name", "to"), drains_to)
+        self.buildings_table = EditableTable("Buildings", column_labels(*_BUILDING_COLUMNS))
         self.outfalls_table = PeaksTable("Peaks that leave the site", _OUTFALL_COLUMNS, self._declared)
-        for grid in (
-            self.subcatchments_table,
-            self.before_table,
-            self.junctions_table,
-            self.buildings_table,
-            self.outfalls_table,
-        ):
+        self._node_tables = (self.subcatchments_table, self.before_table, self.junctions_table)
+        for grid in (*self._node_tables, self.buildings_table, self.outfalls_table):
             grid.edited.connect(self._on_edited)
         colors, self.cautions_label = theme_colors(self), Label()
         self.notice_label, self.problem_label = Label(color=colors.unknown), Label(color=colors.attention)
         self.add_pond_button = button("Add a pond", self._add_new_pond, icon="symbologyAdd.svg")
         self.remove_pond_button = button("Remove this pond", self._remove_pond, icon="symbologyRemove.svg")
-        opener = button("Open a model file\u2026", self._pick_file, icon="mActionFileOpen.svg")
+        opener = button("Open a model file…", self._pick_file, icon="mActionFileOpen.svg")
         buttons = row(opener, None, self.button_box)
         self.setLayout(column(self.notice_label, self._build_body(), self.problem_label, buttons, margin=10))
         self.resize(1160, min(860, parent.screen().availableGeometry().height() - 80))
@@ -108,36 +89,21 @@ class PondDialog(OkCancelDialog):
         def section(title: str, about: str, *widgets: QWidget) -> QWidget:
             return widget_with(column(Label(title, bold=True), Label(about), *widgets, None))
 
-        after = section(
-            "Subcatchments",
+        about = (
             "Gray figures are the plan's, and follow it. Type over them with the report's. A row with no "
-            "name is another cover of the one above.",
-            self.subcatchments_table,
-            self.weighting_combo,
+            "name is another cover of the one above."
         )
-        before = section(
-            "Before development",
-            "With no rows, the plan's drainage areas are used where they are plainly the same ground.",
-            self.before_table,
-        )
+        after = section("Subcatchments", about, self.subcatchments_table, self.weighting_combo)
+        about = "With no rows, the plan's drainage areas are used where they are plainly the same ground."
+        before = section("Before development", about, self.before_table)
         junctions = section("Junctions", "Points where flows join, such as a ditch.", self.junctions_table)
         buildings = section("Buildings", "Each is set against the 200-year level.", self.buildings_table)
-        leaving = section(
-            "Leaving the site",
-            "Type the report's peaks beside ours.",
-            self.outfalls_table,
-            self.cautions_label,
-        )
+        about = "Type the report's peaks beside ours."
+        leaving = section("Leaving the site", about, self.outfalls_table, self.cautions_label)
         area = QScrollArea()
         ponds = row(Label("Ponds", bold=True), None, self.add_pond_button, self.remove_pond_button)
-        layout = column(
-            row(after, before, even=True),
-            ponds,
-            self.tabs,
-            row(junctions, buildings, even=True),
-            leaving,
-            None,
-        )
+        areas, points = row(after, before, even=True), row(junctions, buildings, even=True)
+        layout = column(areas, ponds, self.tabs, points, leaving, None)
         layout.setSpacing(10)
         set_scroll_contents(area, layout)
         return area
@@ -174,14 +140,9 @@ class PondDialog(OkCancelDialog):
             super().accept()
 
     def reject(self) -> None:
-        answers = QMessageBox.StandardButton
-        if not self._is_edited or answers.Discard == QMessageBox.question(
-            self,
-            "Pond model",
-            "Discard what you have typed?",
-            answers.Discard | answers.Cancel,
-            answers.Cancel,
-        ):
+        discard, cancel = QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Cancel
+        ask = partial(QMessageBox.question, self, "Pond model", "Discard what you have typed?")
+        if not self._is_edited or ask(discard | cancel, cancel) == discard:
             super().reject()
 
     def route(self) -> None:
@@ -201,10 +162,8 @@ class PondDialog(OkCancelDialog):
         dropped = [] if UNREADABLE_KEY in table else keys_not_shown(table)
         notice = table.get(UNREADABLE_KEY, "")
         if dropped:
-            notice = (
-                f"The form has no place for {format_limited_list(dropped, 6)}. Saving leaves that out "
-                "of your model."
-            )
+            keys = format_limited_list(dropped, 6)
+            notice = f"The form has no place for {keys}. Saving leaves that out of your model."
         self.notice_label.show_text(notice)
         self._storms = rows.storms
         self._declared.clear()
@@ -238,19 +197,14 @@ class PondDialog(OkCancelDialog):
 
     def _receivers(self) -> dict[str, str]:
         """The ponds and junctions that something can drain to."""
-        names = [
-            *(editor.name for editor in self.pond_editors),
-            *(junction["name"] for junction in self.junctions_table.rows()),
-        ]
+        names = [editor.name for editor in self.pond_editors]
+        names += [junction["name"] for junction in self.junctions_table.rows()]
         return {name: name for name in names if name}
 
     def _outfalls(self) -> dict[str, str]:
         """The nodes that drain off the site."""
-        nodes = [
-            *(editor.pond_table.rows()[0] for editor in self.pond_editors),
-            *self.junctions_table.rows(),
-            *self.subcatchments_table.rows(),
-        ]
+        nodes = [editor.pond_table.rows()[0] for editor in self.pond_editors]
+        nodes += self.junctions_table.rows() + self.subcatchments_table.rows()
         return {node["name"]: node["name"] for node in nodes if node["name"] and not node["to"]}
 
     def _add_pond(self, page: PondRows) -> None:
@@ -278,22 +232,13 @@ class PondDialog(OkCancelDialog):
     def _on_pond_renamed(self, old: str, new: str) -> None:
         for index, editor in enumerate(self.pond_editors):
             self.tabs.setTabText(index, editor.name.replace("&", "&&"))
-        for grid in (
-            self.subcatchments_table,
-            self.before_table,
-            self.junctions_table,
-            *(editor.pond_table for editor in self.pond_editors),
-        ):
+        for grid in (*self._node_tables, *(editor.pond_table for editor in self.pond_editors)):
             grid.replace_in_column("to", old, new)
         for key in [key for key in self._declared if key[0] == old]:
             self._declared[new, *key[1:]] = self._declared.pop(key)
 
     def _show_plan_hints(self) -> None:
-        for grid, phase in (
-            (self.subcatchments_table, Phase.AFTER),
-            (self.before_table, Phase.BEFORE),
-            (self.junctions_table, None),
-        ):
+        for grid, phase in zip(self._node_tables, (Phase.AFTER, Phase.BEFORE, None), strict=True):
             for number, typed in enumerate(grid.rows()):
                 hints = dict(self._plan.area_hints(typed["name"], phase)) if phase and typed["name"] else {}
                 if typed["name"]:

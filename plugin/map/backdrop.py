@@ -31,7 +31,7 @@ from ...core.intake.takeoff.candidates import PickSource
 from ...core.intake.takeoff.pdf.view import SheetView
 from ...core.outputs.maps.styles import STYLES
 from ...processing.geometry import to_qgs_geometry
-from ...processing.symbols import build_symbol
+from ...processing.symbols import build_symbol, dimension_of
 
 _BACKDROP_PROPERTY = "planreview/backdrop"
 _INITIAL_EXTENT_PROPERTY = "planreview/first_view"
@@ -49,33 +49,27 @@ def _build_layers(source: object) -> list[QgsMapLayer]:
 @_build_layers.register
 def _drawing_layers(source: DrawingView) -> list[QgsMapLayer]:
     linework = source.linework
-    lines = _memory_layer("MultiLineString", "Lines", "field=layer:string")
-    lines.renderer().setSymbol(build_symbol(STYLES["drawing_line"], 1))
+    lines = _shape_layer("MultiLineString", "Lines", "drawing_line")
     leaders = np.array([leader.line for leader in linework.text.leaders], object)
     for name, shapes in (*linework.lines.items(), ("", leaders)):
         _add_features(lines, ((bundle, [name]) for bundle in _multilines(source.to_map(shapes))))
-    fills = _memory_layer("MultiPolygon", "Hatches", "field=layer:string")
-    fills.renderer().setSymbol(build_symbol(STYLES["drawing_hatch"], 2))
+    fills = _shape_layer("MultiPolygon", "Hatches", "drawing_hatch")
     for name, shapes in linework.fills.items():
-        _add_features(
-            fills,
-            ((shapely.multipolygons(parts_of_dimension(fill, 2)), [name]) for fill in source.to_map(shapes)),
-        )
+        polygons = (shapely.multipolygons(parts_of_dimension(fill, 2)) for fill in source.to_map(shapes))
+        _add_features(fills, ((polygon, [name]) for polygon in polygons))
     if len(source.crs_sample):  # a title block may lie at the origin, far from the plan
         boxes = shapely.bounds(source.to_map(source.crs_sample))
         distances = np.abs(boxes[:, :2] - np.median(boxes[:, :2], axis=0)).max(axis=1)
         near = boxes[distances <= max(4 * np.median(distances), distances.min())]
-        lines.setCustomProperty(
-            _INITIAL_EXTENT_PROPERTY, [*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist()]
-        )
+        extent = [*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist()]
+        lines.setCustomProperty(_INITIAL_EXTENT_PROPERTY, extent)
     return [_text_layer(source), lines, fills]
 
 
 @_build_layers.register
 def _sheet_layers(source: SheetView) -> list[QgsMapLayer]:
     """One layer with the sheet's edge. SheetPicture draws the page itself while that layer is checked."""
-    edge = _memory_layer("MultiPolygon", "Sheet", "field=layer:string")
-    edge.renderer().setSymbol(build_symbol(STYLES["sheet_edge"], 2))
+    edge = _shape_layer("MultiPolygon", "Sheet", "sheet_edge")
     page = shapely.multipolygons([shapely.box(0, 0, *source.sheet.page.pdf_page.size)])
     _add_features(edge, [(source.to_map(source.from_page(page)), [source.file])])
     return [edge]
@@ -85,7 +79,7 @@ def show_backdrop(source: PickSource | None, below: Sequence[QgsMapLayer]) -> No
     """Show a source in place of the last one, under the group that holds `below`. None only removes."""
     project = QgsProject.instance()
     root, layers = project.layerTreeRoot(), _build_layers(source) if source else []
-    old = [layer.id() for layer in project.mapLayers().values() if layer.customProperty(_BACKDROP_PROPERTY)]
+    old = [layer.id() for layer in backdrop_layers()]
     if source:
         above = [
             index + 1
@@ -106,11 +100,8 @@ def show_backdrop(source: PickSource | None, below: Sequence[QgsMapLayer]) -> No
 
 
 def backdrop_layers() -> list[QgsMapLayer]:
-    return [
-        layer
-        for layer in QgsProject.instance().mapLayers().values()
-        if layer.customProperty(_BACKDROP_PROPERTY)
-    ]
+    layers = QgsProject.instance().mapLayers().values()
+    return [layer for layer in layers if layer.customProperty(_BACKDROP_PROPERTY)]
 
 
 def backdrop_extent() -> QgsRectangle:
@@ -130,9 +121,8 @@ def _multilines(lines: GeometryArray) -> Iterator[MultiLineString]:
 
 
 def _text_layer(source: DrawingView) -> QgsVectorLayer:
-    layer = _memory_layer(
-        "Point", "Lettering", "field=words:string(0)&field=feet:double&field=clockwise:double"
-    )
+    fields = "field=words:string(0)&field=feet:double&field=clockwise:double"
+    layer = _memory_layer("Point", "Lettering", fields)
     texts, rows = source.linework.text.texts, []
     for text, box in zip(texts, source.to_map(np.array([text.box for text in texts], object)), strict=True):
         (x, y), (end_x, end_y), _, top_left = shapely.get_coordinates(box)[:4]
@@ -155,6 +145,12 @@ def _text_layer(source: DrawingView) -> QgsVectorLayer:
     layer.setRenderer(QgsNullSymbolRenderer())
     layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
     layer.setLabelsEnabled(True)
+    return layer
+
+
+def _shape_layer(geometry_type: str, title: str, style: str) -> QgsVectorLayer:
+    layer = _memory_layer(geometry_type, title, "field=layer:string")
+    layer.renderer().setSymbol(build_symbol(STYLES[style], dimension_of(layer)))
     return layer
 
 

@@ -4,10 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from qgis.core import (
-    QgsCsException,
-    QgsPointXY,
-)
+from qgis.core import QgsCsException, QgsPointXY
 from qgis.gui import QgsMapCanvas, QgsMapMouseEvent, QgsMapTool, QgsRubberBand
 from qgis.PyQt.QtCore import QEvent, QObject, QPoint, Qt, pyqtBoundSignal, pyqtSignal
 from qgis.PyQt.QtGui import QColor, QKeyEvent, QKeySequence
@@ -19,7 +16,8 @@ from ...processing.geometry import county_crs, to_qgs_geometry, transform_to_cou
 from ..widgets.controls import Label
 
 _SNAP_PX = 10
-_TAG_WIDTH_PX, _TAG_OFFSET_PX = 270, 18
+_HINT_WIDTH_PX, _HINT_OFFSET_PX = 270, 18
+_HINT_STYLE = "background: #fffef2; color: #111; border: 1px solid #777; padding: 3px;"
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,7 @@ class CursorPosition:
 class PointerTool(QgsMapTool):
     """A map tool that turns the mouse and keys into signals, with a label beside the cursor."""
 
-    moved = pyqtSignal(object)  # each with a Spot
+    moved = pyqtSignal(object)  # each with a CursorPosition
     pressed = pyqtSignal(object)
     clicked = pyqtSignal(object)
     right_clicked = pyqtSignal()
@@ -52,11 +50,9 @@ class PointerTool(QgsMapTool):
         self._pixel = QPoint()
         self.hint_label = Label()
         self.hint_label.setParent(canvas)
-        self.hint_label.setMaximumWidth(_TAG_WIDTH_PX)
+        self.hint_label.setMaximumWidth(_HINT_WIDTH_PX)
         self.hint_label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.hint_label.setStyleSheet(
-            "background: #fffef2; color: #111; border: 1px solid #777; padding: 3px;"
-        )
+        self.hint_label.setStyleSheet(_HINT_STYLE)
         self.hint_label.hide()
         self.deactivated.connect(self.hint_label.hide)
         canvas.installEventFilter(self)
@@ -69,7 +65,6 @@ class PointerTool(QgsMapTool):
             self.canvas().setMapTool(self)
 
     def restore_previous_tool(self) -> None:
-        """Give the map its previous tool back."""
         if self.isActive():
             self.canvas().unsetMapTool(self)
             with suppress(RuntimeError):  # its plugin may have been unloaded
@@ -84,14 +79,13 @@ class PointerTool(QgsMapTool):
 
     def show_hint(self, text: str) -> None:
         """Show text beside the cursor, and within the map."""
-        self.hint_label.show_text(text if self.isActive() else "")
-        width = min(
-            max(map(self.hint_label.fontMetrics().horizontalAdvance, text.split("\n"))) + 16, _TAG_WIDTH_PX
-        )
-        self.hint_label.resize(width, self.hint_label.heightForWidth(width))
-        room = self.canvas().size() - self.hint_label.size()
-        corner = self._pixel + QPoint(_TAG_OFFSET_PX, _TAG_OFFSET_PX)
-        self.hint_label.move(min(corner.x(), room.width()), min(corner.y(), room.height()))
+        label = self.hint_label
+        label.show_text(text if self.isActive() else "")
+        width = min(max(map(label.fontMetrics().horizontalAdvance, text.split("\n"))) + 16, _HINT_WIDTH_PX)
+        label.resize(width, label.heightForWidth(width))
+        room = self.canvas().size() - label.size()
+        corner = self._pixel + QPoint(_HINT_OFFSET_PX, _HINT_OFFSET_PX)
+        label.move(min(corner.x(), room.width()), min(corner.y(), room.height()))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave and self.isActive():
@@ -148,10 +142,7 @@ class RubberBands:
         tint: int = 0,
         dashed: bool = False,
     ) -> None:
-        """Replace a set by these shapes.
-
-        `width` is in pixels, and `tint` is the fill's alpha from 0 to 255.
-        """
+        """Replace a set by these shapes. `width` is in pixels, and `tint` is the fill's alpha, up to 255."""
         self.clear(name)
         for shape in shapes:
             geometry, fill = to_qgs_geometry(shape), QColor(color)

@@ -60,11 +60,8 @@ class ReviewMap(QObject):
         return not (self._is_loading or self.layers())
 
     def layers(self) -> list[QgsMapLayer]:
-        return [
-            layer
-            for layer in QgsProject.instance().mapLayers().values()
-            if layer.customProperty(_DOCK_PROPERTY)
-        ]
+        layers = QgsProject.instance().mapLayers().values()
+        return [layer for layer in layers if layer.customProperty(_DOCK_PROPERTY)]
 
     def show(self, saved: SavedReview) -> None:
         """Show a review in place of the last one's layers, keeping which of them were checked."""
@@ -115,10 +112,7 @@ class ReviewMap(QObject):
         self.canvas.refresh()  # or, with no layer left, it would go on showing the last plan
 
     def release_files(self, folder: Path | None) -> None:
-        """Remove the layers where they would lock the review's files (Windows).
-
-        Call it before anything that may rewrite those.
-        """
+        """Before the review's files may be rewritten, remove the layers if they would lock them (Windows)."""
         if OPEN_FILES_ARE_LOCKED:
             self.needs_redraw |= not self.is_empty
             self._save_view()
@@ -166,9 +160,9 @@ class ReviewMap(QObject):
     def zoom(self, box_ft: QgsRectangle) -> None:
         width, height = (max(side * _ZOOM_MARGIN, _MIN_VIEW_FT) for side in (box_ft.width(), box_ft.height()))
         view = QgsRectangle.fromCenterAndSize(box_ft.center(), width, height)
-        crs = (
-            self.canvas.mapSettings().destinationCrs() if self._saved_view is None else self._saved_view.crs()
-        )
+        crs = self.canvas.mapSettings().destinationCrs()
+        if self._saved_view is not None:
+            crs = self._saved_view.crs()
         try:
             view = transform_from_county(crs).transformBoundingBox(view)
         except QgsCsException:
@@ -185,10 +179,7 @@ class ReviewMap(QObject):
         self.clear_highlight()
 
     def _save_view(self) -> None:
-        """Note the view and projection.
-
-        QGIS resets both from a project's first layers, which ours may be again.
-        """
+        """Note the view and projection. QGIS resets both from a project's first layers, as ours may be."""
         if self.layers() and self._saved_view is None and not self._has_pending_zoom:
             self._saved_view = QgsReferencedRectangle(self.canvas.extent(), QgsProject.instance().crs())
 
@@ -208,10 +199,7 @@ class ReviewMap(QObject):
             self.canvas.refresh()
 
     def _group(self) -> QgsLayerTreeGroup:
-        """The review's layer group, made if need be.
-
-        It outlives our layers where the user has put one of theirs in it.
-        """
+        """The review's layer group, made if need be. It outlives our layers if it holds one of the user's."""
         if groups := _our_groups():
             return groups[0]
         root = QgsProject.instance().layerTreeRoot()

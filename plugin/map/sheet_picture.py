@@ -1,25 +1,20 @@
 """A PDF sheet on the map, drawn anew for each view so that it is sharp at any zoom."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
-from qgis.core import (
-    QgsCsException,
-    QgsPointXY,
-)
+from qgis.core import QgsCsException, QgsPointXY
 from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
 from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt, pyqtBoundSignal
 from qgis.PyQt.QtGui import QImage, QPainter, QPainterPath, QTransform
 
-from ...core.base.errors import InputError
 from ...core.base.progress import Progress
 from ...core.intake.takeoff.pdf.rendering import MOST_PIXELS_A_UNIT, Pixels, render_window
 from ...core.intake.takeoff.pdf.view import SheetView
 from ...processing.geometry import transform_from_county
-from ..jobs import JobQueue
+from ..jobs import JobQueue, OnError
 from ..widgets.controls import single_shot_timer
 from .backdrop import backdrop_layers
 
@@ -32,9 +27,8 @@ _BELOW_RUBBER_BANDS = -5
 
 def to_qimage(pixels: Pixels) -> QImage:
     rows, columns, _ = pixels.shape
-    image = QImage(
-        np.ascontiguousarray(pixels).tobytes(), columns, rows, 3 * columns, QImage.Format.Format_RGB888
-    )
+    data = np.ascontiguousarray(pixels).tobytes()
+    image = QImage(data, columns, rows, 3 * columns, QImage.Format.Format_RGB888)
     return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
@@ -45,10 +39,7 @@ class _Tile:
 
 
 class _SheetItem(QgsMapCanvasItem):
-    """Paints a sheet's tiles on the canvas.
-
-    Its paper is clear, so that parcels, photographs and the review show through.
-    """
+    """Paints a sheet's tiles. Its paper is clear, so parcels, photographs and the review show through."""
 
     def __init__(self, canvas: QgsMapCanvas) -> None:
         super().__init__(canvas)
@@ -92,18 +83,13 @@ class _SheetItem(QgsMapCanvasItem):
 
 
 class SheetPicture(QObject):
-    """Renders the current sheet for the map's view.
+    """Renders the current sheet for the map's view, while its layer, which is only its edge, is checked."""
 
-    It shows while the sheet's layer, which is only its edge, is checked.
-    """
-
-    def __init__(
-        self, canvas: QgsMapCanvas, on_error: Callable[[InputError], object], parent: QObject
-    ) -> None:
+    def __init__(self, canvas: QgsMapCanvas, on_error: OnError, parent: QObject) -> None:
         super().__init__(parent)
-        self._canvas, self._on_error = canvas, on_error
+        self._canvas = canvas
         self._view: SheetView | None = None
-        self.item, self.jobs = _SheetItem(canvas), JobQueue(self)
+        self.item, self.jobs = _SheetItem(canvas), JobQueue(self, on_error)
         self._close_up_timer = single_shot_timer(self, _SETTLING_MS, self._render_close_up)
         for signal in self._signals():
             signal.connect(self._update_position)
@@ -150,11 +136,8 @@ class SheetPicture(QObject):
         px_per_pt = abs(to_screen.determinant()) ** 0.5 * self._canvas.devicePixelRatioF()
         if min(window.width(), window.height()) * px_per_pt >= 1:
             self.jobs.cancel(_CLOSE_UP)
-            self._render(
-                _CLOSE_UP,
-                window,
-                min(_OVERSAMPLING * px_per_pt, _MAX_PX / max(window.width(), window.height())),
-            )
+            max_px_per_pt = _MAX_PX / max(window.width(), window.height())
+            self._render(_CLOSE_UP, window, min(_OVERSAMPLING * px_per_pt, max_px_per_pt))
 
     def _render(self, kind: str, window: QRectF, px_per_pt: float) -> None:
         if (view := self._view) is None:
@@ -173,4 +156,4 @@ class SheetPicture(QObject):
                 self.item.tiles[kind] = _Tile(image, QRectF(window.topLeft(), corner))
                 self.item.update()
 
-        self.jobs.start(kind, "", work, on_done, self._on_error if kind == _WHOLE_PAGE else lambda _: None)
+        self.jobs.start(kind, "", work, on_done, None if kind == _WHOLE_PAGE else lambda _: None)

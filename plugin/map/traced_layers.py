@@ -23,11 +23,7 @@ TRACING_PROPERTY = "planreview/tracing"
 _ROLE_PROPERTY = "planreview/role"
 ROLE_COLORS = {role: line.color for role in TRACED_ROLES if (line := takeoff_style(role).line)}
 SURFACE_CHOICES = ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE)
-_CHOICES = {
-    "surface": SURFACE_CHOICES,
-    "connected": ("yes", "no"),
-    "removed": ("yes", "no"),
-}
+_CHOICES = {"surface": SURFACE_CHOICES, "connected": ("yes", "no"), "removed": ("yes", "no")}
 _ALIASES = {
     "surface": "Surface",
     "built": "Year or date built",
@@ -37,10 +33,7 @@ _ALIASES = {
 
 
 class TracedLayers(QObject):
-    """The layers of a tracing.
-
-    They are looked up each time, since the user may remove one or open another project.
-    """
+    """A tracing's layers. They are looked up each time, since the user may remove one or change project."""
 
     edited = pyqtSignal()
 
@@ -113,15 +106,12 @@ class TracedLayers(QObject):
             layer.renderer().setSymbol(build_symbol(takeoff_style(role), dimension_of(layer)))
             _set_up_attribute_form(layer)
         root = project.layerTreeRoot()
-        group = next(
-            (
-                candidate
-                for candidate in root.findGroups()
-                if candidate.customProperty(TRACING_PROPERTY) == str(folder)
-            ),
-            None,
-        )
-        if group is None:
+        groups = [
+            group for group in root.findGroups() if group.customProperty(TRACING_PROPERTY) == str(folder)
+        ]
+        if groups:
+            group = groups[0]
+        else:
             group = root.insertGroup(0, f"Tracing: {folder.name}")
             group.setCustomProperty(TRACING_PROPERTY, str(folder))
         project.addMapLayer(layer, False)
@@ -145,11 +135,9 @@ def _set_up_attribute_form(layer: QgsVectorLayer) -> None:
     for index, name in enumerate(names):
         layer.setFieldAlias(index, _ALIASES.get(name, ""))
         if name in _CHOICES:
-            value_map = [{word.replace("_", " "): word} for word in _CHOICES[name]]
-            setup = QgsEditorWidgetSetup(
-                "ValueMap", {"map": [{"not stated": QgsValueMapFieldFormatter.NULL_VALUE}, *value_map]}
-            )
-            layer.setEditorWidgetSetup(index, setup)
+            value_map = [{"not stated": QgsValueMapFieldFormatter.NULL_VALUE}]
+            value_map += [{word.replace("_", " "): word} for word in _CHOICES[name]]
+            layer.setEditorWidgetSetup(index, QgsEditorWidgetSetup("ValueMap", {"map": value_map}))
         elif name not in _ALIASES:
             layer.setEditorWidgetSetup(index, QgsEditorWidgetSetup("Hidden", {}))
     if not _ALIASES.keys() & names:

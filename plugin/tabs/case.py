@@ -7,7 +7,6 @@ from pathlib import Path
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
 
-from ...core.base.errors import InputError
 from ...core.cases.deadlines import INSPECTION_FIGURE, inspection_interval
 from ...core.dock.case_view import (
     STEP_MENU,
@@ -40,13 +39,14 @@ class CaseTab(QWidget):
 
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
-        self._session, self.jobs = session, JobQueue(self)
+        self._session = session
         self.view: CaseView | None = None
         self.page = HtmlView("The case")
+        self.jobs = JobQueue(self, lambda error: self.page.setPlainText(error.in_dock))
         self.next_action_button = button("", self._take_next_action, bold=True)
         self.record_button = menu_button("Record", (), "Record anything else that has happened")
         for title, steps in STEP_MENU.items():
-            choices = [(f"{step.spec.label}\u2026", partial(self.ask_for_event, step)) for step in steps]
+            choices = [(f"{step.spec.label}…", partial(self.ask_for_event, step)) for step in steps]
             fill_menu(self.record_button.menu().addMenu(title), choices)
         top = row(self.next_action_button, self.record_button, even=True)
         top.setStretch(0, 2)
@@ -61,22 +61,16 @@ class CaseTab(QWidget):
         if not (view and (saved := session.require_current_review())):
             return
         figures = figures_as_saved(saved.review.figures)
-        days = (
-            int(inspection_interval(figures, view.case_state).value),
-            int(figures[INSPECTION_FIGURE].value),
-        )
+        days = int(inspection_interval(figures, view.case_state).value), int(figures[INSPECTION_FIGURE].value)
         save = partial(session.save_entry, record_office_event, office_file=office_file())
         ask_event(self, step, view.standing.blocking(step), view.suggested_amount(step), days, save)
 
     def ask_to_withdraw(self, entry: str) -> None:
         """Open the dialog that withdraws the event with that entry name."""
         events = self.view.standing.case.events if self.view else []
+        save = partial(self._session.save_entry, withdraw_office_event, entry, office_file=office_file())
         for event in (event for name, event, _ in events if name == entry):
-            ask_withdrawal(
-                self,
-                event,
-                partial(self._session.save_entry, withdraw_office_event, entry, office_file=office_file()),
-            )
+            ask_withdrawal(self, event, save)
 
     def _load(self) -> None:
         """Read the case in the background and show it. Its other rounds may lie on a slow share."""
@@ -92,30 +86,21 @@ class CaseTab(QWidget):
                 before, self.view = self.view, view
                 self._offer_document(before, view)
                 self.page.show_html(case_page(view, saved.review, date.today()))
-                self.next_action_button.setText(
-                    view.next_action.label if view.next_action else "Nothing more to do"
-                )
-                self.next_action_button.setEnabled(view.next_action is not None)
+                action = view.next_action
+                self.next_action_button.setText(action.label if action else "Nothing more to do")
+                self.next_action_button.setEnabled(action is not None)
                 self.record_button.setEnabled(True)
 
-        def on_error(error: InputError) -> None:
-            self.page.setPlainText(error.in_dock)
-
         if saved:
-            self.jobs.start(
-                "load", "", lambda _: load_case_view(saved.folder, saved.review, file), show, on_error
-            )
+            self.jobs.run(lambda: load_case_view(saved.folder, saved.review, file), show)
 
     def _offer_document(self, before: CaseView | None, after: CaseView) -> None:
         """Offer to write the permit or notice that an event just recorded calls for."""
-        for event in (
-            event for event in after.case_state.events if before and event not in before.case_state.events
-        ):
-            if document := _DOCUMENT_FOR_STEP.get(event.step):
-                offer = [(document[1], partial(self.link_clicked.emit, "paper", document[0]))]
-                self._session.banner.show_message(
-                    f"Recorded: {event.step.spec.label.lower()}.", commands=offer
-                )
+        for event in after.case_state.events:
+            if before and event not in before.case_state.events and event.step in _DOCUMENT_FOR_STEP:
+                kind, label = _DOCUMENT_FOR_STEP[event.step]
+                offer = (label, partial(self.link_clicked.emit, "paper", kind))
+                self._session.banner.show_message(f"Recorded: {event.step.spec.label.lower()}.", offer)
 
     def _take_next_action(self) -> None:
         if self.view and self.view.next_action:

@@ -9,9 +9,8 @@ from qgis.gui import QgsFilterLineEdit
 from qgis.PyQt.QtCore import QTimer, pyqtSignal
 
 from ...core.base.errors import InputError
-from ...core.base.progress import Progress
 from ...core.cases.register import indexed_cases, list_cases
-from ...core.dock.lists import ListRow, group_by_due_date, group_by_stage
+from ...core.dock.lists import group_by_due_date, group_by_stage
 from ...core.dock.pages import listed_case_page, register_page
 from ...core.model.cases import ListedCase
 from ...core.office.settings import load_office
@@ -45,7 +44,7 @@ class CasesPage(ListPage):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__(session, "Cases")
         self.register: Path | None = None
-        self.jobs = JobQueue(self)  # its own, so that a slow share holds up no review
+        self.jobs = JobQueue(self, self._on_error)  # its own, so that a slow share holds up no review
         self._cases: list[ListedCase] = []
         self._error, self._shown_on = "", date.min
         self.search_box, self.order_combo, self.status_label = QgsFilterLineEdit(), ComboBox("Order"), Label()
@@ -54,8 +53,8 @@ class CasesPage(ListPage):
         self.order_combo.addItems(["By stage", "By what is due"])
         self.map_button = button("Map", self._show_on_map, "Show every case as a map layer")
         exports = [
-            ("A spreadsheet\u2026", partial(self._export, ".csv", "Spreadsheet (*.csv)")),
-            ("A calendar file\u2026", partial(self._export, ".ics", "Calendar (*.ics)")),
+            ("A spreadsheet…", partial(self._export, ".csv", "Spreadsheet (*.csv)")),
+            ("A calendar file…", partial(self._export, ".ics", "Calendar (*.ics)")),
         ]
         self.export_button = menu_button("Export", exports, "Save the cases that are listed")
         top = row(self.search_box, self.order_combo, stretch=self.search_box)
@@ -73,7 +72,7 @@ class CasesPage(ListPage):
         """Find the office's register, list its index at once, and then check that against the folders."""
         file = office_file()
 
-        def read(_: Progress) -> tuple[Path | None, list[ListedCase]]:
+        def read() -> tuple[Path | None, list[ListedCase]]:
             register = load_office(file).register
             try:
                 return register, indexed_cases(register, date.today()) if register else []
@@ -81,28 +80,26 @@ class CasesPage(ListPage):
                 return register, []
 
         def on_done(loaded: tuple[Path | None, list[ListedCase]]) -> None:
-            self.register = loaded[0]
-            self._set_cases(loaded[1])
+            self.register, cases = loaded
+            self._set_cases(cases)
             self.register_changed.emit()
             self.refresh_cases()
 
         self.jobs.cancel()
-        self.jobs.start("read", "", read, on_done, lambda _: on_done((None, [])))
+        self.jobs.run(read, on_done, lambda _: on_done((None, [])))
 
     def refresh_cases(self) -> None:
         """Check the register's folders in the background, and list what has changed."""
         if (register := self.register) and not self.jobs.has(_REFRESH_JOB):
-            self.jobs.start(
-                _REFRESH_JOB, "", partial(list_cases, register, date.today()), self._set_cases, self._on_error
-            )
+            self.jobs.start(_REFRESH_JOB, "", partial(list_cases, register, date.today()), self._set_cases)
 
     def shut_down(self) -> None:
         self._refresh_timer.stop()
         self.jobs.shut_down()
 
-    def details_html(self, line: ListRow | None) -> str:
-        if line and isinstance(line.subject, ListedCase):
-            return listed_case_page(line.subject, date.today())
+    def details_html(self, subject: object) -> str:
+        if isinstance(subject, ListedCase):
+            return listed_case_page(subject, date.today())
         return register_page(self._cases, date.today())
 
     def _matching_cases(self) -> list[ListedCase]:
@@ -115,24 +112,22 @@ class CasesPage(ListPage):
             return
         self._cases, self._shown_on = cases, date.today()
         self._fill_list()
-        for layer in (
-            layers_loaded_from(QgsProject.instance(), index_path(self.register)) if self.register else ()
-        ):
-            layer.reload()
-            layer.triggerRepaint()
+        if self.register:
+            for layer in layers_loaded_from(QgsProject.instance(), index_path(self.register)):
+                layer.reload()
+                layer.triggerRepaint()
 
     def _on_error(self, error: InputError) -> None:
         self._error = f"{error} The list is as it was last seen." if self._cases else str(error)
 
     def _show_progress(self) -> None:
         job = self.jobs.current
-        self.status_label.show_text(f"{job.status_text}\u2026" if job and job.fraction_done else self._error)
+        self.status_label.show_text(f"{job.status_text}…" if job and job.fraction_done else self._error)
 
     def _fill_list(self) -> None:
         arrange = group_by_due_date if self.order_combo.currentIndex() else group_by_stage
-        self.fill(
-            arrange(self._matching_cases(), date.today()), expand_all=bool(self.search_box.text().strip())
-        )
+        is_searching = bool(self.search_box.text().strip())
+        self.fill(arrange(self._matching_cases(), date.today()), expand_all=is_searching)
 
     def _show_on_map(self) -> None:
         if self.register is None or not (path := index_path(self.register)).is_file():
@@ -145,13 +140,10 @@ class CasesPage(ListPage):
                 project.layerTreeRoot().insertLayer(0, layer)
         for layer in layers_loaded_from(project, path):
             layer.removeSelection()
-            layer.selectByIds(
-                [
-                    feature.id()
-                    for feature in layer.getFeatures()
-                    if self.selected_row and feature["folder"] == self.selected_row.folder
-                ]
-            )
+            if selected := self.selected_row:
+                layer.selectByIds(
+                    [case.id() for case in layer.getFeatures() if case["folder"] == selected.folder]
+                )
             box = layer.boundingBoxOfSelected() if layer.selectedFeatureCount() else layer.extent()
             layer.removeSelection()
             if not box.isEmpty():
@@ -160,13 +152,9 @@ class CasesPage(ListPage):
     def _export(self, suffix: str, file_filter: str) -> None:
         cases, today, session = self._matching_cases(), date.today(), self._session
         name = "Cases" if suffix == ".ics" else f"Cases {today}"
+
+        def on_done(saved: Path) -> None:
+            session.banner.show_message(f"Saved {saved.name}.", ("Open it", partial(open_externally, saved)))
+
         if path := pick_new_file(self, "Save the cases", Path(name + suffix), file_filter):
-
-            def on_done(saved: Path) -> None:
-                session.banner.show_message(
-                    f"Saved {saved.name}.", commands=[("Open it", partial(open_externally, saved))]
-                )
-
-            session.jobs.start(
-                "export", "Saving", lambda _: export_cases(path, cases, today), on_done, session.show_refusal
-            )
+            session.jobs.start("export", "Saving", lambda _: export_cases(path, cases, today), on_done)

@@ -4,20 +4,18 @@ from functools import partial
 from itertools import groupby
 
 from qgis.PyQt.QtGui import QColor
-from qgis.PyQt.QtWidgets import QAbstractItemView, QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QAbstractItemView, QWidget
 
 from ...core.dock.pages import checklist_page
 from ...core.jobs.decide import mark_checklist
 from ...core.model.review import CheckMark
 from ..dialogs.entry_forms import ask_reviewer_name
 from ..session import ReviewSession
-from ..widgets.controls import button, column, row
+from ..widgets.controls import button, column, line_edit, row
 from ..widgets.html_view import HtmlView, theme_colors
 from ..widgets.section_list import SectionList
 
-_MARK_LABELS = {mark: mark.label for mark in CheckMark} | {
-    CheckMark.NOT_CHECKED: "To check"
-}  # short, to leave room
+_MARK_LABELS = {mark: mark.label for mark in CheckMark} | {CheckMark.NOT_CHECKED: "To check"}  # for room
 _SECTION_TITLES = {
     "14.10(2)": "Every application",
     "14.11(1)": "Erosion control plan",
@@ -30,20 +28,12 @@ class ChecklistTab(QWidget):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
-        self.tree, self.page, self.remark_edit = (
-            SectionList("Checklist"),
-            HtmlView("The item's clause"),
-            QLineEdit(),
-        )
+        self.tree, self.page = SectionList("Checklist"), HtmlView("The item's clause")
         self.tree.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
-        self.remark_edit.setPlaceholderText("A remark, such as what is lacking (optional)")
-        self.remark_edit.setAccessibleName("Remark")
-        self.mark_buttons = {
-            mark: button(mark.label, partial(self._mark_selected, mark)) for mark in CheckMark
-        }
-        layout = column(
-            self.tree, self.page, self.remark_edit, row(*self.mark_buttons.values(), even=True), margin=2
-        )
+        self.remark_edit = line_edit("Remark", "A remark, such as what is lacking (optional)")
+        self.mark_buttons = {mark: button(mark.label, partial(self._save_mark, mark)) for mark in CheckMark}
+        buttons = row(*self.mark_buttons.values(), even=True)
+        layout = column(self.tree, self.page, self.remark_edit, buttons, margin=2)
         layout.setStretch(0, 3)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -62,9 +52,8 @@ class ChecklistTab(QWidget):
         with self.tree.refilling():
             for clause, grouped in groupby(items, lambda item: item.key.rpartition("(")[0]):
                 section_items = list(grouped)
-                parent = self.tree.add_section(
-                    f"{clause} {_SECTION_TITLES.get(clause, 'Items')}", len(section_items)
-                )
+                title = f"{clause} {_SECTION_TITLES.get(clause, 'Items')}"
+                parent = self.tree.add_section(title, len(section_items))
                 for item in section_items:
                     tree_item = self.tree.add_row(parent, item.key, item.heading, _MARK_LABELS[item.mark])
                     tree_item.setForeground(1, QColor(tints[item.mark]))
@@ -79,16 +68,15 @@ class ChecklistTab(QWidget):
         for mark_button in self.mark_buttons.values():
             mark_button.setEnabled(bool(keys))
 
-    def _mark_selected(self, mark: CheckMark) -> None:
+    def _save_mark(self, mark: CheckMark) -> None:
         saved, keys = self._session.saved, self._selected_keys()
         if not (saved and keys and (name := ask_reviewer_name(self))):
             return
-        self._session.save_entry(
-            mark_checklist, saved.review, dict.fromkeys(keys, mark), name=name, reason=self.remark_edit.text()
-        )
+        marks, remark = dict.fromkeys(keys, mark), self.remark_edit.text()
+        self._session.save_entry(mark_checklist, saved.review, marks, name=name, reason=remark)
         self.remark_edit.clear()
         for key in keys:
-            self.tree.items_by_key[key].setText(1, "Saving\u2026")
+            self.tree.items_by_key[key].setText(1, "Saving…")
         below = self.tree.itemBelow(self.tree.items_by_key[keys[-1]])
         if below and not below.parent():
             below = self.tree.itemBelow(below)

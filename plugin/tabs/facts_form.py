@@ -49,9 +49,8 @@ class FactsForm(QWidget):
         key = spec.key
         if spec.kind is FactKind.EXEMPTIONS:
             for exemption, text in EXEMPTION_LABELS.items():
-                self.exemption_boxes[exemption.value] = box = WrappingCheckBox(
-                    f"{text}, {exemption_clause(exemption)}"
-                )
+                box = WrappingCheckBox(f"{text}, {exemption_clause(exemption)}")
+                self.exemption_boxes[exemption.value] = box
                 box.clicked.connect(self._on_exemption_clicked)
                 layout.addRow(box)
             editor = next(iter(self.exemption_boxes.values()))
@@ -60,25 +59,18 @@ class FactsForm(QWidget):
             editor.clicked.connect(partial(self._set_fact, key))
             layout.addRow(editor)
         else:
-            editor = self._make_combo(key) if spec.kind in _CHOICES else self._make_line_edit(spec)
+            if spec.kind in _CHOICES:
+                editor = ComboBox(min_chars=8)
+                editor.on_chosen(partial(self._set_fact, key))
+            else:
+                editor = QLineEdit(placeholderText=NOT_STATED, acceptDrops=False)
+                editor.editingFinished.connect(partial(self._commit_typing, key))
             label = Label(f"{spec.label}, {spec.unit}" if spec.unit else spec.label)
             label.setMinimumWidth(_LABEL_WIDTH_CHARS * label.fontMetrics().averageCharWidth())
             editor.setAccessibleName(label.text())
             layout.addRow(label, editor)
         self.editors[key], self.remark_labels[key] = editor, Label()
         layout.addRow(self.remark_labels[key])
-
-    def _make_combo(self, key: str) -> ComboBox:
-        combo = ComboBox(min_chars=8)
-        combo.activated.connect(lambda: self._set_fact(key, combo.currentData()))
-        return combo
-
-    def _make_line_edit(self, spec: FactSpec) -> QLineEdit:
-        line = QLineEdit()
-        line.setPlaceholderText(NOT_STATED)
-        line.setAcceptDrops(False)
-        line.editingFinished.connect(partial(self._commit_typing, spec.key))
-        return line
 
     def _commit_typing(self, key: str) -> None:
         line = self.editors[key]
@@ -118,9 +110,7 @@ class FactsForm(QWidget):
             elif kind in _CHOICES:
                 # What the applicant has stated can be changed, but not unsaid.
                 choices = ({} if key in facts.applicant else {None: NOT_STATED}) | _CHOICES[kind]
-                editor.set_items(
-                    {None if choice is None else str(choice): label for choice, label in choices.items()}
-                )
+                editor.set_items({None if key is None else str(key): text for key, text in choices.items()})
                 editor.setCurrentIndex(list(choices).index(value))
             elif key not in self._errors and not editor.isModified() and editor.text() != facts.text(key):
                 editor.setText(facts.text(key))

@@ -13,6 +13,7 @@ from ..widgets.controls import column, single_shot_timer
 from ..widgets.html_view import HtmlView
 
 _ENLARGED_PX = 860
+_PLOT_URL = "plot:hydrograph"
 _RESIZE_DELAY_MS = 100
 
 
@@ -47,22 +48,18 @@ class FiguresTab(HtmlView):
     def _refresh(self) -> None:
         plot = self._render_hydrograph(max(self.viewport().width() - 16, 100))
         if plot is not None:
-            self.document().addResource(
-                QTextDocument.ResourceType.ImageResource, QUrl("plot:hydrograph"), plot
-            )
+            self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(_PLOT_URL), plot)
         saved = self._session.saved
-        self.show_html(
-            figures_page(saved.review, self.storm_years, plot is not None) if saved else "", keep_scroll=True
-        )
+        html = figures_page(saved.review, self.storm_years, plot is not None) if saved else ""
+        self.show_html(html, keep_scroll=True)
 
     def _on_link(self, scheme: str, key: str) -> None:
         if scheme == "storm":
             self.storm_years = int(key)
             self._refresh()
         elif scheme == "plot" and (plot := self._render_hydrograph(_ENLARGED_PX)) is not None:
-            dialog, picture = QDialog(self), QLabel()
+            dialog = QDialog(self, windowTitle="Hydrograph")
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            dialog.setWindowTitle("Hydrograph")
-            picture.setPixmap(QPixmap.fromImage(plot))
+            picture = QLabel(pixmap=QPixmap.fromImage(plot))
             dialog.setLayout(column(picture))
             dialog.show()

@@ -5,7 +5,6 @@ from functools import partial
 from qgis.PyQt.QtWidgets import QTreeWidgetItem, QWidget
 from shapely import Point
 
-from ...core.base.errors import InputError
 from ...core.dock.findings_outline import OutlineSubject, build_outline
 from ...core.dock.letters import load_comment_library
 from ...core.dock.pages import permits_page, subject_page
@@ -24,11 +23,11 @@ from ..widgets.section_list import SectionList
 _HEADLINE_KEY = "permits"
 _PIN_RADIUS_FT = 6
 _ACTION_LABELS = {
-    Action.CONFIRM: "Confirm\u2026",
-    Action.OVERRIDE: "Override\u2026",
-    Action.ANSWER: "Answer\u2026",
-    Action.ANNOTATE: "Note\u2026",
-    Action.WITHDRAW: "Withdraw\u2026",
+    Action.CONFIRM: "Confirm…",
+    Action.OVERRIDE: "Override…",
+    Action.ANSWER: "Answer…",
+    Action.ANNOTATE: "Note…",
+    Action.WITHDRAW: "Withdraw…",
 }
 _COMMENT_STATE_LABELS = {
     CommentState.RESOLVED: "Resolve",
@@ -46,21 +45,15 @@ class FindingsTab(QWidget):
         self.action_buttons = {
             action: button(label, partial(self._decide, action)) for action, label in _ACTION_LABELS.items()
         }
-        self.comment_button = button(
-            "Comment\u2026", self._write_comment, "Add a comment of your own for the applicant"
-        )
-        self.edit_button = button("Edit\u2026", self._edit_comment)
+        tooltip = "Add a comment of your own for the applicant"
+        self.comment_button = button("Comment…", self._write_comment, tooltip)
+        self.edit_button = button("Edit…", lambda: self._write_comment(self._selected_comment))
         self.state_buttons = {
             state: button(label, partial(self._set_comment_state, state))
             for state, label in _COMMENT_STATE_LABELS.items()
         }
-        buttons = row(
-            *self.action_buttons.values(),
-            self.edit_button,
-            *self.state_buttons.values(),
-            self.comment_button,
-            even=True,
-        )
+        self._row_buttons = (*self.action_buttons.values(), self.edit_button, *self.state_buttons.values())
+        buttons = row(*self._row_buttons, self.comment_button, even=True)
         self.setLayout(column(split_panes(self.tree, self.page, 55), buttons, margin=2))
         self.tree.currentItemChanged.connect(self._on_selected)
         self.tree.itemClicked.connect(self._on_selected)
@@ -98,21 +91,18 @@ class FindingsTab(QWidget):
                     parent = self.tree.add_section(
                         section.title, len(section.rows), color, section.starts_open
                     )
-                    for outline_row in section.rows:
-                        self._subjects[outline_row.key] = outline_row.subject
-                        self.tree.add_row(parent, outline_row.key, outline_row.title, outline_row.state)
+                    for item in section.rows:
+                        self._subjects[item.key] = item.subject
+                        self.tree.add_row(parent, item.key, item.title, item.state)
         self._show_details()
 
     def _on_selected(self, item: QTreeWidgetItem | None) -> None:
         self._show_details()
         if self._session.saved and self._session.map.is_empty:
             self._session.show_on_map()
-        pin = (
-            Point(self._selected_comment.pin).buffer(_PIN_RADIUS_FT)
-            if self._selected_comment and self._selected_comment.pin
-            else None
-        )
-        self._session.map.highlight_shape(self.selected_finding.shape if self.selected_finding else pin)
+        finding, comment = self.selected_finding, self._selected_comment
+        pin = Point(comment.pin).buffer(_PIN_RADIUS_FT) if comment and comment.pin else None
+        self._session.map.highlight_shape(finding.shape if finding else pin)
 
     def _show_details(self) -> None:
         saved = self._session.saved
@@ -125,24 +115,13 @@ class FindingsTab(QWidget):
         else:
             notes = saved.journal.notes_on(finding.rule) if finding else ()
             self.page.show_html(subject_page(saved.review, subject, self._session.is_traced, notes))
-        shown = [
-            self.comment_button,
-            *(self.action_buttons[action] for action in (possible_actions(finding) if finding else ())),
-        ]
+        shown = [self.action_buttons[action] for action in possible_actions(finding)] if finding else []
         if comment := self._selected_comment:
-            if comment.state is CommentState.OPEN:
-                shown += [
-                    self.edit_button,
-                    self.state_buttons[CommentState.RESOLVED],
-                    self.state_buttons[CommentState.WITHDRAWN],
-                ]
-            else:
-                shown.append(self.state_buttons[CommentState.OPEN])
+            is_open = comment.state is CommentState.OPEN
+            states = (CommentState.RESOLVED, CommentState.WITHDRAWN) if is_open else (CommentState.OPEN,)
+            shown = [self.state_buttons[state] for state in states] + ([self.edit_button] if is_open else [])
         # Hiding comes first, or the dock would widen to hold them all.
-        for tool_button in sorted(
-            (*self.action_buttons.values(), self.edit_button, *self.state_buttons.values()),
-            key=shown.__contains__,
-        ):
+        for tool_button in sorted(self._row_buttons, key=shown.__contains__):
             tool_button.setVisible(tool_button in shown)
 
     def _on_link(self, scheme: str, key: str) -> None:
@@ -150,34 +129,24 @@ class FindingsTab(QWidget):
         if scheme == "house" and session.draft:
             session.update_draft(facts=session.draft.facts.with_house_facts(key))
             session.review()
-        elif scheme == "vary":
-            self._ask_variance()
+        elif scheme == "vary" and (finding := self.selected_finding):
+            ask_variance(self, finding, partial(session.save_entry, grant_variance, finding))
         elif scheme == "note" and (name := ask_reviewer_name(self)):
             session.save_entry(withdraw_entry, key, name=name)
-
-    def _ask_variance(self) -> None:
-        if finding := self.selected_finding:
-            ask_variance(self, finding, partial(self._session.save_entry, grant_variance, finding))
 
     def _write_comment(self, edited: ReviewerComment | None = None) -> None:
         session, saved = self._session, self._session.saved
         if saved is None:
-            return
-        try:
-            library = load_comment_library(saved, office_file())
-        except InputError as error:
-            session.show_refusal(error)
             return
 
         def save(**values: object) -> None:
             if session.saved and session.saved.folder == saved.folder:
                 session.save_entry(save_comment, **values)
 
-        dialog = ask_comment(self, session.map.canvas, library, edited, save)
-        session.plan_opened.connect(dialog.reject)
-
-    def _edit_comment(self) -> None:
-        self._write_comment(self._selected_comment)
+        with session.showing_refusal():
+            library = load_comment_library(saved, office_file())
+            dialog = ask_comment(self, session.map.canvas, library, edited, save)
+            session.plan_opened.connect(dialog.reject)
 
     def _set_comment_state(self, state: CommentState) -> None:
         if self._selected_comment and (name := ask_reviewer_name(self)):
@@ -185,7 +154,7 @@ class FindingsTab(QWidget):
 
     def _on_activated(self) -> None:
         if self._selected_comment:
-            self._edit_comment()
+            self._write_comment(self._selected_comment)
         elif self.selected_finding:
             self._decide(possible_actions(self.selected_finding)[0])
 

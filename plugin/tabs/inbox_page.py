@@ -1,14 +1,13 @@
 """Reviewing a whole inbox from the dock, and its submissions by what to do next."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from qgis.core import QgsProject
 from qgis.PyQt.QtCore import pyqtSignal
 
 from ...core.base.progress import Progress
-from ...core.dock.lists import ListRow, group_by_next_step
+from ...core.dock.lists import group_by_next_step
 from ...core.dock.pages import inbox_page, listed_submission_page
 from ...core.jobs.batch.run import BatchRequest, run_batch
 from ...core.jobs.batch.uses import save_uses, unknown_uses
@@ -36,13 +35,14 @@ class InboxPage(ListPage):
         self.batch: Batch | None = None
         self._paths: tuple[Path, Path, Path | None] = (Path(), Path(), None)  # inbox, reviews and table
         self.summary_label = Label()
-        self.index_button = button(
-            "Index", lambda: open_externally(self._paths[1] / INDEX_HTML), "Open it in a browser"
-        )
+        self.index_button = button("Index", self._open_index, "Open it in a browser")
         self.run_again_button = button(
             "Run again", lambda: self.review_inbox(*self._paths), "Redo only what has changed"
         )
         self.lay_out(self.summary_label, self.index_button, self.run_again_button)
+
+    def _open_index(self) -> None:
+        open_externally(self._paths[1] / INDEX_HTML)
 
     def ask_for_inbox(self) -> None:
         """Ask for an inbox, and review it."""
@@ -54,6 +54,9 @@ class InboxPage(ListPage):
         """Review an inbox into `out`, first asking about any land uses in the table that are not known."""
         session, file = self._session, office_file()
 
+        def find_unknown(_: Progress) -> list[str]:
+            return unknown_uses(table, file) if table else []
+
         def ask(unknown: list[str]) -> None:
             if not unknown:
                 self._run_batch(inbox, out, table, {})
@@ -64,24 +67,18 @@ class InboxPage(ListPage):
 
         if not session.jobs.has(_INBOX_JOB):
             session.banner.show_message("")
-            session.jobs.start(
-                _INBOX_JOB,
-                "Reading the table",
-                lambda _: unknown_uses(table, file) if table else [],
-                ask,
-                session.show_refusal,
-            )
+            session.jobs.start(_INBOX_JOB, "Reading the table", find_unknown, ask)
 
-    def details_html(self, line: ListRow | None) -> str:
-        if line and isinstance(line.subject, BatchResult):
-            return listed_submission_page(line.subject)
+    def details_html(self, subject: object) -> str:
+        if isinstance(subject, BatchResult):
+            return listed_submission_page(subject)
         return inbox_page(self.batch) if self.batch else ""
 
     def open_current(self) -> None:
         """Open the selected review. One that was refused opens as a submission, to choose its layers."""
-        result = self.selected_row.subject if self.selected_row else None
-        if isinstance(result, BatchResult) and result.headline is None and self.selected_row:
-            self._session.open_into(result.paths, Path(self.selected_row.folder))
+        selected = self.selected_row
+        if selected and isinstance(selected.subject, BatchResult) and selected.subject.headline is None:
+            self._session.open_into(selected.subject.paths, Path(selected.folder))
         else:
             super().open_current()
 
@@ -94,20 +91,14 @@ class InboxPage(ListPage):
                 save_uses(file, answers)
             return run_batch(BatchRequest(inbox, out, table, load_office(file), file), progress=progress)
 
+        def on_done(batch: Batch) -> None:
+            set_office_file(file)
+            self.batch, self._paths = batch, (inbox, out, table)
+            self.summary_label.setText(f"{batch.name}: {batch.tally}")
+            self.tree.clear_rows()
+            self.fill(group_by_next_step(batch, out))
+            self.finished.emit()
+
         remove_layers_from(QgsProject.instance(), out / SITES_GPKG)
         session.map.release_files(None)
-        session.jobs.start(
-            _INBOX_JOB,
-            "Reviewing the inbox",
-            work,
-            partial(self._show_batch, file, (inbox, out, table)),
-            session.show_refusal,
-        )
-
-    def _show_batch(self, file: Path | None, paths: tuple[Path, Path, Path | None], batch: Batch) -> None:
-        set_office_file(file)
-        self.batch, self._paths = batch, paths
-        self.summary_label.setText(f"{batch.name}: {batch.tally}")
-        self.tree.clear_rows()
-        self.fill(group_by_next_step(batch, paths[1]))
-        self.finished.emit()
+        session.jobs.start(_INBOX_JOB, "Reviewing the inbox", work, on_done)

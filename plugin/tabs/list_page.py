@@ -25,14 +25,14 @@ class ListPage(QWidget):
 
     @property
     def selected_row(self) -> ListRow | None:
-        """The selected row."""
         return self._lines.get(self.tree.current_key())
 
     def lay_out(self, top: QWidget | QLayout, *buttons: QWidget) -> None:
         """Put `top` above the list, and `buttons` beside Open."""
         splitter = split_panes(self.tree, self.page, 70)
-        self.setLayout(column(top, splitter, row(self.open_row_button, *buttons, even=True)))
-        self.layout().setStretchFactor(splitter, 1)
+        self.setLayout(
+            column(top, splitter, row(self.open_row_button, *buttons, even=True), stretch=splitter)
+        )
 
     def fill(self, headings: Sequence[ListSection], expand_all: bool = False) -> None:
         self._lines = {line.folder: line for heading in headings for line in heading.rows}
@@ -49,8 +49,8 @@ class ListPage(QWidget):
                 section.setExpanded(expand_all or section.isExpanded())
         self._on_selected()
 
-    def details_html(self, line: ListRow | None) -> str:
-        """The HTML for a row, or with None for the whole list."""
+    def details_html(self, subject: object) -> str:
+        """The HTML for a row's subject, or with None for the whole list."""
         raise NotImplementedError
 
     def open_current(self) -> None:
@@ -59,4 +59,4 @@ class ListPage(QWidget):
 
     def _on_selected(self) -> None:
         self.open_row_button.setEnabled(self.selected_row is not None)
-        self.page.show_html(self.details_html(self.selected_row))
+        self.page.show_html(self.details_html(self.selected_row.subject if self.selected_row else None))

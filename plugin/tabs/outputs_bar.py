@@ -6,6 +6,7 @@ from pathlib import Path
 from qgis.gui import QgisInterface
 from qgis.PyQt.QtWidgets import QWidget
 
+from ...core.base.progress import Progress
 from ...core.dock.letters import write_dock_letter
 from ...core.jobs.record import write_record
 from ...core.model.review import REPORT_HTML
@@ -24,47 +25,38 @@ from ..widgets.controls import Commands, button, menu_button, open_externally, r
 class OutputsBar(QWidget):
     def __init__(self, session: ReviewSession, iface: QgisInterface) -> None:
         super().__init__()
-        self._session, self.exhibit_controller = (
-            session,
-            ExhibitController(self, iface, session, self._open_output),
-        )
-        self.report_button = button(
-            "Report", partial(self.open_file, REPORT_HTML), "Open the report in a browser"
-        )
-        letters = [
-            (kind.label, partial(self.write_letter, kind)) for kind in (*LetterKind, *PermitDocumentKind)
-        ]
+        self._session = session
+        self.exhibit_controller = ExhibitController(self, iface, session, self._open_output)
+        open_report = partial(self.open_file, REPORT_HTML)
+        self.report_button = button("Report", open_report, "Open the report in a browser")
+        kinds = (*LetterKind, *PermitDocumentKind)
+        letters = [(kind.label, partial(self.write_letter, kind)) for kind in kinds]
         self.letter_button = menu_button("Letter", letters, "Write a letter, and open it for editing")
         self.exhibit_button = button("Exhibit", self._ask_for_exhibit, "Make a map for a hearing")
         others: Commands = [
-            ("Save the appeal record\u2026", self.save_record),
+            ("Save the appeal record…", self.save_record),
             ("Open the review's folder", partial(self.open_file, "")),
             ("Show the whole site on the map", session.show_on_map),
-            ("Change your name\u2026", partial(ask_reviewer_name, self, ask_again=True)),
+            ("Change your name…", partial(ask_reviewer_name, self, ask_again=True)),
         ]
         self.more_button = menu_button("More", others)
-        self.setLayout(
-            row(self.report_button, self.letter_button, self.exhibit_button, self.more_button, even=True)
-        )
+        buttons = (self.report_button, self.letter_button, self.exhibit_button, self.more_button)
+        self.setLayout(row(*buttons, even=True))
 
     def open_file(self, name: str) -> None:
         """Open one of the review's files, or with an empty name its folder."""
-        if self._session.saved is None:
+        if (saved := self._session.saved) is None:
             return
-        path = self._session.saved.folder / name
+        path = saved.folder / name
         if not path.exists():
-            self._session.show_refusal(
-                self._session.saved.missing_files_message()
-                or f"{name} is missing. Press Review to write it again."
-            )
+            missing = f"{name} is missing. Press Review to write it again."
+            self._session.show_refusal(saved.missing_files_message() or missing)
         elif not open_externally(path):
             self._session.show_refusal(f"No program here would open {path}. Open it yourself.")
 
     def _offer_folder(self, path: Path) -> None:
-        where = Path(path.parent.name, path.name)
-        self._session.banner.show_message(
-            f"Saved {where}.", commands=[("Show the folder", partial(open_externally, path.parent))]
-        )
+        offer = ("Show the folder", partial(open_externally, path.parent))
+        self._session.banner.show_message(f"Saved {Path(path.parent.name, path.name)}.", offer)
 
     def _open_output(self, path: Path) -> None:
         if open_externally(path):
@@ -74,12 +66,8 @@ class OutputsBar(QWidget):
 
     def write_letter(self, kind: LetterKind | PermitDocumentKind) -> None:
         if saved := self._session.require_current_review():
-            office, name = office_file(), get_preference("name")
-            self._session.write_output(
-                "Writing the letter",
-                lambda _: write_dock_letter(saved, kind, office, name),
-                self._open_output,
-            )
+            write = partial(write_dock_letter, saved, kind, office_file(), get_preference("name"))
+            self._session.write_output("Writing the letter", lambda _: write(), self._open_output)
 
     def save_record(self) -> None:
         """Ask where, and save the appeal record as a zip."""
@@ -88,13 +76,11 @@ class OutputsBar(QWidget):
         suggested = saved.folder.with_name(f"{saved.folder.name}_record.zip")
         if out := pick_new_file(self, "Save the appeal record", suggested, "Zip (*.zip)"):
             file = office_file()
-            self._session.write_output(
-                "Packing the record",
-                lambda progress: write_record(
-                    saved.folder, out, register=load_office(file).register, progress=progress
-                ),
-                self._offer_folder,
-            )
+
+            def work(progress: Progress) -> Path:
+                return write_record(saved.folder, out, register=load_office(file).register, progress=progress)
+
+            self._session.write_output("Packing the record", work, self._offer_folder)
 
     def _ask_for_exhibit(self) -> None:
         if saved := self._session.require_current_review():

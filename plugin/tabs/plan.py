@@ -22,6 +22,8 @@ from .facts_form import FactsForm
 from .pond_bar import PondBar
 from .roles_form import RolesForm
 
+_OFFICE_CHOICES = ("Use the office settings that came with it", "Use today's office settings")
+
 
 class PlanTab(QScrollArea):
     def __init__(self, session: ReviewSession, iface: QgisInterface) -> None:
@@ -39,57 +41,34 @@ class PlanTab(QScrollArea):
         self.sheet_form = SheetForm(session, self.pick_form.place_form)
         self.pond_bar = PondBar(session)
         self.office_combo = ComboBox("Office settings")
-        self.office_combo.addItems(
-            ["Use the office settings that came with it", "Use today's office settings"]
-        )
+        self.office_combo.addItems(_OFFICE_CHOICES)
         self.office_combo.activated.connect(lambda index: session.update_draft(uses_own_office=index == 0))
         self.change_folder_button = button(
-            "Change\u2026", self._change_folder, "Save the review in another folder"
+            "Change…", self._change_folder, "Save the review in another folder"
         )
         where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
-        top = (
-            self.summary_label,
-            self.sheet_form,
-            self.trace_button,
-            self.pick_form,
-            where,
-            self.office_combo,
-            self._layers_heading,
-        )
-        set_scroll_contents(
-            self,
-            column(
-                *top,
-                self.roles_form,
-                self.tracing_form,
-                self.cautions_label,
-                self.pond_bar,
-                self.facts_form,
-                None,
-                margin=6,
-            ),
-        )
+        takeoff = (self.summary_label, self.sheet_form, self.trace_button, self.pick_form)
+        layers = (self._layers_heading, self.roles_form, self.tracing_form, self.cautions_label)
+        facts = (self.pond_bar, self.facts_form)
+        set_scroll_contents(self, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
         session.draft_changed.connect(self._refresh)
         session.plan_opened.connect(self.sheet_form.on_plan_opened)
         session.plan_opened.connect(lambda: self.verticalScrollBar().setValue(0))
 
     def focus_fact(self, key: str) -> None:
         """Scroll to a fact's editor, and give it the focus."""
-        self._scroll_and_focus(
-            self.pond_bar.open_form_button if key == POND_MODEL else self.facts_form.editors[key]
-        )
+        editor = self.pond_bar.open_form_button if key == POND_MODEL else self.facts_form.editors[key]
+        self._scroll_and_focus(editor)
 
     def focus_role(self, role: Role) -> None:
         """Scroll to where a role's layer is chosen, picked or traced, and give that the focus."""
         if self._session.inspection.pick_sources and role in self.pick_form.role_buttons:
             self._scroll_and_focus(self.pick_form.role_buttons[role])
             self._session.picker.start(role)
+        elif self._session.is_traced:
+            self._scroll_and_focus(self.tracing_form.draw_buttons[role])
         else:
-            self._scroll_and_focus(
-                self.tracing_form.draw_buttons[role]
-                if self._session.is_traced
-                else self.roles_form.combos[role]
-            )
+            self._scroll_and_focus(self.roles_form.combos[role])
 
     def _scroll_and_focus(self, widget: QWidget) -> None:
         self.ensureWidgetVisible(widget, 0, self.viewport().height() // 2)
@@ -111,11 +90,9 @@ class PlanTab(QScrollArea):
                 f"disturbed. Check {to_check} and the facts, then press Review."
             )
         self.summary_label.set_color(colors.attention if inspection.problem else "")
-        self.cautions_label.show_text("\n\n".join(cautions))
-        self.cautions_label.set_color(colors.unknown)
-        self.trace_button.setVisible(
-            bool(inspection.problem) and not (inspection.layers or inspection.replay or session.saved)
-        )
+        self.cautions_label.show_text("\n\n".join(cautions), colors.unknown)
+        has_shapes = inspection.layers or inspection.replay or session.saved
+        self.trace_button.setVisible(bool(inspection.problem) and not has_shapes)
         self.sheet_form.setVisible(inspection.uses_pdf_sheets)
         has_layers = any(not is_picks_layer(layer.name) for layer in inspection.layers)
         self._layers_heading.setVisible(has_layers or session.is_traced)
@@ -125,9 +102,8 @@ class PlanTab(QScrollArea):
         self.pick_form.setVisible(bool(inspection.pick_sources) and not lacks_scale)
         self.office_combo.setVisible(draft.own_office is not None)
         self.office_combo.setCurrentIndex(0 if draft.uses_own_office else 1)
-        copy_note = (
-            " The submission is read from the copy there." if draft.source is DraftSource.SAVED_COPY else ""
-        )
+        is_copy = draft.source is DraftSource.SAVED_COPY
+        copy_note = " The submission is read from the copy there." if is_copy else ""
         where = Path(draft.folder.parent.name, draft.folder.name)
         self.folder_label.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
         self.change_folder_button.setVisible(not (session.saved or session.is_traced))
@@ -138,19 +114,10 @@ class PlanTab(QScrollArea):
 
     def _change_folder(self) -> None:
         session, draft = self._session, self._session.draft
-        if (
-            draft
-            and not session.jobs.has(OPEN_JOB, REVIEW_JOB)
-            and (folder := pick_folder(self, "Folder for the review"))
-        ):
 
-            def on_done(moved: Draft) -> None:
-                session.update_draft(folder=moved.folder)
+        def on_done(moved: Draft) -> None:
+            session.update_draft(folder=moved.folder)
 
-            session.jobs.start(
-                OPEN_JOB,
-                "Checking the folder",
-                lambda _: draft.with_folder(folder),
-                on_done,
-                session.show_refusal,
-            )
+        is_busy = session.jobs.has(OPEN_JOB, REVIEW_JOB)
+        if draft and not is_busy and (folder := pick_folder(self, "Folder for the review")):
+            session.jobs.start(OPEN_JOB, "Checking the folder", lambda _: draft.with_folder(folder), on_done)

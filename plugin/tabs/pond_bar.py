@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from qgis.PyQt.QtWidgets import QWidget
 
-from ...core.base.errors import InputError
 from ...core.dock.draft import review_without_terrain
 from ...core.model.ponds import POND_MODEL
 from ...core.model.review import Review
@@ -22,25 +21,17 @@ class PondBar(QWidget):
         super().__init__()
         self._session = session
         self.status_label = Label()
-        self.open_form_button = button(
-            "Pond model\u2026", self._open_form, "Enter or change the ponds, and route them"
-        )
+        tooltip = "Enter or change the ponds, and route them"
+        self.open_form_button = button("Pond model…", self._open_form, tooltip)
         self.remove_model_button = button("", partial(self._set_model, None))
-        self.setLayout(
-            column(
-                Label("Ponds", bold=True),
-                self.status_label,
-                row(self.open_form_button, self.remove_model_button, None),
-            )
-        )
+        buttons = row(self.open_form_button, self.remove_model_button, None)
+        self.setLayout(column(Label("Ponds", bold=True), self.status_label, buttons))
         self.layout().setContentsMargins(0, 10, 0, 0)
         session.draft_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         if draft := self._session.draft:
-            was_sent, is_own = (
-                POND_MODEL in facts for facts in (draft.facts.applicant, draft.facts.reviewer)
-            )
+            was_sent, is_own = POND_MODEL in draft.facts.applicant, POND_MODEL in draft.facts.reviewer
             if is_own:
                 instead = ", in place of the applicant's" if was_sent else ""
                 self.status_label.setText(f"Your model is used{instead}.")
@@ -57,15 +48,9 @@ class PondBar(QWidget):
         if session.saved and not session.has_unreviewed_changes:
             self._show_form(session.saved.review)
             return
-        try:
-            traced = session.traced_layers.shapes() if session.is_traced else None
-        except InputError as error:
-            session.show_refusal(error)
-            return
-        work = partial(review_without_terrain, draft, office_file(), traced)
-        session.jobs.start(
-            INSPECT_JOB, "Measuring the drainage areas", work, self._show_form, session.show_refusal
-        )
+        with session.showing_refusal():
+            work = partial(review_without_terrain, draft, office_file(), session.traced_shapes())
+            session.jobs.start(INSPECT_JOB, "Measuring the drainage areas", work, self._show_form)
 
     def _show_form(self, review: Review) -> None:
         from ...core.dock.pond_form import PlanInputs

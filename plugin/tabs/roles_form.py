@@ -5,7 +5,7 @@ from functools import partial
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from ...core.dock.layer_choices import layers_for_role, with_choice
+from ...core.dock.layer_choices import layers_for_role
 from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import GRADE_ROLES, ROLE_LABELS, Role
 from ..session import ReviewSession
@@ -26,7 +26,7 @@ _NO_LAYER_LABELS = {
     Role.PARCELS: "(no layer: as the site)",
     Role.EXISTING_SURFACE: "(no layer: the DEM, if any)",
 }
-_SEVERAL = "Several layers\u2026"
+_SEVERAL = "Several layers…"
 
 
 class RolesForm(QWidget):
@@ -42,18 +42,15 @@ class RolesForm(QWidget):
             layout.addRow(label, combo)
         self.units_combo = ComboBox(labels=_UNITS, min_chars=8)
         self.units_combo.setToolTip("Only for a drawing in local coordinates")
-        self.units_combo.activated.connect(lambda: session.update_draft(units=self.units_combo.currentData()))
+        self.units_combo.on_chosen(lambda units: session.update_draft(units=units))
         layout.addRow("Units", self.units_combo)
         self.reset_button = button("Undo my choices", lambda: session.update_draft(layers={}, units=None))
         self.setLayout(column(layout, row(None, self.reset_button)))
         session.draft_changed.connect(self._refresh)
 
     def _layer_names(self) -> list[str]:
-        return list(
-            dict.fromkeys(
-                layer.name for layer in self._session.inspection.layers if not is_picks_layer(layer.name)
-            )
-        )
+        names = (layer.name for layer in self._session.inspection.layers)
+        return list(dict.fromkeys(name for name in names if not is_picks_layer(name)))
 
     def _refresh(self) -> None:
         draft = self._session.draft
@@ -65,15 +62,12 @@ class RolesForm(QWidget):
             choices = list(dict.fromkeys([(), *singles, used]))
             if choices != self._choices.get(role):
                 self._choices[role] = choices
-                combo.clear()
-                combo.addItems([" + ".join(names) for names in choices])
+                combo.set_texts([" + ".join(names) for names in choices])
                 if len(singles) > 1 and role not in GRADE_ROLES:
                     combo.addItem(_SEVERAL)
             is_picked = any(pick.role is role for pick in self._session.takeoff.picks)
-            combo.setItemText(
-                0,
-                "(picked on the plan)" if is_picked else _NO_LAYER_LABELS.get(role, "(no layer: not known)"),
-            )
+            no_layer = _NO_LAYER_LABELS.get(role, "(no layer: not known)")
+            combo.setItemText(0, "(picked on the plan)" if is_picked else no_layer)
             combo.setCurrentIndex(choices.index(used))
             combo.setToolTip(plain_tooltip(combo.currentText()))
         self.units_combo.select_data(draft.units)
@@ -91,7 +85,7 @@ class RolesForm(QWidget):
 
     def _set_layers(self, role: Role, names: tuple[str, ...]) -> None:
         if self._session.draft:
-            self._session.update_draft(layers=with_choice(self._session.draft.layers, role, names))
+            self._session.update_draft(layers={**self._session.draft.layers, role.value: names})
 
 
 class LayersDialog(OkCancelDialog):

@@ -20,14 +20,11 @@ class RoundsTab(QWidget):
         super().__init__()
         self._session = session
         self.page = HtmlView("Comparison with the earlier round")
-        sources = [("A zip or files\u2026", self._pick_files), ("A folder\u2026", self._pick_folder)]
+        sources = [("A zip or files…", self._pick_files), ("A folder…", self._pick_folder)]
         self.resubmittal_button = menu_button("Resubmittal", sources, "Open the next round of this plan")
-        self.compare_button = button(
-            "Compare with earlier\u2026", self._compare, "Pick an earlier round's review"
-        )
-        self.setLayout(
-            column(row(self.resubmittal_button, self.compare_button, even=True), self.page, margin=2)
-        )
+        self.compare_button = button("Compare with earlier…", self._compare, "Pick an earlier round's review")
+        buttons = row(self.resubmittal_button, self.compare_button, even=True)
+        self.setLayout(column(buttons, self.page, margin=2))
         session.redraw_when_loaded(self, self._refresh)
 
     def _refresh(self) -> None:

@@ -11,8 +11,10 @@ from ...processing.settings import office_file
 from ..dialogs.files import pick_files, pick_folder, pick_new_file
 from ..preferences import recent_reviews
 from ..session import ReviewSession
-from ..widgets.controls import Commands, Label, column, fill_menu, set_scroll_contents
+from ..widgets.controls import Commands, Label, as_slot, column, fill_menu, set_scroll_contents
 
+_DROP_HERE = "Drop a submission here\n\nA PDF, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
+_DROP_STYLE = "QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }"
 _NO_OFFICE = (
     "Your office's maps and letterhead are not set up yet. Reviews work without them, but cannot tell about "
     "closed watersheds or trout streams."
@@ -26,25 +28,21 @@ class StartPage(QScrollArea):
         super().__init__()
         self._session = session
         self.open_commands: Commands = [
-            ("A zip or files\u2026", lambda: session.open_paths(pick_files(self, "The submission"))),
-            ("A folder\u2026", self._pick_folder),
-            ("A saved review\u2026", lambda: session.open_folder(pick_folder(self, "The review's folder"))),
-            ("A whole inbox\u2026", ask_for_inbox),
-            ("Trace over the map\u2026", self._start_tracing),
+            ("A zip or files…", lambda: session.open_paths(pick_files(self, "The submission"))),
+            ("A folder…", self._pick_folder),
+            ("A saved review…", lambda: session.open_folder(pick_folder(self, "The review's folder"))),
+            ("A whole inbox…", ask_for_inbox),
+            ("Trace over the map…", self._start_tracing),
             ("The example", session.open_example),
-            ("The example PDF sheet", session.open_example_sheets),
+            ("The example PDF sheet", partial(session.open_example, as_sheets=True)),
         ]
-        drop_target = Label(
-            "Drop a submission here\n\nA PDF, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
-        )
+        drop_target = Label(_DROP_HERE)
         drop_target.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        drop_target.setStyleSheet(
-            "QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }"
-        )
+        drop_target.setStyleSheet(_DROP_STYLE)
         layout = column(drop_target, Label("Or open"), *_push_buttons(self.open_commands), margin=8)
         sections: list[tuple[str, Commands]] = [("Recent reviews", self._recent_choices())]
         if office_file() is None:
-            sections.append((_NO_OFFICE, [("Set up the office\u2026", partial(show_options, ""))]))
+            sections.append((_NO_OFFICE, [("Set up the office…", partial(show_options, ""))]))
         for heading, choices in sections:
             if choices:
                 layout.addSpacing(14)
@@ -71,8 +69,4 @@ class StartPage(QScrollArea):
 
 
 def _push_buttons(choices: Commands) -> list[QPushButton]:
-    buttons = []
-    for text, callback in choices:
-        buttons.append(QPushButton(text.replace("&", "&&")))
-        buttons[-1].clicked.connect(lambda _=False, callback=callback: callback())
-    return buttons
+    return [QPushButton(text.replace("&", "&&"), clicked=as_slot(callback)) for text, callback in choices]

@@ -26,7 +26,7 @@ class PageChooser(QWidget):
 
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
-        self._session, self.jobs = session, JobQueue(self)
+        self._session, self.jobs = session, JobQueue(self, session.show_refusal)
         self._files: tuple[str, ...] = ()
         self._current_page: tuple[str, int] | None = None
         self._pages_to_draw: deque[int] = deque()  # the worker takes from this, and adds to the next
@@ -47,19 +47,15 @@ class PageChooser(QWidget):
         self.jobs.changed.connect(self._show_finished)
         self.setLayout(column(self.file_combo, pages))
 
-    def show_files(
-        self, files: Sequence[str], current: tuple[str, int] | None, is_another_plan: bool
-    ) -> None:
+    def show_files(self, files: Sequence[str], current: tuple[str, int] | None, is_new_plan: bool) -> None:
         """List those PDFs, and select the current page, which is a file and a number from 1."""
         is_another_page, self._current_page = current != self._current_page, current
-        if tuple(files) != self._files or is_another_plan:
+        if tuple(files) != self._files or is_new_plan:
             self._files = tuple(files)
-            self.file_combo.clear()
-            self.file_combo.addItems(files)
-            self.file_combo.setVisible(len(files) > 1)
-            self.file_combo.setCurrentIndex(
-                self._files.index(current[0]) if current and current[0] in files else 0
+            self.file_combo.set_texts(
+                files, files.index(current[0]) if current and current[0] in files else 0
             )
+            self.file_combo.setVisible(len(files) > 1)
             self._open_file()
         elif current and is_another_page and current[0] != self.file_combo.currentText():
             self.file_combo.setCurrentText(current[0])
@@ -82,18 +78,11 @@ class PageChooser(QWidget):
                     return wanted.popleft()
                 return None
 
-            work = partial(
-                draw_thumbnails,
-                self._session.draft,
-                self.file_combo.currentText(),
-                next_page,
-                self._finished.append,
-            )
-            self.jobs.start(
-                _DRAW_JOB, "", work, lambda _: self._on_drawing_done(), self._session.show_refusal
-            )
+            file, show = self.file_combo.currentText(), self._finished.append
+            work = partial(draw_thumbnails, self._session.draft, file, next_page, show)
+            self.jobs.start(_DRAW_JOB, "", work, self._on_drawing_done)
 
-    def _on_drawing_done(self) -> None:
+    def _on_drawing_done(self, _: None) -> None:
         self._show_finished()
         self._queue_visible_pages()
 
@@ -110,17 +99,13 @@ class PageChooser(QWidget):
                 self.page_list.item(thumbnail.number - 1).setIcon(_page_icon(thumbnail))
 
     def _queue_visible_pages(self) -> None:
-        pages = self.page_list
+        pages, count = self.page_list, self.page_list.count()
         visible = [
-            row
-            for row in range(pages.count())
-            if pages.visualItemRect(pages.item(row)).intersects(pages.rect())
+            row for row in range(count) if pages.visualItemRect(pages.item(row)).intersects(pages.rect())
         ]
-        rows = range(min(visible, default=0), min(max(visible, default=0) + 1 + _PAGES_AHEAD, pages.count()))
+        rows = range(min(visible, default=0), min(max(visible, default=0) + 1 + _PAGES_AHEAD, count))
         self._pages_to_draw.clear()
-        self._pages_to_draw.extend(
-            row + 1 for row in rows if row + 1 not in self._has_picture and pages.count() > 1
-        )
+        self._pages_to_draw.extend(row + 1 for row in rows if row + 1 not in self._has_picture and count > 1)
         if self._pages_to_draw and not self.jobs.has(_DRAW_JOB):
             self._start_drawing()
 

@@ -4,22 +4,12 @@ import re
 from functools import partial
 from typing import Any
 
-from qgis.PyQt.QtCore import Qt, QTimer
+from qgis.PyQt.QtCore import QSignalBlocker, Qt, QTimer
 from qgis.PyQt.QtGui import QColor, QHideEvent, QIcon, QPixmap, QShowEvent
-from qgis.PyQt.QtWidgets import (
-    QAbstractItemView,
-    QCheckBox,
-    QGridLayout,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QSizePolicy,
-    QToolButton,
-    QWidget,
-)
+from qgis.PyQt.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
 
 from ...core.base.parsing import parse_period
-from ...core.dock.pick_state import PickState, format_size
+from ...core.dock.pick_state import PickState
 from ...core.dock.tracing import OPTIONAL_ROLES, TRACED_ROLES
 from ...core.gis.shapes import sqft, union
 from ...core.intake.layers.cleaning import LINE_ROLES
@@ -29,7 +19,7 @@ from ...core.model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from ...core.model.takeoff import Pick
 from ..map.traced_layers import ROLE_COLORS, SURFACE_CHOICES
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, Label, button, column, plain_tooltip, row, widget_with
+from ..widgets.controls import ComboBox, Label, button, column, line_edit, plain_tooltip, row, widget_with
 from .place_form import PlaceForm
 from .shape_picker import HOVER_COLOR, PickMode
 
@@ -45,15 +35,14 @@ _VISIBLE_ROWS = 6
 class PickForm(QWidget):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
-        self._session, self._picker = session, session.picker
-        picker = session.picker
+        self._session = session
+        self._picker = picker = session.picker
         self.source_combo = ComboBox("The drawing to pick from")
-        self.instructions_label = Label()
-        self.reasons_label = Label()
+        self.instructions_label, self.reasons_label = Label(), Label()
         self.source_combo.activated.connect(
             lambda index: picker.show_source(picker.pick_state.sources[index])
         )
-        self.role_buttons: dict[Role, QToolButton] = {}
+        self.role_buttons: dict[Role, QWidget] = {}
         self.amount_labels: dict[Role, Label] = {}
         self.none_boxes: dict[Role, QCheckBox] = {}
         self.mode_buttons = {mode: button(mode.value, partial(self._set_mode, mode)) for mode in PickMode}
@@ -66,18 +55,9 @@ class PickForm(QWidget):
         self._set_up_shape_list()
         self.place_form = PlaceForm(session)
         tools = row(*self.mode_buttons.values(), self.cut_button, self.undo_button, even=True)
-        self.setLayout(
-            column(
-                self.source_combo,
-                self._build_role_grid(),
-                tools,
-                self.instructions_label,
-                self._build_details(),
-                self.shape_list,
-                self.reasons_label,
-                self.place_form,
-            )
-        )
+        roles = (self.source_combo, self._build_role_grid(), tools, self.instructions_label)
+        shapes = (self._build_details(), self.shape_list, self.reasons_label)
+        self.setLayout(column(*roles, *shapes, self.place_form))
         picker.changed.connect(self._refresh)
         picker.pick_added.connect(self._select)
 
@@ -100,7 +80,7 @@ class PickForm(QWidget):
             toggle.setIcon(QIcon(swatch))
             toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             toggle.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-            self.amount_labels[role] = Label()
+            self.amount_labels[role] = amount = Label()
             grid.addWidget(toggle, row_index, 0)
             if role in OPTIONAL_ROLES:
                 self.none_boxes[role] = box = QCheckBox("None")
@@ -108,15 +88,13 @@ class PickForm(QWidget):
                 box.setToolTip("The plan has none. Otherwise, with nothing picked, it is not known")
                 box.clicked.connect(partial(self._set_has_none, role))
             boxes = [self.none_boxes[role]] if role in self.none_boxes else []
-            grid.addLayout(
-                row(self.amount_labels[role], *boxes, stretch=self.amount_labels[role]), row_index, 1
-            )
+            grid.addLayout(row(amount, *boxes, stretch=amount), row_index, 1)
         return grid
 
     def _set_up_shape_list(self) -> None:
         shapes = self.shape_list
         shapes.setAccessibleName("Shapes picked and on offer")
-        shapes.setSelectionMode(QAbstractItemView.SelectionMode.ExtendedSelection)
+        shapes.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
         shapes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         shapes.setFixedHeight(_VISIBLE_ROWS * (shapes.fontMetrics().height() + 3) + 4)
         shapes.setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -128,24 +106,17 @@ class PickForm(QWidget):
     def _build_details(self) -> QWidget:
         surfaces = {surface: surface.replace("_", " ").capitalize() for surface in SURFACE_CHOICES}
         self.surface_combo = ComboBox("Surface", {"": "Surface not stated", **surfaces})
-        self.connected_combo = ComboBox(
-            "Directly connected", {None: "Connected?", True: "Connected", False: "Disconnected"}
-        )
-        self.built_edit, self.removed_box = QLineEdit(), QCheckBox("To be removed")
-        self.built_edit.setPlaceholderText("Year built")
-        self.built_edit.setAccessibleName("Year or date built")
-        self.surface_combo.activated.connect(
-            lambda: self._update_selected(surface=self.surface_combo.currentData())
-        )
-        self.connected_combo.activated.connect(
-            lambda: self._update_selected(connected=self.connected_combo.currentData())
-        )
-        self.removed_box.clicked.connect(lambda: self._update_selected(removed=self.removed_box.isChecked()))
+        connections = {None: "Connected?", True: "Connected", False: "Disconnected"}
+        self.connected_combo = ComboBox("Directly connected", connections)
+        self.built_edit = line_edit("Year or date built", "Year built")
+        self.removed_box = QCheckBox("To be removed")
+        self.surface_combo.on_chosen(lambda surface: self._update_selected(surface=surface))
+        self.connected_combo.on_chosen(lambda connected: self._update_selected(connected=connected))
+        self.removed_box.clicked.connect(lambda removed: self._update_selected(removed=removed))
         self.built_edit.editingFinished.connect(self._commit_built_date)
         self._existing_details = widget_with(row(self.built_edit, self.removed_box, even=True))
-        self.details_panel = widget_with(
-            column(row(self.surface_combo, self.connected_combo, even=True), self._existing_details)
-        )
+        combos = row(self.surface_combo, self.connected_combo, even=True)
+        self.details_panel = widget_with(column(combos, self._existing_details))
         return self.details_panel
 
     def _set_mode(self, mode: PickMode) -> None:
@@ -162,9 +133,7 @@ class PickForm(QWidget):
         picker, state = self._picker, self._picker.pick_state
         if not state.sources:
             return
-        self.source_combo.clear()
-        self.source_combo.addItems([source.file for source in state.sources])
-        self.source_combo.setCurrentIndex(state.source_index)
+        self.source_combo.set_texts([source.file for source in state.sources], state.source_index)
         self.source_combo.setVisible(len(state.sources) > 1)
         for role, toggle in self.role_buttons.items():
             toggle.setChecked(picker.is_picking and role is picker.role)
@@ -172,18 +141,15 @@ class PickForm(QWidget):
             if role in self.none_boxes:
                 self.none_boxes[role].setChecked(state.has_none(role))
                 self.none_boxes[role].setVisible(not state.picks(role) and not amount)
+        current_mode = PickMode.TRACE if picker.is_tracing else picker.pick_mode
         for mode, toggle in self.mode_buttons.items():
-            toggle.setChecked(
-                picker.is_picking and mode is (PickMode.TRACE if picker.is_tracing else picker.pick_mode)
-            )
+            toggle.setChecked(picker.is_picking and mode is current_mode)
         self.mode_buttons[PickMode.CLICK].setEnabled(picker.role not in LINE_ROLES)
         self.cut_button.setChecked(picker.is_picking and picker.is_cutting)
         self.cut_button.setEnabled(picker.role not in LINE_ROLES and bool(state.picks(picker.role)))
         self.undo_button.setEnabled(bool(picker.undo_stack))
-        instructions = _INSTRUCTIONS[PickMode.TRACE if picker.is_tracing else picker.pick_mode]
-        self.instructions_label.setText(
-            instructions if picker.is_picking else "Press a role to pick its shapes on the map."
-        )
+        at_rest = "Press a role to pick its shapes on the map."
+        self.instructions_label.setText(_INSTRUCTIONS[current_mode] if picker.is_picking else at_rest)
         self._list_shapes()
 
     def _format_amount(self, role: Role) -> str:
@@ -193,39 +159,34 @@ class PickForm(QWidget):
         if (shapes := inspection.shapes.get(role)) and role not in LINE_ROLES:
             return state.format_with_stated(role, sqft(union(shapes)))
         roles = (role, Role.PARCELS) if role is Role.SITE else (role,)
-        names = [
-            layer.name
-            for layer in inspection.layers
-            if layer.role in roles and not is_picks_layer(layer.name)
-        ]
+        names = [layer.name for layer in inspection.layers if layer.role in roles]
+        names = [name for name in names if not is_picks_layer(name)]
         if names and role not in inspection.unsettled_roles:
             return f"layer {names[0][:40]}"
         return "" if role in OPTIONAL_ROLES else "to be picked"
 
     def _list_shapes(self) -> None:
         state, role = self._picker.pick_state, self._picker.role
-        rows: list[Pick | Candidate] = (
-            [*state.picks(role), *state.unpicked_candidates(role)]
-            if state.candidates_by_kind is not None
-            else []
-        )
+        rows: list[Pick | Candidate] = []
+        if state.is_searched:
+            rows = [*state.picks(role), *state.unpicked_candidates(role)]
         if rows != self._rows:
             selected, self._rows = [pick.id for pick in self._selected_picks()], rows
-            self.shape_list.blockSignals(True)
-            self.shape_list.clear()
-            for subject in rows:
-                item = QListWidgetItem(_row_label(state, subject), self.shape_list)
-                item.setCheckState(
-                    Qt.CheckState.Checked if isinstance(subject, Pick) else Qt.CheckState.Unchecked
-                )
-                item.setToolTip(plain_tooltip(_row_reasons(state, subject)))
-                item.setSelected(isinstance(subject, Pick) and subject.id in selected)
-            self.shape_list.blockSignals(False)
+            with QSignalBlocker(self.shape_list):
+                self.shape_list.clear()
+                for subject in rows:
+                    is_picked = isinstance(subject, Pick)
+                    item = QListWidgetItem(_row_label(state, subject), self.shape_list)
+                    item.setCheckState(Qt.CheckState.Checked if is_picked else Qt.CheckState.Unchecked)
+                    item.setToolTip(plain_tooltip(_row_reasons(state, subject)))
+                    item.setSelected(is_picked and subject.id in selected)
         self._show_details()
 
+    def _selected_rows(self) -> list[Pick | Candidate]:
+        return [self._rows[index.row()] for index in self.shape_list.selectedIndexes()]
+
     def _selected_picks(self) -> list[Pick]:
-        rows = (self._rows[index.row()] for index in self.shape_list.selectedIndexes())
-        return [subject for subject in rows if isinstance(subject, Pick) and not subject.is_cut]
+        return [pick for pick in self._selected_rows() if isinstance(pick, Pick) and not pick.is_cut]
 
     def _select(self, pick: Pick) -> None:
         if pick in self._rows:
@@ -251,7 +212,7 @@ class PickForm(QWidget):
         self.removed_box.setChecked(shown.removed)
         if not (self.built_edit.hasFocus() and self.built_edit.isModified()):
             self.built_edit.setText(shown.built)
-        rows = [self._rows[index.row()] for index in self.shape_list.selectedIndexes()]
+        rows = self._selected_rows()
         self.reasons_label.show_text(_row_reasons(self._picker.pick_state, rows[0]) if len(rows) == 1 else "")
 
     def _highlight(self, item: QListWidgetItem) -> None:
@@ -263,11 +224,10 @@ class PickForm(QWidget):
 
     def _on_item_checked(self, item: QListWidgetItem) -> None:
         subject, role = self._rows[self.shape_list.row(item)], self._picker.role
-        change = (
-            partial(PickState.without_pick, pick=subject)
-            if isinstance(subject, Pick)
-            else partial(PickState.with_pick, role=role, candidate=subject)
-        )
+        if isinstance(subject, Pick):
+            change = partial(PickState.without_pick, pick=subject)
+        else:
+            change = partial(PickState.with_pick, role=role, candidate=subject)
         # Later, since the list is rebuilt, and Qt is still using the item.
         QTimer.singleShot(0, lambda: self._picker.apply_change(change))
 
@@ -295,13 +255,12 @@ def _row_label(state: PickState, subject: Pick | Candidate) -> str:
         return f"{subject.sqft:,} sq ft: {quotes[-1] if quotes else subject.reasons[0]}"
     if subject.id not in state.shapes_by_id:
         return "A shape that is no longer in the drawing"
-    details = (
-        subject.surface.replace("_", " "),
-        subject.built and f"built {subject.built}",
-        "removed" if subject.removed else "",
-    )
-    size = format_size(state.shapes_by_id[subject.id][1], state.shapes_by_id[subject.id][0])
-    return ", ".join(filter(None, (f"Less {size}" if subject.is_cut else size, *details)))
+    source, candidate = state.shapes_by_id[subject.id]
+    shape = candidate.shape
+    size = f"{candidate.sqft:,} sq ft" if shape.area else f"{source.to_map(shape).length:,.1f} ft"
+    built, removed = subject.built and f"built {subject.built}", "removed" if subject.removed else ""
+    details = (f"Less {size}" if subject.is_cut else size, subject.surface.replace("_", " "), built, removed)
+    return ", ".join(filter(None, details))
 
 
 def _row_reasons(state: PickState, subject: Pick | Candidate) -> str:

@@ -15,7 +15,7 @@ from qgis.core import (
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QHideEvent
-from qgis.PyQt.QtWidgets import QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QWidget
 from shapely.geometry.base import BaseGeometry
 
 from ...core.base.errors import InputError
@@ -28,11 +28,13 @@ from ...processing.geometry import transform_to_county
 from ..map.backdrop import backdrop_layers
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, Label, button, column, row, widget_with
+from ..widgets.controls import ComboBox, Label, button, column, line_edit, row, widget_with
 
 _FIT_JOB = "fit"
 _MARK_COLOR = "#008a3e"
 _UNPLACED = "Not placed. It is measured as it is, and whatever needs its location is unknown."
+_FIND_PARCEL = "Find the parcel on the map and click it. For several, select them in their layer first."
+_NO_PARCELS = "No parcels are on the map. Add the county's parcel layer, or use Two points."
 _TWO_POINT_PROMPTS = (
     "Click a point on the plan whose place you know, such as a lot corner.",
     "Click a second, far from the first.",
@@ -59,30 +61,20 @@ class PlaceForm(QWidget):
         )
         self.unplace_button = button("Unplace", lambda: self._set_placement(None))
         self.cancel_button = button("Cancel", self._cancel_and_zoom)
-        self.fits_combo, self.keep_fit_button = (
-            ComboBox("The ways in which the lot fits"),
-            button("Keep this", self._keep_fit),
-        )
+        self.fits_combo = ComboBox("The ways in which the lot fits")
         self.fits_combo.activated.connect(self._preview_fit)
-        self.known_point_edits = (QLineEdit(), QLineEdit())
-        for line, which in zip(self.known_point_edits, ("First", "Second"), strict=True):
-            line.setPlaceholderText(f"{which}: east, north")
-            line.setAccessibleName(f"{which} point, east and north in county feet")
+        self.keep_fit_button = button("Keep this", self._keep_fit)
+        self.known_point_edits = [
+            line_edit(f"{which} point, east and north in county feet", f"{which}: east, north")
+            for which in ("First", "Second")
+        ]
+        for line in self.known_point_edits:
             line.returnPressed.connect(self._place_by_points)
-        self._fit_chooser, self._point_editors = (
-            widget_with(row(self.fits_combo, self.keep_fit_button)),
-            widget_with(row(*self.known_point_edits)),
-        )
+        self._fit_chooser = widget_with(row(self.fits_combo, self.keep_fit_button))
+        self._point_editors = widget_with(row(*self.known_point_edits))
+        heading = Label("Location", bold=True)
         buttons = row(self.fit_button, self.two_points_button, self.unplace_button, self.cancel_button, None)
-        self.setLayout(
-            column(
-                Label("Location", bold=True),
-                self.status_label,
-                self._fit_chooser,
-                self._point_editors,
-                buttons,
-            )
-        )
+        self.setLayout(column(heading, self.status_label, self._fit_chooser, self._point_editors, buttons))
         self.pointer.clicked.connect(self._on_clicked)
         self.pointer.escape_pressed.connect(self._cancel_and_zoom)
         self._picker.pointer.activated.connect(self._cancel)
@@ -106,9 +98,8 @@ class PlaceForm(QWidget):
         self.setVisible(not state.unplaced_source.located)
         placement = state.takeoff.placement
         if not self._is_placing:
-            self.status_label.setText(
-                f"It {placement.describe(state.source.feet_per_unit)}." if placement else _UNPLACED
-            )
+            status = f"It {placement.describe(state.source.feet_per_unit)}." if placement else _UNPLACED
+            self.status_label.setText(status)
         for start_button in (self.fit_button, self.two_points_button):
             start_button.setVisible(not self._is_placing)
         self.unplace_button.setVisible(placement is not None and not self._is_placing)
@@ -150,22 +141,17 @@ class PlaceForm(QWidget):
         self._find_parcel()
 
     def _find_parcel(self) -> None:
-        self._prompt(
-            "Find the parcel on the map and click it. For several, select them in their layer first."
-        )
+        self._prompt(_FIND_PARCEL)
+        layers = self._parcel_layers()
         if selected := [
-            _parcel_of(layer, feature)
-            for layer in self._parcel_layers()
-            for feature in layer.selectedFeatures()
+            _parcel_of(layer, feature) for layer in layers for feature in layer.selectedFeatures()
         ]:
             self._fit_to(selected)
-        elif self._parcel_layers():
+        elif layers:
             self._zoom_to_parcels()
         else:
             self._cancel()
-            self._session.show_refusal(
-                "No parcels are on the map. Add the county's parcel layer, or use Two points."
-            )
+            self._session.show_refusal(_NO_PARCELS)
 
     def _lot(self) -> BaseGeometry:
         return self._picker.pick_state.site_shape(self._session.inspection.shapes.get(Role.SITE, ()))
@@ -217,22 +203,18 @@ class PlaceForm(QWidget):
             self.known_point_edits[bool(self.known_point_edits[0].text().strip())].setFocus()
         elif self._plan_points:
             first, second = self._plan_points
-            try:
-                known = (
-                    parse_county_point(self.known_point_edits[0].text()),
-                    parse_county_point(self.known_point_edits[1].text()),
+            with self._session.showing_refusal():
+                known_first, known_second = (
+                    parse_county_point(line.text()) for line in self.known_point_edits
                 )
-            except InputError as error:
-                self._session.show_refusal(error)
-            else:
-                self._set_placement(Placement((first, second), known))
+                self._set_placement(Placement((first, second), (known_first, known_second)))
 
     def _parcels_at(self, at: XY, reach_ft: float = 0.01) -> list[MapParcel]:
         """The polygons near a point, smallest first, since a town's outline holds the point too."""
         found = []
         window = QgsRectangle.fromCenterAndSize(QgsPointXY(*at), 2 * reach_ft, 2 * reach_ft)
         for layer in self._parcel_layers():
-            if (box := _in_county_feet(layer, window, Qgis.TransformDirection.Reverse)) is not None:
+            if (box := _in_county_feet(layer, window, reverse=True)) is not None:
                 request = QgsFeatureRequest(box).setFlags(Qgis.FeatureRequestFlag.ExactIntersect)
                 for feature in layer.getFeatures(request):
                     extent = _in_county_feet(layer, feature.geometry().boundingBox())
@@ -242,11 +224,7 @@ class PlaceForm(QWidget):
     def _corner_near(self, cursor: CursorPosition) -> XY:
         parcels, near = self._parcels_at(cursor.xy_ft, cursor.reach_ft), shapely.Point(cursor.xy_ft)
         try:
-            corners = [
-                shapely.Point(xy)
-                for parcel in parcels
-                for xy in shapely.get_coordinates(parcel.to_county_feet())
-            ]
+            corners = shapely.points(shapely.get_coordinates([parcel.to_county_feet() for parcel in parcels]))
         except InputError:
             return cursor.xy_ft
         corner = min(corners, key=near.distance, default=near)
@@ -256,17 +234,12 @@ class PlaceForm(QWidget):
         if not parcels:
             self._session.show_refusal("There is no parcel there. Click inside one.")
             return
+        jobs = self._session.jobs
         if on_area := self._on_parcel_area:
             self._cancel_and_zoom()
-            self._session.jobs.start(
-                _FIT_JOB,
-                "Measuring the parcel",
-                lambda _: union_parcels(parcels).area,
-                on_area,
-                self._session.show_refusal,
-            )
+            jobs.start(_FIT_JOB, "Measuring the parcel", lambda _: union_parcels(parcels).area, on_area)
             return
-        state, lot = self._picker.pick_state, self._lot()
+        source, lot = self._picker.pick_state.unplaced_source, self._lot()
 
         def on_done(fitting: tuple[BaseGeometry, Sequence[ParcelFit]]) -> None:
             parcel, fits = fitting
@@ -276,22 +249,14 @@ class PlaceForm(QWidget):
                 self._set_placement(fits[0].placement)
             else:
                 self._fits = fits
-                self.fits_combo.clear()
-                self.fits_combo.addItems([fit.label for fit in fits])
+                self.fits_combo.set_texts([fit.label for fit in fits])
                 self._prompt(
                     f"The lot fits that parcel {len(fits)} ways. Look at each, and keep the true one."
                 )
                 self._preview_fit(0)
             self._marks.draw("parcel", [parcel], _MARK_COLOR, dashed=True)
 
-        source = state.unplaced_source
-        self._session.jobs.start(
-            _FIT_JOB,
-            "Fitting the lot",
-            lambda _: fit_lot_to_parcels(source, lot, parcels),
-            on_done,
-            self._session.show_refusal,
-        )
+        jobs.start(_FIT_JOB, "Fitting the lot", lambda _: fit_lot_to_parcels(source, lot, parcels), on_done)
 
     def _preview_fit(self, index: int) -> None:
         self._picker.preview_placement(self._picker.pick_state.with_placement(self._fits[index].placement))
@@ -300,11 +265,8 @@ class PlaceForm(QWidget):
         self._set_placement(self._fits[self.fits_combo.currentIndex()].placement)
 
     def _set_placement(self, placement: Placement | None) -> None:
-        try:
-            self._picker.pick_state.with_placement(placement)
-        except InputError as error:
-            self._session.show_refusal(error)
-        else:
+        with self._session.showing_refusal():
+            self._picker.pick_state.with_placement(placement)  # which refuses before anything is canceled
             self._cancel()
             self._picker.apply_change(lambda state: state.with_placement(placement))
             self._picker.zoom()
@@ -316,15 +278,9 @@ def _parcel_of(layer: QgsVectorLayer, feature: QgsFeature) -> MapParcel:
     return MapParcel(bytes(geometry.asWkb()), layer.crs().toWkt() or COUNTY_CRS)
 
 
-def _in_county_feet(
-    layer: QgsVectorLayer,
-    box: QgsRectangle,
-    direction: Qgis.TransformDirection = Qgis.TransformDirection.Forward,
-) -> QgsRectangle | None:
-    """A box of the layer's in county feet, or in reverse one in county feet as the layer's.
-
-    None if it has no place there.
-    """
+def _in_county_feet(layer: QgsVectorLayer, box: QgsRectangle, reverse: bool = False) -> QgsRectangle | None:
+    """A box of the layer's in county feet, or the reverse. None if it has no place there."""
+    direction = Qgis.TransformDirection.Reverse if reverse else Qgis.TransformDirection.Forward
     try:
         return transform_to_county(layer.crs()).transformBoundingBox(box, direction)
     except QgsCsException:

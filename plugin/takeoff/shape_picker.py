@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum
-from functools import partial
 from typing import TYPE_CHECKING
 
 import shapely
@@ -27,7 +26,7 @@ from ..map.traced_layers import ROLE_COLORS
 if TYPE_CHECKING:
     from ..session import ReviewSession
 
-SEARCH_JOB, PAGE_JOB, _PROBE_JOB = "search", "page", "probe"
+SEARCH_JOB, PAGE_JOB = "search", "page"
 HOVER_COLOR, _SUGGESTED_COLOR = "#00a8d8", "#1769d6"
 
 
@@ -52,9 +51,7 @@ class ShapePicker(QObject):
         self.pick_state = PickState()
         self.role, self.pick_mode, self.is_cutting = Role.SITE, PickMode.CLICK, False
         self.pointer, self.rubber_bands = PointerTool(canvas), RubberBands(canvas)
-        self.hover_jobs = JobQueue(
-            self
-        )  # apart from the session's, so that the preview never waits on a review
+        self.hover_jobs = JobQueue(self, session.show_refusal)  # its own, so as never to wait on a review
         self.undo_stack: list[Takeoff] = []
         self._is_visible = self.is_shut_down = False
         self._backdrop_key: tuple[object, ...] = ()
@@ -104,9 +101,8 @@ class ShapePicker(QObject):
 
     def show_source(self, source: PickSource) -> None:
         """Pick from another of the plan's drawings or sheets."""
-        self.pick_state = replace(
-            self.pick_state, source_index=self.pick_state.sources.index(source), candidates_by_kind=None
-        )
+        index = self.pick_state.sources.index(source)
+        self.pick_state = replace(self.pick_state, source_index=index, candidates_by_kind=None)
         self._cancel_gesture()
         self._update_backdrop()
         self._find_candidates()
@@ -122,11 +118,9 @@ class ShapePicker(QObject):
 
     def apply_change(self, change: Callable[[PickState], PickState]) -> None:
         """Apply a change to the takeoff as one step for Undo, or show why it is refused."""
-        try:
-            state = change(self.pick_state)
-        except InputError as error:
-            self._session.show_refusal(error)
-            return
+        state = self.pick_state
+        with self._session.showing_refusal():
+            state = change(state)
         if state.takeoff != self.pick_state.takeoff:
             before, self.pick_state = self.pick_state.takeoff, state
             self.undo_stack.append(before)
@@ -153,10 +147,8 @@ class ShapePicker(QObject):
     def zoom(self) -> None:
         """Zoom to the site, or its likeliest candidate, or else all of the source."""
         state = self.pick_state
-        likeliest = [
-            state.source.to_map(candidate.shape)
-            for candidate in (state.candidates_by_kind or {}).get(CandidateKind.SITE, ())[:1]
-        ]
+        sites = (state.candidates_by_kind or {}).get(CandidateKind.SITE, ())
+        likeliest = [state.source.to_map(candidate.shape) for candidate in sites[:1]]
         shapes = state.shapes(Role.SITE) or likeliest
         box = bounding_box(shapes) if shapes else backdrop_extent()
         if not box.isNull():
@@ -207,44 +199,35 @@ class ShapePicker(QObject):
                 session.map.set_county_crs_if_empty()
             was_shown, self._backdrop_key = bool(self._backdrop_key), key
             show_backdrop(state.source if key else None, session.map.layers())
-            if key and (not session.saved or (was_shown and state.candidates_by_kind is not None)):
+            if key and (not session.saved or (was_shown and state.is_searched)):
                 self.zoom()
 
     def _find_candidates(self) -> None:
         state = self.pick_state
 
         def on_done(searched: PickState) -> None:
-            if (self.pick_state.sources, self.pick_state.source_index) == (state.sources, state.source_index):
-                known = {**searched.shapes_by_id, **self.pick_state.shapes_by_id}
+            now = self.pick_state
+            if (now.sources, now.source_index) == (state.sources, state.source_index):
+                known = {**searched.shapes_by_id, **now.shapes_by_id}
                 self.pick_state = replace(
-                    self.pick_state, candidates_by_kind=searched.candidates_by_kind, shapes_by_id=known
+                    now, candidates_by_kind=searched.candidates_by_kind, shapes_by_id=known
                 )
                 if not self._session.saved:
                     self.zoom()
                 self._redraw()
                 self._probe()
 
-        if state.sources and state.candidates_by_kind is None:
+        if state.sources and not state.is_searched:
             self._session.jobs.cancel(SEARCH_JOB)
-            self._session.jobs.start(
-                SEARCH_JOB, "Looking for shapes", state.with_candidates, on_done, self._session.show_refusal
-            )
+            self._session.jobs.start(SEARCH_JOB, "Looking for shapes", state.with_candidates, on_done)
 
     def _redraw(self) -> None:
         state = self.pick_state
         self.rubber_bands.clear()
         if self._is_visible and state.sources:
-            suggested = (
-                state.suggested_candidates(self.role)
-                if self.is_picking and self.pick_mode is PickMode.CLICK and not self.is_cutting
-                else ()
-            )
-            self.rubber_bands.draw(
-                "suggested",
-                [state.source.to_map(candidate.shape) for candidate in suggested],
-                _SUGGESTED_COLOR,
-                dashed=True,
-            )
+            if self.is_picking and self.pick_mode is PickMode.CLICK and not self.is_cutting:
+                shapes = [state.source.to_map(offer.shape) for offer in state.suggested_candidates(self.role)]
+                self.rubber_bands.draw("suggested", shapes, _SUGGESTED_COLOR, dashed=True)
             for role in TRACED_ROLES:
                 from_layers = [] if state.picks(role) else self._session.inspection.shapes.get(role, ())
                 tint = 0 if role is Role.SITE else 70 if role is self.role else 35
@@ -257,8 +240,8 @@ class ShapePicker(QObject):
         self.changed.emit()
 
     def _cancel_gesture(self) -> None:
-        self._corners, self._handle, self._options, self._probed_at, self._cursor = [], None, [], None, None
-        self._preview()
+        self._corners, self._handle = [], None
+        self._on_left_map()
 
     def _on_left_map(self) -> None:
         self._cursor, self._options, self._probed_at = None, [], None
@@ -272,33 +255,20 @@ class ShapePicker(QObject):
 
     def _probe(self) -> None:
         """Find what is under the pointer. Where it has moved on meanwhile, only its last place is asked."""
-        is_wanted = (
-            self._cursor not in (None, self._probed_at)
-            and self.pick_mode is PickMode.CLICK
-            and not self.is_tracing
-        )
-        if (
-            self._cursor
-            and is_wanted
-            and self.pick_state.candidates_by_kind is not None
-            and not self.hover_jobs.has(_PROBE_JOB)
-        ):
-            self._find_options(self._cursor, lambda: None)
+        cursor, is_clicking = self._cursor, self.pick_mode is PickMode.CLICK and not self.is_tracing
+        is_ready = self.pick_state.is_searched and not self.hover_jobs.current
+        if cursor and cursor != self._probed_at and is_clicking and is_ready:
+            self._find_options(cursor, lambda: None)
 
     def _find_options(self, cursor: CursorPosition, on_found: Callable[[], object]) -> None:
         """Find in the background what a click there could mean, preview the first, and call `on_found`."""
-        state, asked = self.pick_state, (self.role, self.is_cutting)
+        state, role, is_cutting = self.pick_state, self.role, self.is_cutting
 
         def on_done(options: Sequence[ClickOption]) -> None:
-            if (
-                not self.is_picking
-                or asked != (self.role, self.is_cutting)
-                or state.sources != self.pick_state.sources
-            ):
+            asked = (role, is_cutting, state.sources)
+            if not self.is_picking or asked != (self.role, self.is_cutting, self.pick_state.sources):
                 return
-            if [option.candidate.sqft for option in options] != [
-                option.candidate.sqft for option in self._options
-            ]:
+            if [new.candidate.sqft for new in options] != [old.candidate.sqft for old in self._options]:
                 self._option_index = 0
             self._options = list(options)
             self._probed_at = cursor if state.takeoff == self.pick_state.takeoff else None
@@ -309,20 +279,16 @@ class ShapePicker(QObject):
             on_done(())
             self.pointer.show_hint(error.in_dock)
 
-        self.hover_jobs.start(
-            _PROBE_JOB, "", lambda _: state.options_at(asked[0], cursor.xy_ft, asked[1]), on_done, on_error
-        )
+        self.hover_jobs.run(lambda: state.options_at(role, cursor.xy_ft, is_cutting), on_done, on_error)
 
     def _on_pressed(self, cursor: CursorPosition) -> None:
         if self.pick_mode is PickMode.EDIT:
-            try:
+            with self._session.showing_refusal():
                 self._handle = self.pick_state.handle_at(self.role, cursor.xy_ft, cursor.reach_ft)
-            except InputError as error:
-                self._session.show_refusal(error)
 
     def _on_clicked(self, cursor: CursorPosition) -> None:
         self._cursor = cursor
-        if self.pick_state.candidates_by_kind is None:
+        if not self.pick_state.is_searched:
             self.pointer.show_hint("Still looking for shapes")
         elif self.pick_mode is PickMode.EDIT:
             if handle := self._handle:
@@ -341,58 +307,43 @@ class ShapePicker(QObject):
             self._find_options(cursor, self._apply_option)
 
     def _apply_option(self) -> None:
-        for option in self._options[self._option_index : self._option_index + 1]:
-            if option.existing_pick:
-                self.apply_change(partial(PickState.without_pick, pick=option.existing_pick))
-            else:
-                self.apply_change(
-                    partial(
-                        PickState.with_pick,
-                        role=self.role,
-                        candidate=option.candidate,
-                        is_cut=self.is_cutting,
-                    )
-                )
+        if not self._options[self._option_index :]:
+            return
+        option = self._options[self._option_index]
+        if pick := option.existing_pick:
+            self.apply_change(lambda state: state.without_pick(pick))
+        else:
+            self.apply_change(lambda state: state.with_pick(self.role, option.candidate, self.is_cutting))
 
     def _on_right_clicked(self) -> None:
         if corners := self._corners:
             self._cancel_gesture()
-            is_line = self.role in LINE_ROLES
-            self.apply_change(
-                lambda state: state.with_pick(
-                    self.role, state.source.trace(corners, is_line), self.is_cutting
-                )
-            )
+            with self._session.showing_refusal():
+                traced = self.pick_state.source.trace(corners, self.role in LINE_ROLES)
+                self.apply_change(lambda state: state.with_pick(self.role, traced, self.is_cutting))
         elif self._options:
             self._option_index = (self._option_index + 1) % len(self._options)
             self._preview()
 
     def _preview(self) -> None:
         """Outline what a click would do, and say so beside the cursor."""
-        shapes, text = [], ""
-        if (
-            self._cursor
-            and (self.is_tracing or self._handle)
-            and self.pick_state.candidates_by_kind is not None
-        ):
-            corner = self._cursor.snap_to(self.pick_state.source)
+        state, shapes, text = self.pick_state, [], ""
+        if self._cursor and (self.is_tracing or self._handle) and state.is_searched:
+            corner = self._cursor.snap_to(state.source)
             corners = self._handle.corners_after_move(corner) if self._handle else [*self._corners, corner]
             is_area = len(corners) > 2 and self.role not in LINE_ROLES
-            outline = (
-                shapely.Polygon(corners)
-                if is_area
-                else shapely.LineString(corners if len(corners) > 1 else [corner, corner])
-            )
-            shapes = [self.pick_state.source.to_map(shape) for shape in (outline, shapely.Point(corner))]
+            corners = corners if len(corners) > 1 else [corner, corner]
+            outline = shapely.Polygon(corners) if is_area else shapely.LineString(corners)
+            shapes = [state.source.to_map(shape) for shape in (outline, shapely.Point(corner))]
             size = f"{shapes[0].area:,.0f} sq ft" if is_area else f"{shapes[0].length:,.1f} ft"
-            size = size if self.pick_state.is_scaled else ""
+            size = size if state.is_scaled else ""
             text = size if self._handle else f"{size}\nRight-click to finish" if self._corners else ""
         elif self._cursor and self._options:
             option, count = self._options[self._option_index], len(self._options)
-            shapes = [self.pick_state.source.to_map(option.candidate.shape)]
+            shapes = [state.source.to_map(option.candidate.shape)]
             verb = "drop it" if option.existing_pick else "cut it out" if self.is_cutting else "take it"
             others = f"\nRight-click: next ({self._option_index + 1} of {count})" if count > 1 else ""
-            size = f"{option.candidate.sqft:,} sq ft. " if self.pick_state.is_scaled else ""
+            size = f"{option.candidate.sqft:,} sq ft. " if state.is_scaled else ""
             text = f"{size}Click to {verb}.{others}"
         elif self._probed_at:
             text = "No lines close round this point. Use Trace."

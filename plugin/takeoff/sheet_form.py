@@ -7,9 +7,8 @@ from functools import partial
 
 import shapely
 from qgis.PyQt.QtGui import QHideEvent, QShowEvent
-from qgis.PyQt.QtWidgets import QLineEdit, QWidget
+from qgis.PyQt.QtWidgets import QLabel, QLineEdit, QWidget
 
-from ...core.base.errors import InputError
 from ...core.base.formatting import format_number
 from ...core.dock import sheets
 from ...core.intake.takeoff.pdf import scales
@@ -23,13 +22,12 @@ from ..map.pointer import CursorPosition, PointerTool, RubberBands
 from ..map.sheet_picture import SheetPicture
 from ..map.traced_layers import ROLE_COLORS
 from ..session import ReviewSession
-from ..widgets.controls import Label, button, column, row, widget_with
+from ..widgets.controls import Label, button, column, line_edit, row, widget_with
 from ..widgets.html_view import theme_colors
 from .page_chooser import PageChooser
 from .place_form import PlaceForm
 from .shape_picker import HOVER_COLOR, PAGE_JOB
 
-_SEARCH_JOB = "search"
 _MIN_EDITOR_PX = 40
 _MEASURE_PROMPTS = (
     "Type the scale, or click one end of the scale bar or of a length that you know.",
@@ -42,6 +40,7 @@ _LINE_UP_PROMPTS = (
     "Click another corner of the outline, far from the first.",
     "Click where that one is drawn on this page.",
 )
+_NO_SITE = "Pick the site on the first page. Its corners are what line the pages up."
 
 
 class SheetForm(QWidget):
@@ -49,24 +48,16 @@ class SheetForm(QWidget):
         super().__init__()
         self._session, self._picker, self._placing = session, session.picker, placing
         canvas = session.picker.pointer.canvas()
-        self.page_chooser, self.sheet_picture = (
-            PageChooser(session),
-            SheetPicture(canvas, session.show_refusal, self),
-        )
-        self.pointer, self._marks, self.earlier_bands = (
-            PointerTool(canvas),
-            RubberBands(canvas),
-            RubberBands(canvas),
-        )
-        self.search_jobs = JobQueue(self)
+        self.page_chooser = PageChooser(session)
+        self.sheet_picture = SheetPicture(canvas, session.show_refusal, self)
+        self.pointer = PointerTool(canvas)
+        self._marks, self.earlier_bands = RubberBands(canvas), RubberBands(canvas)
+        self.search_jobs = JobQueue(self, session.show_refusal)
         self._prompts: tuple[str, ...] = ()  # one for each click that is asked for
         self._clicks: list[XY] = []
-        self._pending_page: tuple[str, int, object] | None = (
-            None  # its file and number, and once read its sheet
-        )
+        self._pending_page: tuple[str, int, object] | None = None  # its file, number and, once read, sheet
         self._searched_sheet: object = None
         self._was_scaled = True
-        self.scale_edit, self.feet_edit, self.lot_area_edit = QLineEdit(), QLineEdit(), QLineEdit()
         self._lay_out()
         self.page_chooser.page_chosen.connect(self._open_page)
         self.page_chooser.pages_counted.connect(self._on_pages_counted)
@@ -79,59 +70,36 @@ class SheetForm(QWidget):
         self._picker.shutting_down.connect(self._shut_down)
 
     def _lay_out(self) -> None:
-        lines = (
-            (self.scale_edit, "Feet to the inch", "?", self._set_typed_scale),
-            (self.feet_edit, "Feet between the two points", "Feet", self._set_measured_scale),
-            (self.lot_area_edit, "The lot's known area, in square feet", "sq ft", self._set_lot_area),
+        self.scale_edit = self._number_edit("Feet to the inch", "?", self._set_typed_scale)
+        self.feet_edit = self._number_edit("Feet between the two points", "Feet", self._set_measured_scale)
+        self.lot_area_edit = self._number_edit(
+            "The lot's known area, in square feet", "sq ft", self._set_lot_area
         )
-        for line, name, hint, callback in lines:
-            line.setAccessibleName(name)
-            line.setPlaceholderText(hint)
-            line.setMinimumWidth(_MIN_EDITOR_PX)
-            line.editingFinished.connect(partial(self._commit_typing, line, callback))
-        self.measure_button = button(
-            "Measure\u2026",
-            partial(self._start_prompts, _MEASURE_PROMPTS),
-            "From a scale bar or a known length",
-        )
+        measure = partial(self._start_prompts, _MEASURE_PROMPTS)
+        line_up = partial(self._start_prompts, _LINE_UP_PROMPTS)
+        self.measure_button = button("Measure…", measure, "From a scale bar or a known length")
         self.parcel_button = button(
-            "Parcel\u2026", self._ask_parcel, "Take the lot's area from a parcel on the map"
+            "Parcel…", self._ask_parcel, "Take the lot's area from a parcel on the map"
         )
         self.scale_by_lot_button = button(
             "Scale by it", self._scale_to_lot, "Take the scale from the lot's area"
         )
-        self.line_up_button = button(
-            "Line up\u2026", partial(self._start_prompts, _LINE_UP_PROMPTS), "By two corners of the site"
-        )
+        self.line_up_button = button("Line up…", line_up, "By two corners of the site")
         self.cancel_button = button("Cancel", self._stop_prompts)
         self.scale_status_label, self.prompt_label, self.overlay_label = Label(), Label(bold=True), Label()
-        self._scale_controls = widget_with(
-            column(
-                row(
-                    _unwrapped_label("Scale: 1 in ="),
-                    self.scale_edit,
-                    _unwrapped_label("ft"),
-                    self.measure_button,
-                ),
-                row(
-                    _unwrapped_label("Lot"), self.lot_area_edit, self.parcel_button, self.scale_by_lot_button
-                ),
-            )
-        )
-        self._overlay_controls = widget_with(
-            row(self.overlay_label, self.line_up_button, stretch=self.overlay_label)
-        )
+        scale = row(QLabel("Scale: 1 in ="), self.scale_edit, QLabel("ft"), self.measure_button)
+        lot = row(QLabel("Lot"), self.lot_area_edit, self.parcel_button, self.scale_by_lot_button)
+        overlay = row(self.overlay_label, self.line_up_button, stretch=self.overlay_label)
+        self._scale_controls, self._overlay_controls = widget_with(column(scale, lot)), widget_with(overlay)
         self._prompt_controls = widget_with(row(self.feet_edit, self.cancel_button, None))
-        self.setLayout(
-            column(
-                self.page_chooser,
-                self._scale_controls,
-                self._overlay_controls,
-                self.prompt_label,
-                self._prompt_controls,
-                self.scale_status_label,
-            )
-        )
+        controls = (self._scale_controls, self._overlay_controls, self.prompt_label, self._prompt_controls)
+        self.setLayout(column(self.page_chooser, *controls, self.scale_status_label))
+
+    def _number_edit(self, name: str, hint: str, on_typed: Callable[[str], None]) -> QLineEdit:
+        line = line_edit(name, hint)
+        line.setMinimumWidth(_MIN_EDITOR_PX)
+        line.editingFinished.connect(partial(self._commit_typing, line, on_typed))
+        return line
 
     @property
     def view(self) -> SheetView | None:
@@ -168,9 +136,8 @@ class SheetForm(QWidget):
             return
         view, inspection = self.view, self._session.inspection
         files = inspection.pdfs if inspection.uses_pdf_sheets else ()
-        self.page_chooser.show_files(
-            files, (view.sheet_page.file, view.sheet_page.number) if view else None, is_another_plan
-        )
+        page = (view.sheet_page.file, view.sheet_page.number) if view else None
+        self.page_chooser.show_files(files, page, is_another_plan)
         self.sheet_picture.show(view)
         self._search_in_detail(view)
         self._draw_earlier_shapes(view)
@@ -201,21 +168,14 @@ class SheetForm(QWidget):
         elif not self._prompts:
             text += "Type the scale, measure the bar, or give the lot's area."
         colors = theme_colors(self)
-        self.scale_status_label.show_text(text)
         color = colors.attention if verdict.in_doubt else "" if verdict.is_confirmed else colors.unknown
-        self.scale_status_label.set_color(color)
+        self.scale_status_label.show_text(text, color)
 
     def _show_overlay(self, view: SheetView, replay: TakeoffReplay) -> None:
         first, fits = replay.unplaced_views[0].sheet_page, replay.is_aligned(view)
-        state = (
-            "The site's outline follows its lines."
-            if fits
-            else "The site's outline does not follow its lines."
-        )
-        self.overlay_label.setText(
-            f"Laid over page {first.number}, at {format_scale(view.feet_per_inch)}. {state}"
-        )
-        self.overlay_label.set_color("" if fits else theme_colors(self).attention)
+        text = f"Laid over page {first.number}, at {format_scale(view.feet_per_inch)}. "
+        text += f"The site's outline {'follows' if fits else 'does not follow'} its lines."
+        self.overlay_label.show_text(text, "" if fits else theme_colors(self).attention)
 
     def _draw_earlier_shapes(self, view: SheetView | None) -> None:
         self.earlier_bands.clear()
@@ -228,16 +188,10 @@ class SheetForm(QWidget):
         if view is None or view.sheet is not self._searched_sheet:
             self.search_jobs.cancel()
             self._searched_sheet = None
-        if (
-            view
-            and self._searched_sheet is None
-            and self._picker.pick_state.candidates_by_kind is not None
-            and self._picker.is_picking
-        ):
+        is_ready = self._picker.pick_state.is_searched and self._picker.is_picking
+        if view and self._searched_sheet is None and is_ready:
             self._searched_sheet = view.sheet
-            self.search_jobs.start(
-                _SEARCH_JOB, "", view.sheet.search_closely, lambda _: None, self._session.show_refusal
-            )
+            self.search_jobs.start("search", "", view.sheet.search_closely, lambda _: None)
 
     def _on_pages_counted(self, file: str, pages: int) -> None:
         inspection = self._session.inspection
@@ -258,22 +212,14 @@ class SheetForm(QWidget):
                 self._change_takeoff(lambda _: loaded[0])
 
         session.jobs.cancel(PAGE_JOB)
-        session.jobs.start(
-            PAGE_JOB,
-            "Reading the sheet",
-            partial(sheets.turn_to_page, draft, replay, file, page),
-            on_done,
-            session.show_refusal,
-        )
+        work = partial(sheets.turn_to_page, draft, replay, file, page)
+        session.jobs.start(PAGE_JOB, "Reading the sheet", work, on_done)
 
     def _show_pending_page(self) -> bool:
         """Show the page that was asked for, once it is among the sources, and say whether that happened."""
-        for source in self._picker.pick_state.sources if self._pending_page else ():
-            if (
-                isinstance(source, SheetView)
-                and self._pending_page
-                and (source.sheet_page.file, source.sheet_page.number) == self._pending_page[:2]
-            ):
+        wanted = self._pending_page[:2] if self._pending_page else None
+        for source in self._picker.pick_state.sources:
+            if isinstance(source, SheetView) and (source.sheet_page.file, source.sheet_page.number) == wanted:
                 self._pending_page = None
                 self._picker.show_source(source)
                 self._start_next_step()
@@ -298,10 +244,8 @@ class SheetForm(QWidget):
     def _commit_typing(self, line: QLineEdit, callback: Callable[[str], None]) -> None:
         if line.isModified() and self.view:
             line.setModified(False)
-            try:
+            with self._session.showing_refusal():
                 callback(line.text())
-            except InputError as error:
-                self._session.show_refusal(error)
             self.refresh()
 
     def _set_scale(self, scale: Scale) -> None:
@@ -335,9 +279,7 @@ class SheetForm(QWidget):
 
     def _start_prompts(self, prompts: tuple[str, ...]) -> None:
         if prompts == _LINE_UP_PROMPTS and not self._picker.pick_state.shapes(Role.SITE):
-            self._session.show_refusal(
-                "Pick the site on the first page. Its corners are what line the pages up."
-            )
+            self._session.show_refusal(_NO_SITE)
             return
         self._prompts, self._clicks = prompts, []
         self._marks.clear()
@@ -369,13 +311,11 @@ class SheetForm(QWidget):
 
     def _draw_marks(self, view: SheetView, points: list[XY]) -> None:
         lines = [shapely.LineString(points[at : at + 2]) for at in range(0, len(points) - 1, 2)]
-        self._marks.draw(
-            "clicks", [view.to_map(shape) for shape in (*lines, *shapely.points(points))], HOVER_COLOR, 2, 90
-        )
+        shapes = [view.to_map(shape) for shape in (*lines, *shapely.points(points))]
+        self._marks.draw("clicks", shapes, HOVER_COLOR, 2, 90)
         inches = sum(view.to_page(line).length for line in lines) / POINTS_PER_INCH
-        self.pointer.show_hint(
-            f"{inches:.3f} in on the sheet" if lines and self._prompts == _MEASURE_PROMPTS else ""
-        )
+        is_measuring = lines and self._prompts == _MEASURE_PROMPTS
+        self.pointer.show_hint(f"{inches:.3f} in on the sheet" if is_measuring else "")
 
     def _on_clicked(self, cursor: CursorPosition) -> None:
         if not ((view := self.view) and self._prompts):
@@ -385,17 +325,10 @@ class SheetForm(QWidget):
         self._draw_marks(view, clicks := self._clicks)
         if len(clicks) == len(_LINE_UP_PROMPTS):
             self._stop_prompts()
-            self._change_takeoff(
-                lambda takeoff: sheets.line_up_page(takeoff, view, clicks[::2], clicks[1::2])
-            )
+            on_lot, on_page = clicks[::2], clicks[1::2]
+            self._change_takeoff(lambda takeoff: sheets.line_up_page(takeoff, view, on_lot, on_page))
             self._picker.start()
         else:
             self.refresh()
             if self.feet_edit.isVisible():
                 self.feet_edit.setFocus()
-
-
-def _unwrapped_label(text: str) -> Label:
-    label = Label(text)
-    label.setWordWrap(False)
-    return label

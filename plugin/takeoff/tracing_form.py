@@ -5,7 +5,6 @@ from functools import partial
 from qgis.gui import QgisInterface
 from qgis.PyQt.QtWidgets import QAction, QCheckBox, QGridLayout, QLabel, QToolButton, QWidget
 
-from ...core.base.errors import InputError
 from ...core.base.formatting import format_count
 from ...core.dock.tracing import OPTIONAL_ROLES, TRACED_ROLES
 from ...core.model.plan import ROLE_LABELS, Role
@@ -16,6 +15,7 @@ _INSTRUCTIONS = (
     "Put the plan sheet or an aerial photo on the map. Press Draw, click each corner, and right-click to "
     "finish. A layer with nothing drawn is not known, unless you check None."
 )
+_NO_GEOREFERENCER = "This QGIS has no Georeferencer. Add a sheet that is already georeferenced."
 
 
 class TracingForm(QWidget):
@@ -30,19 +30,17 @@ class TracingForm(QWidget):
         grid.setHorizontalSpacing(8)
         grid.setColumnStretch(1, 1)
         for row_index, role in enumerate(TRACED_ROLES):
-            self._counts[role] = QLabel()
-            self.draw_buttons[role] = button("Draw", partial(self._start_drawing, role))
-            self.draw_buttons[role].setAccessibleName(f"Draw: {ROLE_LABELS[role]}")
-            for column_index, widget in enumerate(
-                (QLabel(ROLE_LABELS[role]), self._counts[role], self.draw_buttons[role])
-            ):
+            self._counts[role] = count = QLabel()
+            self.draw_buttons[role] = draw = button("Draw", partial(self._start_drawing, role))
+            draw.setAccessibleName(f"Draw: {ROLE_LABELS[role]}")
+            for column_index, widget in enumerate((QLabel(ROLE_LABELS[role]), count, draw)):
                 grid.addWidget(widget, row_index, column_index)
             if role in OPTIONAL_ROLES:
                 self.none_boxes[role] = box = QCheckBox("None")
                 box.setAccessibleName(f"The plan has none: {ROLE_LABELS[role]}")
                 box.clicked.connect(self._on_none_clicked)
                 grid.addWidget(box, row_index, 3)
-        place_sheet = button("Place the sheet\u2026", self._open_georeferencer, "Open QGIS's Georeferencer")
+        place_sheet = button("Place the sheet…", self._open_georeferencer, "Open QGIS's Georeferencer")
         self.save_button = button("Save the tracing", self._save)
         self.setLayout(column(Label(_INSTRUCTIONS), grid, row(place_sheet, self.save_button, even=True)))
         session.draft_changed.connect(self._refresh)
@@ -52,17 +50,15 @@ class TracingForm(QWidget):
             return
         for role, label in self._counts.items():
             count, is_none = self._session.traced_layers.count(role), role in self._session.draft.none_of
-            label.setText(
-                format_count(count, "shape") if count else "" if is_none or count is None else "blank"
-            )
+            empty = "" if is_none or count is None else "blank"
+            label.setText(format_count(count, "shape") if count else empty)
             if role in self.none_boxes:
                 self.none_boxes[role].setChecked(is_none and not count)
                 self.none_boxes[role].setEnabled(not count)
 
     def _on_none_clicked(self) -> None:
-        self._session.update_draft(
-            none_of=frozenset(role for role, box in self.none_boxes.items() if box.isChecked())
-        )
+        checked = frozenset(role for role, box in self.none_boxes.items() if box.isChecked())
+        self._session.update_draft(none_of=checked)
 
     def _start_drawing(self, role: Role) -> None:
         layer = self._session.traced_layers.layer(role)
@@ -71,17 +67,12 @@ class TracingForm(QWidget):
         self._iface.actionAddFeature().trigger()
 
     def _save(self) -> None:
-        try:
+        with self._session.showing_refusal():
             self._session.traced_layers.save()
-        except InputError as error:
-            self._session.show_refusal(str(error))
-        else:
             self._session.banner.show_message("The tracing is saved.")
 
     def _open_georeferencer(self) -> None:
         if action := self._iface.mainWindow().findChild(QAction, "mActionShowGeoreferencer"):
             action.trigger()
         else:
-            self._session.show_refusal(
-                "This QGIS has no Georeferencer. Add a sheet that is already georeferenced."
-            )
+            self._session.show_refusal(_NO_GEOREFERENCER)

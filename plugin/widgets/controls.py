@@ -3,14 +3,14 @@
 import html
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QObject, Qt, QTimer, QUrl
-from qgis.PyQt.QtGui import QDesktopServices, QPalette, QResizeEvent, QWheelEvent
+from qgis.PyQt.QtGui import QDesktopServices, QResizeEvent, QWheelEvent
 from qgis.PyQt.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -21,6 +21,7 @@ from qgis.PyQt.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QMenu,
     QScrollArea,
     QSizePolicy,
@@ -30,7 +31,8 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-Commands = Sequence[tuple[str, Callable[[], object]]]
+Command = tuple[str, Callable[[], object]]  # a button's or menu item's text, and what it does
+Commands = Sequence[Command]
 _LONG_WORD = re.compile(r"\S{28,}")
 _WORD_PIECE = re.compile(r"[^/\\_]{1,14}[/\\_]?|.")
 _MAX_BANNER_CHARS = 420
@@ -57,10 +59,12 @@ class Label(QLabel):
     def setText(self, text: str) -> None:
         super().setText(_LONG_WORD.sub(lambda word: "\u200b".join(_WORD_PIECE.findall(word[0])), text))
 
-    def show_text(self, text: str) -> None:
-        """Show the text, or take up no room if there is none."""
+    def show_text(self, text: str, color: str | None = None) -> None:
+        """Show the text, in another color if one is given, or take up no room if there is none."""
         self.setText(text)
         self.setVisible(bool(text))
+        if color is not None:
+            self.set_color(color)
 
 
 class WrappingCheckBox(QCheckBox):
@@ -100,6 +104,15 @@ class ComboBox(QComboBox):
         for data, label in labels.items():
             self.addItem(label, data)
 
+    def set_texts(self, texts: Iterable[str], current: int = 0) -> None:
+        self.clear()
+        self.addItems(texts)
+        self.setCurrentIndex(current)
+
+    def on_chosen(self, callback: Callable[[Any], object]) -> None:
+        """Call back with the data of each item that the user chooses."""
+        self.activated.connect(lambda: callback(self.currentData()))
+
     def select_data(self, data: object) -> None:
         """Select the item with that data, or else the first."""
         self.setCurrentIndex(max(self.findData(data), 0))
@@ -118,9 +131,8 @@ class Banner(QFrame):
         self._label = Label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._offers: Commands = ()
-        self.first_button, self.second_button = (
-            button("", partial(self._take_offer, index)) for index in (0, 1)
-        )
+        self.first_button = button("", partial(self._take_offer, 0))
+        self.second_button = button("", partial(self._take_offer, 1))
         close = button("\u00d7", self.hide, "Dismiss")
         close.setAutoRaise(True)
         layout = QHBoxLayout(self)
@@ -129,25 +141,25 @@ class Banner(QFrame):
         layout.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
         self.hide()
 
-    def show_message(self, message: str, is_problem: bool = False, commands: Commands = ()) -> None:
+    def show_message(self, message: str, *offers: Command, is_problem: bool = False) -> None:
         """Show a message with a button for each offer, or hide the banner if it is empty."""
         self.message = message
         is_long = len(message) > _MAX_BANNER_CHARS
-        self._label.setText(f"{message[:_MAX_BANNER_CHARS]}\u2026" if is_long else message)
+        self._label.setText(f"{message[:_MAX_BANNER_CHARS]}…" if is_long else message)
         self.setToolTip(plain_tooltip(message) if is_long else "")
         tint = "214, 69, 56" if is_problem else "52, 130, 214"
         self.setStyleSheet(
             f"#banner {{ background: rgba({tint}, 45); border-left: 3px solid rgb({tint}); }}"
             "QLabel { background: transparent; }"
         )
-        self._offers = commands
+        self._offers = offers
         for index, offer_button in enumerate((self.first_button, self.second_button)):
-            offer_button.setText(commands[index][0] if index < len(commands) else "")
-            offer_button.setVisible(index < len(commands))
+            offer_button.setText(offers[index][0] if index < len(offers) else "")
+            offer_button.setVisible(index < len(offers))
         self.setVisible(bool(message))
 
-    def show_error(self, error: Exception | str) -> None:
-        self.show_message(str(error), is_problem=True)
+    def show_error(self, error: Exception | str, *offers: Command) -> None:
+        self.show_message(str(error), *offers, is_problem=True)
 
     def _take_offer(self, index: int) -> None:
         self.hide()
@@ -194,8 +206,18 @@ def button(
     if bold:
         tool_button.setStyleSheet("QToolButton { font-weight: bold; }")
     if callback:
-        tool_button.clicked.connect(lambda: callback())
+        tool_button.clicked.connect(as_slot(callback))
     return tool_button
+
+
+def as_slot(callback: Callable[[], object]) -> Callable[[], object]:
+    """Wrap a callback, so that a signal's arguments never fill its optional parameters."""
+    return lambda: callback()
+
+
+def line_edit(name: str, hint: str) -> QLineEdit:
+    """A line to type in. `name` is for screen readers, and `hint` shows while it is empty."""
+    return QLineEdit(accessibleName=name, placeholderText=hint)
 
 
 def menu_button(text: str, choices: Commands, tooltip: str = "", icon: str = "") -> QToolButton:
@@ -210,43 +232,34 @@ def menu_button(text: str, choices: Commands, tooltip: str = "", icon: str = "")
 
 def fill_menu(menu: QMenu, choices: Commands) -> None:
     for text, callback in choices:
-        menu.addAction(text.replace("&", "&&")).triggered.connect(
-            lambda _=False, callback=callback: callback()
-        )
+        menu.addAction(text.replace("&", "&&")).triggered.connect(as_slot(callback))
 
 
 def row(*parts: QWidget | None, even: bool = False, stretch: QWidget | None = None) -> QHBoxLayout:
-    """Lay widgets side by side. None is a gap that stretches.
-
-    With `even` they share the width. Otherwise `stretch` is the one that takes what is left over.
-    """
-    layout = QHBoxLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(4)
+    """Lay widgets side by side, as `column` stacks them. With `even` they share the width."""
     for part in parts:
-        if part is None:
-            layout.addStretch()
-            continue
-        if even:
+        if even and part is not None:
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             part.setMinimumWidth(_MIN_BUTTON_PX)
-        layout.addWidget(part, int(part is stretch))
-    return layout
+    return _fill_box(QHBoxLayout(), parts, 0, stretch)
 
 
-def column(*parts: QWidget | QLayout | None, margin: int = 0) -> QVBoxLayout:
-    """Stack widgets and layouts. None is a gap that stretches."""
-    layout = QVBoxLayout()
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.setSpacing(4)
+def column(*parts: QWidget | QLayout | None, margin: int = 0, stretch: QWidget | None = None) -> QVBoxLayout:
+    """Stack widgets and layouts. None is a gap that stretches, and `stretch` takes what is left over."""
+    return _fill_box(QVBoxLayout(), parts, margin, stretch)
+
+
+def _fill_box(box: QLayout, parts: Iterable[object], margin: int, stretch: QWidget | None) -> QLayout:
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(4)
     for part in parts:
         if part is None:
-            layout.addStretch()
+            box.addStretch()
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
+            box.addLayout(part)
         else:
-            layout.addWidget(part)
-    return layout
+            box.addWidget(part, int(part is stretch))
+    return box
 
 
 def form_layout() -> QFormLayout:
@@ -283,16 +296,9 @@ def split_panes(top: QWidget, bottom: QWidget, top_percent: int) -> QSplitter:
 
 def single_shot_timer(parent: QObject, delay_ms: int, slot: Callable[[], object]) -> QTimer:
     """A timer that calls `slot` once, that long after it was last started."""
-    timer = QTimer(parent)
-    timer.setSingleShot(True)
-    timer.setInterval(delay_ms)
+    timer = QTimer(parent, singleShot=True, interval=delay_ms)
     timer.timeout.connect(slot)
     return timer
-
-
-def is_dark(widget: QWidget) -> bool:
-    widget.ensurePolished()
-    return bool(widget.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text).lightness() > 128)
 
 
 def open_externally(path: Path) -> bool:

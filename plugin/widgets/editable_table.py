@@ -1,12 +1,10 @@
 """A table that is typed or pasted into, as a spreadsheet is."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 
-from qgis.PyQt.QtCore import QAbstractItemModel, QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QAbstractItemModel, QModelIndex, QSignalBlocker, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QBrush, QColor, QKeyEvent, QKeySequence, QPalette
 from qgis.PyQt.QtWidgets import (
-    QAbstractItemView,
     QAction,
     QApplication,
     QComboBox,
@@ -19,6 +17,7 @@ from qgis.PyQt.QtWidgets import (
 
 from ...core.base.parsing import snake_case
 from ...core.intake.documents.pond_model import parse_table_text
+from .controls import as_slot
 
 Row = Mapping[str, str]
 ChoiceSource = Callable[[], Mapping[str, str]]  # each value, and how it is shown
@@ -41,10 +40,7 @@ class EditableTable(QTableWidget):
         is_fixed: bool = False,
         pasted_columns: int | None = None,
     ) -> None:
-        """`columns` are headings by key, and a column in `choices` is a drop-down.
-
-        Any pasted columns beyond `pasted_columns` are ignored.
-        """
+        """`columns` are headings by key. `choices` drop down. A paste fills only `pasted_columns`."""
         super().__init__(0, len(columns))
         self.column_keys, self.choices = list(columns), choices or {}
         self._is_fixed, self._pasted_columns = is_fixed, pasted_columns
@@ -53,34 +49,29 @@ class EditableTable(QTableWidget):
         self.setItemDelegate(_CellDelegate(self))
         self.setTabKeyNavigation(True)
         self.setWordWrap(False)
-        self.setEditTriggers(self.editTriggers() | QAbstractItemView.EditTrigger.SelectedClicked)
+        self.setEditTriggers(self.editTriggers() | QTableWidget.EditTrigger.SelectedClicked)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
         self.horizontalHeader().setMinimumSectionSize(7 * self.fontMetrics().averageCharWidth())
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         commands = {"Copy": self.copy, "Paste": self.paste}
-        commands |= (
-            {}
-            if is_fixed
-            else {"Insert a row": self._insert_row, "Remove the row": self._remove_selected_rows}
-        )
+        if not is_fixed:
+            commands |= {"Insert a row": self._insert_row, "Remove the row": self._remove_selected_rows}
         for text, callback in commands.items():
             action = QAction(text, self)
-            action.triggered.connect(lambda _=False, callback=callback: callback())
+            action.triggered.connect(as_slot(callback))
             self.addAction(action)
         self.itemChanged.connect(self._on_changed)
 
     def rows(self) -> list[Row]:
-        return [
-            {key: self.cell(row, key).text().strip() for key in self.column_keys}
-            for row in range(self.rowCount())
-        ]
+        keys = self.column_keys
+        return [{key: self.cell(row, key).text().strip() for key in keys} for row in range(self.rowCount())]
 
     def cell(self, row: int, key: str) -> QTableWidgetItem:
         return self.item(row, self.column_keys.index(key))
 
     def fill(self, rows: Sequence[Row]) -> None:
-        with self.signals_blocked():
+        with QSignalBlocker(self):
             while self.rowCount() != len(rows):
                 self._add_row(self.rowCount()) if self.rowCount() < len(rows) else self.removeRow(len(rows))
             for number, row in enumerate(rows):
@@ -91,7 +82,7 @@ class EditableTable(QTableWidget):
     def style_cell(self, row: int, key: str, hint: str = "", is_open: bool = True) -> None:
         """Give a cell a hint, shown gray while it is empty, and make it editable or else shaded."""
         item, editable = self.cell(row, key), Qt.ItemFlag.ItemIsEditable
-        with self.signals_blocked():
+        with QSignalBlocker(self):
             item.setData(_HINT_ROLE, hint)
             item.setFlags(item.flags() | editable if is_open else item.flags() & ~editable)
             item.setBackground(QBrush() if is_open else QBrush(_READ_ONLY_COLOR))
@@ -118,17 +109,14 @@ class EditableTable(QTableWidget):
         else:
             rows = [line.split("\t") for line in text.splitlines()]
         columns = [column for column in range(left, self.columnCount()) if not self.isColumnHidden(column)]
-        with self.signals_blocked():
-            for row, cells in enumerate(
-                rows[: self.rowCount() - top if self._is_fixed else _MAX_PASTED_ROWS], top
-            ):
+        max_rows = self.rowCount() - top if self._is_fixed else _MAX_PASTED_ROWS
+        with QSignalBlocker(self):
+            for row, cells in enumerate(rows[:max_rows], top):
                 if row == self.rowCount():
                     self._add_row(row)
                 for column, cell_text in zip(columns, cells, strict=False):
-                    self._set_if_editable(
-                        self.item(row, column),
-                        self._choice_for_label(self.column_keys[column], cell_text.strip()),
-                    )
+                    value = self._choice_for_label(self.column_keys[column], cell_text.strip())
+                    self._set_if_editable(self.item(row, column), value)
         self._on_changed()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -137,7 +125,7 @@ class EditableTable(QTableWidget):
         elif event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            with self.signals_blocked():
+            with QSignalBlocker(self):
                 for item in self.selectedItems():
                     self._set_if_editable(item, "")
             self._on_changed()
@@ -146,27 +134,18 @@ class EditableTable(QTableWidget):
         else:
             super().keyPressEvent(event)
 
-    @contextmanager
-    def signals_blocked(self) -> Iterator[None]:
-        """Block the table's signals within a `with` block."""
-        was_blocked = self.blockSignals(True)
-        try:
-            yield
-        finally:
-            self.blockSignals(was_blocked)
-
     def fit_to_contents(self) -> None:
         """Keep a blank row at the end, and size the table to its contents."""
         last = self.rowCount() - 1
         if not self._is_fixed and (last < 0 or any(self.cell(last, key).text() for key in self.column_keys)):
-            with self.signals_blocked():
+            with QSignalBlocker(self):
                 self._add_row(last + 1)
         self.resizeColumnsToContents()
         for column in range(self.columnCount()):
             self.setColumnWidth(column, self.columnWidth(column) + 4)
         rows_px = min(self.rowCount(), _MAX_VISIBLE_ROWS) * self.verticalHeader().defaultSectionSize()
-        around_px = (
-            self.horizontalHeader().sizeHint().height() + self.horizontalScrollBar().sizeHint().height()
+        around_px = sum(
+            bar.sizeHint().height() for bar in (self.horizontalHeader(), self.horizontalScrollBar())
         )
         self.setFixedHeight(rows_px + around_px + 2 * self.frameWidth())
 
@@ -174,11 +153,10 @@ class EditableTable(QTableWidget):
         if item.flags() & Qt.ItemFlag.ItemIsEditable:
             item.setText(text)
 
-    def _choice_for_label(self, key: str, cell_text: str) -> str:
+    def _choice_for_label(self, key: str, text: str) -> str:
         choices = self.choices[key]() if key in self.choices else {}
         return next(
-            (value for value, label in choices.items() if snake_case(label) == snake_case(cell_text)),
-            cell_text,
+            (value for value, label in choices.items() if snake_case(label) == snake_case(text)), text
         )
 
     def _add_row(self, row: int) -> None:
@@ -187,7 +165,7 @@ class EditableTable(QTableWidget):
             self.setItem(row, column, QTableWidgetItem())
 
     def _insert_row(self) -> None:
-        with self.signals_blocked():
+        with QSignalBlocker(self):
             self._add_row(max(self.currentRow(), 0))
         self._on_changed()
 
@@ -214,14 +192,11 @@ class _CellDelegate(QStyledItemDelegate):
 
     def initStyleOption(self, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         super().initStyleOption(option, index)
-        cell_text = index.data() or ""
         option.features |= QStyleOptionViewItem.ViewItemFeature.HasDisplay
-        option.text = (
-            (self._choices(index) or {}).get(cell_text, cell_text)
-            if cell_text
-            else index.data(_HINT_ROLE) or ""
-        )
-        if not cell_text:
+        if text := index.data():
+            option.text = (self._choices(index) or {}).get(text, text)
+        else:
+            option.text = index.data(_HINT_ROLE) or ""
             option.font.setItalic(True)
             faint = option.palette.color(QPalette.ColorRole.Text)
             faint.setAlpha(150)

@@ -1,26 +1,25 @@
 """Shows the pages of core/dock, and passes their links on."""
 
 from qgis.PyQt.QtCore import QEvent, QUrl, pyqtSignal
+from qgis.PyQt.QtGui import QPalette
 from qgis.PyQt.QtWidgets import QTextBrowser, QWidget
 
 from ...core.dock.pages import DARK_THEME, LIGHT_THEME, ThemeColors, style_sheet
-from .controls import is_dark
 
 
 def theme_colors(widget: QWidget) -> ThemeColors:
     """The colors that suit the widget's light or dark theme."""
-    return DARK_THEME if is_dark(widget) else LIGHT_THEME
+    widget.ensurePolished()
+    text_color = widget.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
+    return DARK_THEME if text_color.lightness() > 128 else LIGHT_THEME
 
 
 class HtmlView(QTextBrowser):
     link_clicked = pyqtSignal(str, str)  # a link's scheme and key
 
     def __init__(self, name: str) -> None:
-        super().__init__()
+        super().__init__(accessibleName=name, openLinks=False, acceptDrops=False)
         self._html = ""
-        self.setAccessibleName(name)
-        self.setOpenLinks(False)
-        self.setAcceptDrops(False)
         self.document().setDocumentMargin(6)
         self.anchorClicked.connect(self._on_anchor_clicked)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from qgis.PyQt.QtCore import QSize, Qt
+from qgis.PyQt.QtCore import QSignalBlocker, QSize, Qt
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
 
@@ -14,13 +14,9 @@ _KEY_ROLE = Qt.ItemDataRole.UserRole
 
 class SectionList(QTreeWidget):
     def __init__(self, name: str) -> None:
-        super().__init__()
+        super().__init__(accessibleName=name, columnCount=2, headerHidden=True, indentation=12)
         self.items_by_key: dict[str, QTreeWidgetItem] = {}
         self._was_expanded: dict[str, bool] = {}
-        self.setAccessibleName(name)
-        self.setColumnCount(2)
-        self.setHeaderHidden(True)
-        self.setIndentation(12)
         self.setUniformRowHeights(True)
         self.setAllColumnsShowFocus(True)
         self.header().setStretchLastSection(False)
@@ -40,11 +36,10 @@ class SectionList(QTreeWidget):
 
     def clear_rows(self) -> None:
         """Empty the list, and keep no place in it."""
-        self.blockSignals(True)
-        self.items_by_key = {}
-        self.clear()
-        self.verticalScrollBar().setValue(0)
-        self.blockSignals(False)
+        with QSignalBlocker(self):
+            self.items_by_key = {}
+            self.clear()
+            self.verticalScrollBar().setValue(0)
 
     @contextmanager
     def refilling(self) -> Iterator[None]:
@@ -71,13 +66,11 @@ class SectionList(QTreeWidget):
         """Add a bold row at the top level."""
         self._make_bold(self.add_row(self.invisibleRootItem(), key, title, state))
 
-    def add_section(
-        self, title: str, count: int, color: str = "", starts_open: bool = True
-    ) -> QTreeWidgetItem:
+    def add_section(self, title: str, count: int, color: str = "", is_open: bool = True) -> QTreeWidgetItem:
         item = self.add_row(self.invisibleRootItem(), title, f"{title} ({count})", "")
         self._make_bold(item)
         item.setFirstColumnSpanned(True)
-        item.setExpanded(self._was_expanded.get(title, starts_open))
+        item.setExpanded(self._was_expanded.get(title, is_open))
         if color:
             item.setForeground(0, QColor(color))
         return item
@@ -89,10 +82,7 @@ class SectionList(QTreeWidget):
         return item
 
     def new_row(self, key: str, title: str, state: str) -> QTreeWidgetItem:
-        """Make a row without adding it.
-
-        Add a long run at once, since each change to a row in the list measures the others again.
-        """
+        """Make a row without adding it. Add many at once: each change in the list measures all rows again."""
         item = QTreeWidgetItem([" ".join(title.split()), state])
         item.setData(0, _KEY_ROLE, key)
         item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 4))
