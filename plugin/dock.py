@@ -27,7 +27,8 @@ from .tabs.outputs_bar import OutputsBar
 from .tabs.plan import PlanTab
 from .tabs.rounds import RoundsTab
 from .tabs.start_page import StartPage
-from .widgets.controls import Banner, Label, button, column, menu_button, row, widget_with
+from .widgets.controls import Banner, Label, button, menu_button
+from .widgets.layouts import column, row, widget_with
 
 WIDTH_PX = 380
 _MAX_TITLE_CHARS = 80

@@ -133,9 +133,8 @@ class ReviewSession(QObject):
         """Take in that the office's settings were saved, and say what that means for the open plan."""
         if self.draft and self.draft.uses_own_office:
             message = "The office's settings are saved, but this plan keeps the ones that came with it."
-            self.banner.show_message(
-                message, ("Use today's", lambda: self.update_draft(uses_own_office=False))
-            )
+            offer = ("Use today's", lambda: self.update_draft(uses_own_office=False))
+            self.banner.show_message(message, offer)
         elif self.draft:
             self._inspect()
             message = "The office's settings are saved. Press Review to apply them to this plan."
@@ -207,9 +206,8 @@ class ReviewSession(QObject):
                 ("Compare without carrying", lambda: self.compare_with(earlier, carry=False)),
                 ("It is the same project", lambda: self.compare_with(earlier, same_project=True)),
             ]
-            self.banner.show_error(
-                error.in_dock, *(anyway if isinstance(error, DifferentProjectError) else ())
-            )
+            offers = anyway if isinstance(error, DifferentProjectError) else []
+            self.banner.show_error(error.in_dock, *offers)
 
         self._run_and_reload(REVIEW_JOB, "Comparing with the earlier round", work, on_done, on_error)
 
@@ -319,9 +317,8 @@ class ReviewSession(QObject):
                 self.draft_changed.emit()
 
         self.jobs.cancel(INSPECT_JOB)
-        self.jobs.start(
-            INSPECT_JOB, "Reading the layers", partial(inspect_draft, draft, office_file()), on_done
-        )
+        work = partial(inspect_draft, draft, office_file())
+        self.jobs.start(INSPECT_JOB, "Reading the layers", work, on_done)
 
     def _run_and_reload(
         self,

@@ -41,18 +41,11 @@ def build_outline(review: Review) -> list[OutlineSection]:
         shown = [note for note in review.notes if note.prominent == prominent]
         return tuple(OutlineRow(f"note {note.text}", note.dock_text, "", note) for note in shown)
 
-    changed = tuple(
-        OutlineRow(f"figure {item.name}", item.label, "Changed", item) for item in review.changed_figures
-    )
-    guidance = tuple(
-        _guidance_row(item)
-        for item in sorted(review.guidance, key=lambda item: item.status not in (Status.FLAG, Status.UNKNOWN))
-    )
-    readings = tuple(
-        OutlineRow(f"reading {reading.name}", reading.question, "", reading)
-        for reading in review.readings
-        if reading.differences
-    )
+    figures = review.changed_figures
+    changed = tuple(OutlineRow(f"figure {item.name}", item.label, "Changed", item) for item in figures)
+    advice = sorted(review.guidance, key=lambda item: item.status not in (Status.FLAG, Status.UNKNOWN))
+    in_doubt = [reading for reading in review.readings if reading.differences]
+    readings = tuple(OutlineRow(f"reading {item.name}", item.question, "", item) for item in in_doubt)
     set_aside = tuple(
         OutlineRow(f"aside {n}", entry.rule.replace("_", " ").capitalize(), entry.action.past_tense, entry)
         for n, entry in enumerate(review.set_aside)
@@ -69,7 +62,7 @@ def build_outline(review: Review) -> list[OutlineSection]:
         OutlineSection("Comments for the applicant", FindingGroup.ATTENTION, tuple(comments)),
         OutlineSection("Could change an answer", FindingGroup.ATTENTION, notes(True) + changed),
         findings(FindingGroup.UNKNOWN),
-        OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, guidance),
+        OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, tuple(map(_guidance_row, advice))),
         OutlineSection("The text can be read two ways", FindingGroup.UNKNOWN, readings),
         findings(FindingGroup.APPLIES),
         findings(FindingGroup.JUDGMENT),

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any
@@ -90,7 +91,7 @@ def _choice(key: str, label: str, choices: Mapping[str, str]) -> Setting:
     return Setting(key, label, EditorKind.CHOICE, choices=choices)
 
 
-def _number(key: str, label: str, default: float, unit: str) -> Setting:
+def _number(key: str, label: str, default: float | Decimal, unit: str) -> Setting:
     return Setting(key, label, EditorKind.NUMBER, format_amount(default, unit))
 
 
@@ -98,7 +99,9 @@ _OFFICE = (
     Setting("register", "Register", EditorKind.FOLDER, "The folder that holds the office's reviews"),
     Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
 )
-_REFERENCE = _file("reference", "Or many at once", "A GeoPackage or folder of layers under our names", True)
+_REFERENCE = _file(
+    "reference", "Or many at once", "A GeoPackage or folder of layers under our names", or_folder=True
+)
 _DATA = (
     _file("dem", "Elevation model", "A GeoTIFF or VRT, or a folder of tiles", or_folder=True),
     _choice("dem_units", "Its heights", {"": "As it says", "ft": "Feet", "m": "Meters"}),

@@ -103,8 +103,8 @@ def open_resubmittal(
     if (folder / REVIEW_JSON).is_file():
         opened = open_folder(folder, office_file, progress)
         return replace(opened, draft=replace(opened.draft, earlier=earlier.folder))
-    draft = replace(draft, own_office=earlier.own_office, uses_own_office=earlier.uses_own_office)
-    draft = replace(draft, earlier=earlier.folder)
+    own_office, uses_own_office = earlier.own_office, earlier.uses_own_office
+    draft = replace(draft, own_office=own_office, uses_own_office=uses_own_office, earlier=earlier.folder)
     inspection = inspect_draft(draft, office_file, progress.part(0, 0.5))
     facts = earlier.facts.for_resubmittal(inspection.application.facts)
     draft = replace(draft, facts=facts, layers=carry_layer_choices(earlier.layers, inspection))

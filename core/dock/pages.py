@@ -131,7 +131,7 @@ def section_page(catalog: Catalog, clause: Clause | None) -> str:
 
 def search_results_page(catalog: Catalog, query: str) -> str:
     found, note = catalog.find_with_note(query)
-    return _render("ordinance_results.html", catalog=catalog, found=found, note=note)
+    return _render("ordinance_results.html", catalog=catalog, found=found, note=note, nothing=NOTHING_FOUND)
 
 
 def style_sheet(colors: ThemeColors) -> str:
@@ -164,10 +164,6 @@ def _render(template: str, **values: object) -> str:
 def _environment() -> Environment:
     environment = create_environment(Path(__file__).with_name("templates"))
     environment.filters |= {"cite": _cite, "linked": partial(link_citations, cite=_cite)}
-    environment.globals |= {"can_be_varied": can_be_varied, "format_days_left": format_days_left}
-    environment.globals |= {
-        "permit_titles": PERMIT_TITLES,
-        "official_url": OFFICIAL_URL,
-        "nothing_found": NOTHING_FOUND,
-    }
+    environment.globals.update(can_be_varied=can_be_varied, format_days_left=format_days_left)
+    environment.globals.update(permit_titles=PERMIT_TITLES, official_url=OFFICIAL_URL)
     return environment

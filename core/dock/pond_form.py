@@ -112,10 +112,9 @@ def _roof_rows(review: Review) -> tuple[Row, ...]:
     sizes, rows = [sqft(roof) for roof in roofs], []
     for roof, size in zip(roofs, sizes, strict=True):
         at = roof.representative_point()
-        name = f"the {size:,} sq ft building" + (
-            f" at {at.x:.0f}, {at.y:.0f}" if sizes.count(size) > 1 else ""
-        )
-        rows.append({"name": name, "easting": f"{at.x:.0f}", "northing": f"{at.y:.0f}"})
+        east, north = f"{at.x:.0f}", f"{at.y:.0f}"
+        place = f" at {east}, {north}" if sizes.count(size) > 1 else ""
+        rows.append({"name": f"the {size:,} sq ft building{place}", "easting": east, "northing": north})
     return tuple(rows)
 
 

@@ -21,14 +21,12 @@ from ..widgets.controls import (
     Label,
     OkCancelDialog,
     button,
-    column,
     fill_menu,
-    form_layout,
     menu_button,
-    row,
     single_shot_timer,
 )
 from ..widgets.html_view import theme_colors
+from ..widgets.layouts import column, form_layout, row
 from .files import pick_file, pick_folder
 
 _SOURCES_PREFIX = "sources."
@@ -216,10 +214,8 @@ class SourceDialog(OkCancelDialog):
         if source := self.source:
             values = {key: text for key, line in self.constant_edits.items() if (text := line.text().strip())}
             fields = {key: name for key, combo in self.field_combos.items() if (name := combo.currentData())}
-            where, is_partial = self.filter_edit.text().strip(), self.partial_box.isChecked()
-            self._start_preview(
-                replace(source, where=where, fields=fields, values=values, partial=is_partial)
-            )
+            source = replace(source, fields=fields, values=values, partial=self.partial_box.isChecked())
+            self._start_preview(replace(source, where=self.filter_edit.text().strip()))
 
     def _start_preview(self, source: LayerSource) -> None:
         self.ok_button.setEnabled(False)

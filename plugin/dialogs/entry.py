@@ -11,8 +11,9 @@ from qgis.PyQt.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox, 
 
 from ...core.base.formatting import format_limited_list
 from ..map.pointer import CursorPosition, PointerTool
-from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, column, form_layout, row
+from ..widgets.controls import ComboBox, Label, OkCancelDialog, button
 from ..widgets.html_view import theme_colors
+from ..widgets.layouts import column, form_layout, row
 from .files import pick_files
 
 Values = dict[str, Any]  # by the fields' keys
@@ -166,17 +167,16 @@ class EntryDialog(OkCancelDialog):
         title: str,
         fields: Sequence[Field],
         save: Callable[[Values], object],
-        *,
         heading: str = "",
         about: str = "",
+        *,
         warning: str = "",
         caution: Callable[[Values], str] | None = None,
-        ok_text: str = "Save",
         width: int = 520,
         height: int | None = None,
     ) -> None:
         """`warning` stands above the fields and `caution` below them. Neither stands in the way of saving."""
-        super().__init__(parent, title, ok_text)
+        super().__init__(parent, title, "Save")
         self._fields, self._caution = fields, caution
         self.editors = {field.key: field.editor for field in fields}
         self._notes = {field.key: Label() for field in fields if field.note}

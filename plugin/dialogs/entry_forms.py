@@ -64,7 +64,8 @@ _MAX_OPEN_ITEMS_LISTED = 8
 def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) -> None:
     """Ask for a decision on a finding. `save` gets the keywords of `decide`."""
     actions = {choice: _ACTION_MEANINGS[choice] for choice in possible_actions(finding)}
-    statuses = {None: "Choose…", **{status: status.label for status in finding.kind.choices}}
+    choices = (None, *finding.kind.choices)
+    statuses = {status: status.label if status else "Choose…" for status in choices}
     reason = TextEditor("It goes on the record, with your name and today's date.", fills=True)
 
     def takes_status(values: Values) -> bool:
@@ -84,15 +85,13 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) 
         ),
     ]
     computed = "" if finding.judgment else f"Computed: {finding.computed_status.label.lower()}. "
+
+    def save_values(values: Values) -> None:
+        save(**_remember_name(values))
+
+    heading, about = f"{finding.title}, {finding.clause}", computed + finding.message[:600]
     dialog = EntryDialog(
-        parent,
-        "Decide on a finding",
-        fields,
-        lambda values: save(**_remember_name(values)),
-        heading=f"{finding.title}, {finding.clause}",
-        about=computed + finding.message[:600],
-        width=460,
-        height=340,
+        parent, "Decide on a finding", fields, save_values, heading, about, width=460, height=340
     )
     dialog.focus_on("status" if takes_status({"action": action}) else "reason")
     dialog.open()
@@ -221,13 +220,7 @@ def ask_event(
 
     heading, warning = ", ".join(filter(None, (spec.label, spec.clause))), _format_open_items(open_items)
     dialog = EntryDialog(
-        parent,
-        spec.label,
-        fields,
-        save_values,
-        heading=heading,
-        warning=warning,
-        caution=_future_date_caution,
+        parent, spec.label, fields, save_values, heading, warning=warning, caution=_future_date_caution
     )
     dialog.focus_on("when")
     dialog.open()
@@ -236,15 +229,13 @@ def ask_event(
 def ask_withdrawal(parent: QWidget, event: Event, save: Save) -> None:
     """Ask why an event is withdrawn. `save` gets `reason` and `name`."""
     reason = TextEditor("The event stays on the record, marked as withdrawn.")
-    EntryDialog(
-        parent,
-        "Withdraw an event",
-        [Field("reason", "&Reason", reason, required=True), _name_field()],
-        lambda values: save(**values),
-        heading=f"{event.step.spec.label}, {format_date(event.when)}",
-        ok_text="Withdraw",
-        width=440,
-    ).open()
+    fields = [Field("reason", "&Reason", reason, required=True), _name_field()]
+    heading = f"{event.step.spec.label}, {format_date(event.when)}"
+    dialog = EntryDialog(
+        parent, "Withdraw an event", fields, lambda values: save(**values), heading, width=440
+    )
+    dialog.ok_button.setText("Withdraw")
+    dialog.open()
 
 
 def ask_reviewer_name(parent: QWidget, ask_again: bool = False) -> str:

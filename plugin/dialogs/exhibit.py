@@ -24,7 +24,8 @@ from ...processing.exhibit.options import ExhibitOptions
 from ...processing.exhibit.publishing import write_exhibit
 from ..preferences import get_preference, set_preference
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, Label, OkCancelDialog, form_layout
+from ..widgets.controls import ComboBox, Label, OkCancelDialog
+from ..widgets.layouts import form_layout
 
 _REVIEW_PROPERTY = "planreview/review"
 _SAVE_LABEL = "Save the exhibit"

@@ -9,7 +9,8 @@ from qgis.PyQt.QtWidgets import QLineEdit, QWidget
 from ...core.dock.draft_facts import USE_LABELS
 from ...core.model.facts import LandUse
 from ..preferences import get_preference, set_preference
-from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, form_layout, row
+from ..widgets.controls import ComboBox, Label, OkCancelDialog, button
+from ..widgets.layouts import form_layout, row
 from .files import pick_file, pick_folder
 
 _MAX_WORDS_ASKED = 15  # at one time

@@ -19,18 +19,8 @@ from ...processing.settings import office_file, set_office_file
 from ...processing.worker import run_in_own_thread
 from ..jobs import JobQueue
 from ..preferences import profile_folder
-from ..widgets.controls import (
-    Banner,
-    ComboBox,
-    Label,
-    button,
-    column,
-    form_layout,
-    menu_button,
-    open_externally,
-    row,
-    set_scroll_contents,
-)
+from ..widgets.controls import Banner, ComboBox, Label, button, menu_button, open_externally
+from ..widgets.layouts import column, form_layout, row, set_scroll_contents
 from .county_layers import CountyLayersPanel
 from .files import pick_file, pick_folder, pick_new_file
 

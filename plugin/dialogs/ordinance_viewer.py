@@ -27,8 +27,9 @@ from ...core.outputs.report.ordinance import write_ordinance_page
 from ...processing.settings import office_file
 from ..jobs import JobQueue
 from ..preferences import profile_folder
-from ..widgets.controls import Banner, Label, button, column, open_externally, plain_tooltip, row, widget_with
+from ..widgets.controls import Banner, Label, button, open_externally, plain_tooltip
 from ..widgets.html_view import HtmlView
+from ..widgets.layouts import column, row, widget_with
 from .files import pick_new_file
 
 _ANCHOR_ROLE = Qt.ItemDataRole.UserRole
@@ -46,8 +47,7 @@ class _HistoryItem:
 
 class OrdinanceViewer(QDialog):
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Dane County Chapter 14")
+        super().__init__(parent, windowTitle="Dane County Chapter 14")
         self.resize(900, 620)
         self.catalog: Catalog = load_catalog()
         self.clause: Clause | None = None
@@ -101,9 +101,9 @@ class OrdinanceViewer(QDialog):
             self._push_history()
         self._display(clause)
 
-    def copy_link(self, clause: Clause | None) -> None:
-        """Copy a link to a clause in the stand-alone page, and write that page."""
-        if clause is None:
+    def copy_link(self, clause: Clause | None = None) -> None:
+        """Copy a link to a clause, or else the current one, in the stand-alone page; and write that page."""
+        if (clause := clause or self.clause) is None:
             return
         page = profile_folder() / _PAGE_FILE
         link, data = f"{page.absolute().as_uri()}#{clause.anchor}", QMimeData()
@@ -124,9 +124,7 @@ class OrdinanceViewer(QDialog):
         self.status_label.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.status_label.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.back_button = button("Back", self._go_back, icon="mActionArrowLeft.svg")
-        self.copy_link_button = button(
-            "Copy link", lambda: self.copy_link(self.clause), icon="mActionEditCopy.svg"
-        )
+        self.copy_link_button = button("Copy link", self.copy_link, icon="mActionEditCopy.svg")
         tooltip = "One file that works offline and on a phone"
         self.save_button = button("Save as a page…", self._save_page, tooltip)
         splitter = QSplitter()

@@ -10,9 +10,10 @@ from ...core.base.formatting import format_hundredths
 from ...core.dock.pond_form import COLUMN_LABELS, DEVICE_LABELS
 from ...core.dock.pond_rows import BURIED, OPEN, POND_NUMBERS, PondRows, Row, outlet_columns
 from ...core.model.ponds import Peak, RoutedPond
-from ..widgets.controls import Label, column
+from ..widgets.controls import Label
 from ..widgets.editable_table import EditableTable
 from ..widgets.html_view import theme_colors
+from ..widgets.layouts import column
 
 DeclaredPeaks = dict[tuple[str, str, str], str]
 _POND_COLUMNS = ("name", "to", *POND_NUMBERS, "wet", "easting", "northing")

@@ -23,19 +23,10 @@ from ...core.dock.pond_rows import ModelRows, PondRows, keys_not_shown
 from ...core.intake.documents.pond_model import json_safe_table
 from ...core.model.ponds import UNREADABLE_KEY, PondCheck
 from ...core.model.runoff import Phase
-from ..widgets.controls import (
-    ComboBox,
-    Label,
-    OkCancelDialog,
-    button,
-    column,
-    row,
-    set_scroll_contents,
-    single_shot_timer,
-    widget_with,
-)
+from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, single_shot_timer
 from ..widgets.editable_table import EditableTable
 from ..widgets.html_view import theme_colors
+from ..widgets.layouts import column, row, set_scroll_contents, widget_with
 from .pond_editor import DeclaredPeaks, PeaksTable, PondEditor, column_labels, format_peak, format_remark
 
 _ROUTE_DELAY_MS = 250
@@ -66,9 +57,8 @@ class PondDialog(OkCancelDialog):
         self.tabs = QTabWidget()
         areas, drains_to = column_labels(*_SUBCATCHMENT_COLUMNS), {"to": self._receivers}
         self.subcatchments_table = EditableTable("Subcatchments", areas, drains_to)
-        self.before_table = EditableTable(
-            "Before development", areas | {"to": "Left at"}, {"to": self._outfalls}
-        )
+        areas_before = areas | {"to": "Left at"}
+        self.before_table = EditableTable("Before development", areas_before, {"to": self._outfalls})
         self.junctions_table = EditableTable("Junctions", column_labels("name", "to"), drains_to)
         self.buildings_table = EditableTable("Buildings", column_labels(*_BUILDING_COLUMNS))
         self.outfalls_table = PeaksTable("Peaks that leave the site", _OUTFALL_COLUMNS, self._declared)

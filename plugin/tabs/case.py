@@ -22,10 +22,12 @@ from ...processing.settings import office_file
 from ..dialogs.entry_forms import ask_event, ask_withdrawal
 from ..jobs import JobQueue
 from ..session import ReviewSession
-from ..widgets.controls import button, column, fill_menu, menu_button, open_externally, row
+from ..widgets.controls import button, fill_menu, menu_button, open_externally
 from ..widgets.html_view import HtmlView
+from ..widgets.layouts import column, row
 
 _SAFE_TO_OPEN = (".jpg", ".jpeg", ".png", ".heic", ".pdf", ".docx", ".txt")
+_FILE_GONE = "That file is no longer in the case's folders. Restore it from a backup."
 _PERMIT = ("permit", "Write the permit")
 _DOCUMENT_FOR_STEP = {
     Step.ISSUED: _PERMIT,
@@ -122,8 +124,6 @@ class CaseTab(QWidget):
     def _open_attachment(self, path: Path | None) -> None:
         """Open a photo or document. Any other file might be a program, so only its folder is shown."""
         if path is None:
-            self._session.show_refusal(
-                "That file is no longer in the case's folders. Restore it from a backup."
-            )
+            self._session.show_refusal(_FILE_GONE)
         else:
             open_externally(path if path.suffix.lower() in _SAFE_TO_OPEN else path.parent)

@@ -21,16 +21,8 @@ from ...processing.settings import office_file
 from ..dialogs.files import pick_new_file
 from ..jobs import JobQueue
 from ..session import ReviewSession
-from ..widgets.controls import (
-    ComboBox,
-    Label,
-    button,
-    column,
-    menu_button,
-    open_externally,
-    row,
-    single_shot_timer,
-)
+from ..widgets.controls import ComboBox, Label, button, menu_button, open_externally, single_shot_timer
+from ..widgets.layouts import column, row
 from .list_page import ListPage
 
 _REFRESH_INTERVAL_MS = 60_000
@@ -140,10 +132,8 @@ class CasesPage(ListPage):
                 project.layerTreeRoot().insertLayer(0, layer)
         for layer in layers_loaded_from(project, path):
             layer.removeSelection()
-            if selected := self.selected_row:
-                layer.selectByIds(
-                    [case.id() for case in layer.getFeatures() if case["folder"] == selected.folder]
-                )
+            if folder := self.selected_row and self.selected_row.folder:
+                layer.selectByIds([case.id() for case in layer.getFeatures() if case["folder"] == folder])
             box = layer.boundingBoxOfSelected() if layer.selectedFeatureCount() else layer.extent()
             layer.removeSelection()
             if not box.isEmpty():

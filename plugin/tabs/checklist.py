@@ -11,8 +11,9 @@ from ...core.jobs.decide import mark_checklist
 from ...core.model.review import CheckMark
 from ..dialogs.entry_forms import ask_reviewer_name
 from ..session import ReviewSession
-from ..widgets.controls import button, column, line_edit, row
+from ..widgets.controls import button, line_edit
 from ..widgets.html_view import HtmlView, theme_colors
+from ..widgets.layouts import column, row
 from ..widgets.section_list import SectionList
 
 _MARK_LABELS = {mark: mark.label for mark in CheckMark} | {CheckMark.NOT_CHECKED: "To check"}  # for room

@@ -8,8 +8,9 @@ from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QWidget
 from ...core.dock.draft_facts import EXEMPTION_LABELS, USE_LABELS, DraftFacts, exemption_clause, fact_sections
 from ...core.model.facts import FACT_SPECS, FactKind, FactSpec
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, Label, WrappingCheckBox, form_layout
+from ..widgets.controls import ComboBox, Label, WrappingCheckBox
 from ..widgets.html_view import theme_colors
+from ..widgets.layouts import form_layout
 
 NOT_STATED = "Not stated"
 _LABEL_WIDTH_CHARS = 20

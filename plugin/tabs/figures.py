@@ -9,8 +9,9 @@ from ...core.dock.pages import figures_page
 from ...core.outputs.report.plots import hydrograph_svg
 from ...core.outputs.report.report import PLOTTED_STORM_YEARS
 from ..session import ReviewSession
-from ..widgets.controls import column, single_shot_timer
+from ..widgets.controls import single_shot_timer
 from ..widgets.html_view import HtmlView
+from ..widgets.layouts import column
 
 _ENLARGED_PX = 860
 _PLOT_URL = "plot:hydrograph"

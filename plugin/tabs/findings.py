@@ -16,8 +16,9 @@ from ...core.model.findings import PERMIT_TITLES, Action, Finding
 from ...processing.settings import office_file
 from ..dialogs.entry_forms import ask_comment, ask_decision, ask_reviewer_name, ask_variance
 from ..session import ReviewSession
-from ..widgets.controls import button, column, row, split_panes
+from ..widgets.controls import button
 from ..widgets.html_view import HtmlView, theme_colors
+from ..widgets.layouts import column, row, split_panes
 from ..widgets.section_list import SectionList
 
 _HEADLINE_KEY = "permits"
@@ -87,10 +88,8 @@ class FindingsTab(QWidget):
                 for title, state in (headline | {"Fee": review.fee.text}).items():
                     self.tree.add_headline(f"{_HEADLINE_KEY} {title}", title, state)
                 for section in build_outline(review):
-                    color = getattr(colors, section.group.name.lower())
-                    parent = self.tree.add_section(
-                        section.title, len(section.rows), color, section.starts_open
-                    )
+                    color, count = getattr(colors, section.group.name.lower()), len(section.rows)
+                    parent = self.tree.add_section(section.title, count, color, section.starts_open)
                     for item in section.rows:
                         self._subjects[item.key] = item.subject
                         self.tree.add_row(parent, item.key, item.title, item.state)

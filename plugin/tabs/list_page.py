@@ -8,8 +8,9 @@ from qgis.PyQt.QtWidgets import QLayout, QWidget
 
 from ...core.dock.lists import ListRow, ListSection
 from ..session import ReviewSession
-from ..widgets.controls import button, column, row, split_panes
+from ..widgets.controls import button
 from ..widgets.html_view import HtmlView, theme_colors
+from ..widgets.layouts import column, row, split_panes
 from ..widgets.section_list import SectionList
 
 
@@ -30,9 +31,8 @@ class ListPage(QWidget):
     def lay_out(self, top: QWidget | QLayout, *buttons: QWidget) -> None:
         """Put `top` above the list, and `buttons` beside Open."""
         splitter = split_panes(self.tree, self.page, 70)
-        self.setLayout(
-            column(top, splitter, row(self.open_row_button, *buttons, even=True), stretch=splitter)
-        )
+        bottom = row(self.open_row_button, *buttons, even=True)
+        self.setLayout(column(top, splitter, bottom, stretch=splitter))
 
     def fill(self, headings: Sequence[ListSection], expand_all: bool = False) -> None:
         self._lines = {line.folder: line for heading in headings for line in heading.rows}

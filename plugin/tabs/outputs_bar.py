@@ -19,7 +19,8 @@ from ..dialogs.exhibit import ExhibitController
 from ..dialogs.files import pick_new_file
 from ..preferences import get_preference
 from ..session import ReviewSession
-from ..widgets.controls import Commands, button, menu_button, open_externally, row
+from ..widgets.controls import Commands, button, menu_button, open_externally
+from ..widgets.layouts import row
 
 
 class OutputsBar(QWidget):

@@ -16,8 +16,9 @@ from ..session import OPEN_JOB, REVIEW_JOB, ReviewSession
 from ..takeoff.pick_form import PickForm
 from ..takeoff.sheet_form import SheetForm
 from ..takeoff.tracing_form import TracingForm
-from ..widgets.controls import ComboBox, Label, button, column, row, set_scroll_contents
+from ..widgets.controls import ComboBox, Label, button
 from ..widgets.html_view import theme_colors
+from ..widgets.layouts import column, row, set_scroll_contents
 from .facts_form import FactsForm
 from .pond_bar import PondBar
 from .roles_form import RolesForm
@@ -30,9 +31,7 @@ class PlanTab(QScrollArea):
         super().__init__()
         self._session = session
         self.summary_label, self.cautions_label, self.folder_label = Label(), Label(), Label()
-        self.trace_button = button(
-            "Trace the plan instead", self._start_tracing, icon="mActionCapturePolygon.svg"
-        )
+        self.trace_button = button("Trace the plan instead", self._trace, icon="mActionCapturePolygon.svg")
         self._layers_heading = Label("Layers", bold=True)
         self.roles_form = RolesForm(session)
         self.tracing_form = TracingForm(session, iface)
@@ -43,9 +42,7 @@ class PlanTab(QScrollArea):
         self.office_combo = ComboBox("Office settings")
         self.office_combo.addItems(_OFFICE_CHOICES)
         self.office_combo.activated.connect(lambda index: session.update_draft(uses_own_office=index == 0))
-        self.change_folder_button = button(
-            "Change…", self._change_folder, "Save the review in another folder"
-        )
+        self.change_folder_button = button("Change…", self._move, "Save the review in another folder")
         where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
         takeoff = (self.summary_label, self.sheet_form, self.trace_button, self.pick_form)
         layers = (self._layers_heading, self.roles_form, self.tracing_form, self.cautions_label)
@@ -108,11 +105,11 @@ class PlanTab(QScrollArea):
         self.folder_label.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
         self.change_folder_button.setVisible(not (session.saved or session.is_traced))
 
-    def _start_tracing(self) -> None:
+    def _trace(self) -> None:
         if self._session.draft:
             self._session.start_tracing(self._session.draft.folder, self._session.draft.facts)
 
-    def _change_folder(self) -> None:
+    def _move(self) -> None:
         session, draft = self._session, self._session.draft
 
         def on_done(moved: Draft) -> None:

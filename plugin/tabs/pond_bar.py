@@ -10,7 +10,8 @@ from ...core.model.ponds import POND_MODEL
 from ...core.model.review import Review
 from ...processing.settings import office_file
 from ..session import INSPECT_JOB, ReviewSession
-from ..widgets.controls import Label, button, column, row
+from ..widgets.controls import Label, button
+from ..widgets.layouts import column, row
 
 if TYPE_CHECKING:
     from ...core.dock.pond_rows import TomlTable

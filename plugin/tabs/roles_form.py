@@ -9,16 +9,8 @@ from ...core.dock.layer_choices import layers_for_role
 from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import GRADE_ROLES, ROLE_LABELS, Role
 from ..session import ReviewSession
-from ..widgets.controls import (
-    ComboBox,
-    Label,
-    OkCancelDialog,
-    button,
-    column,
-    form_layout,
-    plain_tooltip,
-    row,
-)
+from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, plain_tooltip
+from ..widgets.layouts import column, form_layout, row
 
 _UNITS = {None: "As the drawing says", "ft": "Feet", "in": "Inches", "m": "Meters"}
 _NO_LAYER_LABELS = {

@@ -5,8 +5,9 @@ from qgis.PyQt.QtWidgets import QWidget
 from ...core.dock.pages import rounds_page
 from ..dialogs.files import pick_files, pick_folder
 from ..session import ReviewSession
-from ..widgets.controls import button, column, menu_button, row
+from ..widgets.controls import button, menu_button
 from ..widgets.html_view import HtmlView
+from ..widgets.layouts import column, row
 
 _NO_COMPARISON = (
     "<p>When the plan comes back, pick the resubmittal here, or drop it on this tab. Its review shows what "

@@ -11,7 +11,8 @@ from ...processing.settings import office_file
 from ..dialogs.files import pick_files, pick_folder, pick_new_file
 from ..preferences import recent_reviews
 from ..session import ReviewSession
-from ..widgets.controls import Commands, Label, as_slot, column, fill_menu, set_scroll_contents
+from ..widgets.controls import Commands, Label, as_slot, fill_menu
+from ..widgets.layouts import column, set_scroll_contents
 
 _DROP_HERE = "Drop a submission here\n\nA PDF, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
 _DROP_STYLE = "QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }"

@@ -13,7 +13,8 @@ from ...core.dock.sheets import THUMBNAIL_PX, Thumbnail, draw_thumbnails
 from ..jobs import JobQueue
 from ..map.sheet_picture import to_qimage
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, column
+from ..widgets.controls import ComboBox
+from ..widgets.layouts import column
 
 _DRAW_JOB = "draw"
 _ICON_SIZE = QSize(THUMBNAIL_PX, 2 * THUMBNAIL_PX // 3)
@@ -32,14 +33,12 @@ class PageChooser(QWidget):
         self._pages_to_draw: deque[int] = deque()  # the worker takes from this, and adds to the next
         self._finished: deque[Thumbnail] = deque()
         self._has_picture: set[int] = set()
-        self.file_combo, self.page_list = ComboBox("The PDF to measure"), QListWidget()
+        self.file_combo = ComboBox("The PDF to measure")
         self.file_combo.activated.connect(self._open_file)
-        pages = self.page_list
-        pages.setAccessibleName("The pages of the PDF")
+        self.page_list = pages = QListWidget(accessibleName="The pages of the PDF", iconSize=_ICON_SIZE)
         pages.setViewMode(QListView.ViewMode.IconMode)
         pages.setMovement(QListView.Movement.Static)
         pages.setResizeMode(QListView.ResizeMode.Adjust)
-        pages.setIconSize(_ICON_SIZE)
         pages.setGridSize(_ICON_SIZE + QSize(10, 10 + pages.fontMetrics().height()))
         pages.itemClicked.connect(self._on_item_chosen)
         pages.itemActivated.connect(self._on_item_chosen)
@@ -52,9 +51,8 @@ class PageChooser(QWidget):
         is_another_page, self._current_page = current != self._current_page, current
         if tuple(files) != self._files or is_new_plan:
             self._files = tuple(files)
-            self.file_combo.set_texts(
-                files, files.index(current[0]) if current and current[0] in files else 0
-            )
+            index = files.index(current[0]) if current and current[0] in files else 0
+            self.file_combo.set_texts(files, index)
             self.file_combo.setVisible(len(files) > 1)
             self._open_file()
         elif current and is_another_page and current[0] != self.file_combo.currentText():

@@ -19,7 +19,8 @@ from ...core.model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from ...core.model.takeoff import Pick
 from ..map.traced_layers import ROLE_COLORS, SURFACE_CHOICES
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, Label, button, column, line_edit, plain_tooltip, row, widget_with
+from ..widgets.controls import ComboBox, Label, button, line_edit, plain_tooltip
+from ..widgets.layouts import column, row, widget_with
 from .place_form import PlaceForm
 from .shape_picker import HOVER_COLOR, PickMode
 
@@ -39,9 +40,7 @@ class PickForm(QWidget):
         self._picker = picker = session.picker
         self.source_combo = ComboBox("The drawing to pick from")
         self.instructions_label, self.reasons_label = Label(), Label()
-        self.source_combo.activated.connect(
-            lambda index: picker.show_source(picker.pick_state.sources[index])
-        )
+        self.source_combo.activated.connect(picker.show_source)
         self.role_buttons: dict[Role, QWidget] = {}
         self.amount_labels: dict[Role, Label] = {}
         self.none_boxes: dict[Role, QCheckBox] = {}

@@ -8,7 +8,6 @@ from qgis.core import (
     QgsCsException,
     QgsFeature,
     QgsFeatureRequest,
-    QgsGeometry,
     QgsPointXY,
     QgsProject,
     QgsRectangle,
@@ -28,12 +27,14 @@ from ...processing.geometry import transform_to_county
 from ..map.backdrop import backdrop_layers
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, Label, button, column, line_edit, row, widget_with
+from ..widgets.controls import ComboBox, Label, button, line_edit
+from ..widgets.layouts import column, row, widget_with
 
 _FIT_JOB = "fit"
 _MARK_COLOR = "#008a3e"
 _UNPLACED = "Not placed. It is measured as it is, and whatever needs its location is unknown."
 _FIND_PARCEL = "Find the parcel on the map and click it. For several, select them in their layer first."
+_SEVERAL_FITS = "The lot fits that parcel {} ways. Look at each, and keep the true one."
 _NO_PARCELS = "No parcels are on the map. Add the county's parcel layer, or use Two points."
 _TWO_POINT_PROMPTS = (
     "Click a point on the plan whose place you know, such as a lot corner.",
@@ -53,12 +54,10 @@ class PlaceForm(QWidget):
         self._on_parcel_area: Callable[[float], object] | None = None
         self._fits: Sequence[ParcelFit] = ()
         self.status_label = Label()
-        self.fit_button = button(
-            "Fit to a parcel", self._start_fit, "Lay the lot on a parcel that is on the map"
-        )
-        self.two_points_button = button(
-            "Two points", self._start_points, "Place it by two points that you know"
-        )
+        tooltip = "Lay the lot on a parcel that is on the map"
+        self.fit_button = button("Fit to a parcel", self._start_fit, tooltip)
+        tooltip = "Place it by two points that you know"
+        self.two_points_button = button("Two points", self._start_points, tooltip)
         self.unplace_button = button("Unplace", lambda: self._set_placement(None))
         self.cancel_button = button("Cancel", self._cancel_and_zoom)
         self.fits_combo = ComboBox("The ways in which the lot fits")
@@ -204,10 +203,8 @@ class PlaceForm(QWidget):
         elif self._plan_points:
             first, second = self._plan_points
             with self._session.showing_refusal():
-                known_first, known_second = (
-                    parse_county_point(line.text()) for line in self.known_point_edits
-                )
-                self._set_placement(Placement((first, second), (known_first, known_second)))
+                known = [parse_county_point(line.text()) for line in self.known_point_edits]
+                self._set_placement(Placement((first, second), (known[0], known[1])))
 
     def _parcels_at(self, at: XY, reach_ft: float = 0.01) -> list[MapParcel]:
         """The polygons near a point, smallest first, since a town's outline holds the point too."""
@@ -250,9 +247,7 @@ class PlaceForm(QWidget):
             else:
                 self._fits = fits
                 self.fits_combo.set_texts([fit.label for fit in fits])
-                self._prompt(
-                    f"The lot fits that parcel {len(fits)} ways. Look at each, and keep the true one."
-                )
+                self._prompt(_SEVERAL_FITS.format(len(fits)))
                 self._preview_fit(0)
             self._marks.draw("parcel", [parcel], _MARK_COLOR, dashed=True)
 
@@ -273,7 +268,7 @@ class PlaceForm(QWidget):
 
 
 def _parcel_of(layer: QgsVectorLayer, feature: QgsFeature) -> MapParcel:
-    geometry = QgsGeometry(feature.geometry())
+    geometry = feature.geometry()
     geometry.convertToStraightSegment()
     return MapParcel(bytes(geometry.asWkb()), layer.crs().toWkt() or COUNTY_CRS)
 

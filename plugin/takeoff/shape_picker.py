@@ -14,7 +14,7 @@ from ...core.base.errors import InputError
 from ...core.dock.pick_state import ClickOption, PickState, VertexHandle
 from ...core.dock.tracing import TRACED_ROLES
 from ...core.intake.layers.cleaning import LINE_ROLES
-from ...core.intake.takeoff.candidates import CandidateKind, PickSource
+from ...core.intake.takeoff.candidates import CandidateKind
 from ...core.model.plan import Role
 from ...core.model.takeoff import XY, Takeoff
 from ...processing.geometry import bounding_box
@@ -82,9 +82,8 @@ class ShapePicker(QObject):
 
     @property
     def is_tracing(self) -> bool:
-        return self.pick_mode is PickMode.TRACE or (
-            self.pick_mode is PickMode.CLICK and self.role in LINE_ROLES
-        )
+        mode = self.pick_mode
+        return mode is PickMode.TRACE or (mode is PickMode.CLICK and self.role in LINE_ROLES)
 
     def start(
         self, role: Role | None = None, mode: PickMode = PickMode.CLICK, is_cutting: bool = False
@@ -99,9 +98,8 @@ class ShapePicker(QObject):
         self.pointer.make_current()
         self._redraw()
 
-    def show_source(self, source: PickSource) -> None:
+    def show_source(self, index: int) -> None:
         """Pick from another of the plan's drawings or sheets."""
-        index = self.pick_state.sources.index(source)
         self.pick_state = replace(self.pick_state, source_index=index, candidates_by_kind=None)
         self._cancel_gesture()
         self._update_backdrop()
@@ -209,9 +207,7 @@ class ShapePicker(QObject):
             now = self.pick_state
             if (now.sources, now.source_index) == (state.sources, state.source_index):
                 known = {**searched.shapes_by_id, **now.shapes_by_id}
-                self.pick_state = replace(
-                    now, candidates_by_kind=searched.candidates_by_kind, shapes_by_id=known
-                )
+                self.pick_state = replace(searched, takeoff=now.takeoff, shapes_by_id=known)
                 if not self._session.saved:
                     self.zoom()
                 self._redraw()

@@ -22,8 +22,9 @@ from ..map.pointer import CursorPosition, PointerTool, RubberBands
 from ..map.sheet_picture import SheetPicture
 from ..map.traced_layers import ROLE_COLORS
 from ..session import ReviewSession
-from ..widgets.controls import Label, button, column, line_edit, row, widget_with
+from ..widgets.controls import Label, button, line_edit
 from ..widgets.html_view import theme_colors
+from ..widgets.layouts import column, row, widget_with
 from .page_chooser import PageChooser
 from .place_form import PlaceForm
 from .shape_picker import HOVER_COLOR, PAGE_JOB
@@ -72,18 +73,15 @@ class SheetForm(QWidget):
     def _lay_out(self) -> None:
         self.scale_edit = self._number_edit("Feet to the inch", "?", self._set_typed_scale)
         self.feet_edit = self._number_edit("Feet between the two points", "Feet", self._set_measured_scale)
-        self.lot_area_edit = self._number_edit(
-            "The lot's known area, in square feet", "sq ft", self._set_lot_area
-        )
+        name = "The lot's known area, in square feet"
+        self.lot_area_edit = self._number_edit(name, "sq ft", self._set_lot_area)
         measure = partial(self._start_prompts, _MEASURE_PROMPTS)
         line_up = partial(self._start_prompts, _LINE_UP_PROMPTS)
         self.measure_button = button("Measure…", measure, "From a scale bar or a known length")
-        self.parcel_button = button(
-            "Parcel…", self._ask_parcel, "Take the lot's area from a parcel on the map"
-        )
-        self.scale_by_lot_button = button(
-            "Scale by it", self._scale_to_lot, "Take the scale from the lot's area"
-        )
+        tooltip = "Take the lot's area from a parcel on the map"
+        self.parcel_button = button("Parcel…", self._ask_parcel, tooltip)
+        tooltip = "Take the scale from the lot's area"
+        self.scale_by_lot_button = button("Scale by it", self._scale_to_lot, tooltip)
         self.line_up_button = button("Line up…", line_up, "By two corners of the site")
         self.cancel_button = button("Cancel", self._stop_prompts)
         self.scale_status_label, self.prompt_label, self.overlay_label = Label(), Label(bold=True), Label()
@@ -218,10 +216,10 @@ class SheetForm(QWidget):
     def _show_pending_page(self) -> bool:
         """Show the page that was asked for, once it is among the sources, and say whether that happened."""
         wanted = self._pending_page[:2] if self._pending_page else None
-        for source in self._picker.pick_state.sources:
+        for index, source in enumerate(self._picker.pick_state.sources):
             if isinstance(source, SheetView) and (source.sheet_page.file, source.sheet_page.number) == wanted:
                 self._pending_page = None
-                self._picker.show_source(source)
+                self._picker.show_source(index)
                 self._start_next_step()
                 return True
         if (view := self.view) and view.is_scaled and not self._was_scaled:

@@ -9,7 +9,8 @@ from ...core.base.formatting import format_count
 from ...core.dock.tracing import OPTIONAL_ROLES, TRACED_ROLES
 from ...core.model.plan import ROLE_LABELS, Role
 from ..session import ReviewSession
-from ..widgets.controls import Label, button, column, row
+from ..widgets.controls import Label, button
+from ..widgets.layouts import column, row
 
 _INSTRUCTIONS = (
     "Put the plan sheet or an aerial photo on the map. Press Draw, click each corner, and right-click to "

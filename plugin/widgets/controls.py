@@ -16,27 +16,24 @@ from qgis.PyQt.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QFormLayout,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
     QMenu,
-    QScrollArea,
     QSizePolicy,
-    QSplitter,
     QToolButton,
-    QVBoxLayout,
     QWidget,
 )
+
+from .layouts import column, row
 
 Command = tuple[str, Callable[[], object]]  # a button's or menu item's text, and what it does
 Commands = Sequence[Command]
 _LONG_WORD = re.compile(r"\S{28,}")
 _WORD_PIECE = re.compile(r"[^/\\_]{1,14}[/\\_]?|.")
 _MAX_BANNER_CHARS = 420
-_MIN_BUTTON_PX = 48
 
 
 class Label(QLabel):
@@ -92,11 +89,9 @@ class ComboBox(QComboBox):
 
     def __init__(self, name: str = "", labels: Mapping[Any, str] | None = None, min_chars: int = 10) -> None:
         """`name` is for screen readers. `labels` are the items' texts, by their data."""
-        super().__init__()
-        self.setAccessibleName(name)
+        super().__init__(accessibleName=name, minimumContentsLength=min_chars)
         self.set_items(labels or {})
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(min_chars)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def set_items(self, labels: Mapping[Any, str]) -> None:
@@ -125,8 +120,7 @@ class Banner(QFrame):
     """One message at a time, with at most two things to do about it."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("banner")
+        super().__init__(objectName="banner")
         self.message = ""
         self._label = Label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -170,13 +164,12 @@ class OkCancelDialog(QDialog):
     """A dialog with one button to go on, and Cancel."""
 
     def __init__(self, parent: QWidget, title: str, ok_text: str) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
+        super().__init__(parent, windowTitle=title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         kinds = QDialogButtonBox.StandardButton
-        self.button_box = QDialogButtonBox(kinds.Ok | kinds.Cancel)
-        self.button_box.accepted.connect(self.accept)
-        self.button_box.rejected.connect(self.reject)
+        self.button_box = QDialogButtonBox(
+            kinds.Ok | kinds.Cancel, accepted=self.accept, rejected=self.reject
+        )
         self.ok_button = self.button_box.button(kinds.Ok)
         self.ok_button.setText(ok_text)
 
@@ -195,10 +188,7 @@ def button(
     text: str, callback: Callable[[], object] | None, tooltip: str = "", icon: str = "", bold: bool = False
 ) -> QToolButton:
     """A tool button. `icon` names one of QGIS's theme."""
-    tool_button = QToolButton()
-    tool_button.setText(text)
-    tool_button.setToolTip(tooltip)
-    tool_button.setAccessibleName(tooltip if len(text) < 2 else "")
+    tool_button = QToolButton(text=text, toolTip=tooltip, accessibleName=tooltip if len(text) < 2 else "")
     tool_button.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     if icon:
         tool_button.setIcon(QgsApplication.getThemeIcon(icon))
@@ -233,65 +223,6 @@ def menu_button(text: str, choices: Commands, tooltip: str = "", icon: str = "")
 def fill_menu(menu: QMenu, choices: Commands) -> None:
     for text, callback in choices:
         menu.addAction(text.replace("&", "&&")).triggered.connect(as_slot(callback))
-
-
-def row(*parts: QWidget | None, even: bool = False, stretch: QWidget | None = None) -> QHBoxLayout:
-    """Lay widgets side by side, as `column` stacks them. With `even` they share the width."""
-    for part in parts:
-        if even and part is not None:
-            part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-            part.setMinimumWidth(_MIN_BUTTON_PX)
-    return _fill_box(QHBoxLayout(), parts, 0, stretch)
-
-
-def column(*parts: QWidget | QLayout | None, margin: int = 0, stretch: QWidget | None = None) -> QVBoxLayout:
-    """Stack widgets and layouts. None is a gap that stretches, and `stretch` takes what is left over."""
-    return _fill_box(QVBoxLayout(), parts, margin, stretch)
-
-
-def _fill_box(box: QLayout, parts: Iterable[object], margin: int, stretch: QWidget | None) -> QLayout:
-    box.setContentsMargins(margin, margin, margin, margin)
-    box.setSpacing(4)
-    for part in parts:
-        if part is None:
-            box.addStretch()
-        elif isinstance(part, QLayout):
-            box.addLayout(part)
-        else:
-            box.addWidget(part, int(part is stretch))
-    return box
-
-
-def form_layout() -> QFormLayout:
-    layout = QFormLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setVerticalSpacing(4)
-    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-    return layout
-
-
-def widget_with(layout: QLayout) -> QWidget:
-    """A bare widget with that layout."""
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
-
-
-def set_scroll_contents(area: QScrollArea, layout: QLayout) -> None:
-    """Make the layout the frameless contents of a scroll area."""
-    area.setWidgetResizable(True)
-    area.setFrameShape(QFrame.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(widget_with(layout))
-
-
-def split_panes(top: QWidget, bottom: QWidget, top_percent: int) -> QSplitter:
-    splitter = QSplitter(Qt.Orientation.Vertical)
-    splitter.setChildrenCollapsible(False)
-    splitter.addWidget(top)
-    splitter.addWidget(bottom)
-    splitter.setSizes([20 * top_percent, 20 * (100 - top_percent)])
-    return splitter
 
 
 def single_shot_timer(parent: QObject, delay_ms: int, slot: Callable[[], object]) -> QTimer:

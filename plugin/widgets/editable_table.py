@@ -41,14 +41,11 @@ class EditableTable(QTableWidget):
         pasted_columns: int | None = None,
     ) -> None:
         """`columns` are headings by key. `choices` drop down. A paste fills only `pasted_columns`."""
-        super().__init__(0, len(columns))
+        super().__init__(0, len(columns), accessibleName=name, tabKeyNavigation=True, wordWrap=False)
         self.column_keys, self.choices = list(columns), choices or {}
         self._is_fixed, self._pasted_columns = is_fixed, pasted_columns
-        self.setAccessibleName(name)
         self.setHorizontalHeaderLabels(list(columns.values()))
         self.setItemDelegate(_CellDelegate(self))
-        self.setTabKeyNavigation(True)
-        self.setWordWrap(False)
         self.setEditTriggers(self.editTriggers() | QTableWidget.EditTrigger.SelectedClicked)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 7)
@@ -57,10 +54,7 @@ class EditableTable(QTableWidget):
         commands = {"Copy": self.copy, "Paste": self.paste}
         if not is_fixed:
             commands |= {"Insert a row": self._insert_row, "Remove the row": self._remove_selected_rows}
-        for text, callback in commands.items():
-            action = QAction(text, self)
-            action.triggered.connect(as_slot(callback))
-            self.addAction(action)
+        self.addActions([QAction(text, self, triggered=as_slot(call)) for text, call in commands.items()])
         self.itemChanged.connect(self._on_changed)
 
     def rows(self) -> list[Row]:
@@ -144,9 +138,8 @@ class EditableTable(QTableWidget):
         for column in range(self.columnCount()):
             self.setColumnWidth(column, self.columnWidth(column) + 4)
         rows_px = min(self.rowCount(), _MAX_VISIBLE_ROWS) * self.verticalHeader().defaultSectionSize()
-        around_px = sum(
-            bar.sizeHint().height() for bar in (self.horizontalHeader(), self.horizontalScrollBar())
-        )
+        bars = (self.horizontalHeader(), self.horizontalScrollBar())
+        around_px = sum(bar.sizeHint().height() for bar in bars)
         self.setFixedHeight(rows_px + around_px + 2 * self.frameWidth())
 
     def _set_if_editable(self, item: QTableWidgetItem, text: str) -> None:
@@ -155,9 +148,8 @@ class EditableTable(QTableWidget):
 
     def _choice_for_label(self, key: str, text: str) -> str:
         choices = self.choices[key]() if key in self.choices else {}
-        return next(
-            (value for value, label in choices.items() if snake_case(label) == snake_case(text)), text
-        )
+        matches = (value for value, label in choices.items() if snake_case(label) == snake_case(text))
+        return next(matches, text)
 
     def _add_row(self, row: int) -> None:
         self.insertRow(row)

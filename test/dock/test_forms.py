@@ -71,7 +71,7 @@ def test_the_form_has_every_fact_and_cites_a_clause_for_every_exemption():
 
 
 @pytest.mark.parametrize(
-    ("need", "traced", "leads"),
+    ("need", "traced", "links"),
     [
         ("plat", False, [(LinkTarget.FACT, "plat")]),
         ("drives", False, [(LinkTarget.ROLE, Role.DRIVES), (LinkTarget.FACT, "longest_drive_ft")]),
@@ -84,8 +84,8 @@ def test_the_form_has_every_fact_and_cites_a_clause_for_every_exemption():
         ("decision", False, [(LinkTarget.FINDING, "Needs attention")]),
     ],
 )
-def test_a_need_leads_to_where_it_can_be_met(need, traced, leads):
-    assert [(lead.scheme, lead.key) for lead in links_for_need(need, traced)] == leads
+def test_a_need_leads_to_where_it_can_be_met(need, traced, links):
+    assert [(link.scheme, link.key) for link in links_for_need(need, traced)] == links
 
 
 def test_advice_is_worded_for_the_command_line_the_dock_and_a_committee(tmp_path):

@@ -69,8 +69,8 @@ def test_a_review_keeps_its_office_where_todays_would_change_a_figure(reviewed, 
 
 
 def test_a_review_cannot_be_saved_over_another_or_in_its_submission(reviewed, plan, tmp_path):
-    for folder, said in ((reviewed.folder, "another review"), (plan / "out", "in the submission")):
-        with pytest.raises(InputError, match=said):
+    for folder, message in ((reviewed.folder, "another review"), (plan / "out", "in the submission")):
+        with pytest.raises(InputError, match=message):
             reviewed.with_folder(folder)
     assert reviewed.with_folder(tmp_path / "new").folder == tmp_path / "new"
 

@@ -75,13 +75,14 @@ def test_edits_reach_the_file_that_the_command_line_reads(page_for, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("key", "text", "said"), [("screening.lake_ft", "far", "not a number"), ("dem", "gone.tif", "nothing at")]
+    ("key", "text", "message"),
+    [("screening.lake_ft", "far", "not a number"), ("dem", "gone.tif", "nothing at")],
 )
-def test_a_faulty_entry_keeps_the_dialog_open_and_the_file_as_it_was(page_for, key, text, said):
+def test_a_faulty_entry_keeps_the_dialog_open_and_the_file_as_it_was(page_for, key, text, message):
     page = page_for(WRITTEN)
     page.fields[key].setText(text)
     assert not page.isValid()
-    assert said in page.banner.message
+    assert message in page.banner.message
     assert (page.fields[key].text(), office_file().read_text()) == (text, WRITTEN)
 
 
