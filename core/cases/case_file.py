@@ -23,7 +23,7 @@ from .state import CaseState
 
 @dataclass(frozen=True)
 class CaseFile:
-    """A case as seen from one of its rounds, which is `own`."""
+    """A case as seen from one of its rounds, which is `own_round`."""
 
     own_round: Round
     rounds: tuple[Round, ...]  # oldest first, with its own among them
@@ -62,35 +62,29 @@ def load_case_file(
     own = read_round(folder.absolute())
     if register is None or not index_path(register).is_file():
         return CaseFile(own, (own,))
-    with open_index(register) as index, index.read_transaction():
-        ties = [RoundLinks(*row) for row in index.round_links()]
+    with open_index(register) as index, index.transaction():
+        links = [RoundLinks(*row) for row in index.round_links()]
         seen = [found[0] for name in index.damaged_folders() if (found := indexed_round(index, name))]
     number = permit_number_key(own.permit_number)
-    return _read_case(
-        own, ties, [round_ for round_ in seen if number and permit_number_key(round_.permit_number) == number]
-    )
+    unreadable = [round_ for round_ in seen if number and permit_number_key(round_.permit_number) == number]
+    return _read_case(own, links, unreadable)
 
 
 def with_sibling_rounds(case: CaseFile, progress: Progress = SILENT) -> CaseFile:
     """Add the rounds in the folders beside this one, where they mostly lie with no register."""
     others = sorted(Path(case.own_round.folder).parent.glob(f"*/{REVIEW_JSON}"))
-    ties = [round_.links for round_ in case.rounds]
+    links = [round_.links for round_ in case.rounds]
     known = {Path(round_.folder).resolve() for round_ in case.rounds}
     for done, path in enumerate(others):
         progress.step(done / len(others), "Looking for the case's other rounds")
         with suppress(InputError):
-            ties += [] if path.parent.resolve() in known else [read_round(path.parent).links]
-    return _read_case(case.own_round, ties, case.unreadable_rounds)
+            links += [] if path.parent.resolve() in known else [read_round(path.parent).links]
+    return _read_case(case.own_round, links, case.unreadable_rounds)
 
 
-def _read_case(own: Round, ties: Sequence[RoundLinks], unreadable: Sequence[Round]) -> CaseFile:
-    folders = next(
-        group
-        for group in group_into_cases(
-            [own.links, *(round_ for round_ in ties if round_.folder != own.folder)]
-        )
-        if own.folder in group
-    )
+def _read_case(own: Round, links: Sequence[RoundLinks], unreadable: Sequence[Round]) -> CaseFile:
+    groups = group_into_cases([own.links, *(round_ for round_ in links if round_.folder != own.folder)])
+    folders = next(group for group in groups if own.folder in group)
     rounds, unreadable_rounds = [own], list(unreadable)
     for other in (Path(name) for name in folders if Path(name).resolve() != Path(own.folder).resolve()):
         try:
@@ -111,12 +105,12 @@ class OpenItems:
 
     def blocking(self, step: Step) -> list[str]:
         """What is still open that bears on taking that step, in words."""
-        matters = {
+        items = {
             Step.ISSUED: (*self.review_items, *self.issuance_items),
             Step.AMENDED: self.review_items,
             Step.CLOSED: self.closeout_items,
         }
-        return [matter.text for matter in matters.get(step, ()) if not matter.is_done]
+        return [item.text for item in items.get(step, ()) if not item.is_done]
 
 
 def find_open_items(folder: Path, review: Review, case: CaseFile) -> OpenItems:
@@ -145,7 +139,7 @@ def approved_folder(rounds: Sequence[Round], approval: Event) -> Path | None:
 
 def _find_file(rounds: Sequence[Round], name: str) -> Path | None:
     """The first file of that name in the rounds' folders. A name that leads out of its folder finds none."""
-    paths = ((Path(round_.folder), Path(round_.folder, name)) for round_ in rounds)
-    return next(
-        (path for top, path in paths if path.is_file() and path.resolve().is_relative_to(top.resolve())), None
-    )
+    for folder in (Path(round_.folder) for round_ in rounds):
+        if (path := folder / name).is_file() and path.resolve().is_relative_to(folder.resolve()):
+            return path
+    return None

@@ -15,11 +15,9 @@ from ..ordinance.figures import Figure, Figures
 from ..rules.rule import clause_link
 from .state import DECISION_STEPS, WORK_STEPS, CaseState
 
-START_FIGURE, APPEAL_FIGURE, INSPECTION_FIGURE = (
-    "start_within_years",
-    "appeal_days",
-    "inspection_interval_days",
-)
+START_FIGURE = "start_within_years"
+APPEAL_FIGURE = "appeal_days"
+INSPECTION_FIGURE = "inspection_interval_days"
 _COUNTY_TIME = "America/Chicago"
 _SINGULAR = {"days": "day", "years": "year"}
 # Each figure, what must be done, and the name and the words of what starts its clock.
@@ -72,19 +70,17 @@ CLOCK_FIGURES = (*(key for key, *_ in _CLOCKS), *_HOURS_TO_CORRECT)
 
 
 def all_deadlines(
-    figures: Figures, applied_on: date | None, life: CaseState, county: bool | None
+    figures: Figures, applied_on: date | None, state: CaseState, county: bool | None
 ) -> tuple[Deadline, ...]:
     """Every clock that a permit has, whether or not it has started or been met."""
-    starters = {step.value: life.last(step) for step in _STOPPED_BY}
-    starters["decision"] = life.last(*DECISION_STEPS)
-    starters["inspection"] = life.last(Step.STARTED, Step.INSPECTED)
+    starters = {step.value: state.last(step) for step in _STOPPED_BY}
+    starters["decision"] = state.last(*DECISION_STEPS)
+    starters["inspection"] = state.last(Step.STARTED, Step.INSPECTED)
     starts = {name: event.when for name, event in starters.items() if event} | {"application": applied_on}
     clocks = []
     for key, label, event, words in _CLOCKS:
-        figure, start = (
-            inspection_interval(figures, life) if key == INSPECTION_FIGURE else figures[key],
-            starts.get(event),
-        )
+        figure = inspection_interval(figures, state) if key == INSPECTION_FIGURE else figures[key]
+        start = starts.get(event)
         clause, due = figure.clause, due_after(start, figure) if start else None
         rule = f"within {format_count(int(figure.value), _SINGULAR[figure.unit])} after {words}"
         if key == APPEAL_FIGURE and county is None:
@@ -95,12 +91,11 @@ def all_deadlines(
     return tuple(clocks)
 
 
-def inspection_interval(figures: Figures, life: CaseState) -> Figure:
+def inspection_interval(figures: Figures, state: CaseState) -> Figure:
     """The most days between inspections. Staff may set fewer when they approve the plan."""
-    days = [event.inspect_every_days for event in life.events if event.inspect_every_days]
-    return (
-        replace(figures[INSPECTION_FIGURE], value=Decimal(days[-1])) if days else figures[INSPECTION_FIGURE]
-    )
+    days = [event.inspect_every_days for event in state.events if event.inspect_every_days]
+    figure = figures[INSPECTION_FIGURE]
+    return replace(figure, value=Decimal(days[-1])) if days else figure
 
 
 def due_after(start: date, period: Figure) -> date:
@@ -112,37 +107,36 @@ def due_after(start: date, period: Figure) -> date:
 
 
 def running_deadlines(
-    figures: Figures, applied_on: date | None, life: CaseState, county: bool | None
+    figures: Figures, applied_on: date | None, state: CaseState, county: bool | None
 ) -> tuple[RunningDeadline, ...]:
     """Each clock that has started and has not been met, the soonest first."""
-    dues = [*_unmet_dues(all_deadlines(figures, applied_on, life, county), life, county)]
-    dues += filter(None, [correction_deadline(figures, life.stop_orders)])
+    dues = [*_unmet_dues(all_deadlines(figures, applied_on, state, county), state, county)]
+    dues += filter(None, [correction_deadline(figures, state.stop_orders)])
     return tuple(sorted(dues, key=lambda due: due.date))
 
 
 def _unmet_dues(
-    clocks: tuple[Deadline, ...], life: CaseState, county: bool | None
+    clocks: tuple[Deadline, ...], state: CaseState, county: bool | None
 ) -> Iterator[RunningDeadline]:
     for clock in clocks:
         if clock.due is None:
             continue
         if clock.key == APPEAL_FIGURE:
-            if (decision := life.last(*DECISION_STEPS)) and not life.after_last(*DECISION_STEPS).last(
-                Step.APPEALED
-            ):
+            decision = state.last(*DECISION_STEPS)
+            if decision and not state.after_last(*DECISION_STEPS).last(Step.APPEALED):
                 where = "" if county else ", if the county administers the site"
                 what = f"Last day to appeal ({decision.step.spec.label.lower()}){where}"
                 yield RunningDeadline(clock.due, clock.clause, what, lapses=True)
-        elif not life.has_ended and not _is_met(clock, life):
+        elif not state.has_ended and not _is_met(clock, state):
             yield RunningDeadline(clock.due, clock.clause, clock.label)
 
 
-def _is_met(clock: Deadline, life: CaseState) -> bool:
+def _is_met(clock: Deadline, state: CaseState) -> bool:
     if clock.key == START_FIGURE:
-        return life.last(*WORK_STEPS) is not None
+        return state.last(*WORK_STEPS) is not None
     if clock.key == INSPECTION_FIGURE:  # a visit to a site that has no permit yet starts nothing
-        return life.is_stabilized or not (life.approval or life.last(*WORK_STEPS))
-    return bool(life.since(life.last(Step(clock.event)), _STOPPED_BY[Step(clock.event)]))
+        return state.is_stabilized or not (state.approval or state.last(*WORK_STEPS))
+    return bool(state.since(state.last(Step(clock.event)), _STOPPED_BY[Step(clock.event)]))
 
 
 def correction_deadline(figures: Figures, orders: list[Event]) -> RunningDeadline | None:
@@ -156,19 +150,18 @@ def correction_deadline(figures: Figures, orders: list[Event]) -> RunningDeadlin
             zone = ZoneInfo(_COUNTY_TIME)
             start = datetime.combine(first.when, time.fromisoformat(first.at or "12:00"), zone)
             end = (start.astimezone(UTC) + timedelta(hours=float(figure))).astimezone(zone)
-            what = (
-                f"The noncompliance must be corrected, {format_count(int(figure.value), 'hour')} after notice"
-            )
+            hours = format_count(int(figure.value), "hour")
+            what = f"The noncompliance must be corrected, {hours} after notice"
             return RunningDeadline(end.date(), figure.clause, what, f"{end:%H:%M}" if first.at else "")
     return None
 
 
-def enforcement_cautions(figures: Figures, life: CaseState) -> Iterator[str]:
+def enforcement_cautions(figures: Figures, state: CaseState) -> Iterator[str]:
     """What staff should know while a stop work order stands."""
-    if not life.stop_orders:
+    if not state.stop_orders:
         return
     yield "Check the written order against 14.18(1)(b), since our copy has lost what it must say."
-    due, appeal = correction_deadline(figures, life.stop_orders), life.appeal
+    due, appeal = correction_deadline(figures, state.stop_orders), state.appeal
     if due is None:
         yield (
             "Notice by e-mail alone starts no clock under 14.18(2). Record notice by another means to "
@@ -176,8 +169,8 @@ def enforcement_cautions(figures: Figures, life: CaseState) -> Iterator[str]:
         )
     elif appeal and (appeal.when, appeal.at) <= (due.date, due.at or "24"):
         is_sure = appeal.when < due.date or (appeal.at and due.at)
-        lead = "The appeal came in time, so" if is_sure else "If the appeal came before that time ran out,"
+        start = "The appeal came in time, so" if is_sure else "If the appeal came before that time ran out,"
         yield (
-            f"{lead} the office may act only against an imminent hazard, or to prevent injury or damage off "
+            f"{start} the office may act only against an imminent hazard, or to prevent injury or damage off "
             "the site (14.18(4))."
         )

@@ -16,7 +16,7 @@ from ..gis.shapes import as_multi
 from ..model.cases import Round, RoundLinks
 from ..model.files import printable_name
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON, Review
-from ..store.folder import load_review
+from ..store.folder import load_review, try_load_review
 from ..store.journal import read_journal
 from ..store.register_index import RegisterIndex
 from ..store.serialization import deserialize, serialize
@@ -35,15 +35,11 @@ def update_index(index: RegisterIndex, found: Mapping[str, str], progress: Progr
         for done, folder in enumerate(changed[start : start + _FOLDERS_PER_TRANSACTION], start):
             progress.step(done / len(changed), f"Reading case {done + 1:,} of {len(changed):,}")
             read.append(_read_folder(Path(folder), index))
-        with index.write_transaction():
+        with index.transaction(write=True):
             for round_, site, is_transient in read:
-                index.put_round(
-                    "" if is_transient else found[round_.folder],
-                    astuple(round_.links),
-                    serialize(round_),
-                    site,
-                )
-    with index.write_transaction():
+                stamp = "" if is_transient else found[round_.folder]
+                index.put_round(stamp, astuple(round_.links), serialize(round_), site)
+    with index.transaction(write=True):
         for folder in known.keys() - found.keys():
             index.delete_round(folder)
         _update_cases(index)
@@ -52,12 +48,7 @@ def update_index(index: RegisterIndex, found: Mapping[str, str], progress: Progr
 def read_round(folder: Path) -> Round:
     """Summarize the review in a folder as a round."""
     with read_lock(folder, REVIEW_JSON):
-        return summarize_round(
-            str(folder),
-            load_review(folder, with_shapes=False),
-            read_journal(folder),
-            _compared_review(folder),
-        )
+        return _summarize(folder, load_review(folder, with_shapes=False))
 
 
 def indexed_round(index: RegisterIndex, folder: str) -> tuple[Round, bytes | None] | None:
@@ -66,10 +57,10 @@ def indexed_round(index: RegisterIndex, folder: str) -> tuple[Round, bytes | Non
     return (deserialize(Round, row[0]), row[1]) if row else None
 
 
-def _compared_review(folder: Path) -> Review | None:
-    with suppress(InputError):
-        return load_review(folder / EARLIER_FOLDER, with_shapes=False)
-    return None
+def _summarize(folder: Path, review: Review) -> Round:
+    return summarize_round(
+        str(folder), review, read_journal(folder), try_load_review(folder / EARLIER_FOLDER)
+    )
 
 
 def _read_folder(folder: Path, index: RegisterIndex) -> tuple[Round, bytes | None, bool]:
@@ -77,8 +68,7 @@ def _read_folder(folder: Path, index: RegisterIndex) -> tuple[Round, bytes | Non
     try:
         with translate_os_errors(), read_lock(folder, REVIEW_JSON):
             review = load_review(folder, with_shapes=False)
-            round_ = summarize_round(str(folder), review, read_journal(folder), _compared_review(folder))
-            site = _read_site(folder)
+            round_, site = _summarize(folder, review), _read_site(folder)
             return round_, site if review.located else None, False
     except InputError as refusal:
         is_lasting = isinstance(refusal.__cause__, ValueError | LookupError | TypeError)
@@ -123,10 +113,8 @@ def _update_cases(index: RegisterIndex) -> None:
         index.delete_case(indexed[signature])
     for signature in (signature for signature in wanted if signature not in indexed):
         read = [found for folder in wanted[signature] if (found := indexed_round(index, folder))]
-        rounds, sites = (
-            sort_rounds([round_ for round_, _ in read]),
-            {round_.folder: site for round_, site in read},
-        )
+        rounds = sort_rounds([round_ for round_, _ in read])
+        sites = {round_.folder: site for round_, site in read}
         site = next(filter(None, (sites[round_.folder] for round_ in reversed(rounds))), None)
         index.put_case(signature, listed_case(rounds), site)
     index.cases_are_stale = False

@@ -44,26 +44,17 @@ class PlanIdentity:
 
     @classmethod
     def from_review(cls, folder: Path, review: Review) -> "PlanIdentity":
-        """The subject of a saved review."""
-        return cls(
-            review.facts,
-            review.layer_union("site") if review.located else None,
-            review_plan_digest(review),
-            (folder,),
-        )
+        site = review.layer_union("site") if review.located else None
+        return cls(review.facts, site, review_plan_digest(review), (folder,))
 
 
 def find_other_cases(register: Path, subject: PlanIdentity) -> tuple[OtherCase, ...]:
     """The other cases on and beside the site, as the index has them. Refresh it first."""
     near = _cases_near(register, subject)
     own = [round_ for rounds, _ in near if _is_own_case(rounds, subject) for round_ in rounds]
-    permit = (
-        None
-        if subject.facts.permit_revision
-        else next(iter(state_of_rounds(own).events_of(Step.ISSUED)), None)
-    )
+    issued = [] if subject.facts.permit_revision else state_of_rounds(own).events_of(Step.ISSUED)
     found = (_other_case(rounds, site, subject) for rounds, site in near if rounds[0] not in own)
-    others = [case for case in found if case and not (permit and _came_after(case, permit))]
+    others = [case for case in found if case and not (issued and _came_after(case, issued[0]))]
     return tuple(sorted(others, key=lambda case: (case.permit_number, case.title, case.site)))
 
 
@@ -82,17 +73,15 @@ def _cases_near(register: Path, subject: PlanIdentity) -> list[tuple[list[Round]
 
     Where either is in local coordinates there is no site, and a parcel number is all there is to go by.
     """
-    with open_index(register) as index, index.read_transaction():
+    with open_index(register) as index, index.transaction():
         sites = index.sites() if subject.site else {}
         rows, shapes = list(sites), shapely.from_wkb(list(sites.values()))
         near = shapely.STRtree(shapes).query(subject.site, "dwithin", _ADJOINING_FT)
         found: dict[int, BaseGeometry | None] = {rows[place]: shapes[place] for place in near}
         if keys := _parcel_keys(subject.facts.parcel_number or ""):
-            found |= {
-                row: None
-                for row, numbers in index.parcel_numbers()
-                if row not in sites and keys & _parcel_keys(numbers)
-            }
+            for row, numbers in index.parcel_numbers():
+                if row not in sites and keys & _parcel_keys(numbers):
+                    found[row] = None
         return [(_indexed_rounds(index, row), site) for row, site in found.items()]
 
 
@@ -105,12 +94,9 @@ def _parcel_keys(written: str) -> set[str]:
 
 
 def _is_own_case(rounds: Sequence[Round], subject: PlanIdentity) -> bool:
-    """Whether those rounds are of the subject's own case."""
     facts, folders = subject.facts, {folder.resolve() for folder in subject.folders}
-    number, numbers = (
-        permit_number_key(facts.permit_number),
-        {permit_number_key(round_.permit_number) for round_ in rounds} - {""},
-    )
+    number = permit_number_key(facts.permit_number)
+    numbers = {permit_number_key(round_.permit_number) for round_ in rounds} - {""}
     if any(Path(round_.folder).resolve() in folders for round_ in rounds):
         return True
     if number and numbers:
@@ -118,9 +104,7 @@ def _is_own_case(rounds: Sequence[Round], subject: PlanIdentity) -> bool:
     if any(round_.plan == subject.plan_digest for round_ in rounds):
         return True
     # With no number to tell by: a name may be used again years later, but not with the same date.
-    same_date = facts.application_date is not None and any(
-        round_.applied_on == facts.application_date for round_ in rounds
-    )
+    same_date = facts.application_date in {round_.applied_on for round_ in rounds} - {None}
     same_name = names_agree(facts.project_name, rounds[-1].title)
     return bool(same_name) and (same_date or state_of_rounds(rounds).approval is None)
 
@@ -129,20 +113,15 @@ def _other_case(
     rounds: Sequence[Round], site: BaseGeometry | None, subject: PlanIdentity
 ) -> OtherCase | None:
     """What a review keeps of a nearby case. None where it has no bearing on this one."""
-    latest, life = rounds[-1], state_of_rounds(rounds)
+    latest, state = rounds[-1], state_of_rounds(rounds)
     is_on_the_site = site is None or not intersection(site, subject.site).buffer(-_ADJOINING_FT / 2).is_empty
     number = next((round_.permit_number for round_ in reversed(rounds) if round_.permit_number), "")
-    case = OtherCase(
-        number,
-        latest.title,
-        site.wkb_hex if site else "",
-        first_application_date(rounds),
-        is_on_the_site=is_on_the_site,
-    )
+    outline, applied_on = site.wkb_hex if site else "", first_application_date(rounds)
+    case = OtherCase(number, latest.title, outline, applied_on, is_on_the_site=is_on_the_site)
     if latest.problem:
         return replace(case, is_readable=False) if is_on_the_site else None
-    approval, issued = life.approval, life.events_of(Step.ISSUED)
-    if life.after_last(Step.ISSUED).last(Step.NOT_BUILT, Step.DENIED) or (life.has_ended and not issued):
+    approval, issued = state.approval, state.events_of(Step.ISSUED)
+    if state.after_last(Step.ISSUED).last(Step.NOT_BUILT, Step.DENIED) or (state.has_ended and not issued):
         return None
     case = replace(case, issued_on=issued[0].when if issued else None)
     if not is_on_the_site:
@@ -160,11 +139,8 @@ def _with_surfaces(case: OtherCase, approved: Review) -> OtherCase:
     if plan.proposed is None:
         return case
     ledger = measure_impervious(plan, CUMULATIVE_SINCE)
-    shapes = (
-        intersection(ledger.cumulative, ledger.proposed),
-        ledger.removed,
-        intersection(ledger.before_cutoff, ledger.removed),
-    )
+    new = intersection(ledger.cumulative, ledger.proposed)
+    shapes = (new, ledger.removed, intersection(ledger.before_cutoff, ledger.removed))
     added, removed, older = ("" if shape.is_empty else shape.wkb_hex for shape in shapes)
     return replace(case, added=added, removed=removed, older_removed=older)
 

@@ -31,9 +31,8 @@ def refresh_index(register: Path, progress: Progress = SILENT) -> None:
 
 
 def _refresh(register: Path, progress: Progress) -> None:
-    found = {
-        folder: f"{ENGINE_VERSION} {stamp}" for folder, stamp in scan_register(register, progress).items()
-    }
+    stamps = scan_register(register, progress)
+    found = {folder: f"{ENGINE_VERSION} {stamp}" for folder, stamp in stamps.items()}
     with open_index(register) as index:
         if index.stamps() != found or index.cases_are_stale:
             from .indexing import update_index

@@ -52,7 +52,7 @@ def summarize_round(folder: str, review: Review, journal: Journal, earlier: Revi
         needs_permit=may_need_permit(review),
         county=review.county_jurisdiction,
         periods={
-            key: period for key, period in periods.items() if period and period != COUNTY_FIGURES[key].value
+            key: value for key, value in periods.items() if value and value != COUNTY_FIGURES[key].value
         },
         events=events,
         withdrawn=withdrawn,
@@ -63,23 +63,21 @@ def group_into_cases(rounds: Iterable[RoundLinks]) -> list[list[str]]:
     """The folders of each case. A round with no number goes with the same files, or with its comparison."""
     by_plan: dict[str, list[RoundLinks]] = defaultdict(list)
     cases: dict[str, list[RoundLinks]] = defaultdict(list)
-    for ties in rounds:
-        cases[f"number {ties.number}" if ties.number else f"folder {ties.folder}"].append(ties)
-        for plan in filter(None, {ties.plan, ties.follows}):
-            by_plan[plan].append(ties)
-    case_of = {ties.folder: key for key, members in cases.items() for ties in members}
+    for links in rounds:
+        cases[f"number {links.number}" if links.number else f"folder {links.folder}"].append(links)
+        for plan in filter(None, {links.plan, links.follows}):
+            by_plan[plan].append(links)
+    case_of = {links.folder: key for key, members in cases.items() for links in members}
     for linked in by_plan.values():
-        keys = sorted({case_of[ties.folder] for ties in linked}, reverse=True)  # a number comes first
+        keys = sorted({case_of[links.folder] for links in linked}, reverse=True)  # a number comes first
         for key in (key for key in keys[1:] if key.startswith("folder")):
-            case_of |= {ties.folder: keys[0] for ties in cases[key]}
+            case_of |= {links.folder: keys[0] for links in cases[key]}
             cases[keys[0]] += cases.pop(key)
-    return [[ties.folder for ties in members] for members in cases.values()]
+    return [[links.folder for links in members] for members in cases.values()]
 
 
 def sort_rounds(rounds: Sequence[Round]) -> list[Round]:
-    """The rounds, oldest first: by their comparisons, then by their applications' dates, then as they were
-    reviewed.
-    """
+    """The rounds, oldest first: by their comparisons, then by application date, then as reviewed."""
     before = {round_.plan: round_.follows for round_ in rounds if round_.follows not in ("", round_.plan)}
     are_dated = all(round_.applied_on for round_ in rounds)
 
@@ -91,12 +89,8 @@ def sort_rounds(rounds: Sequence[Round]) -> list[Round]:
         chain = [round_.plan]
         while (earlier := before.get(chain[-1])) and earlier not in chain:
             chain.append(earlier)
-        return (
-            max(moment(other) for other in rounds if other.plan in chain),
-            len(chain),
-            moment(round_),
-            round_.folder,
-        )
+        latest = max(moment(other) for other in rounds if other.plan in chain)
+        return latest, len(chain), moment(round_), round_.folder
 
     return sorted(rounds, key=sort_key)
 
@@ -118,11 +112,11 @@ def first_application_date(rounds: Sequence[Round]) -> date | None:
 
 def listed_case(rounds: Sequence[Round]) -> ListedCase:
     """A case as the register lists it, from its rounds in order."""
-    latest, life = rounds[-1], state_of_rounds(rounds)
-    stage = latest.stage if latest.problem else life.stage or latest.stage
+    latest, state = rounds[-1], state_of_rounds(rounds)
+    stage = latest.stage if latest.problem else state.stage or latest.stage
     figures = figures_as_saved(latest.periods) if latest.periods else COUNTY_FIGURES
-    start = first_application_date(rounds) if latest.needs_permit or life.approval else None
-    holders = [event.party for event in life.events_of(Step.TRANSFERRED) if event.party]
+    start = first_application_date(rounds) if latest.needs_permit or state.approval else None
+    holders = [event.party for event in state.events_of(Step.TRANSFERRED) if event.party]
 
     def latest_stated(key: str) -> str:
         return next((str(value) for round_ in reversed(rounds) if (value := getattr(round_, key))), "")
@@ -136,6 +130,6 @@ def listed_case(rounds: Sequence[Round]) -> ListedCase:
         stage,
         latest.folder,
         tuple(round_.folder for round_ in rounds),
-        running_deadlines(figures, start, life, latest.county),
+        running_deadlines(figures, start, state, latest.county),
         latest.problem,
     )

@@ -29,9 +29,8 @@ def journal_events(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]
             withdrawn.append(entry.entry)
         elif isinstance(entry, Decision) and entry.terms:
             title = f"{rule.title}, {rule.clause}: " if (rule := rule_named(entry.rule)) else ""
-            events[name] = Event(
-                Step.VARIED, entry.made_on, entry.name, reason=format_sentence(title + entry.reason)
-            )
+            reason = format_sentence(title + entry.reason)
+            events[name] = Event(Step.VARIED, entry.made_on, entry.name, reason=reason)
     return events, tuple(withdrawn)
 
 
@@ -48,7 +47,6 @@ class CaseState:
         return cls(tuple(events[name] for _, name in standing))
 
     def events_of(self, *steps: Step) -> list[Event]:
-        """The events of those kinds."""
         return [event for event in self.events if event.step in steps]
 
     def last(self, *steps: Step) -> Event | None:

@@ -5,7 +5,7 @@ without the new entries and with them. Where the two agree, the saved result sta
 one is taken only if the first is what was saved; otherwise the plan must be reviewed again.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -44,8 +44,7 @@ def apply_journal(
     `saved_context` is asked for only where a decision could move another result.
     """
     if gone := [name for name in saved.journal if name not in journal.entries]:
-        cause = f"The entry {JOURNAL_FOLDER}/{gone[0]}.json is gone. Put it back, if you can."
-        raise ReviewAgainError(cause)
+        raise ReviewAgainError(f"The entry {JOURNAL_FOLDER}/{gone[0]}.json is gone. Put it back, if you can.")
     earlier = journal.subset(saved.journal)
     review = saved
     if _decisions_but_notes(earlier) != _decisions_but_notes(journal):
@@ -73,10 +72,8 @@ def _checklist(review: Review, journal: Journal) -> tuple[ChecklistItem, ...]:
 
 
 def _deadlines(review: Review, journal: Journal) -> tuple[Deadline, ...]:
-    figures = figures_as_saved(review.figures)
-    return all_deadlines(
-        figures, review.facts.application_date, case_state(journal), review.county_jurisdiction
-    )
+    figures, applied_on = figures_as_saved(review.figures), review.facts.application_date
+    return all_deadlines(figures, applied_on, case_state(journal), review.county_jurisdiction)
 
 
 def _with_consequences(
@@ -104,13 +101,11 @@ def _with_consequences(
     readings = evaluate(context_before, earlier).readings, evaluate(context_after, later).readings
     findings = {rule: finding for rule, finding in saved.findings_by_id.items() if rule not in RULES_BY_ID}
     findings |= {rule: finding for rule, finding in after.findings.items() if rule not in replay.unlisted}
+    gone = {f.rule: f.number for f in saved.findings if f.number and f.rule not in findings}
     return replace(
         saved,
         findings=tuple(findings.values()),
-        numbers={
-            **saved.numbers,
-            **{f.rule: f.number for f in saved.findings if f.number and f.rule not in findings},
-        },
+        numbers={**saved.numbers, **gone},
         permits={key: ruling.permit for key, ruling in rulings.items()},
         permit_reasons={key: ruling.reason for key, ruling in rulings.items()},
         county_jurisdiction=after.county_jurisdiction,
@@ -163,9 +158,8 @@ class _Replay:
             self.unlisted.add(rule.name)
             finding = computed
         else:
-            finding = _merge(
-                saved, before, computed, attrgetter("computed_status", "value"), f"'{rule.title}'"
-            )
+            gist = attrgetter("computed_status", "value")
+            finding = _merge(saved, before, computed, gist, f"'{rule.title}'")
         if finding and saved and finding is not saved:
             # Fingerprints stay as saved, so that decisions go stale only by the change of result.
             inputs = {key: fingerprint for key, fingerprint in saved.basis.items() if key != RESULT_KEY}
@@ -186,13 +180,10 @@ def _merge(saved: T, before: T, after: T, gist: Callable[[Any], object], what: s
 def _merge_rows(
     saved: Sequence[T], before: Sequence[T], after: Sequence[T], key: str, gist: str, what: str
 ) -> tuple[T, ...]:
-    tables: list[Mapping[str, T]] = [
-        {getattr(row, key): row for row in rows} for rows in (saved, before, after)
-    ]
-    names = dict.fromkeys((*tables[2], *tables[0]) if tables[1].keys() != tables[2].keys() else tables[0])
+    kept, old, new = ({getattr(row, key): row for row in rows} for rows in (saved, before, after))
     rows = (
-        _merge(tables[0].get(name), tables[1].get(name), tables[2].get(name), attrgetter(gist), what)
-        for name in names
-        if name in tables[0] or name not in tables[1]  # else the row is newer than the review
+        _merge(kept.get(name), old.get(name), new.get(name), attrgetter(gist), what)
+        for name in (kept if old.keys() == new.keys() else new | kept)
+        if name in kept or name not in old  # else the row is newer than the review
     )
     return tuple(row for row in rows if row)

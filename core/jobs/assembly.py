@@ -54,7 +54,8 @@ def assemble_review(
         context = with_permeable_as_impervious(context)
     evaluation = evaluate(context, journal.decisions)
     findings, permits, county = evaluation.findings, evaluation.permits, evaluation.county_jurisdiction
-    strip = strip_rows(context)
+    strip, marks = strip_rows(context), journal.entries_of(ChecklistMark)
+    measured_notes = measuring_notes(context, findings, plan.coordinate_step_ft)
     review = Review(
         name=origin.name,
         reviewed_at=datetime.now().astimezone().isoformat(timespec="seconds"),
@@ -67,19 +68,12 @@ def assemble_review(
         fee=evaluation.fee,
         findings=tuple(findings.values()),
         guidance=evaluation.guidance,
-        notes=(
-            *plan.notes,
-            *origin.notes,
-            *measuring_notes(context, findings, plan.coordinate_step_ft),
-            *origin.settings.reference_notes,
-        ),
+        notes=(*plan.notes, *origin.notes, *measured_notes, *origin.settings.reference_notes),
         strip=strip,
         cold_water=cold_water_row(context),
         readings=evaluation.readings,
         changed_figures=_changed_figures(context),
-        checklist=build_checklist(
-            context.sent, permits, claims_simplified_plan(findings), journal.entries_of(ChecklistMark)
-        ),
+        checklist=build_checklist(context.sent, permits, claims_simplified_plan(findings), marks),
         deadlines=all_deadlines(context.figures, context.facts.application_date, case_state(journal), county),
         clauses=(),
         inputs=origin.inputs,
@@ -98,28 +92,18 @@ def assemble_review(
 
 def with_journal(review: Review, journal: Journal, is_printed: bool = False) -> Review:
     """The review with the journal's comments, its numbers and map marks, and the entries that it took in."""
-    review = replace(
-        review,
-        comments=journal.reviewer_comments,
-        set_aside=tuple(
-            decision for decision in journal.decisions if decision.rule not in review.findings_by_id
-        ),
-        journal=review_entry_names(journal.entries),
-    )
+    set_aside = tuple(entry for entry in journal.decisions if entry.rule not in review.findings_by_id)
+    names = review_entry_names(journal.entries)
+    review = replace(review, comments=journal.reviewer_comments, set_aside=set_aside, journal=names)
     return with_finding_layers(assign_numbers(review, journal, is_printed))
 
 
 def _changed_figures(context: RuleContext) -> tuple[ChangedFigure, ...]:
-    return tuple(
-        ChangedFigure(
-            name,
-            figure.label,
-            figure.clause,
-            format_amount(COUNTY_FIGURES[name].value, figure.unit),
-            format_amount(figure.value, figure.unit),
-        )
-        for name, figure in context.office.changed_figures.items()
-    )
+    rows = []
+    for name, figure in context.office.changed_figures.items():
+        county, office = (format_amount(each.value, figure.unit) for each in (COUNTY_FIGURES[name], figure))
+        rows.append(ChangedFigure(name, figure.label, figure.clause, county, office))
+    return tuple(rows)
 
 
 def installed_versions() -> dict[str, str]:

@@ -1,16 +1,16 @@
 """Taking an earlier review's picks and placement to the same drawing, or to its resubmittal."""
 
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..base.atomic import temporary_folder
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..intake.files import received_files
 from ..intake.submission import unpack_pdfs
 from ..intake.takeoff.cad.carry_over import carry_over_picks
-from ..model.files import hash_file
+from ..model.files import file_sha256
 from ..model.notes import Note
 from ..model.review import INPUTS_ZIP
 from ..model.takeoff import NO_SHAPE, Takeoff
@@ -32,14 +32,13 @@ def carry_drawing_takeoff(
         return request, ()
     # An id names the same shape in any units, so picks without their units would give other areas.
     request = replace(request, units=request.units or earlier.settings.units)
-    sent = {hash_file(name, path).sha256 for name, path in received_files(request.submission).items()}
+    sent = set(map(file_sha256, received_files(request.submission).values()))
     if sent <= {file.sha256 for file in earlier.inputs}:
         return replace(request, takeoff=takeoff), ()
     if takeoff.sheets:  # which were sent again as something else
         return request, ()
-    views = inspect_request(
-        replace(request, takeoff=Takeoff()), list_candidates=False, progress=progress.part(0, 0.5)
-    ).pick_sources
+    unpicked = replace(request, takeoff=Takeoff())
+    views = inspect_request(unpicked, list_candidates=False, progress=progress.part(0, 0.5)).pick_sources
     for view in views:
         view.candidates(progress.part(0.5, 1))
     carried_takeoff, notes = carry_over_picks(takeoff, views, earlier.layers["site"][0].shape)
@@ -60,17 +59,14 @@ def carry_sheet_takeoff(
     earlier = load_review(earlier_folder, with_shapes=False)
     if earlier.taken_off is None:
         return CarriedTakeoff()
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as name:
-        scratch, settings = Path(name), earlier.settings
-        earlier_files, _ = unpack_inputs(earlier_folder / INPUTS_ZIP, scratch, settings.submission)
-        earlier_request = ReviewRequest(earlier_files, office=request.office, takeoff=settings.takeoff)
-        replay = inspect_request(
-            earlier_request, list_candidates=False, progress=progress.part(0, 0.4)
-        ).replay
+    with temporary_folder() as scratch:
+        files, _ = unpack_inputs(earlier_folder / INPUTS_ZIP, scratch, earlier.settings.submission)
+        original = ReviewRequest(files, office=request.office, takeoff=earlier.settings.takeoff)
+        replay = inspect_request(original, list_candidates=False, progress=progress.part(0, 0.4)).replay
         pdfs = unpack_pdfs(request.submission, scratch / "revised")
-        return (
-            carry_over_takeoff(replay, pdfs, progress.part(0.4, 1)) if replay and pdfs else CarriedTakeoff()
-        )
+        if not (replay and pdfs):
+            return CarriedTakeoff()
+        return carry_over_takeoff(replay, pdfs, progress.part(0.4, 1))
 
 
 def with_picks_from(
@@ -80,30 +76,27 @@ def with_picks_from(
 
     Nobody is looking at the map, so a role that has lost a shape is refused until it is picked anew.
     """
-    if load_review(earlier_folder, with_shapes=False).taken_off:
+    earlier = load_review(earlier_folder, with_shapes=False)
+    if earlier.taken_off:
         revised = carry_sheet_takeoff(request, earlier_folder, progress)
         if not (revised.is_complete and revised.takeoff.sheets):
-            cause = (
-                revised.notes[0].text
-                if revised.notes
-                else "The submission has no PDF to carry the takeoff to."
-            )
+            no_pdf = "The submission has no PDF to carry the takeoff to."
+            cause = revised.notes[0].text if revised.notes else no_pdf
             raise InputError(f"{cause} Open it under Rounds in the QGIS dock, or give it a takeoff.toml.")
         return replace(request, takeoff=revised.takeoff), revised.notes
-    own, (found, notes) = request.takeoff, carry_drawing_takeoff(request, earlier_folder, progress)
+    own = request.takeoff
+    found, notes = carry_drawing_takeoff(request, earlier_folder, progress)
     given = {pick.role for pick in own.picks} | set(request.chosen_layers)
-    carried_picks = [pick for pick in found.takeoff.picks if pick.role not in given]
-    for pick in load_review(earlier_folder, with_shapes=False).settings.takeoff.picks:
-        if pick.id != NO_SHAPE and pick.role not in given and pick not in carried_picks:
-            remaining = " ".join(
-                f"--pick {other.argument}" for other in carried_picks if other.role is pick.role
-            )
+    carried = [pick for pick in found.takeoff.picks if pick.role not in given]
+    for pick in earlier.settings.takeoff.picks:
+        if pick.id != NO_SHAPE and pick.role not in given and pick not in carried:
+            remaining = " ".join(f"--pick {other.argument}" for other in carried if other.role is pick.role)
             hint = f" Still there: {remaining}" if remaining else ""
             raise InputError(
                 f"A shape that was picked for {pick.role} has changed or gone. Give all of that role's "
                 f"shapes with --pick; `planreview inspect` lists them.{hint}"
             )
     takeoff = replace(
-        found.takeoff, picks=(*carried_picks, *own.picks), placement=own.placement or found.takeoff.placement
+        found.takeoff, picks=(*carried, *own.picks), placement=own.placement or found.takeoff.placement
     )
     return replace(found, takeoff=takeoff), notes

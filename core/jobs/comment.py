@@ -33,10 +33,7 @@ def save_comment(
     key: str = "",
     progress: Progress = SILENT,
 ) -> Review:
-    """Save a comment of the reviewer's own.
-
-    With the `key` of an earlier one, it takes its place and number.
-    """
+    """Save a comment of the reviewer's own. With an earlier one's `key`, it takes its place and number."""
     if not text.strip():
         raise InputError("A comment must say something. Give its text.")
     if len(text) > MAX_COMMENT_LENGTH:
@@ -49,15 +46,9 @@ def save_comment(
             f"The pin is more than {format_amount(MAX_PIN_DISTANCE_FT, 'ft')} from the site. Give its place "
             "in county feet, east and then north."
         )
-    comment = ReviewerComment(
-        key or REVIEWER_PREFIX + secrets.token_hex(4),
-        text.strip(),
-        require_name(name),
-        date.today(),
-        " ".join(title.split()),
-        parse_citation(clause),
-        pin,
-    )
+    key, title = key or REVIEWER_PREFIX + secrets.token_hex(4), " ".join(title.split())
+    name, clause = require_name(name), parse_citation(clause)
+    comment = ReviewerComment(key, text.strip(), name, date.today(), title, clause, pin)
     return save_entries(folder, comment, progress=progress)
 
 
@@ -71,9 +62,8 @@ def set_comment_state(
     progress: Progress = SILENT,
 ) -> Review:
     """Resolve, withdraw or reopen one of the reviewer's own comments."""
-    changed = replace(
-        comment, state=state, name=require_name(name), made_on=date.today(), reason=reason.strip()
-    )
+    name = require_name(name)
+    changed = replace(comment, state=state, name=name, made_on=date.today(), reason=reason.strip())
     return save_entries(folder, changed, progress=progress)
 
 

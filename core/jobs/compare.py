@@ -55,7 +55,6 @@ def compare_reviews(
 
 def _event_files(folder: Path) -> Iterator[tuple[str, Path]]:
     """The approved copies and the attachments in a folder, by their names within it."""
-    for pattern in (f"{APPROVED_FOLDER}/*/[!.]*", f"{ATTACHMENTS_FOLDER}/[!.]*"):
-        yield from (
-            (path.relative_to(folder).as_posix(), path) for path in folder.glob(pattern) if path.is_file()
-        )
+    patterns = (f"{APPROVED_FOLDER}/*/[!.]*", f"{ATTACHMENTS_FOLDER}/[!.]*")
+    paths = (path for pattern in patterns for path in folder.glob(pattern) if path.is_file())
+    return ((path.relative_to(folder).as_posix(), path) for path in paths)

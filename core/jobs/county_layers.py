@@ -1,7 +1,7 @@
 """Which of the county's layers the office has, and what a file would give as one of them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import shapely
@@ -50,7 +50,7 @@ class SourcePreview:
     layers: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     summary: str = ""
-    sample: tuple[Mapping[str, str], ...] = field(default=())
+    sample: tuple[Mapping[str, str], ...] = ()
     cautions: tuple[str, ...] = ()
     problem: str = ""
 
@@ -63,12 +63,12 @@ def layer_statuses(reference: Path | None, sources: Mapping[str, LayerSource]) -
         found, fault = {}, "" if sources and reference and reference.exists() else str(refusal)
     layers: list[LayerStatus] = []
     for name, purpose in LAYER_PURPOSES.items():
-        holding = LayerStatus(name, purpose, problem="" if layers else fault, is_chosen=name in sources)
+        status = LayerStatus(name, purpose, problem="" if layers else fault, is_chosen=name in sources)
         try:
             own = [resolve_source(name, sources[name])] if name in sources else found.get(name, [])
-            layers.append(replace(holding, description=" ".join(map(_describe_source, own))))
+            layers.append(replace(status, description=" ".join(map(_describe_source, own))))
         except InputError as refusal:
-            layers.append(replace(holding, problem=str(refusal)))
+            layers.append(replace(status, problem=str(refusal)))
     return layers
 
 
@@ -89,11 +89,10 @@ def preview_source(name: str, source: LayerSource) -> SourcePreview:
             result = replace(result, columns=tuple(list_columns(source)))
         result = replace(result, source=(source := resolve_source(name, source)))
         count, total = count_rows(source), count_rows(replace(source, where=""))
-        sample = tuple(one.fields for one in read_source(name, source, rows=_SAMPLE_ROWS))
-        summary = (
-            format_count(total, "shape") if count == total else f"{count:,} of {format_count(total, 'shape')}"
-        )
-        return replace(result, summary=f"{summary}.", sample=sample, cautions=_cautions(name, result, total))
+        sample = tuple(feature.fields for feature in read_source(name, source, rows=_SAMPLE_ROWS))
+        shapes = format_count(total, "shape")
+        summary = f"{shapes}." if count == total else f"{count:,} of {shapes}."
+        return replace(result, summary=summary, sample=sample, cautions=_cautions(name, result, total))
     except InputError as refusal:
         return replace(result, problem=str(refusal))
 

@@ -40,9 +40,8 @@ def decide(
     `finding` is the one that the reviewer saw: if it has changed since, the decision is stale.
     """
     if action not in (actions := possible_actions(finding)):
-        raise InputError(
-            f"'{finding.title}' cannot be {action.past_tense.lower()}. Choose from: {', '.join(actions)}."
-        )
+        verb = action.past_tense.lower()
+        raise InputError(f"'{finding.title}' cannot be {verb}. Choose from: {', '.join(actions)}.")
     if action in (Action.OVERRIDE, Action.ANSWER):
         if status not in (statuses := finding.kind.choices):
             raise InputError(f"Say what '{finding.title}' becomes. Choose from: {', '.join(statuses)}.")
@@ -56,15 +55,9 @@ def decide(
         )
     if not reason.strip():
         raise InputError("A decision must give its reason. Add one.")
+    name, day = require_name(name), made_on or date.today()
     decision = Decision(
-        finding.rule,
-        action,
-        status,
-        require_name(name),
-        made_on or date.today(),
-        reason.strip(),
-        finding.basis,
-        private=private,
+        finding.rule, action, status, name, day, reason.strip(), finding.basis, private=private
     )
     return save_entries(folder, decision, progress=progress)
 
@@ -75,9 +68,8 @@ def withdraw_entry(
     """Take back a note, or any other entry, by its name. Both stay on the record."""
     if entry not in read_journal(folder).active_entries:
         raise InputError(f"{folder} has no standing entry '{entry}'. It may have been withdrawn already.")
-    return save_entries(
-        folder, Withdrawal(entry, require_name(name), date.today(), reason.strip()), progress=progress
-    )
+    withdrawal = Withdrawal(entry, require_name(name), date.today(), reason.strip())
+    return save_entries(folder, withdrawal, progress=progress)
 
 
 def mark_checklist(
@@ -91,9 +83,9 @@ def mark_checklist(
 ) -> Review:
     """Mark items of the checklist, by their keys."""
     items, reviewer = {item.key: item for item in review.checklist}, require_name(name)
-    if unknown_keys := marks.keys() - items.keys():
+    if unknown := marks.keys() - items.keys():
         raise InputError(
-            f"{min(unknown_keys)} is not on this checklist. Choose from: {', '.join(items) or 'none'}."
+            f"{min(unknown)} is not on this checklist. Choose from: {', '.join(items) or 'none'}."
         )
     entries = (
         ChecklistMark(key, mark, reviewer, date.today(), reason.strip(), items[key].shown_by)

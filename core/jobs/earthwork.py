@@ -35,14 +35,13 @@ class Earthwork:
 
     def format_lines(self) -> list[str]:
         """The table that the command prints."""
+        cut, fill = format_amount(self.cut_cy, "cu yd"), format_amount(self.fill_cy, "cu yd")
         return [
             f"Existing ground  {self.existing}",
             f"Finished grade   {self.proposed}",
             f"Both cover       {format_amount(self.overlap_sqft, 'sq ft')}",
-            f"Cut              {format_amount(self.cut_cy, 'cu yd')}, up to {self.deepest_cut_ft:,.2f} ft "
-            "deep",
-            f"Fill             {format_amount(self.fill_cy, 'cu yd')}, up to {self.highest_fill_ft:,.2f} ft "
-            "high",
+            f"Cut              {cut}, up to {self.deepest_cut_ft:,.2f} ft deep",
+            f"Fill             {fill}, up to {self.highest_fill_ft:,.2f} ft high",
             f"Cut plus fill    {format_amount(self.earthwork_cy, 'cu yd')}",
         ]
 
@@ -55,10 +54,8 @@ def measure_earthwork(
     A surface that is not named is taken only where one surface's own name says what it is.
     """
     surfaces = _read_surfaces(list(dict.fromkeys(paths)), progress.part(0, 0.5))
-    names = (
-        _choose_surface(surfaces, existing, is_finished=False),
-        _choose_surface(surfaces, proposed, is_finished=True),
-    )
+    names = [_choose_surface(surfaces, existing, is_finished=False)]
+    names.append(_choose_surface(surfaces, proposed, is_finished=True))
     if names[0] == names[1]:
         raise InputError(f"'{names[0]}' was given as both surfaces. {_list_surfaces(surfaces)}")
     notes: list[Note] = []
@@ -72,9 +69,8 @@ def measure_earthwork(
     notes += surface_warnings(volumes, *names)
     if len(systems := {surfaces[name].file.crs for name in names} - {None}) > 1:
         stated = " and ".join(sorted(str(system)[:40] for system in systems))
-        notes.append(
-            Note(f"The files state different coordinate systems ({stated}). Neither was moved.", True)
-        )
+        text = f"The files state different coordinate systems ({stated}). Neither was moved."
+        notes.append(Note(text, True))
     if volumes.sqft < _WHOLLY_COVERED * after.sqft:
         text = f"'{before.name}' lies under only {volumes.sqft / after.sqft:.1%} of '{after.name}'."
         notes.append(Note(f"{text} The rest was not measured. Check that the two are not swapped.", True))
@@ -113,14 +109,11 @@ def _choose_surface(surfaces: Mapping[str, LandXmlSurface], wanted: str | None, 
     if wanted and wanted in surfaces:
         return wanted
     if wanted:
-        fitting = [
-            name for name, surface in surfaces.items() if wanted.strip().casefold() in _aliases(name, surface)
-        ]
+        alias = wanted.strip().casefold()
+        fitting = [name for name in surfaces if alias in _aliases(name, surfaces[name])]
         fault = f"{'More than one' if fitting else 'No'} surface is named '{wanted}'."
     else:
-        fitting = [
-            name for name, surface in surfaces.items() if is_finished_grade(surface.name) is is_finished
-        ]
+        fitting = [name for name in surfaces if is_finished_grade(surfaces[name].name) is is_finished]
         fault = f"The surfaces' names do not tell which is the {role}."
     if len(fitting) != 1:
         raise InputError(f"{fault} Name one for the {role}. {_list_surfaces(surfaces)}")
@@ -129,9 +122,7 @@ def _choose_surface(surfaces: Mapping[str, LandXmlSurface], wanted: str | None, 
 
 def _aliases(name: str, surface: LandXmlSurface) -> set[str]:
     file = surface.file.name
-    return {
-        alias.casefold() for alias in (name, surface.name, f"{file}:{surface.name}", file, Path(file).stem)
-    }
+    return set(map(str.casefold, (name, surface.name, f"{file}:{surface.name}", file, Path(file).stem)))
 
 
 def _list_surfaces(surfaces: Mapping[str, LandXmlSurface]) -> str:

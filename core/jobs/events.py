@@ -19,7 +19,7 @@ from ..cases.rounds import review_plan_digest
 from ..gis.geopackage import copy_database
 from ..model.entries import Withdrawal
 from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, ApprovedRound, Event, NoticeMethod, Step
-from ..model.files import hash_file
+from ..model.files import file_sha256
 from ..model.review import EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..ordinance.figures import figures_as_saved
 from ..store.folder import load_review
@@ -53,26 +53,21 @@ def record_event(
     register: Path | None = None,
     progress: Progress = SILENT,
 ) -> Review:
-    """Check an event and save it in the review's journal.
-
-    `files`, such as photos, are copied into its folder.
-    """
+    """Check an event and save it in the review's journal, with copies of `files`, such as photos."""
     event, register = _validate_event(event, files), find_register(folder, register)
     case = load_case_file(folder, register, rescan=True)
     missed = _uncounted_permits(folder, register) if event.step is Step.ISSUED and register else []
+    is_approval = event.step in APPROVAL_STEPS
     with write_lock(folder):
-        review = open_consistent_review(folder) if event.step in APPROVAL_STEPS else open_review(folder)
+        review = open_consistent_review(folder) if is_approval else open_review(folder)
         left_open = (*find_open_items(folder, review, case).blocking(event.step), *missed)
-        if event.step in APPROVAL_STEPS:
+        if is_approval:
             _check_approval(event, review, case, left_open, despite_open_items)
         with stage_files(folder) as drafts:
-            approved = (
-                _copy_approved(drafts, folder, review, event.when) if event.step in APPROVAL_STEPS else None
-            )
+            approved = _copy_approved(drafts, folder, review, event.when) if is_approval else None
             attached = tuple(dict.fromkeys(_attach(drafts, path, event.when) for path in files))
-        review = save_entries(
-            folder, replace(event, left_open=left_open, approved=approved, files=attached), progress=progress
-        )
+        event = replace(event, left_open=left_open, approved=approved, files=attached)
+        review = save_entries(folder, event, progress=progress)
     if event.step is Step.AS_BUILT_NOTICE:
         _compare_with_approved(folder, case)
     return review
@@ -117,18 +112,17 @@ def _validate_event(event: Event, files: Sequence[Path]) -> Event:
         if not path.is_file():
             raise InputError(f"There is no file {path}. Check the path.")
         if path.stat().st_size > MAX_ATTACHMENT_BYTES:
-            raise InputError(
-                f"{path.name} is over {MAX_ATTACHMENT_BYTES // 10**6} MB. Attach a smaller copy."
-            )
+            megabytes = MAX_ATTACHMENT_BYTES // 10**6
+            raise InputError(f"{path.name} is over {megabytes} MB. Attach a smaller copy.")
+    # An order is always posted (14.18(1)(a)).
+    default_means = (NoticeMethod.POSTED,) if event.step is Step.STOP_WORK else ()
     return replace(
         event,
         name=require_name(event.name),
         made_on=date.today(),
         reason=event.reason.strip(),
         party=event.party.strip(),
-        # An order is always posted (14.18(1)(a)).
-        means=tuple(dict.fromkeys(event.means))
-        or ((NoticeMethod.POSTED,) if event.step is Step.STOP_WORK else ()),
+        means=tuple(dict.fromkeys(event.means)) or default_means,
         conditions=tuple(filter(None, map(str.strip, event.conditions))),
     )
 
@@ -137,16 +131,10 @@ def _uncounted_permits(folder: Path, register: Path) -> list[str]:
     """An open item, if permits have been issued on the site since it was reviewed."""
     review = load_review(folder)
     now = find_other_cases(register, PlanIdentity.from_review(folder, review))
-    missed = [
-        other.description
-        for other in now
-        if other.is_on_the_site and other.issued_on and other not in review.settings.other_cases
-    ]
-    return (
-        [f"The plan must be reviewed again, with today's office settings, to count {format_list(missed)}"]
-        if missed
-        else []
-    )
+    permits = (other for other in now if other.is_on_the_site and other.issued_on)
+    missed = [other.description for other in permits if other not in review.settings.other_cases]
+    text = f"The plan must be reviewed again, with today's office settings, to count {format_list(missed)}"
+    return [text] if missed else []
 
 
 def _check_approval(
@@ -155,13 +143,8 @@ def _check_approval(
     before, interval = case.state.approval, figures_as_saved(review.figures)[INSPECTION_FIGURE]
     if event.step is Step.AMENDED and before is None:
         raise InputError("No permit has been issued, so there is none to amend. Record its issue first.")
-    is_same_plan = (
-        before
-        and before.approved
-        and before.approved.plan == review_plan_digest(review)
-        and not case.state.has_ended
-    )
-    if event.step is Step.ISSUED and before and is_same_plan:
+    is_same_plan = before and before.approved and before.approved.plan == review_plan_digest(review)
+    if event.step is Step.ISSUED and before and is_same_plan and not case.state.has_ended:
         raise InputError(
             f"This plan was approved on {format_date(before.when)}. Record an amendment, or withdraw that "
             "entry first."
@@ -172,15 +155,14 @@ def _check_approval(
             f"{int(interval.value)}."
         )
     if left_open and not (despite and event.reason):
-        what = (
-            "The permit cannot be issued" if event.step is Step.ISSUED else "The amendment cannot be approved"
-        )
+        is_issue = event.step is Step.ISSUED
+        what = "The permit cannot be issued" if is_issue else "The amendment cannot be approved"
         raise ChoiceNeededError(f"{what} while anything is open: {'; '.join(left_open)}.", _OPEN_ITEMS_ADVICE)
 
 
 def _copy_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> ApprovedRound:
     """Draft a copy of the approved review, since the folder may be reviewed into again."""
-    kept_in = f"{APPROVED_FOLDER}/{when}_{hash_file('', folder / REVIEW_JSON).sha256[:6]}"
+    kept_in = f"{APPROVED_FOLDER}/{when}_{file_sha256(folder / REVIEW_JSON)[:6]}"
     if not (folder / kept_in / REVIEW_JSON).is_file():
         copy_database(folder / REVIEW_GPKG, drafts / f"{kept_in}/{REVIEW_GPKG}")
         for name in (name for name in (REPORT_HTML, REVIEW_JSON) if (folder / name).is_file()):
@@ -191,7 +173,7 @@ def _copy_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> 
 def _attach(drafts: Drafts, path: Path, when: date) -> str:
     """Draft a copy of a file, and return its name. Cameras use a name again, so it has part of the hash."""
     stem, ending = (re.sub(r"[^A-Za-z0-9_-]+", "-", part) for part in (path.stem, path.suffix[1:].lower()))
-    digest = hash_file("", path).sha256[:6]
+    digest = file_sha256(path)[:6]
     name = f"{ATTACHMENTS_FOLDER}/{when}_{stem[:_LONGEST_FILE_STEM]}_{digest}.{ending[:5] or 'bin'}"
     shutil.copyfile(path, drafts / name)
     return name

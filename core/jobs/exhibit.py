@@ -17,10 +17,9 @@ def read_subject(folder: Path) -> ExhibitSource:
     """Read all that an exhibit shows of one review."""
     with read_lock(folder, REVIEW_JSON):
         review = open_consistent_review(folder)
-        has_terrain = review.terrain is not None and (folder / TERRAIN_TIF).is_file()
-        return ExhibitSource(
-            folder, review, load_comparison(folder), folder / TERRAIN_TIF if has_terrain else None
-        )
+        terrain = folder / TERRAIN_TIF
+        has_terrain = review.terrain is not None and terrain.is_file()
+        return ExhibitSource(folder, review, load_comparison(folder), terrain if has_terrain else None)
 
 
 def review_folders(given: Sequence[Path]) -> list[Path]:
@@ -45,8 +44,5 @@ def review_folders(given: Sequence[Path]) -> list[Path]:
 def refusal_warnings(given: Sequence[Path]) -> list[str]:
     """A warning for each batch that refused a submission, which therefore has no exhibit."""
     records = (read_batch_record(path.parent if path.is_file() else path) for path in given)
-    return [
-        f"The packet leaves out what the batch refused: {format_list(record.refused)}."
-        for record in records
-        if record and record.refused
-    ]
+    refusals = (format_list(record.refused) for record in records if record and record.refused)
+    return [f"The packet leaves out what the batch refused: {names}." for names in refusals]

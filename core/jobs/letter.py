@@ -87,11 +87,8 @@ def _compose_letter(
     resolved, unchecked = earlier_comments(review, journal)
     # The office's own wording would demand the full standard.
     varied = {finding.rule for finding in review.findings if finding.variance}
-    asked = [
-        comment if comment.key in varied else wording.reword(comment)
-        for comment in open_comments(review, journal)
-        if comment.remedy
-    ]
+    comments = (comment for comment in open_comments(review, journal) if comment.remedy)
+    asked = [comment if comment.key in varied else wording.reword(comment) for comment in comments]
     asked += [replace(comment, remedy="Send what is needed to check it again.") for comment in unchecked]
     if kind is LetterKind.DEFICIENCY and not asked:
         raise InputError(

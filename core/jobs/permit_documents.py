@@ -28,24 +28,18 @@ def write_permit_document(
     check_letter_path(out)
     case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
     with write_lock(folder):
-        review, journal, life = open_consistent_review(folder), read_journal(folder), case.state
+        review, journal, state = open_consistent_review(folder), read_journal(folder), case.state
         approved = approved_review(case, shapes=True)
-        paper = PermitDocument(
-            approved or review,
-            life,
-            first_application_date(case.rounds),
-            (),
-            office or saved_office(folder, review),
-            signer,
-        )
+        applied_on, office = first_application_date(case.rounds), office or saved_office(folder, review)
+        document = PermitDocument(approved or review, state, applied_on, (), office, signer)
         if kind is PermitDocumentKind.STOP_WORK:
-            if not any(order.reason for order in life.stop_orders):
+            if not any(order.reason for order in state.stop_orders):
                 raise InputError(
                     "No stop work order stands that says what must be corrected. Record one first, with its "
                     "reason."
                 )
-            content = stop_work_docx(paper)
-        elif life.approval is None:
+            content = stop_work_docx(document)
+        elif state.approval is None:
             raise InputError("The permit has not been issued. Record its issue first, once nothing is open.")
         elif approved is None:
             raise InputError(
@@ -53,8 +47,6 @@ def write_permit_document(
                 "backup, or withdraw the issue and record it again."
             )
         else:
-            asked = [
-                comment for comment in open_comments(approved, journal) if comment.remedy and comment.number
-            ]
-            content = permit_docx(replace(paper, comments=asked), life.approval)
+            asked = [item for item in open_comments(approved, journal) if item.remedy and item.number]
+            content = permit_docx(replace(document, comments=asked), state.approval)
         return save_letter(folder, kind, content, review, journal, out)

@@ -41,9 +41,8 @@ def history_folder_name(folder: Path, earlier: Review | None, review: Review) ->
     """Name the subfolder for the previous review; empty where there is none, or it says all the same."""
     if not any((folder / name).exists() for name in (REVIEW_JSON, REVIEW_GPKG)):
         return ""
-    if earlier and serialize(replace(earlier, reviewed_at="", replaces=None)) == serialize(
-        replace(review, reviewed_at="")
-    ):
+    undated = replace(review, reviewed_at="")
+    if earlier and serialize(replace(earlier, reviewed_at="", replaces=None)) == serialize(undated):
         return ""
     reviewed_at = datetime.fromisoformat((earlier or review).reviewed_at)
     return f"{HISTORY_FOLDER}/{unused_path(folder / HISTORY_FOLDER / f'{reviewed_at:%Y-%m-%d_%H%M%S}').name}"
@@ -53,26 +52,19 @@ def with_changes_since(earlier: Review | None, review: Review, kept_in: str) -> 
     """The review, with what it changes of the previous one and a warning of any choice that has lapsed."""
     if earlier is None:
         return review
-    replaces = (
-        PreviousReview(kept_in, earlier.reviewed_at, changed_results(earlier, review))
-        if kept_in
-        else earlier.replaces
-    )
-    facts = serialize(review.facts)
-    lapsed = [
-        key
-        for key, stated in earlier.settings.facts.items()
-        if key not in review.settings.facts and facts.get(key) != stated
-    ]
+    replaces = earlier.replaces
+    if kept_in:
+        replaces = PreviousReview(kept_in, earlier.reviewed_at, changed_results(earlier, review))
+    facts, stated = serialize(review.facts), earlier.settings.facts
+    lapsed = [key for key in stated if key not in review.settings.facts and facts.get(key) != stated[key]]
     was, now = ({pick.role for pick in each.settings.takeoff.picks} for each in (earlier, review))
     lapsed += [f"picks for {role}" for role in sorted(was - now)]
     lapsed += ["placement"] if earlier.settings.takeoff.placement and not review.located else []
     text = (
         f"The last review here used the reviewer's own {format_list(lapsed)}, which this one was not given."
     )
-    return replace(
-        review, replaces=replaces, notes=(*review.notes, *([Note(text, prominent=True)] if lapsed else []))
-    )
+    warnings = [Note(text, prominent=True)] if lapsed else []
+    return replace(review, replaces=replaces, notes=(*review.notes, *warnings))
 
 
 def archive_previous_review(
@@ -82,11 +74,8 @@ def archive_previous_review(
     names = [REVIEW_JSON, REVIEW_GPKG, f"{REVIEW_GPKG}-wal", REPORT_HTML]
     for name in (INPUTS_ZIP, TERRAIN_TIF) if new_inputs else ():
         new, existing = (new_inputs or {}).get(name), folder / name
-        if (
-            existing.is_file()
-            and is_replaceable(existing, review_ownership(folder))
-            and not (new and filecmp.cmp(new, existing, shallow=False))
-        ):
+        is_ours = existing.is_file() and is_replaceable(existing, review_ownership(folder))
+        if is_ours and not (new and filecmp.cmp(new, existing, shallow=False)):
             names.append(name)
     for name in names:
         if (folder / name).is_file():

@@ -1,29 +1,25 @@
-"""The record of a case for an appeal: one zip of every round, which can be checked and reviewed again.
-
-Every round of a case, laid out as an appeal's record holds it.
-"""
+"""The record of a case for an appeal: one zip of every round, which can be checked and reviewed again."""
 
 import hashlib
 import json
 import re
-import tempfile
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..base.atomic import stage_file
+from ..base.atomic import stage_file, temporary_folder
 from ..base.errors import InputError, NewerVersionError
 from ..base.locks import read_lock
 from ..base.progress import SILENT, Progress
 from ..base.version import VERSION
 from ..cases.case_file import CaseFile, load_case_file, with_sibling_rounds
 from ..cases.rounds import first_application_date
-from ..model.files import hash_file
+from ..model.files import file_sha256
 from ..model.review import INPUTS_ZIP, REVIEW_GPKG, REVIEW_JSON, ResultChange, Review
 from ..outputs.report.case_index import CASE_HTML, RecordRound, case_html
 from ..reviewing.changes import changed_results
@@ -42,6 +38,8 @@ MANIFEST_FILE = "manifest.json"
 _SUMS_FILE = "SHA256SUMS"
 _README_FILE = "README.txt"
 _TAKEOFF_FILE = "takeoff.toml"
+_ROUNDS_FOLDER = "rounds"
+_LONGEST_ROUND_NAME = 24
 _LAYOUTS_FOLDER = "layouts/"  # the working layers of an exhibit in QGIS's designer
 _REMEDY = "Ask the office for the record again."
 _RESULT_KEYS = (
@@ -84,8 +82,21 @@ def write_record(
     review = open_consistent_review(folder, progress=progress.part(0, 0.1))
     if not (folder / INPUTS_ZIP).is_file():
         raise InputError(f"{folder} has lost its {INPUTS_ZIP}. Review the submission again into that folder.")
-    _write_zip(gather_case(folder, register, progress.part(0.1, 0.3)), review, out, progress.part(0.3, 1))
+    register, gathering = find_register(folder, register), progress.part(0.1, 0.3)
+    case = load_case_file(folder, register, rescan=True, progress=gathering)
+    if not (register and folder.resolve().is_relative_to(register.resolve())):
+        case = with_sibling_rounds(case, gathering)
+    _write_zip(case, review, out, progress.part(0.3, 1))
     return out
+
+
+def _round_prefixes(case: CaseFile) -> dict[Path, str]:
+    """Each round's folder, and where its files go. The one that was asked for stays at the top."""
+    found = {}
+    for number, round_ in enumerate((*case.rounds, *case.unreadable_rounds), 1):
+        name = re.sub(r"[^A-Za-z0-9]+", "-", Path(round_.folder).name)[:_LONGEST_ROUND_NAME]
+        found[Path(round_.folder)] = "" if round_ is case.own_round else f"{_ROUNDS_FOLDER}/{number}-{name}/"
+    return found
 
 
 def _record_files(folder: Path) -> Iterator[tuple[str, Path]]:
@@ -94,18 +105,29 @@ def _record_files(folder: Path) -> Iterator[tuple[str, Path]]:
             yield name, path
 
 
+def _describe_round(folder: Path, prefix: str, files: Mapping[str, Path]) -> RecordRound:
+    """A round's line in the record's index, with as much as can be read of it."""
+    review, journal = None, Journal()
+    with suppress(InputError):
+        journal = read_journal(folder)
+        review = load_review(folder, with_shapes=False)
+    days = {name: date.fromtimestamp(max(path.stat().st_mtime, 0)) for name, path in files.items()}
+    return RecordRound(prefix, folder.name, review, journal, days)
+
+
 def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) -> None:
-    hashes, rounds, places = {}, [], round_prefixes(case)
+    hashes, rounds, places = {}, [], _round_prefixes(case)
     with (
         stage_file(out, partial(_is_record_of, review)) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
         for done, (folder, prefix) in enumerate(places.items()):
-            with pack_round(folder, prefix, _record_files) as (packed_round, files):
-                rounds.append(packed_round)
+            with read_lock(folder, REVIEW_JSON):
+                files = dict(_record_files(folder))
+                rounds.append(_describe_round(folder, prefix, files))
                 for count, (name, path) in enumerate(files.items()):
                     progress.step((done + count / len(files)) / len(places), f"Adding {name}")
-                    hashes[prefix + name] = hash_file(name, path).sha256
+                    hashes[prefix + name] = file_sha256(path)
                     archive.write(path, prefix + name)
         index = case_html(case.listing, rounds, first_application_date(case.rounds), date.today()).encode()
         archive.writestr(CASE_HTML, index)
@@ -125,17 +147,15 @@ def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) ->
 
 def verify_record(record: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Verification:
     """Check a record's hashes, review it again, and compare the results with those recorded."""
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch, "record")
+    with temporary_folder() as scratch:
+        folder = scratch / "record"
         unpack_zip(record, folder, _REMEDY)
         manifest = _read_manifest(folder, record)
         progress.step(0.1, "Checking hashes")
-        found = {name: hash_file(name, path).sha256 for name, path in _files_in(folder)}
+        found = {name: file_sha256(path) for name, path in _files_in(folder)}
         damaged = tuple(_hash_mismatches(manifest["sha256"], found))
-        if (
-            not (folder / _SUMS_FILE).is_file()
-            or (folder / _SUMS_FILE).read_bytes() != _format_sums(manifest["sha256"]).encode()
-        ):
+        sums = folder / _SUMS_FILE
+        if not sums.is_file() or sums.read_bytes() != _format_sums(manifest["sha256"]).encode():
             damaged += (f"{_SUMS_FILE} does not agree with {MANIFEST_FILE}",)
         result = Verification(record.name, len(found), damaged, 0, (), manifest["planreview"])
         try:
@@ -145,14 +165,10 @@ def verify_record(record: Path, *, dwg2dxf: Path | None = None, progress: Progre
         except InputError as error:
             return replace(result, damaged=damaged or (f"the review cannot be opened: {error}",))
         damaged += tuple(find_inconsistencies(folder, saved))
-        damaged += (
-            ()
-            if has_applied_journal(folder, saved)
-            else ("its entries are not those that the review took in",)
-        )
-        result = replace(
-            result, title=saved.title, damaged=damaged, by_this_version=saved.versions == installed_versions()
-        )
+        if not has_applied_journal(folder, saved):
+            damaged += ("its entries are not those that the review took in",)
+        is_same_version = saved.versions == installed_versions()
+        result = replace(result, title=saved.title, damaged=damaged, by_this_version=is_same_version)
         try:
             again = preview_review_again(folder, dwg2dxf=dwg2dxf, progress=progress.part(0.2, 1))
         except InputError as error:
@@ -164,9 +180,8 @@ def verify_record(record: Path, *, dwg2dxf: Path | None = None, progress: Progre
         for key in keys
         if recorded.get(key, "absent") != now.get(key, "absent")
     )
-    return replace(
-        result, value_count=len(recorded), differences=differences, changes=changed_results(saved, again)
-    )
+    changes = changed_results(saved, again)
+    return replace(result, value_count=len(recorded), differences=differences, changes=changes)
 
 
 def _format_sums(hashes: Mapping[str, str]) -> str:
@@ -177,11 +192,11 @@ def _is_record_of(review: Review, path: Path) -> bool:
     """Whether the file is a record of the same project, which a later one may replace."""
     if not _is_record(path):
         return False
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+    with temporary_folder() as scratch:
         try:
             with zipfile.ZipFile(path) as archive:
                 archive.extractall(scratch, (REVIEW_JSON, REVIEW_GPKG))
-            return not why_another_project(load_review(Path(scratch)), review)
+            return not why_another_project(load_review(scratch), review)
         except (InputError, KeyError, zipfile.BadZipFile):
             return False
 
@@ -189,9 +204,7 @@ def _is_record_of(review: Review, path: Path) -> bool:
 def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:
     for path in sorted(folder.rglob("*")):
         name = path.relative_to(folder).as_posix()
-        is_litter = any(part.startswith((".", "~$")) for part in name.split("/")) or name.endswith(
-            ("-wal", "-shm")
-        )
+        is_litter = re.search(r"(^|/)(\.|~\$)|-(wal|shm)\Z", name)  # hidden, or Word's or SQLite's own
         if path.is_file() and not is_litter and name not in (MANIFEST_FILE, _SUMS_FILE, _README_FILE):
             yield name, path
 
@@ -210,9 +223,8 @@ def _read_manifest(folder: Path, record: Path) -> dict[str, Any]:
             raise NewerVersionError(record.name)
         return {"sha256": dict(manifest["sha256"]), "planreview": str(manifest["planreview"])}
     except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(
-            f"{record.name} is not a record: it has no readable {MANIFEST_FILE}. {_REMEDY}"
-        ) from error
+        cause = f"{record.name} is not a record: it has no readable {MANIFEST_FILE}."
+        raise InputError(f"{cause} {_REMEDY}") from error
 
 
 def _hash_mismatches(listed: dict[str, str], found: dict[str, str]) -> Iterator[str]:
@@ -238,41 +250,3 @@ def _leaves(path: str, value: Any) -> Iterator[tuple[str, Any]]:
                 yield from _leaves(f"{path}.{key}", member)
     else:
         yield path, value
-
-
-ROUNDS_FOLDER = "rounds"
-_LONGEST_NAME = 24
-
-
-def gather_case(folder: Path, register: Path | None, progress: Progress) -> CaseFile:
-    """The case with all its rounds: from the register, or else from the folders beside this one."""
-    register = find_register(folder, register)
-    case = load_case_file(folder, register, rescan=True, progress=progress)
-    is_inside = register is not None and folder.resolve().is_relative_to(register.resolve())
-    return case if is_inside else with_sibling_rounds(case, progress)
-
-
-def round_prefixes(case: CaseFile) -> dict[Path, str]:
-    """Each round's folder, and where its files go. The one that was asked for stays at the top."""
-    found = {}
-    for number, round_ in enumerate((*case.rounds, *case.unreadable_rounds), 1):
-        name = re.sub(r"[^A-Za-z0-9]+", "-", Path(round_.folder).name)[:_LONGEST_NAME]
-        found[Path(round_.folder)] = "" if round_ is case.own_round else f"{ROUNDS_FOLDER}/{number}-{name}/"
-    return found
-
-
-@contextmanager
-def pack_round(
-    folder: Path, prefix: str, files_in: Callable[[Path], Iterable[tuple[str, Path]]]
-) -> Iterator[tuple[RecordRound, dict[str, Path]]]:
-    """A round's line in the record's index, and its files by name.
-
-    The folder is held while they are copied.
-    """
-    with read_lock(folder, REVIEW_JSON):
-        review, journal, files = None, Journal(), dict(files_in(folder))
-        with suppress(InputError):
-            journal = read_journal(folder)
-            review = load_review(folder, with_shapes=False)
-        days = {name: date.fromtimestamp(max(path.stat().st_mtime, 0)) for name, path in files.items()}
-        yield RecordRound(prefix, folder.name, review, journal, days), files

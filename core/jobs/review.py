@@ -1,16 +1,13 @@
-"""Review one submission into a folder, and review it again from that folder alone.
-
-Turning what a user gave the command, the toolbox or the Python API into a request for a review.
-"""
+"""Review one submission into a folder, and review it again from that folder alone."""
 
 import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from ..base.atomic import temporary_folder
 from ..base.errors import InputError, Remedy
 from ..base.locks import read_lock, write_lock
 from ..base.ownership import check_replaceable, is_replaceable
@@ -85,6 +82,7 @@ _UNLOCATED_NOTE = Note(
     "The plan is in local coordinates, so only its parcel number could find earlier permits."
 )
 _FindOtherCases = Callable[[Plan, Facts], tuple[OtherCase, ...]]
+NamesByRole = Mapping[str, str | Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -190,13 +188,10 @@ def _other_cases(folder: Path, request: ReviewRequest, plan: Plan, facts: Facts)
         return ()
     from ..cases.parcel_history import PlanIdentity, find_other_cases
 
-    files, folders = (
-        plan_digest(file.sha256 for file in plan.files),
-        (folder, request.earlier_round or folder),
-    )
-    return find_other_cases(
-        request.office.register, PlanIdentity(facts, plan.site if plan.located else None, files, folders)
-    )
+    digest = plan_digest(file.sha256 for file in plan.files)
+    folders = (folder, request.earlier_round or folder)
+    subject = PlanIdentity(facts, plan.site if plan.located else None, digest, folders)
+    return find_other_cases(request.office.register, subject)
 
 
 def _check_folder(folder: Path, request: ReviewRequest) -> None:
@@ -233,27 +228,24 @@ def _save(
         draft_entries(drafts, folder, journal)
         for name, path in (inputs or {}).items():
             shutil.copyfile(path, drafts / name)
-        if (
-            inputs
-            and TERRAIN_TIF not in inputs
-            and is_replaceable(folder / TERRAIN_TIF, review_ownership(folder))
-        ):
+        needs_no_terrain = inputs and TERRAIN_TIF not in inputs
+        if needs_no_terrain and is_replaceable(folder / TERRAIN_TIF, review_ownership(folder)):
             drafts.remove(TERRAIN_TIF)
         write_measurements(drafts / MEASURED_JSON, run.measuring.context, review)
         progress.step(1, "Done")
     return review
 
 
-def _cut_terrain(case: RuleContext, path: Path) -> InputFile | None:
+def _cut_terrain(context: RuleContext, path: Path) -> InputFile | None:
     """Copy the ground that was read. A county's whole DEM is too large to keep or to hash."""
-    if case.drainage is None or case.office.dem is None:
+    if context.drainage is None or (dem := context.office.dem) is None:
         return None
     from ..terrain.elevation.dem import copy_dem_window
     from ..terrain.elevation.files import dem_files
 
-    copy_dem_window(case.office.dem, case.drainage.window, path, case.office.dem_units)
-    newest = max(dem_files(case.office.dem), key=lambda file: file.stat().st_mtime)
-    return with_modified_date(hash_file(TERRAIN_FILE + case.office.dem.name, path), newest)
+    copy_dem_window(dem, context.drainage.window, path, context.office.dem_units)
+    newest = max(dem_files(dem), key=lambda file: file.stat().st_mtime)
+    return with_modified_date(hash_file(TERRAIN_FILE + dem.name, path), newest)
 
 
 @dataclass(frozen=True)
@@ -274,12 +266,11 @@ class _Run:
 def _rerun(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress) -> Iterator[_Run]:
     """Measure from the folder's own copies, so that no later change to the originals can move a figure."""
     settings = saved.settings
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        submission, official_text = unpack_inputs(folder / INPUTS_ZIP, Path(scratch), settings.submission)
+    with temporary_folder() as scratch:
+        submission, official_text = unpack_inputs(folder / INPUTS_ZIP, scratch, settings.submission)
         dem = folder / TERRAIN_TIF if saved.terrain else None
-        office = replace(
-            saved_office(folder, saved), official_text=official_text, dem=dem, dem_units=None, dwg2dxf=dwg2dxf
-        )
+        office = saved_office(folder, saved)
+        office = replace(office, official_text=official_text, dem=dem, dem_units=None, dwg2dxf=dwg2dxf)
         facts = parse_application(settings.facts, REVIEW_JSON)
         request = ReviewRequest(
             submission, facts, settings.layers, settings.units, office, saved.name, takeoff=settings.takeoff
@@ -299,7 +290,7 @@ def _run(
     reference = reference or open_reference(office.reference, office.sources)
     with (
         open_submission(request.submission, progress.part(0, 0.1), office.dwg2dxf) as submission,
-        tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch,
+        temporary_folder() as scratch,
     ):
         facts, notes = merge_facts(submission.application, request.facts)
         intake = request.intake_settings(facts.declared_disturbed_sqft == 0, reference)
@@ -322,17 +313,12 @@ def _run(
             other_cases=plan.other_cases,
             takeoff=request.takeoff,
         )
-        inputs = (
-            *(with_modified_date(file, submission.received[file.name]) for file in submission.files),
-            *reference.files,
-        )
+        inputs = [with_modified_date(file, submission.received[file.name]) for file in submission.files]
+        inputs += reference.files
         if text := office.official_text:
-            inputs += (with_modified_date(hash_file(OFFICIAL_TEXT_FILE + text.name, text), text),)
-        origin = ReviewOrigin(printable_name(request.name or submission.name), settings, inputs, notes)
-        yield _Run(origin, measuring, catalog, submission.received, Path(scratch))
-
-
-NamesByRole = Mapping[str, str | Sequence[str]]
+            inputs.append(with_modified_date(hash_file(OFFICIAL_TEXT_FILE + text.name, text), text))
+        origin = ReviewOrigin(printable_name(request.name or submission.name), settings, tuple(inputs), notes)
+        yield _Run(origin, measuring, catalog, submission.received, scratch)
 
 
 def build_request(
@@ -352,12 +338,7 @@ def build_request(
     if units not in (None, "ft", "in", "m"):
         raise InputError(f"units cannot be {units!r}. Choose 'ft', 'in' or 'm'.")
     application = read_application(facts) if isinstance(facts, Path) else facts or Application()
-    return ReviewRequest(
-        tuple(submission),
-        with_pond_model(application, ponds),
-        parse_application({"layers": layers or {}}, layers_label).layers,
-        units,
-        office,
-        same_project=same_project,
-        takeoff=parse_takeoff(picks, place),
-    )
+    application = with_pond_model(application, ponds)
+    chosen = parse_application({"layers": layers or {}}, layers_label).layers
+    request = ReviewRequest(tuple(submission), application, chosen, units, office, same_project=same_project)
+    return replace(request, takeoff=parse_takeoff(picks, place))

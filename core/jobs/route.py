@@ -52,12 +52,10 @@ def route_file(path: Path, progress: Progress = SILENT) -> RoutedModel:
     }
     notes = routing_cautions(model, routing)
     if any(routed.overtopped or routed.tailwater for nodes in routing.values() for routed in nodes.values()):
-        notes.insert(
-            0, "A pond that is overtopped or has tailwater gets no answer, nor does what lies below it."
-        )
-    if model.subcatchments and (
-        dry := [name for name, storm in model.storms.items() if storm.rain_in is None]
-    ):
+        caution = "A pond that is overtopped or has tailwater gets no answer, nor does what lies below it."
+        notes.insert(0, caution)
+    dry = [name for name, storm in model.storms.items() if storm.rain_in is None]
+    if model.subcatchments and dry:
         notes.append(f"No rain is given for storm {', '.join(dry)}, so the subcatchments shed nothing in it.")
     return RoutedModel(storms, tuple(notes))
 

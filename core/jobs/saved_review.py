@@ -1,14 +1,10 @@
-"""Opening a saved review and making entries in it, from what was saved alone.
+"""Opening a saved review and making entries in it, from what was saved alone."""
 
-Whether this version would answer differently from a saved review.
-"""
-
-import tempfile
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from ..base.atomic import stage_files
+from ..base.atomic import stage_files, temporary_folder
 from ..base.errors import EntryNotAppliedError, InputError
 from ..base.formatting import format_list
 from ..base.locks import read_lock, write_lock
@@ -73,21 +69,19 @@ def save_entries(folder: Path, *entries: Entry, progress: Progress = SILENT) -> 
         except InputError as error:
             if not entries:
                 raise
-            raise EntryNotAppliedError(
-                f"Your entry is saved, but the review could not take it in yet. {error}"
-            ) from error
+            message = f"Your entry is saved, but the review could not take it in yet. {error}"
+            raise EntryNotAppliedError(message) from error
     return review
 
 
 def apply_entries(folder: Path, saved: Review, journal: Journal) -> Review:
     """The saved review with the journal applied, and any clause that it newly cites. Nothing is written."""
-    review = apply_journal(
-        saved, journal, partial(_saved_context, folder, saved), (folder / EXHIBITS).is_dir()
-    )
+    is_printed = (folder / EXHIBITS).is_dir()
+    review = apply_journal(saved, journal, partial(_saved_context, folder, saved), is_printed)
     if not lacks_clauses(review):
         return review
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        return with_clauses(review, load_catalog(unpack_official_text(folder / INPUTS_ZIP, Path(scratch))))
+    with temporary_folder() as scratch:
+        return with_clauses(review, load_catalog(unpack_official_text(folder / INPUTS_ZIP, scratch)))
 
 
 def saved_office(folder: Path, review: Review) -> Office:
@@ -108,27 +102,17 @@ def _saved_context(folder: Path, saved: Review) -> RuleContext:
 
 
 def describe_drift(folder: Path) -> str:
-    """Say where this version would answer differently, or nothing.
-
-    It goes by the saved shapes, not the files.
-    """
+    """Say where this version would answer differently, if anywhere. It goes by the saved shapes alone."""
     if is_by_this_engine(load_review(folder, with_shapes=False)):
         return ""
     from ..reviewing.redrawn import redrawn
     from .assembly import ReviewOrigin, assemble_review
 
     saved = load_review(folder)
-    origin, measuring = (
-        ReviewOrigin(saved.name, saved.settings, saved.inputs, ()),
-        redrawn(saved, saved_office(folder, saved)),
-    )
-    today, _ = migrate_decisions(
-        saved,
-        read_journal(folder),
-        lambda journal: assemble_review(origin, measuring, journal, load_catalog()),
-    )
-    if changes := changed_results(saved, today):
-        return (
-            f"This review stands as it was saved, but this version would change it. {format_changes(changes)}"
-        )
-    return ""
+    origin = ReviewOrigin(saved.name, saved.settings, saved.inputs, ())
+    measuring = redrawn(saved, saved_office(folder, saved))
+    evaluate = partial(assemble_review, origin, measuring, catalog=load_catalog())
+    today, _ = migrate_decisions(saved, read_journal(folder), evaluate)
+    if not (changes := changed_results(saved, today)):
+        return ""
+    return f"This review stands as it was saved, but this version would change it. {format_changes(changes)}"

@@ -7,9 +7,9 @@ from pathlib import Path
 from ..base.atomic import Drafts, stage_files
 from ..base.errors import InputError
 from ..base.locks import read_lock
-from ..base.ownership import OwnershipTest, always_ours, is_replaceable, never_ours, ours_by_name
+from ..base.ownership import OwnershipTest, always_ours, is_replaceable, ours_by_name
 from ..gis.geopackage import copy_other_layers, field_names
-from ..model.files import TERRAIN_FILE, hash_file
+from ..model.files import TERRAIN_FILE, file_sha256
 from ..model.review import (
     COMPARISON_GPKG,
     COMPARISON_HTML,
@@ -38,25 +38,23 @@ def review_ownership(folder: Path) -> OwnershipTest:
 
     Where a review stands, one of its files may be damaged. Whatever is then replaced is kept in its history.
     """
-    has_review = any(
-        (folder / name).is_file() and is_ours(folder / name)
-        for name, is_ours in ((REVIEW_JSON, _is_review_json), (REVIEW_GPKG, _is_review_gpkg))
-    )
-    beside_a_review = always_ours if has_review else never_ours
-    tests = ours_by_name(
-        {
-            **dict.fromkeys((REVIEW_JSON, REVIEW_GPKG, INPUTS_ZIP), beside_a_review),
-            TERRAIN_TIF: _is_our_terrain if has_review else never_ours,
-            MEASURED_JSON: is_measurements_file,
-            REPORT_HTML: REPORT_PAGE.is_ours,
-            COMPARISON_HTML: COMPARISON_PAGE.is_ours,
-            COMPARISON_GPKG: lambda path: {"lot", "area_sqft"} <= field_names(path, "lots"),
-        }
-    )
+    signs = {folder / REVIEW_JSON: _is_review_json, folder / REVIEW_GPKG: _is_review_gpkg}
+    has_review = any(path.is_file() and is_ours(path) for path, is_ours in signs.items())
+    tests: dict[str, OwnershipTest] = {
+        MEASURED_JSON: is_measurements_file,
+        REPORT_HTML: REPORT_PAGE.is_ours,
+        COMPARISON_HTML: COMPARISON_PAGE.is_ours,
+        COMPARISON_GPKG: lambda path: {"lot", "area_sqft"} <= field_names(path, "lots"),
+    }
+    if has_review:
+        tests |= dict.fromkeys((REVIEW_JSON, REVIEW_GPKG, INPUTS_ZIP), always_ours)
+        tests[TERRAIN_TIF] = _is_our_terrain
     # Our copy of the round before has no report. A folder of that name with one is a review in its own right.
     has_copy = not (folder / EARLIER_FOLDER / REPORT_HTML).exists()
     return lambda path: (
-        tests(path) if path.parent == folder else has_copy and path.parent.name == EARLIER_FOLDER
+        ours_by_name(tests)(path)
+        if path.parent == folder
+        else has_copy and path.parent.name == EARLIER_FOLDER
     )
 
 
@@ -75,9 +73,7 @@ def _is_our_terrain(path: Path) -> bool:
         inputs = load_review(path.parent, with_shapes=False).inputs
     except InputError:
         return True
-    return hash_file("", path).sha256 in {
-        file.sha256 for file in inputs if file.name.startswith(TERRAIN_FILE)
-    }
+    return file_sha256(path) in {file.sha256 for file in inputs if file.name.startswith(TERRAIN_FILE)}
 
 
 @contextmanager
@@ -91,8 +87,7 @@ def save_review(
 ) -> Iterator[Drafts]:
     """Save the review's files with whatever the block drafts, review.json last. Hold the folder's lock.
 
-    `saved` is the same review before its latest entries, and `earlier` a round that it is newly compared
-    with.
+    `saved` is the same review before its latest entries, and `earlier` a round that it is newly set against.
     """
     with stage_files(folder, review_ownership(folder)) as drafts:
         yield drafts
@@ -101,9 +96,8 @@ def save_review(
         else:
             copy_other_layers(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=MAP_LAYERS)
             write_layers(drafts / REVIEW_GPKG, review.layers)
-        (drafts / REPORT_HTML).write_bytes(
-            REPORT_PAGE.seal(report_html(review, _related_pages(folder, earlier)))
-        )
+        page = report_html(review, _related_pages(folder, earlier))
+        (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.seal(page))
         draft_comparison(drafts, folder, review, journal, earlier, is_new=bool(earlier or not saved))
         (drafts / REVIEW_JSON).write_text(format_review_json(review), "utf-8")
 
@@ -125,10 +119,7 @@ def draft_comparison(
     earlier: Review | None = None,
     is_new: bool = False,
 ) -> None:
-    """Draft the comparison with the round before, if any.
-
-    Its shapes are written where either round `is_new`.
-    """
+    """Draft the comparison with the round before, if any, with its shapes where either round `is_new`."""
     if earlier is None and not (folder / EARLIER_FOLDER / REVIEW_JSON).is_file():
         return
     with suppress(InputError):
@@ -142,9 +133,8 @@ def draft_comparison(
         layers = {"lots": review.layers["lots"], "changes": comparison.changes}
         copy_other_layers(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
         write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
-    (drafts / COMPARISON_HTML).write_bytes(
-        COMPARISON_PAGE.seal(comparison_html(comparison, _related_pages(folder, earlier)))
-    )
+    page = comparison_html(comparison, _related_pages(folder, earlier))
+    (drafts / COMPARISON_HTML).write_bytes(COMPARISON_PAGE.seal(page))
 
 
 def load_comparison(later: Path) -> RoundComparison | None:

@@ -34,23 +34,13 @@ def grant_variance(
             "14.11 or 14.12 that reaches this project."
         )
     texts = {key: " ".join(getattr(terms, key).split()) for key in (*VARIANCE_FINDINGS, "extent")}
-    if lacking := [label.lower() for key, label in VARIANCE_FINDINGS.items() if not texts[key]]:
-        raise InputError(
-            f"A variance needs all three findings of 14.17(1). Add the one on {format_list(lacking)}."
-        )
+    if lacking := format_list(label.lower() for key, label in VARIANCE_FINDINGS.items() if not texts[key]):
+        raise InputError(f"A variance needs all three findings of 14.17(1). Add the one on {lacking}.")
     if not texts["extent"]:
         raise InputError("A variance must say how far it relaxes the standard (14.17(2)). Give its extent.")
     terms = replace(terms, **texts, limit=_relaxed_limit(finding, terms))
-    decision = Decision(
-        finding.rule,
-        Action.VARY,
-        None,
-        require_name(name),
-        granted_on or date.today(),
-        terms.extent,
-        finding.basis,
-        terms=terms,
-    )
+    name, day = require_name(name), granted_on or date.today()
+    decision = Decision(finding.rule, Action.VARY, None, name, day, terms.extent, finding.basis, terms=terms)
     return save_entries(folder, decision, progress=progress)
 
 
@@ -69,15 +59,15 @@ def _relaxed_limit(finding: Finding, terms: VarianceTerms) -> float | None:
     numbers = candidate_limits(terms.extent, finding) if terms.limit is None else [terms.limit]
     if len(numbers) > 1:
         choices = format_list((format_amount(number, finding.unit) for number in numbers), "or")
+        remedy = Remedy("Give --limit.", "Type the new limit.")
+        raise ChoiceNeededError(f"The new limit could be {choices}.", remedy)
+    if not numbers:
+        return None
+    limit = numbers[0]
+    if not 0 <= limit < float("inf") or meets_limit(finding, limit, finding.threshold):
         raise ChoiceNeededError(
-            f"The new limit could be {choices}.", Remedy("Give --limit.", "Type the new limit.")
-        )
-    if numbers and not (
-        0 <= numbers[0] < float("inf") and not meets_limit(finding, numbers[0], finding.threshold)
-    ):
-        raise ChoiceNeededError(
-            f"{format_amount(numbers[0], finding.unit)} would not relax the standard, which "
+            f"{format_amount(limit, finding.unit)} would not relax the standard, which "
             f"{finding.threshold_text}.",
             Remedy("Give the new limit with --limit.", "Type the new limit."),
         )
-    return numbers[0] if numbers else None
+    return limit

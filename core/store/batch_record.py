@@ -12,6 +12,7 @@ BATCH_JSON = "batch.json"
 SUMMARY_CSV = "summary.csv"
 INDEX_HTML = "index.html"
 SITES_GPKG = "sites.gpkg"
+BATCH_FILES = (BATCH_JSON, INDEX_HTML, SUMMARY_CSV, SITES_GPKG)
 SITES_LAYER = "sites"
 FORMAT = 1
 
@@ -29,10 +30,8 @@ def read_batch_record(batch_folder: Path) -> BatchRecord | None:
 
 
 def draft_batch_record(drafts: Drafts, record: BatchRecord) -> None:
-    """Write batch.json among the drafts."""
-    (drafts / BATCH_JSON).write_text(
-        json.dumps({"format": FORMAT, **serialize(record)}, indent=1) + "\n", "utf-8"
-    )
+    text = json.dumps({"format": FORMAT, **serialize(record)}, indent=1)
+    (drafts / BATCH_JSON).write_text(text + "\n", "utf-8")
 
 
 def reviewed_folders(batch_folder: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..base.formatting import format_amount
-from ..model.files import TERRAIN_FILE, hash_file
+from ..model.files import TERRAIN_FILE, file_sha256
 from ..model.review import (
     FINDING_LAYERS,
     INPUTS_ZIP,
@@ -28,9 +28,9 @@ def find_inconsistencies(folder: Path, review: Review) -> list[str]:
         for name, agrees in checks.items()
         if (folder / name).is_file() and not agrees(folder / name, review)
     ]
-    return faults + (
-        list(_changed_inputs(folder / INPUTS_ZIP, review)) if (folder / INPUTS_ZIP).is_file() else []
-    )
+    if (folder / INPUTS_ZIP).is_file():
+        faults += _changed_inputs(folder / INPUTS_ZIP, review)
+    return faults
 
 
 def _map_agrees(path: Path, review: Review) -> bool:
@@ -39,27 +39,22 @@ def _map_agrees(path: Path, review: Review) -> bool:
         == review.measures[f"{name}_sqft"]
         for name in ("site", "disturbed")
     )
-    mapped_findings = (
-        feature.fields for name in FINDING_LAYERS.values() for feature in review.layers.get(name, ())
-    )
+    rows = (feature.fields for name in FINDING_LAYERS.values() for feature in review.layers.get(name, ()))
     results = {finding.rule: (finding.status, finding.message) for finding in review.findings}
-    return all(areas) and all(
-        results.get(mark["rule"]) == (mark["status"], mark["message"]) for mark in mapped_findings
-    )
+    return all(areas) and all(results.get(row["rule"]) == (row["status"], row["message"]) for row in rows)
 
 
 def _report_agrees(path: Path, review: Review) -> bool:
     page = path.read_text("utf-8", errors="replace")
     measures = (format_amount(value) for value in review.measures.values() if value)
     permits = (f"<b>{permit.label}</b>" for permit in review.permits.values())
-    return all(
-        words in page for words in (review.fee.text, *permits, *measures, *(f.sha256 for f in review.inputs))
-    )
+    hashes = (file.sha256 for file in review.inputs)
+    return all(words in page for words in (review.fee.text, *permits, *measures, *hashes))
 
 
 def _terrain_agrees(path: Path, review: Review) -> bool:
     return all(
-        hash_file("", path).sha256 == f.sha256 for f in review.inputs if f.name.startswith(TERRAIN_FILE)
+        file_sha256(path) == file.sha256 for file in review.inputs if file.name.startswith(TERRAIN_FILE)
     )
 
 

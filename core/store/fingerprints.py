@@ -21,14 +21,8 @@ from .serialization import serialize, serialize_keys
 
 _VERSION = "1"
 _DRAWN_ROLES = (
-    "site",
-    "disturbed",
-    "impervious_proposed",
-    "impervious_existing",
-    "drives",
-    "channels",
-    "drainage_areas",
-    "land_cover",
+    *("site", "disturbed", "impervious_proposed", "impervious_existing"),
+    *("drives", "channels", "drainage_areas", "land_cover"),
 )
 _GRADE_KEYS = ("covered", "covered_share", "max_rise_ft", "max_fall_ft", "changed_sqft", "within_house_slope")
 _AREA_KEYS = ("name", "phase", "acres", "curve_number", "tc_min", "plan_acres", "plan_curve_number")
@@ -42,6 +36,7 @@ def input_fingerprints(
     """Each input's fingerprint, under the key by which a rule says that it rests on it."""
     comparisons = measured.runoff.comparisons if measured.runoff else ()
     fact_keys = (key for key, name in fields_by_key(Facts).items() if name in FACT_SPECS)
+    permits = (case for case in plan.other_cases if case.issued_on)
     by_key = {
         VERSION_KEY: _VERSION,
         **{key: str(value) for key, value in serialize_keys(facts, *fact_keys).items()},
@@ -61,9 +56,7 @@ def input_fingerprints(
         "municipalities": ", ".join(municipalities),
         **_terrain_fingerprints(measured),
         "storm_depths": _hash(*(f"{row.label} {row.declared}" for row in comparisons if row.kind == "rain")),
-        "other_cases": _hash(
-            *(f"{case.description} {case.added}" for case in plan.other_cases if case.issued_on)
-        ),
+        "other_cases": _hash(*(f"{case.description} {case.added}" for case in permits)),
         "related_cases": _hash(*(measured.history.related if measured.history else ())),
         "runoff": _hash(str(serialize(facts.runoff))),
         **(_pond_fingerprints(measured.ponds, facts) if measured.ponds else {}),
@@ -79,10 +72,9 @@ def _terrain_fingerprints(measured: Measurements) -> dict[str, str]:
     drainage, grading = measured.drainage, measured.grading
     watersheds, paths = (drainage.watersheds, drainage.paths) if drainage else ((), ())
     grades = grading and [serialize_keys(grade, *_GRADE_KEYS) for grade in grading.strip]
+    around = (watershed for watershed in watersheds if watershed.site_lies_in)
     return {
-        "terrain": _hash(
-            *(f"{w.outlet_ft} {w.site_sqft} {w.site_below_outlet_sqft}" for w in watersheds if w.site_lies_in)
-        ),
+        "terrain": _hash(*(f"{w.outlet_ft} {w.site_sqft} {w.site_below_outlet_sqft}" for w in around)),
         "runoff_paths": _hash(*(f"{path.ending} {path.stream_name}" for path in paths)),
         "grade_in_the_strip": _hash(str(grades)),
     }

@@ -10,14 +10,7 @@ import shapely
 from ..base.errors import InputError, NewerVersionError
 from ..base.locks import read_lock
 from ..model.findings import Finding
-from ..model.review import (
-    FINDING_LAYERS,
-    FORMAT,
-    MAP_LAYERS,
-    REVIEW_GPKG,
-    REVIEW_JSON,
-    Review,
-)
+from ..model.review import FINDING_LAYERS, FORMAT, MAP_LAYERS, REVIEW_GPKG, REVIEW_JSON, Review
 from ..ordinance.catalog import OFFICIAL_URL
 from .map_layers import read_layers
 from .migrations import migrate_review
@@ -40,17 +33,11 @@ def format_review_json(review: Review) -> str:
     dumps = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
     def format_value(value: Any) -> str:
-        return (
-            "[\n  " + ",\n  ".join(map(dumps, value)) + "\n ]"
-            if value and isinstance(value, list)
-            else dumps(value)
-        )
+        is_table = value and isinstance(value, list)
+        return "[\n  " + ",\n  ".join(map(dumps, value)) + "\n ]" if is_table else dumps(value)
 
-    return (
-        "{\n "
-        + ",\n ".join(f"{dumps(key)}: {format_value(value)}" for key, value in review_to_json(review).items())
-        + "\n}\n"
-    )
+    lines = (f"{dumps(key)}: {format_value(value)}" for key, value in review_to_json(review).items())
+    return "{\n " + ",\n ".join(lines) + "\n}\n"
 
 
 def _shape_reference(finding: Finding) -> dict[str, Any] | None:
@@ -71,6 +58,14 @@ def load_review(folder: Path, *, with_shapes: bool = True) -> Review:
     """Open a saved review. Without `with_shapes`, its GeoPackage is left unread."""
     with read_lock(folder, REVIEW_JSON):
         return _read_review(folder, with_shapes)
+
+
+def try_load_review(folder: Path) -> Review | None:
+    """A saved review without its shapes, or None where there is none that can be read."""
+    try:
+        return load_review(folder, with_shapes=False)
+    except InputError:
+        return None
 
 
 def _read_review(folder: Path, shapes: bool) -> Review:
@@ -95,8 +90,7 @@ def _read_review(folder: Path, shapes: bool) -> Review:
             raise ValueError("it has no site")
     except (OSError, ValueError) as error:
         raise InputError(f"{folder / REVIEW_GPKG} cannot be read ({error}). {remedy}") from error
-    shapes_by_rule = {
-        f.fields["rule"]: f.shape for name in FINDING_LAYERS.values() for f in layers.get(name, ())
-    }
+    features = (feature for name in FINDING_LAYERS.values() for feature in layers.get(name, ()))
+    shapes_by_rule = {feature.fields["rule"]: feature.shape for feature in features}
     findings = tuple(replace(finding, shape=shapes_by_rule.get(finding.rule)) for finding in review.findings)
     return replace(review, findings=findings, layers=layers)

@@ -1,10 +1,10 @@
 """The copy of its inputs that a review keeps, so that it can be made again whatever becomes of them."""
 
-import zipfile
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from ..base.errors import InputError
 
@@ -15,9 +15,7 @@ MAX_UNPACKED_BYTES = 8 * 2**30
 
 def write_inputs(path: Path, received: Mapping[str, Path], official_text: Path | None) -> None:
     """Zip the submission's files, by their names, and the official text if there is one."""
-    with zipfile.ZipFile(
-        path, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
-    ) as archive:
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         for name, file in received.items():
             archive.write(file, f"{SUBMISSION_FOLDER}/{name}")
         if official_text:
@@ -27,11 +25,11 @@ def write_inputs(path: Path, received: Mapping[str, Path], official_text: Path |
 def unpack_zip(path: Path, scratch: Path, remedy: str) -> None:
     """Unpack one of our own zips. Python keeps every member inside `scratch`, and to its declared size."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        with ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(f"{path.name} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. {remedy}")
             archive.extractall(scratch)
-    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+    except (OSError, EOFError, RuntimeError, BadZipFile, zlib.error) as error:
         raise InputError(f"Cannot open {path} ({error}). {remedy}") from error
 
 
@@ -45,7 +43,7 @@ def unpack_inputs(path: Path, scratch: Path, given: Sequence[str]) -> tuple[tupl
 
 def unpack_official_text(path: Path, scratch: Path) -> Path | None:
     """Unpack only the official text, if there is one, since the submission may be large."""
-    with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
         for name in archive.namelist():
             if name.startswith(f"{_OFFICIAL_TEXT}/"):
                 return Path(archive.extract(name, scratch))

@@ -7,6 +7,7 @@ forward is copying files.
 import json
 import uuid
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -87,9 +88,8 @@ class Journal:
         """A journal with these entries at its end, each under a new name."""
         added = dict(self.entries)
         for entry in entries:
-            added[f"{_next_timestamp(added):{_TIME_FORMAT}}-{uuid.uuid4().hex[:8]}-{_kind_name(entry)}"] = (
-                entry
-            )
+            name = f"{_next_timestamp(added):{_TIME_FORMAT}}-{uuid.uuid4().hex[:8]}-{_kind_name(entry)}"
+            added[name] = entry
         return Journal(added)
 
 
@@ -135,11 +135,9 @@ def _next_timestamp(names: Iterable[str]) -> datetime:
     """Now, or just after the newest entry where another computer's clock runs ahead of this one."""
     times = [datetime.now(UTC)]
     for name in names:
-        try:
+        with suppress(ValueError):
             written = datetime.strptime(name.partition("-")[0], _TIME_FORMAT)
-        except ValueError:
-            continue
-        times.append(written.replace(tzinfo=UTC) + timedelta(microseconds=1))
+            times.append(written.replace(tzinfo=UTC) + timedelta(microseconds=1))
     return max(times)
 
 

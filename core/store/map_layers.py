@@ -31,9 +31,8 @@ def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None
     GDAL writes the first, and with it the coordinate system, and those that need an index.
     """
     tables = {name: _layer_data(features) for name, features in layers.items()}
-    small = {
-        name: tables[name] for name in list(tables)[1:] if len(layers[name]) < vectors.MIN_INDEXED_FEATURES
-    }
+    others = list(tables)[1:]
+    small = {name: tables[name] for name in others if len(layers[name]) < vectors.MIN_INDEXED_FEATURES}
     for name, (shapes, columns) in tables.items():
         if name not in small:
             vectors.write_raw(path, name, shapes, columns, shapes[0].geom_type, COUNTY_CRS)
@@ -70,24 +69,18 @@ def update_layers(existing: Path, draft: Path, was: MapLayers, now: MapLayers) -
 
     Most entries change only the fields of some findings, which are then set in a copy.
     """
-    changed = [
-        name
-        for name in MAP_LAYERS
-        if was.get(name) is not now.get(name) and _comparable_rows(was, name) != _comparable_rows(now, name)
-    ]
-    if changed and all(
-        name in FINDING_LAYERS.values() and _finding_shapes(was, name) == _finding_shapes(now, name)
-        for name in changed
-    ):
+    replaced = (name for name in MAP_LAYERS if was.get(name) is not now.get(name))
+    changed = [name for name in replaced if _comparable_rows(was, name) != _comparable_rows(now, name)]
+    if not changed:
+        return
+    are_findings = set(changed) <= set(FINDING_LAYERS.values())
+    if are_findings and all(_finding_shapes(was, name) == _finding_shapes(now, name) for name in changed):
         copy_database(existing, draft)
-        if all(
-            update_fields(draft, name, "rule", [feature.fields for feature in now[name]]) for name in changed
-        ):
+        if all(update_fields(draft, name, "rule", [row.fields for row in now[name]]) for name in changed):
             return
         draft.unlink()
-    if changed:
-        copy_other_layers(existing, draft, but_for=changed)
-        write_layers(draft, {name: now[name] for name in changed if name in now})
+    copy_other_layers(existing, draft, but_for=changed)
+    write_layers(draft, {name: now[name] for name in changed if name in now})
 
 
 def _comparable_rows(layers: MapLayers, name: str) -> list[tuple[bytes, dict[str, Any]]]:
@@ -96,7 +89,4 @@ def _comparable_rows(layers: MapLayers, name: str) -> list[tuple[bytes, dict[str
 
 def _finding_shapes(layers: MapLayers, name: str) -> dict[str, tuple[bytes, bool]]:
     """Each finding's shape and whether it lacks a number, since a column written with none holds text."""
-    return {
-        feature.fields["rule"]: (feature.shape.wkb, feature.fields["number"] is None)
-        for feature in layers.get(name, ())
-    }
+    return {row.fields["rule"]: (row.shape.wkb, row.fields["number"] is None) for row in layers.get(name, ())}

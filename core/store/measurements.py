@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import shapely
-from shapely.geometry.base import BaseGeometry
 
 from ..model.measured import Measurements
 from ..model.review import MEASURED_JSON, Review
@@ -20,18 +19,9 @@ _FILE_START = '{"planreview_measured":'
 def write_measurements(path: Path, measured: Measurements, review: Review) -> None:
     """Write measured.json, with each distinct shape once, tied to the review that it was measured for."""
     shapes: dict[bytes, int] = {}
-
-    def shape_number(shape: BaseGeometry) -> int:
-        return shapes.setdefault(shape.wkb, len(shapes))
-
-    values = serialize_as(Measurements, measured, shape_number)
-    encoded = [base64.b64encode(wkb).decode() for wkb in shapes]
-    document = {
-        "planreview_measured": FORMAT,
-        "of": _run_identity(review),
-        "measured": values,
-        "shapes": encoded,
-    }
+    values = serialize_as(Measurements, measured, lambda shape: shapes.setdefault(shape.wkb, len(shapes)))
+    document = {"planreview_measured": FORMAT, "of": _run_identity(review), "measured": values}
+    document["shapes"] = [base64.b64encode(wkb).decode() for wkb in shapes]
     path.write_text(json.dumps(document, allow_nan=False), "utf-8")
 
 

@@ -25,7 +25,7 @@ NEED_COMMENT = "need:"
 EARLIER_SUMMARY_START = "submission,status,outcome,".encode("utf-8-sig")
 
 _BUILD_KEY = "build"  # the second release's engine, as a hash of its source
-_SENTENCE_WITH_AN_OPTION = re.compile(r"(?<=\.) (?:(?!\. ).)* --(?:layer|units).*")
+_OPTION_SENTENCE = re.compile(r"(?<=\.) (?:(?!\. ).)* --(?:layer|units).*")
 _GRADE_CHANGE = re.compile(r"(up|down) ([\d,.]+) ft|over ([\d,]+) sq ft", re.IGNORECASE)
 _TYPED_STEPS = {"decision": Step.DECIDED, "inspection": Step.STARTED}
 _TYPED_REASONS = {"inspection": "Entered as the start of work or the last inspection."}
@@ -50,13 +50,9 @@ def _complete_first_release(document: dict[str, Any]) -> dict[str, Any]:
         | {"declared": [key for key in rule.get("declares", ()) if document["facts"][key] is not None]}
         for finding in document["findings"]
     ]
-    notes = [
-        note | {"statement": _SENTENCE_WITH_AN_OPTION.sub("", note["text"])} for note in document["notes"]
-    ]
-    strip = [
-        row | {"needs_authorization": row["grade"].endswith("needs authorization")}
-        for row in document["strip"]
-    ]
+    notes = [note | {"statement": _OPTION_SENTENCE.sub("", note["text"])} for note in document["notes"]]
+    rows = document["strip"]
+    strip = [row | {"needs_authorization": row["grade"].endswith("needs authorization")} for row in rows]
     return document | {
         "findings": findings,
         "notes": notes,
@@ -79,9 +75,8 @@ def parse_strip_grade(words: str) -> StripGrade:
     }
     covered = not words.startswith("Not covered")
     rise_ft, fall_ft, changed_sqft = numbers.get("up"), numbers.get("down"), int(numbers.get("", 0))
-    return StripGrade(
-        covered, float(covered), rise_ft, fall_ft, changed_sqft, words.endswith("house's slope")
-    )
+    within_slope = words.endswith("house's slope")
+    return StripGrade(covered, float(covered), rise_ft, fall_ft, changed_sqft, within_slope)
 
 
 def migrate_typed_dates(journal: Journal) -> tuple[dict[str, Event], list[str]]:

@@ -47,116 +47,96 @@ class RegisterIndex:
     """An open index. It has a row for each review's folder (a round), and a map layer of cases."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
+        self._database, self._execute = database, database.execute
 
     @contextmanager
-    def write_transaction(self) -> Iterator[None]:
-        """A transaction that writes."""
-        self._database.execute("BEGIN IMMEDIATE")
+    def transaction(self, *, write: bool = False) -> Iterator[None]:
+        """Within the block, no other program's changes are seen part way."""
+        self._execute("BEGIN IMMEDIATE" if write else "BEGIN")
         with self._database:
             yield
 
     def stamps(self) -> dict[str, str]:
         """Each indexed folder's stamp, as `scan` gave it when the folder was read."""
-        return dict(self._database.execute("SELECT folder, stamp FROM rounds"))
+        return dict(self._execute("SELECT folder, stamp FROM rounds"))
 
     def round_links(self) -> list[tuple[str, str, str, str]]:
         """Each round's folder, permit number, plan digest and the digest of the plan that it follows."""
-        return self._database.execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
+        return self._execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
 
     def get_round(self, folder: str) -> tuple[Any, bytes | None] | None:
         """A folder's serialized round, and its site as WKB. None where it is not indexed."""
-        row = self._database.execute(
-            "SELECT summary, site FROM rounds WHERE folder = ?", (folder,)
-        ).fetchone()
+        row = self._execute("SELECT summary, site FROM rounds WHERE folder = ?", (folder,)).fetchone()
         return (json.loads(row[0]), row[1]) if row else None
 
-    def put_round(self, stamp: str, ties: Sequence[str], summary: Any, site: bytes | None) -> None:
-        folder, *others = ties
+    def put_round(self, stamp: str, links: Sequence[str], summary: Any, site: bytes | None) -> None:
+        folder, *others = links
         row = (folder, stamp, *others, json.dumps(summary), site)
-        self._database.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self._execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self.cases_are_stale = True
 
     def delete_round(self, folder: str) -> None:
-        self._database.execute("DELETE FROM rounds WHERE folder = ?", (folder,))
+        self._execute("DELETE FROM rounds WHERE folder = ?", (folder,))
         self.cases_are_stale = True
 
     @property
     def cases_are_stale(self) -> bool:
         """Whether the cases have yet to follow the rounds, as after a cancel."""
-        return bool(self._database.execute("SELECT count(*) FROM behind").fetchone()[0])
+        return bool(self._execute("SELECT count(*) FROM behind").fetchone()[0])
 
     @cases_are_stale.setter
     def cases_are_stale(self, is_so: bool) -> None:
-        self._database.execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
+        self._execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
 
     def signatures(self) -> dict[str, int]:
         """Each case's row id, by the digest of its rounds' stamps."""
-        return dict(self._database.execute("SELECT signature, fid FROM cases"))
+        return dict(self._execute("SELECT signature, fid FROM cases"))
 
     def delete_case(self, row: int) -> None:
-        self._database.execute("DELETE FROM cases WHERE fid = ?", (row,))
+        self._execute("DELETE FROM cases WHERE fid = ?", (row,))
 
     def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
         next_due = next((due for due in case.due if not due.lapses), None)
+        dues = [(due.date.isoformat(), due.clause, due.what, due.at, due.lapses) for due in case.due]
         values = (
             *(case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address),
-            case.stage.value,
-            case.folder,
-            json.dumps(case.rounds),
-            json.dumps(
-                [(due.date.isoformat(), due.clause, due.what, due.at, due.lapses) for due in case.due]
-            ),
-            case.problem,
+            *(case.stage.value, case.folder, json.dumps(case.rounds), json.dumps(dues), case.problem),
             case.stage.label,
             *((next_due.date.isoformat(), next_due.what) if next_due else (None, None)),
             signature,
             site and to_blob(site, _SRS_ID),
         )
-        placeholders = ", ".join("?" * len(values))
-        self._database.execute(
-            f"INSERT INTO cases ({', '.join(_FIELDS)}, geom) VALUES ({placeholders})", values
-        )  # nosec B608
+        columns, placeholders = ", ".join(_FIELDS), ", ".join("?" * len(values))
+        self._execute(f"INSERT INTO cases ({columns}, geom) VALUES ({placeholders})", values)  # nosec B608
 
     def cases(self) -> list[ListedCase]:
-        rows = self._database.execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
+        rows = self._execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
         return [_case_from_row(*row) for row in rows]
 
     def case_folders(self, row: int) -> list[str]:
         """The folders of the case in that row, oldest first."""
-        (rounds,) = self._database.execute("SELECT rounds FROM cases WHERE fid = ?", (row,)).fetchone()
+        (rounds,) = self._execute("SELECT rounds FROM cases WHERE fid = ?", (row,)).fetchone()
         return list(json.loads(rounds))
 
     def parcel_numbers(self) -> list[tuple[int, str]]:
         """The row id and the parcel number of each case that has one."""
-        return self._database.execute(
-            "SELECT fid, parcel_number FROM cases WHERE parcel_number != ''"
-        ).fetchall()
+        return self._execute("SELECT fid, parcel_number FROM cases WHERE parcel_number != ''").fetchall()
 
     def damaged_folders(self) -> list[str]:
         """The folders that could not be read."""
-        return [folder for (folder,) in self._database.execute("SELECT folder FROM rounds WHERE plan = ''")]
+        return [folder for (folder,) in self._execute("SELECT folder FROM rounds WHERE plan = ''")]
 
     def sites(self) -> Mapping[int, bytes]:
         """Each case's site as WKB, by row id."""
-        rows = self._database.execute("SELECT fid, geom FROM cases WHERE geom IS NOT NULL")
+        rows = self._execute("SELECT fid, geom FROM cases WHERE geom IS NOT NULL")
         return {row: to_wkb(blob) for row, blob in rows}
-
-    @contextmanager
-    def read_transaction(self) -> Iterator[None]:
-        """A transaction that only reads, and sees no other program's changes part way."""
-        self._database.execute("BEGIN")
-        with self._database:
-            yield
 
 
 def _case_from_row(*row: str) -> ListedCase:
     number, name, applicant, parcel, address, stage, folder, rounds, due, problem = row
     dues = tuple(RunningDeadline(date.fromisoformat(when), *rest) for when, *rest in json.loads(due))
-    folders = tuple(json.loads(rounds))
-    return ListedCase(
-        number, name, applicant, parcel, address, CaseStage(stage), folder, folders, dues, problem
-    )
+    identity, folders = (number, name, applicant, parcel, address), tuple(json.loads(rounds))
+    return ListedCase(*identity, CaseStage(stage), folder, folders, dues, problem)
 
 
 @contextmanager
@@ -175,9 +155,8 @@ def open_index(register: Path) -> Iterator[RegisterIndex]:
     except sqlite3.Error as error:
         message = f"The register's index {path} cannot be used ({error})."
         if error.sqlite_errorname not in _DAMAGE_CODES:
-            raise InputError(
-                f"{message} Try again, or set {CACHE_VARIABLE} to a folder of your own."
-            ) from error
+            remedy = f"Try again, or set {CACHE_VARIABLE} to a folder of your own."
+            raise InputError(f"{message} {remedy}") from error
         with suppress(OSError):
             path.unlink()
         raise DamagedIndexError(f"{message} Close QGIS and delete that file. It is rebuilt.") from error

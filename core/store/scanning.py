@@ -18,21 +18,16 @@ UNREADABLE = "unreadable"
 _STEP_EVERY = 100
 
 
-def check_register(register: Path) -> None:
-    """Refuse a register that cannot be reached."""
+def scan_register(register: Path, progress: Progress) -> dict[str, str]:
+    """Find each review's folder, even a damaged one, with a stamp that changes when its files do."""
     if not register.is_dir():
         raise InputError(
             f"The register {register} cannot be reached, so earlier permits and open cases are not known. "
             "Connect its drive or create that folder, or correct the register in the office's settings."
         )
-
-
-def scan_register(register: Path, progress: Progress) -> dict[str, str]:
-    """Find each review's folder, even a damaged one, with a stamp that changes when its files do."""
-    check_register(register)
     top = os.path.abspath(register)  # noqa: PTH100
     found: dict[str, str] = {}
-    pending, visited_links = [top], {os.path.realpath(top)}
+    pending, visited_links = [top], {Path(os.path.realpath(top))}
     while pending:
         if not len(found) % _STEP_EVERY:
             progress.step(0, "Looking through the register")
@@ -51,11 +46,8 @@ def scan_register(register: Path, progress: Progress) -> dict[str, str]:
             if entry.name[0] == "." or (stats and entry.name in _OWN_FOLDERS) or not entry.is_dir():
                 continue
             if entry.is_symlink():
-                real = os.path.realpath(entry)
-                if any(
-                    Path(real).is_relative_to(seen) or Path(seen).is_relative_to(real)
-                    for seen in visited_links
-                ):
+                real = Path(os.path.realpath(entry))
+                if any(real.is_relative_to(seen) or seen.is_relative_to(real) for seen in visited_links):
                     continue
                 visited_links.add(real)
             pending.append(entry.path)

@@ -6,19 +6,14 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from pathlib import Path, PureWindowsPath
 
-from ...base.errors import InputError
+from ...base.atomic import SQLITE_SIDECARS
 from ...intake.files import is_system_file
 from ...model.review import REVIEW_JSON
-from ...store.batch_record import BATCH_JSON, INDEX_HTML, SITES_GPKG, SUMMARY_CSV
-from ...store.folder import load_review
+from ...store.batch_record import BATCH_FILES, SITES_GPKG
+from ...store.folder import try_load_review
 from .inbox import InboxItem
 
-_BATCH_FILES = (
-    BATCH_JSON,
-    INDEX_HTML,
-    SUMMARY_CSV,
-    *(SITES_GPKG + end for end in ("", "-wal", "-shm", "-journal")),
-)
+_BATCH_FILES = (*BATCH_FILES, *(SITES_GPKG + suffix for suffix in SQLITE_SIDECARS))
 _WINDOWS_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\.|$)")
 _LONGEST_NAME_BYTES = 200
 
@@ -71,8 +66,6 @@ def _is_free_for(arrival: InboxItem, folder: Path) -> bool:
         return False
     if not (folder / REVIEW_JSON).exists():
         return all(is_system_file(path.name) for path in folder.iterdir())
-    try:
-        read_from = load_review(folder, with_shapes=False).settings.submission
-    except InputError:
-        return False
-    return not {PureWindowsPath(path).name for path in read_from}.isdisjoint(p.name for p in arrival.paths)
+    review = try_load_review(folder)
+    read_from = {PureWindowsPath(path).name for path in review.settings.submission} if review else set()
+    return any(path.name in read_from for path in arrival.paths)

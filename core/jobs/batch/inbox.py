@@ -23,6 +23,7 @@ from ...store.batch_record import read_batch_record
 from .loose_files import FileGroup, NameKey, group_loose_files, name_key
 
 _MULTILAYER_SUFFIXES = (".gpkg", ".geojson", ".json", ".kml", ".kmz", ".dxf")
+_LAYER_SUFFIXES = (*SHAPEFILE_SUFFIXES, *RASTER_SUFFIXES, *_MULTILAYER_SUFFIXES)
 _LOOSE_PREFIX = "loose/"  # starts the key of a group of files, as no file's name can
 _ARCHIVES = (".zip", ".shz")
 _SIDECAR = re.compile(r"(?i)\.(sbn|sbx|qix|qpj|qmd|qml|tfw|ovr|gpkg-wal|(shp|aux)\.xml)$")
@@ -52,37 +53,29 @@ def read_inbox(
     try:
         entries, notes = _list_inbox(inbox.resolve(), out.resolve(), {path.resolve() for path in own_files})
     except OSError as error:
-        raise InputError(
-            f"Cannot read the folder {inbox}: {error.strerror}. Name a folder of submissions."
-        ) from error
+        cause = f"Cannot read the folder {inbox}: {error.strerror}."
+        raise InputError(f"{cause} Name a folder of submissions.") from error
     whole = [path for path in entries if path.is_dir() or path.suffix.lower() in _ARCHIVES]
-    taken_off = {
-        path: takeoff_companions(path) for path in entries if path.is_file() and is_takeoff(path.name)
-    }
+    takeoffs = (path for path in entries if path.is_file() and is_takeoff(path.name))
+    taken_off = {path: takeoff_companions(path) for path in takeoffs}
     whole += dict.fromkeys(sheets[0] for sheets in taken_off.values() if sheets)
     with_them = {path for takeoff, sheets in taken_off.items() if sheets for path in (takeoff, *sheets)}
     files = sorted(set(entries) - set(whole) - with_them)
-    layers = [
-        path
-        for path in files
-        if path.suffix.lower() in (*SHAPEFILE_SUFFIXES, *RASTER_SUFFIXES, *_MULTILAYER_SUFFIXES)
-    ]
+    layers = [path for path in files if path.suffix.lower() in _LAYER_SUFFIXES]
     stems = {path.stem.lower() for path in (*whole, *layers)}
     layers += [path for path in files if path.stem.lower() not in stems and _is_landxml(path)]
     names = {name_key(_single_arrival(path).name) for path in whole}
-    grouped, incomplete_projects = _group_files(
-        _without_sidecars(layers), names, office_names, inbox.resolve().name
-    )
-    arrivals = _warn_of_strays([*map(_single_arrival, whole), *grouped], incomplete_projects)
+    grouped, fragments = _group_files(_without_sidecars(layers), names, office_names, inbox.resolve().name)
+    arrivals = _warn_of_strays([*map(_single_arrival, whole), *grouped], fragments)
     others = [path for path in sorted(set(files) - set(layers)) if not _SIDECAR.search(path.name)]
     arrivals, paperwork = _attach_other_files(arrivals, others)
     if paperwork:
-        text = (
-            "Not read, as part of no submission: "
-            f"{format_list(printable_name(path.name) for path in paperwork)}."
-        )
-        notes.append(Note(text, prominent=True))
+        notes.append(Note(f"Not read, as part of no submission: {_list_names(paperwork)}.", prominent=True))
     return sorted(arrivals, key=_sort_key), notes
+
+
+def _list_names(paths: Iterable[Path]) -> str:
+    return format_list(printable_name(path.name) for path in paths)
 
 
 def _is_landxml(path: Path) -> bool:
@@ -174,13 +167,13 @@ def _group_files(
         if path.suffix.lower() in _MULTILAYER_SUFFIXES
         and (not has_other_layers(project, paths) or _holds_many_layers(path))
     }
-    arrivals, incomplete_projects = [_single_arrival(path) for path in sorted(whole)], {}
+    arrivals, fragments = [_single_arrival(path) for path in sorted(whole)], {}
     for project, paths in by_project(path for path in files if path not in whole):
         name = printable_name(project.name or inbox_name)
         arrivals.append(InboxItem(_LOOSE_PREFIX + "_".join(project.key), name, tuple(paths)))
         if not project.is_complete:
-            incomplete_projects[project.key] = arrivals[-1]
-    return arrivals, incomplete_projects
+            fragments[project.key] = arrivals[-1]
+    return arrivals, fragments
 
 
 def _holds_many_layers(path: Path) -> bool:
@@ -195,20 +188,18 @@ def _holds_many_layers(path: Path) -> bool:
         return False
 
 
-def _warn_of_strays(
-    arrivals: Sequence[InboxItem], incomplete_projects: Mapping[NameKey, InboxItem]
-) -> list[InboxItem]:
+def _warn_of_strays(arrivals: Sequence[InboxItem], fragments: Mapping[NameKey, InboxItem]) -> list[InboxItem]:
     """Warn each submission of any layer that is named after it but was not read with it."""
     strays: dict[NameKey, list[Path]] = defaultdict(list)
     names = {name_key(arrival.name) for arrival in arrivals}
-    incomplete = {arrival.key for arrival in incomplete_projects.values()}
-    for key, stray in incomplete_projects.items():
+    incomplete = {arrival.key for arrival in fragments.values()}
+    for key, stray in fragments.items():
         for length in range(1, len(key) + 1):
             if key[:length] in names:
                 strays[key[:length]] += stray.paths
     return [
         arrival.with_remark(
-            f"Named like it, but not read with it: {format_list(printable_name(p.name) for p in near)}. "
+            f"Named like it, but not read with it: {_list_names(near)}. "
             "If they belong together, put them in one folder."
         )
         if arrival.key not in incomplete and (near := strays.get(name_key(arrival.name)))

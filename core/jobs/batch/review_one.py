@@ -20,7 +20,7 @@ from ...gis import vectors
 from ...intake.documents.application import Application, parse_application
 from ...intake.takeoff.picks import PickNeededError
 from ...model.batch import BatchResult, BatchStamp, summarize_review
-from ...model.files import InputFile, printable_name
+from ...model.files import printable_name
 from ...model.notes import Note
 from ...model.review import (
     INPUTS_ZIP,
@@ -35,7 +35,7 @@ from ...model.takeoff import Takeoff
 from ...office.reference import Reference
 from ...office.settings import Office
 from ...reviewing.next_step import next_step
-from ...store.folder import load_review
+from ...store.folder import load_review, try_load_review
 from ...store.journal import read_journal
 from ...store.migrations import is_by_this_engine
 from ...store.serialization import serialize
@@ -76,8 +76,6 @@ class BatchJob:
 
 @dataclass(frozen=True)
 class JobResult:
-    """A job's answer."""
-
     result: BatchResult
     site: bytes | None = None  # as WKB, where it has a place on the map
 
@@ -115,67 +113,55 @@ def run_job(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
     except CanceledError:
         raise
     except InputError as error:
-        return refusal_result(
-            job,
-            str(error),
-            needs_a_choice=type(error) in (ChoiceNeededError, DifferentProjectError, PickNeededError),
-        )
+        needs_a_choice = type(error) in (ChoiceNeededError, DifferentProjectError, PickNeededError)
+        return refusal_result(job, str(error), needs_a_choice)
     except Exception as error:  # noqa: BLE001
-        return refusal_result(
-            job,
-            f"planreview itself failed on it ({type(error).__name__}: {error}). Review it alone for the "
-            "details, and report the fault.",
-        )
+        cause = f"planreview itself failed on it ({type(error).__name__}: {error})."
+        return refusal_result(job, f"{cause} Review it alone for the details, and report the fault.")
 
 
 def refusal_result(job: BatchJob, problem: str, needs_a_choice: bool = False) -> JobResult:
     """The answer for a submission that could not be reviewed."""
     remarks = job.remarks
     if needs_a_choice:
-        remarks += (
-            Note("To choose, review it alone into its folder here. The batch then keeps that choice."),
-        )
+        advice = "To choose, review it alone into its folder here. The batch then keeps that choice."
+        remarks += (Note(advice),)
     if (job.folder / REVIEW_JSON).is_file():
         remarks += (Note("Its folder still holds an earlier review, which this run did not confirm.", True),)
-    message = printable_name(problem)
-    return JobResult(
-        BatchResult(job.folder.name, _file_names(job), None, message, remarks, job.extras, paths=job.paths)
-    )
+    name, message = job.folder.name, printable_name(problem)
+    return JobResult(BatchResult(name, _file_names(job), None, message, remarks, job.extras, paths=job.paths))
 
 
 def unchanged_result(job: BatchJob, office: Office, data: OfficeFingerprint) -> JobResult | None:
     """The answer from an earlier run, where nothing that it rests on has changed."""
     try:
         saved = _unchanged_review(job, office, data)
-        if saved is None or not has_applied_journal(job.folder, saved[0]):
+        if saved is None or not has_applied_journal(job.folder, saved):
             return None
         site = vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes[0]
-        done = _job_result(job, saved[0], site.wkb, _reviewer_choices(saved[0], saved[1], job))
+        done = _job_result(job, saved, site.wkb, _reviewer_choices(saved, job))
     except Exception:  # noqa: BLE001 - reviewing it again mends the fault or reports it
         return None
     return replace(done, result=replace(done.result, unchanged=True))
 
 
-def _unchanged_review(
-    job: BatchJob, office: Office, data: OfficeFingerprint
-) -> tuple[Review, BatchStamp] | None:
-    """The folder's review and its stamp, if nothing that it was made from has changed."""
+def _unchanged_review(job: BatchJob, office: Office, data: OfficeFingerprint) -> Review | None:
+    """The folder's review, if nothing that it was made from has changed."""
     stamp = read_stamp(job.folder)
-    if not (stamp and (saved := _try_load(job.folder)) and review_digest(saved) == stamp.review):
+    if not (stamp and (saved := try_load_review(job.folder)) and review_digest(saved) == stamp.review):
         return None
     is_whole = set(stamp.outputs) <= set(_outputs_in(job.folder))
     is_same = stamp.made_from == inputs_digest(submission_files(job.paths), job.row, data, saved)
     if not (is_whole and is_same and has_same_settings(office, saved, job.folder)):
         return None
-    has_new_history = office.register and parcel_history_changed(
-        office.register, job.folder, load_review(job.folder)
-    )
-    return None if has_new_history else (saved, stamp)
+    if office.register and parcel_history_changed(office.register, job.folder, load_review(job.folder)):
+        return None
+    return saved
 
 
 def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResult:
     unchanged = _unchanged_review(job, shared.office, shared.data)
-    if unchanged and not has_applied_journal(job.folder, unchanged[0]):
+    if unchanged and not has_applied_journal(job.folder, unchanged):
         try:
             review = open_review(job.folder, progress=progress)
         except ReviewAgainError:
@@ -183,11 +169,11 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
         except InputError:
             pass  # its files are damaged, so it is reviewed from the inbox
         else:
-            return _job_result(job, review, _site_wkb(review), _reviewer_choices(review, unchanged[1], job))
+            return _job_result(job, review, _site_wkb(review), _reviewer_choices(review, job))
     files = submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
-    saved = _try_load(job.folder)
-    choices = _reviewer_choices(saved, read_stamp(job.folder), job) if saved else _Choices()
-    if saved and not _is_review_of(saved, files):
+    saved = try_load_review(job.folder)
+    choices = _reviewer_choices(saved, job) if saved else _Choices()
+    if saved and not {file.sha256 for file in files} <= {file.sha256 for file in saved.inputs}:
         choices = _Choices(lapsed=choices.text)
     facts = Application({**job.row.facts, **parse_application(choices.facts, REVIEW_JSON).facts})
     request = ReviewRequest(
@@ -205,20 +191,9 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
     return _job_result(job, review, _site_wkb(review), choices)
 
 
-def _try_load(folder: Path) -> Review | None:
-    try:
-        return load_review(folder, with_shapes=False)
-    except InputError:
-        return None
-
-
-def _is_review_of(review: Review, files: Sequence[InputFile]) -> bool:
-    return {file.sha256 for file in files} <= {file.sha256 for file in review.inputs}
-
-
-def _reviewer_choices(saved: Review, stamp: BatchStamp | None, job: BatchJob) -> _Choices:
+def _reviewer_choices(saved: Review, job: BatchJob) -> _Choices:
     """The reviewer's own choices in a saved review: by its stamp, or else as they differ from its row."""
-    settings = saved.settings
+    settings, stamp = saved.settings, read_stamp(job.folder)
     if stamp and stamp.review == review_digest(saved):
         return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed, settings.takeoff)
     in_row = serialize(job.row.facts)

@@ -17,7 +17,7 @@ from ...gis.geopackage import field_names, table_names
 from ...intake.documents.application import Application
 from ...intake.documents.application_table import ApplicationRow, ApplicationTable, read_applications
 from ...model.batch import Batch, BatchRecord, BatchResult
-from ...model.files import hash_file, printable_name
+from ...model.files import file_sha256, printable_name
 from ...model.notes import Note
 from ...model.review import REVIEW_JSON
 from ...office.reference import FileReference
@@ -32,6 +32,7 @@ from ...outputs.report.batch import (
     write_summary,
 )
 from ...store.batch_record import (
+    BATCH_FILES,
     BATCH_JSON,
     INDEX_HTML,
     SITES_GPKG,
@@ -88,7 +89,7 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
     files = FileReference(office.reference, office.sources)
     data = office_fingerprint(office, files.files)
     earlier = read_batch_record(out) or BatchRecord()
-    for name in (BATCH_JSON, INDEX_HTML, SUMMARY_CSV, SITES_GPKG):
+    for name in BATCH_FILES:
         check_replaceable(out / name, _own_files(out))
     folders = assign_folders(arrivals, out, earlier.folders, [request.inbox, *request.office_files])
     source = request.applications.name if request.applications else ""
@@ -120,13 +121,9 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
                     keep(done)
         progress.step(0.97, "Writing the summary")
         ordered = tuple(results[job.folder.name] for job in jobs)
-        notes += [
-            *table.notes,
-            *joined.notes,
-            *_unplaced_notes(ordered),
-            *_departed_notes(folders, arrivals, out),
-        ]
-        batch = Batch(printable_name(request.inbox.resolve().name), ordered, _printable(notes))
+        notes += [*table.notes, *joined.notes, *_omission_notes(ordered, folders, arrivals, out)]
+        printable = tuple(Note(printable_name(note.text), note.prominent) for note in notes)
+        batch = Batch(printable_name(request.inbox.resolve().name), ordered, printable)
         _write_batch(out, batch, shapes, folders, joined.unmatched)
     return batch
 
@@ -175,9 +172,8 @@ def _plan_jobs(
                 "unstated. Say once what it means, under [uses] in the office file or when the dock asks."
             )
         facts = row.application if row and row.application else Application()
-        jobs.append(
-            BatchJob(arrival.paths, out / name, facts, row.extra_columns if row else {}, arrival.remarks)
-        )
+        extras = row.extra_columns if row else {}
+        jobs.append(BatchJob(arrival.paths, out / name, facts, extras, arrival.remarks))
     return jobs
 
 
@@ -189,7 +185,7 @@ def _own_files(out: Path) -> OwnershipTest:
     def is_our_summary(path: Path) -> bool:
         """Whether no clerk has typed in it. The first release kept no hash by which to tell."""
         if record and record.summary_sha256:
-            return hash_file("", path).sha256 == record.summary_sha256
+            return file_sha256(path) == record.summary_sha256
         return path.read_bytes().startswith((SUMMARY_START, EARLIER_SUMMARY_START))
 
     return ours_by_name(
@@ -216,11 +212,7 @@ def _mark_unfinished(request: BatchRequest, folders: Mapping[str, str], shapes: 
 
 
 def _write_batch(
-    out: Path,
-    batch: Batch,
-    shapes: SiteShapes,
-    folders: Mapping[str, str],
-    left_over: Sequence[ApplicationRow],
+    out: Path, batch: Batch, shapes: SiteShapes, folders: Mapping[str, str], unmatched: list[ApplicationRow]
 ) -> None:
     with stage_files(out, _own_files(out)) as drafts:
         write_sites(drafts / SITES_GPKG, batch, shapes, previous=out / SITES_GPKG)
@@ -231,30 +223,25 @@ def _write_batch(
             finished=True,
             reviewed=tuple(result.submission for result in batch.results if result.headline),
             refused=tuple(result.submission for result in batch.refused),
-            rows_without_submission=tuple(row.submission for row in left_over),
-            summary_sha256=hash_file("", drafts / SUMMARY_CSV).sha256,
+            rows_without_submission=tuple(row.submission for row in unmatched),
+            summary_sha256=file_sha256(drafts / SUMMARY_CSV),
         )
         draft_batch_record(drafts, record)
 
 
-def _unplaced_notes(results: Iterable[BatchResult]) -> list[Note]:
-    names = [result.submission for result in results if result.headline and not result.headline.located]
-    text = (
-        f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place: "
-        f"{format_limited_list(names, _MOST_NAMED)}."
-    )
-    return [Note(text)] if names else []
-
-
-def _departed_notes(folders: Mapping[str, str], arrivals: Iterable[InboxItem], out: Path) -> list[Note]:
+def _omission_notes(
+    results: Iterable[BatchResult], folders: Mapping[str, str], arrivals: Iterable[InboxItem], out: Path
+) -> list[Note]:
+    """Notes on the reviews that the map or the summary leaves out."""
+    unplaced = [result.submission for result in results if result.headline and not result.headline.located]
     present = {arrival.key for arrival in arrivals}
-    names = [n for key, n in folders.items() if key not in present and (out / n / REVIEW_JSON).is_file()]
-    text = (
-        "No longer in the inbox, so left out here, though their reviews are kept: "
-        f"{format_limited_list(names, _MOST_NAMED)}."
-    )
-    return [Note(text)] if names else []
-
-
-def _printable(notes: Iterable[Note]) -> tuple[Note, ...]:
-    return tuple(Note(printable_name(note.text), note.prominent) for note in notes)
+    gone = [
+        name for key, name in folders.items() if key not in present and (out / name / REVIEW_JSON).is_file()
+    ]
+    omitted = {
+        f"Drawn in local coordinates, so {SITES_GPKG} lists but cannot place": unplaced,
+        "No longer in the inbox, so left out here, though their reviews are kept": gone,
+    }
+    return [
+        Note(f"{why}: {format_limited_list(names, _MOST_NAMED)}.") for why, names in omitted.items() if names
+    ]

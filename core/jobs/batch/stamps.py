@@ -31,14 +31,12 @@ def _digest(*values: Any) -> str:
 
 def review_digest(review: Review) -> str:
     """A digest of the review that stays the same as decisions are taken in, and differs for any other run."""
-    settings = serialize_keys(
-        review.settings, "submission", "facts", "layers", "units", "office", "reference_layers"
-    )
+    settings, keys = review.settings, ("submission", "facts", "layers", "units", "office", "reference_layers")
     notes = [
-        serialize_keys(note, "text", "prominent", "area_changed_sqft")
-        for note in review.settings.reference_notes
+        serialize_keys(note, "text", "prominent", "area_changed_sqft") for note in settings.reference_notes
     ]
-    return _digest(review.reviewed_at, _file_records(review.inputs), settings | {"reference_notes": notes})
+    stored = serialize_keys(settings, *keys) | {"reference_notes": notes}
+    return _digest(review.reviewed_at, _file_records(review.inputs), stored)
 
 
 def inputs_digest(
@@ -56,9 +54,7 @@ def has_same_settings(office: Office, review: Review, folder: Path) -> bool:
     """Whether the review was made with these settings. A default that a version has changed is no change."""
     saved = saved_office(folder, review)
     if not is_by_this_engine(review):
-        defaults = {
-            name: choice for name, choice in office.readings.items() if choice == DEFAULT_READINGS[name]
-        }
+        defaults = dict(office.readings.items() & DEFAULT_READINGS.items())
         saved = replace(saved, readings={**saved.readings, **defaults})
     return saved.as_table() == office.as_table()
 
@@ -72,22 +68,17 @@ def submission_files(paths: Iterable[Path]) -> tuple[InputFile, ...]:
     try:
         return tuple(hash_file(name, path) for name, path in received_files(list(paths)).items())
     except OSError as error:
-        raise InputError(
-            f"Cannot read {error.filename}: {error.strerror}. Check that you may open it."
-        ) from error
+        cause = f"Cannot read {error.filename}: {error.strerror}."
+        raise InputError(f"{cause} Check that you may open it.") from error
 
 
 def office_fingerprint(office: Office, reference_files: Iterable[InputFile]) -> OfficeFingerprint:
-    """What tells whether the office's data has changed.
-
-    Sizes and times stand for a DEM, which is too large.
-    """
+    """What tells whether the office's data has changed. A DEM is too large to hash, so its times serve."""
     watched = [office.letterhead.logo] if office.letterhead.logo else []
     if office.dem:
         from ...terrain.elevation.files import dem_files
 
-        tiles = dem_files(office.dem)
-        watched += [file for tile in tiles for file in (tile, *_sidecars(tile))]
+        watched += [file for tile in dem_files(office.dem) for file in (tile, *_sidecars(tile))]
     if office.reference:
         # Edits made in a QGIS that is still open lie in the journal, not yet in the GeoPackage.
         watched += [Path(f"{office.reference}-wal"), *office.reference.glob("*.gpkg-wal")]

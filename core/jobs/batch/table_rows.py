@@ -25,22 +25,12 @@ def match_rows(
 ) -> RowMatches:
     """Match rows to submissions by the most exact spelling. A row that could mean two is given to neither."""
 
-    def file_names(arrival: InboxItem) -> Iterable[str]:
-        names = {path.name for path in arrival.paths} | {folders[arrival.key]}
-        return names - {arrival.name}
-
-    def all_names(arrival: InboxItem) -> Iterable[str]:
-        return {arrival.name, *file_names(arrival)}
-
+    file_names = {a.key: {folders[a.key], *(path.name for path in a.paths)} - {a.name} for a in arrivals}
+    all_names = {arrival.key: {arrival.name, *file_names[arrival.key]} for arrival in arrivals}
     joined, waiting = RowMatches(), list(rows)
-    passes: tuple[tuple[Callable[[InboxItem], Iterable[str]], Callable[[str], object]], ...] = (
-        (file_names, str),
-        (all_names, str),
-        (all_names, name_key),
-    )
     ambiguous: dict[str, list[InboxItem]] = {}
-    for names_of, spelling in passes:
-        index = _index_by_name(arrivals, names_of, spelling)
+    for names, spelling in ((file_names, str), (all_names, str), (all_names, name_key)):
+        index = _index_by_name(arrivals, names, spelling)
         unmatched = []
         for row in waiting:
             found = index.get(spelling(row.submission), [])
@@ -67,13 +57,11 @@ def match_rows(
 
 
 def _index_by_name(
-    arrivals: Iterable[InboxItem],
-    names_of: Callable[[InboxItem], Iterable[str]],
-    spelling: Callable[[str], object],
+    arrivals: Iterable[InboxItem], names: Mapping[str, set[str]], spelling: Callable[[str], object]
 ) -> dict[object, list[InboxItem]]:
     index: dict[object, list[InboxItem]] = defaultdict(list)
     for arrival in arrivals:
-        for name in {spelling(name) for name in names_of(arrival)}:
+        for name in set(map(spelling, names[arrival.key])):
             index[name].append(arrival)
     return index
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import shapely
-from shapely import LineString, box
+from shapely import LineString, Polygon, box
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import FloatArray
@@ -23,13 +23,10 @@ _AROUND = box(-3000, -3000, 3500, 3500)
 
 
 def reference_layers() -> dict[str, Rows]:
-    creek = (CREEK, {"name": "Example Creek"})
-    west_soil = shapely.Polygon(
-        [(-900, -700), (330, -700), (280, 150), (360, 500), (200, 1300), (-900, 1300)]
-    )
+    west_soil = Polygon([(-900, -700), (330, -700), (280, 150), (360, 500), (200, 1300), (-900, 1300)])
     return {
         "trout_streams": [(CREEK, {"name": "Example Creek", "trout_class": "Class II"})],
-        "streams": [creek],
+        "streams": [(CREEK, {"name": "Example Creek"})],
         "lakes": [(shapely.Point(2600, -2200).buffer(300), {"name": "Example Pond"})],
         "wetlands": [(CREEK.buffer(45) & shapely.Point(800, 400).buffer(220), {"name": "Creek marsh"})],
         "floodplain": [(CREEK.buffer(70), {"name": "Zone A"})],

@@ -28,9 +28,7 @@ def sheets_pdf(revised: bool) -> bytes:
     from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
     def table(**entries: object) -> DictionaryObject:
-        named = {
-            key: NameObject(value) if isinstance(value, str) else value for key, value in entries.items()
-        }
+        named = {key: NameObject(item) if isinstance(item, str) else item for key, item in entries.items()}
         return DictionaryObject({NameObject(f"/{key}"): value for key, value in named.items()})
 
     writer, written = PdfWriter(), io.BytesIO()
@@ -61,11 +59,8 @@ def _site_plan(revised: bool) -> list[str]:
 
 
 def _existing_conditions() -> list[str]:
-    return [
-        _fill(SHED, 0.65),
-        *_border_and_title("C-2  EXISTING CONDITIONS"),
-        _label("SHED, BUILT 1985", 20, 79),
-    ]
+    shed_label = _label("SHED, BUILT 1985", 20, 79)
+    return [_fill(SHED, 0.65), *_border_and_title("C-2  EXISTING CONDITIONS"), shed_label]
 
 
 def _border_and_title(title: str) -> list[str]:
@@ -84,10 +79,7 @@ def _border_and_title(title: str) -> list[str]:
         _text(f"LOT AREA: {sqft(LOT):,} S.F.", 930, 640),
         _text("SCALE: 1\" = 20'", 930, 190, 11),
         "0 G 0 g 0.5 w 940 160 216 6 re S 940 160 72 6 re f 1084 160 72 6 re f",
-        *(
-            _text(str(feet), 940 + _POINTS_PER_FOOT * feet - 2.5 * len(str(feet)), 147)
-            for feet in (0, 20, 40, 60)
-        ),
+        *(_text(str(ft), 940 + _POINTS_PER_FOOT * ft - 2.5 * len(str(ft)), 147) for ft in (0, 20, 40, 60)),
         "1050 300 m 1042 270 l 1050 277 l 1058 270 l f",
         _text("N", 1046, 305, 11),
         _text(title, 930, 50, 11),
