@@ -1,8 +1,4 @@
-"""The `planreview` command.
-
-Each module in commands/ has `add_to(commands)`, which sets `run` on its parser. A module imports
-the core inside `run`, so that no command waits for another's libraries.
-"""
+"""The `planreview` command, which has a subcommand for each module in commands/."""
 
 import argparse
 import atexit
@@ -29,8 +25,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"planreview {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for module in pkgutil.iter_modules(command_package.__path__):
-        importlib.import_module(f"{command_package.__name__}.{module.name}").add_to(commands)
+    for _, name, _ in pkgutil.iter_modules(command_package.__path__):
+        module = importlib.import_module(f"{command_package.__name__}.{name}")
+        command = commands.add_parser(name, help=module.HELP, description=vars(module).get("DESCRIPTION"))
+        module.add_arguments(command)
+        command.set_defaults(run=module.run, usage_error=command.error)
     return parser
 
 
@@ -43,7 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout, sys.stderr = ignore_closed_pipe(sys.stdout), ignore_closed_pipe(sys.stderr)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows code page cannot show every applicant's name
-    arguments = build_parser().parse_args(argv)
+    args = build_parser().parse_args(argv)
     if argv is None:
         silence_library_logs()
         # Else a tenth of a short run goes to walking the libraries' objects, as they load and again at exit.
@@ -53,7 +52,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         with translate_os_errors():
-            return int(arguments.run(arguments) or 0)
+            return int(args.run(args) or 0)
     except InputError as error:
         print(f"planreview: {error}", file=sys.stderr)
         return 1

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
-    """Add --facts, --layer and --units."""
     parser.add_argument("--facts", type=Path, metavar="FILE", help="TOML facts that win over the applicant's")
     parser.add_argument(
         "--layer",
@@ -29,12 +28,13 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--units", choices=("ft", "in", "m"), help="units of a drawing in local coordinates")
 
 
-def add_office_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--office", type=Path, metavar="FILE", help="the office's settings, in TOML")
+def add_office_option(
+    parser: argparse.ArgumentParser, purpose: str = "the office's settings, in TOML"
+) -> None:
+    parser.add_argument("--office", type=Path, metavar="FILE", help=purpose)
 
 
 def add_office_data_options(parser: argparse.ArgumentParser) -> None:
-    """Add --reference, --dem and --office."""
     parser.add_argument(
         "--reference", type=Path, metavar="PATH", help="GeoPackage or folder of county layers"
     )
@@ -47,31 +47,31 @@ def add_same_project_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--same-project", action="store_true", help=help_text)
 
 
-def load_office_with_data(arguments: argparse.Namespace) -> "Office":
-    """Load --office, with --reference and --dem in place of its own where they are given."""
+def read_office(args: argparse.Namespace) -> "Office":
+    """Load --office, or else the county's defaults."""
     from ..core.office.settings import load_office
 
-    return load_office(arguments.office).with_data(arguments.reference, arguments.dem)
+    return load_office(args.office)
 
 
 def request_from_arguments(
-    arguments: argparse.Namespace, office: "Office", ponds: Path | None = None, same_project: bool = False
+    args: argparse.Namespace, office: "Office", ponds: Path | None = None, same_project: bool = False
 ) -> "ReviewRequest":
     """The request that a command's submission, reading options and picking options make."""
     from ..core.jobs.review import build_request
 
     layers: dict[str, list[str]] = {}
-    for role, name in arguments.layer:
+    for role, name in args.layer:
         layers.setdefault(role, []).append(name)
     return build_request(
-        [arguments.submission],
+        [args.submission],
         office,
-        facts=arguments.facts,
+        facts=args.facts,
         ponds=ponds,
         layers=layers,
-        units=arguments.units,
-        picks=arguments.pick,
-        place=arguments.place,
+        units=args.units,
+        picks=args.pick,
+        place=args.place,
         same_project=same_project,
     )
 
@@ -102,7 +102,6 @@ def date_argument(text: str) -> date:
 
 
 def add_picking_options(parser: argparse.ArgumentParser) -> None:
-    """Add --pick and --place."""
     parser.add_argument(
         "--pick",
         action="append",
@@ -121,14 +120,4 @@ def add_picking_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_converter_option(parser: argparse.ArgumentParser) -> None:
-    """Add --office, for a command that needs only the path of the DWG converter."""
-    parser.add_argument(
-        "--office", type=Path, metavar="FILE", help="read only for its dwg2dxf, where the plan is a DWG"
-    )
-
-
-def dwg_converter_path(arguments: argparse.Namespace) -> Path | None:
-    """The path of dwg2dxf, if the file given as --office names one."""
-    from ..core.office.settings import load_office
-
-    return load_office(arguments.office).dwg2dxf
+    add_office_option(parser, "read only for its dwg2dxf, where the plan is a DWG")

@@ -91,7 +91,7 @@ class _Worker:
         if job is None:
             raise RuntimeError("This worker was given no job.")
         try:
-            done: JobResult = self._receive()
+            return cast(JobResult, self._receive())
         except (EOFError, OSError):
             self.process.join()
             return refusal_result(
@@ -100,7 +100,6 @@ class _Worker:
                 "when memory runs out or a damaged file crashes a library. Run the batch again with fewer "
                 "jobs, or ask for a new copy.",
             )
-        return done
 
     def _receive(self) -> Any:
         """The worker's next message. On Windows, the pipe of one that dies as it starts is never closed."""

@@ -1,4 +1,4 @@
-"""Finding qgis_process, and having it draw an exhibit in a profile that is thrown away afterward."""
+"""Finding qgis_process, and running a job of processing/exhibit/headless.py in a throwaway profile."""
 
 import json
 import os
@@ -6,12 +6,12 @@ import re
 import shutil
 import subprocess  # nosec B404
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..core.base.atomic import temporary_folder
 from ..core.base.errors import InputError
 from ..core.base.progress import Progress
 from ..core.base.version import PACKAGE
@@ -25,11 +25,28 @@ _PROGRAM_FOLDERS = ("bin", "Library/bin", "Contents/MacOS/bin", "Contents/MacOS"
 # These describe the Python that is running us, and would lead QGIS's own astray.
 _PYTHON_VARIABLES = ("PYTHONHOME", "PYTHONPATH", "VIRTUAL_ENV", "__PYVENV_LAUNCHER__")
 _GDAL_VARIABLES = ("GDAL_DATA", "GDAL_DRIVER_PATH", "PROJ_DATA", "PROJ_LIB")
+_SCRATCH_VARIABLES = ("QGIS_CUSTOM_CONFIG_PATH", "PLANREVIEW_JOB", "TMPDIR", "TEMP", "TMP")
 _HOW_TO_INSTALL = (
     "Install QGIS 3.40 or later from https://qgis.org/download/ or conda-forge. If you have it, set "
     f"{QGIS_VARIABLE} to the folder that it is installed in, or to its qgis_process program (on Windows, "
     "bin\\qgis_process-qgis-ltr.bat or bin\\qgis_process-qgis.bat)."
 )
+_PLUGIN = "planreview_job"
+_METADATA = f"[general]\nname={_PLUGIN}\nversion=1\nqgisMinimumVersion=3.40\nqgisMaximumVersion=4.99\n"
+# It loads this copy of the package by its path, and none of the libraries that lie beside it.
+_LOADER = f"""\
+import importlib.util
+import sys
+
+
+def classFactory(iface):
+    spec = importlib.util.spec_from_file_location("planreview", {str(PACKAGE.absolute() / "__init__.py")!a})
+    sys.modules["planreview"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["planreview"])
+    return importlib.import_module("planreview.processing.exhibit.headless").Plugin()
+"""
+_POLL_SECONDS = 0.2
+_LINES_QUOTED = 8
 
 
 @dataclass(frozen=True)
@@ -45,15 +62,13 @@ def find_qgis(environment: Mapping[str, str] = os.environ, platform: str = sys.p
     if named := environment.get(QGIS_VARIABLE, "").strip('" '):
         program = _find_program(Path(named).expanduser().absolute())
         if program is None:
-            raise InputError(
-                f"{QGIS_VARIABLE} is '{named}', where there is no qgis_process. {_HOW_TO_INSTALL}"
-            )
+            cause = f"{QGIS_VARIABLE} is '{named}', where there is no qgis_process."
+            raise InputError(f"{cause} {_HOW_TO_INSTALL}")
     else:
         on_path = (shutil.which(name, path=environment.get("PATH", "")) for name in _PROGRAM_NAMES)
         found = [Path(path).absolute() for path in on_path if path]
-        program = next(
-            filter(None, map(_find_program, [*found, *_install_folders(environment, platform)])), None
-        )
+        places = [*found, *_install_folders(environment, platform)]
+        program = next(filter(None, map(_find_program, places)), None)
         if program is None:
             raise InputError(f"An exhibit is drawn by QGIS, which was not found. {_HOW_TO_INSTALL}")
     program = _find_launcher(program)
@@ -112,16 +127,12 @@ def _environment_for(program: Path, inherited: Mapping[str, str], platform: str)
     search_path = environment.get("PATH", "").split(os.pathsep)
     if venv := inherited.get("VIRTUAL_ENV"):
         search_path = [entry for entry in search_path if Path(entry).parent != Path(venv)]
-    prefix = next(
-        (parent for parent in program.resolve().parents[:3] if (parent / "conda-meta").is_dir()), None
-    )
-    if prefix:
+    parents = program.resolve().parents[:3]
+    if prefix := next((parent for parent in parents if (parent / "conda-meta").is_dir()), None):
         environment = {key: value for key, value in environment.items() if key not in _GDAL_VARIABLES}
         environment |= _conda_variables(prefix, platform)
-        conda_folders = (
-            (prefix, prefix / "Library/bin", prefix / "Scripts") if platform == "win32" else (prefix / "bin",)
-        )
-        search_path = [*map(str, conda_folders), *search_path]
+        folders = (".", "Library/bin", "Scripts") if platform == "win32" else ("bin",)
+        search_path = [*(str(prefix / folder) for folder in folders), *search_path]
     if platform not in ("win32", "darwin"):  # elsewhere, Qt finds no fonts without its screen
         environment["QT_QPA_PLATFORM"] = "offscreen"
     return environment | {"PATH": os.pathsep.join(search_path), "PROJ_NETWORK": "OFF", "PYTHONSAFEPATH": "1"}
@@ -142,37 +153,12 @@ def _conda_variables(prefix: Path, platform: str) -> dict[str, str]:
     }
 
 
-_PLUGIN = "planreview_job"
-_METADATA = f"[general]\nname={_PLUGIN}\nversion=1\nqgisMinimumVersion=3.40\nqgisMaximumVersion=4.99\n"
-# It loads this copy of the package by its path, and none of the libraries that lie beside it.
-_LOADER = f"""\
-import importlib.util
-import sys
-
-
-def classFactory(iface):
-    spec = importlib.util.spec_from_file_location("planreview", {str(PACKAGE.absolute() / "__init__.py")!a})
-    sys.modules["planreview"] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(sys.modules["planreview"])
-    return importlib.import_module("planreview.processing.exhibit.headless").Plugin()
-"""
-_POLL_SECONDS = 0.2
-_LINES_QUOTED = 8
-
-
 def run_exhibit_job(qgis: QgisInstall, job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
     """Run an exhibit job in a new qgis_process, and return the files that it wrote and its warnings."""
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name)
+    with temporary_folder() as scratch:
         _write_profile(scratch / "profiles" / "default")
         (scratch / "job.json").write_text(json.dumps(job), "utf-8")
-        job_variables = {
-            "QGIS_CUSTOM_CONFIG_PATH": name,
-            "PLANREVIEW_JOB": name,
-            "TMPDIR": name,
-            "TEMP": name,
-            "TMP": name,
-        }
+        job_variables = dict.fromkeys(_SCRATCH_VARIABLES, str(scratch))
         inherited = {key: value for key, value in qgis.environment.items() if key != "QGIS_AUTH_DB_DIR_PATH"}
         with (scratch / "log").open("wb") as log:
             try:
@@ -185,9 +171,8 @@ def run_exhibit_job(qgis: QgisInstall, job: Mapping[str, Any], progress: Progres
                     stderr=log,
                 )
             except OSError as error:
-                raise InputError(
-                    f"Cannot start {qgis.program}: {error.strerror}. Check {QGIS_VARIABLE}."
-                ) from error
+                cause = f"Cannot start {qgis.program}: {error.strerror}."
+                raise InputError(f"{cause} Check {QGIS_VARIABLE}.") from error
             _wait_for(process, scratch / "progress", progress)
         return _read_result(scratch, qgis)
 

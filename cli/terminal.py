@@ -63,6 +63,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() or character == "\n" else " " for character in text)
 
 
+def print_lines(*lines: str) -> None:
+    """Print lines that may hold an applicant's words."""
+    print(printable("\n".join(lines)))
+
+
 def warn(message: str) -> None:
     """Print a message on standard error, after the command's name."""
     print(printable(f"planreview: {message}"), file=sys.stderr)
@@ -75,8 +80,7 @@ def warn_of_drift(*folders: Path) -> None:
     for folder in folders:
         with suppress(InputError):
             if message := describe_drift(folder):
-                offer = f'To review it again, keeping this one: planreview again "{folder}"'
-                warn(f"{message} {offer}")
+                warn(f'{message} To review it again, keeping this one: planreview again "{folder}"')
 
 
 def silence_library_logs() -> None:

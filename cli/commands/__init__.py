@@ -1,6 +1,5 @@
-"""One module for each command. Each has `add_to(commands)`, which adds its parser, and `run(arguments)`."""
+"""One module for each command, named as it is.
 
-import argparse
-from typing import TypeAlias
-
-Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Each has its `HELP`, `add_arguments(parser)` and `run(args)`, and may have a longer `DESCRIPTION`. It imports
+the core inside `run`, so that no command waits for another's libraries.
+"""

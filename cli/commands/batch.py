@@ -7,17 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...core.base.progress import Progress
-from ..options import add_office_data_options, load_office_with_data
-from ..terminal import printable, terminal_progress, warn
-from . import Commands
+from ..options import add_office_data_options, read_office
+from ..terminal import print_lines, printable, terminal_progress, warn
+
+HELP = "review every submission in a folder"
+DESCRIPTION = "Review every submission in a folder. Running it again redoes only what has changed."
 
 
-def add_to(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "batch",
-        help="review every submission in a folder",
-        description="Review every submission in a folder. Running it again redoes only what has changed.",
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("inbox", type=Path, metavar="FOLDER", help="zips, folders and plan files")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the reviews")
     parser.add_argument("--applications", type=Path, metavar="TABLE", help="facts, in CSV or XLSX")
@@ -25,7 +22,6 @@ def add_to(commands: Commands) -> None:
         "--jobs", type=_parse_count, metavar="N", help="reviews at a time (default: one a core)"
     )
     add_office_data_options(parser)
-    parser.set_defaults(run=run)
 
 
 def _parse_count(word: str) -> int:
@@ -34,23 +30,23 @@ def _parse_count(word: str) -> int:
     return int(word)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> int:
     from ...core.jobs.batch.run import BatchRequest, run_batch
     from ...core.store.batch_record import INDEX_HTML
     from ..pool import WorkerPool, usable_cores
 
-    if arguments.applications and arguments.office and sys.stdin.isatty() and sys.stderr.isatty():
-        _ask_about_uses(arguments.applications, arguments.office)
-    office = load_office_with_data(arguments)
-    request = BatchRequest(arguments.inbox, arguments.out, arguments.applications, office, arguments.office)
+    if args.applications and args.office and sys.stdin.isatty() and sys.stderr.isatty():
+        _ask_about_uses(args.applications, args.office)
+    office = read_office(args).with_data(args.reference, args.dem)
+    request = BatchRequest(args.inbox, args.out, args.applications, office, args.office)
     with terminal_progress() if sys.stderr.isatty() else _logged_progress() as progress:
-        batch = run_batch(request, runner=WorkerPool(arguments.jobs or usable_cores()), progress=progress)
+        batch = run_batch(request, runner=WorkerPool(args.jobs or usable_cores()), progress=progress)
     for line in batch.warnings:
         warn(line)
     lines = [batch.tally]
     lines += [f"  {len(found):5,}  {step.label}" for step, found in batch.by_next_step.items()]
     lines += [note.text for note in batch.notes if not note.prominent]
-    print(printable("\n".join([*lines, f"Index: {arguments.out / INDEX_HTML}"])))
+    print_lines(*lines, f"Index: {args.out / INDEX_HTML}")
     return 1 if batch.refused else 0
 
 

@@ -3,41 +3,37 @@
 import argparse
 import shutil
 import textwrap
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.base.errors import InputError
+from ..options import add_office_option, read_office
 from ..terminal import printable
-from . import Commands
 
 if TYPE_CHECKING:
     from ...core.ordinance.catalog import Catalog
     from ...core.ordinance.clause import Clause
 
+HELP = "look up a clause of Chapter 14"
+DESCRIPTION = (
+    "Show a clause of Chapter 14, found by its number in any usual spelling or by everyday "
+    "words or a question."
+)
 _OTHERS_SHOWN = 10
 
 
-def add_to(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "clause",
-        help="look up a clause of Chapter 14",
-        description="Show a clause of Chapter 14, found by its number in any usual spelling or by everyday "
-        "words or a question.",
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "words", nargs="+", metavar="ID_OR_WORDS", help="such as 14.06.1, or grading near a lot line"
     )
-    parser.add_argument("--office", type=Path, metavar="FILE", help="quote the official text that it names")
-    parser.set_defaults(run=run)
+    add_office_option(parser, "quote the official text that it names")
 
 
-def run(arguments: argparse.Namespace) -> None:
-    from ...core.office.settings import load_office
+def run(args: argparse.Namespace) -> None:
     from ...core.ordinance.catalog import OFFICIAL_URL, load_catalog
     from ...core.ordinance.search import NOTHING_FOUND
 
-    catalog = load_catalog(load_office(arguments.office).official_text)
-    words = " ".join(arguments.words)
+    catalog = load_catalog(read_office(args).official_text)
+    words = " ".join(args.words)
     found, note = catalog.find_with_note(words)
     if not found:
         raise InputError(f"No clause matches '{printable(words)}'. {NOTHING_FOUND}")
@@ -68,10 +64,8 @@ def _print_clause(catalog: "Catalog", clause: "Clause", depth: int) -> None:
     body = [*clause.text.splitlines(), f"Note: {clause.caveat}" if clause.caveat else ""]
     if depth == 0 and clause.parent_id:
         body.append(f"Under: {catalog.breadcrumb(clause)}")
-    for indent, line in [
-        (depth, f"{clause.title}  [{marks}]"),
-        *((depth + 1, line) for line in body if line),
-    ]:
+    heading = f"{clause.title}  [{marks}]"
+    for indent, line in [(depth, heading), *((depth + 1, line) for line in body if line)]:
         margin = "  " * indent
         print(textwrap.fill(printable(line), width, initial_indent=margin, subsequent_indent=margin))
     print()

@@ -1,25 +1,21 @@
 """`planreview comment`: add, edit, resolve, withdraw or list a review's comments."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..options import add_office_option
-from ..terminal import printable, warn_of_drift
-from . import Commands
+from ..options import add_office_option, read_office
+from ..terminal import print_lines, warn_of_drift
 
 if TYPE_CHECKING:
     from ...core.model.review import Review
 
+HELP = "add, edit, resolve or withdraw a comment"
+DESCRIPTION = "Add a comment of your own for the applicant. With no text, list the review's comments."
 _STATES = {"resolve": "resolved", "withdraw": "withdrawn", "reopen": "open"}
 
 
-def add_to(commands: Commands) -> None:
-    about = "Add a comment of your own for the applicant. With no text, list the review's comments."
-    parser = commands.add_parser(
-        "comment", help="add, edit, resolve or withdraw a comment", description=about
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("review", nargs="?", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("text", nargs="?", metavar="TEXT", help="what the applicant must do")
     parser.add_argument("--clause", metavar="ID", help="such as 14.11(1)(o)")
@@ -40,56 +36,44 @@ def add_to(commands: Commands) -> None:
         "--template", type=Path, metavar="FILE.toml", help="write a file of comments, for the office to edit"
     )
     add_office_option(parser)
-    parser.set_defaults(run=partial(run, parser))
 
 
-def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ...core.jobs.comment import find_reviewer_comment, save_comment, set_comment_state
     from ...core.jobs.saved_review import open_review, saved_office
     from ...core.model.comments import CommentState
     from ...core.office.comments import load_comments, write_comments_template
-    from ...core.office.settings import load_office
 
-    folder = arguments.review
-    if arguments.template:
-        write_comments_template(arguments.template)
-        print(printable(f"Wrote {arguments.template}. Edit it, and name it as comments in the office file."))
+    folder = args.review
+    if args.template:
+        write_comments_template(args.template)
+        print_lines(f"Wrote {args.template}. Edit it, and name it as comments in the office file.")
         return
-    if not (folder or arguments.library):
-        parser.error("name a review, or give --library or --template")
+    if not (folder or args.library):
+        args.usage_error("name a review, or give --library or --template")
     review = open_review(folder) if folder else None
-    office = (
-        saved_office(folder, review) if review and not arguments.office else load_office(arguments.office)
-    )
-    if arguments.library or review is None:
+    office = saved_office(folder, review) if review and not args.office else read_office(args)
+    if args.library or review is None:
         for stock in load_comments(office.comments).library:
-            print(printable(f"{stock.title} ({stock.clause or 'no clause'}): {stock.text}"))
+            print_lines(f"{stock.title} ({stock.clause or 'no clause'}): {stock.text}")
         return
     for verb, state in _STATES.items():
-        if (number := getattr(arguments, verb)) is not None:
+        if (number := getattr(args, verb)) is not None:
             comment = find_reviewer_comment(review, number)
             review = set_comment_state(
-                folder, comment, CommentState(state), name=arguments.name, reason=arguments.reason
+                folder, comment, CommentState(state), name=args.name, reason=args.reason
             )
-    if arguments.text is not None or arguments.from_library or arguments.edit is not None:
+    if args.text is not None or args.from_library or args.edit is not None:
         values: dict[str, Any] = {"text": "", "title": "", "clause": "", "pin": None, "key": ""}
-        if arguments.edit is not None:
-            values = {key: getattr(find_reviewer_comment(review, arguments.edit), key) for key in values}
-        if arguments.from_library:
-            values |= vars(load_comments(office.comments).library_comment(arguments.from_library))
-        typed = {
-            "text": arguments.text,
-            "title": arguments.title,
-            "clause": arguments.clause,
-            "pin": arguments.at,
-        }
-        review = save_comment(
-            folder,
-            **values | {key: value for key, value in typed.items() if value is not None},
-            name=arguments.name,
-        )
+        if args.edit is not None:
+            values = {key: getattr(find_reviewer_comment(review, args.edit), key) for key in values}
+        if args.from_library:
+            values |= vars(load_comments(office.comments).library_comment(args.from_library))
+        typed = {"text": args.text, "title": args.title, "clause": args.clause, "pin": args.at}
+        values |= {key: value for key, value in typed.items() if value is not None}
+        review = save_comment(folder, **values, name=args.name)
     warn_of_drift(folder)
-    print(printable(_format_comments(folder, review)))
+    print_lines(_format_comments(folder, review))
 
 
 def _format_comments(folder: Path, review: "Review") -> str:
@@ -98,17 +82,11 @@ def _format_comments(folder: Path, review: "Review") -> str:
     from ...core.reviewing.comments import open_comments, reviewer_comment
     from ...core.store.journal import read_journal
 
-    lines = [
-        comment_line(comment) for comment in open_comments(review, read_journal(folder)) if comment.remedy
-    ]
+    lines = [comment_line(item) for item in open_comments(review, read_journal(folder)) if item.remedy]
     lines = ["Open comments:", *lines] if lines else ["No comment is open."]
     for state in (CommentState.RESOLVED, CommentState.WITHDRAWN):
-        if closed := [
-            comment_line(reviewer_comment(comment, review))
-            for comment in review.comments
-            if comment.state is state
-        ]:
-            lines += [f"{state.capitalize()}:", *closed]
+        if closed := [reviewer_comment(item, review) for item in review.comments if item.state is state]:
+            lines += [f"{state.capitalize()}:", *map(comment_line, closed)]
     return "\n".join(lines)
 
 

@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 
 from ..options import look_up_finding
-from ..terminal import printable, terminal_progress, warn_of_drift
-from . import Commands
+from ..terminal import print_lines, printable, terminal_progress, warn_of_drift
+
+HELP = "confirm, override or annotate a finding"
+DESCRIPTION = "Record a decision on a finding, and redraw the review. With no finding, list them."
 
 
-def add_to(commands: Commands) -> None:
-    about = "Record a decision on a finding, and redraw the review. With no finding, list them."
-    parser = commands.add_parser("decide", help="confirm, override or annotate a finding", description=about)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("rule", nargs="?", metavar="FINDING", help="its id, such as closed_watershed")
     actions = ("confirm", "override", "answer", "annotate", "withdraw")
@@ -23,10 +23,9 @@ def add_to(commands: Commands) -> None:
         "--private", action="store_true", help="keep a note out of letters, reports and exhibits"
     )
     parser.add_argument("--note", type=int, metavar="N", help="withdraw this note, and not the decision")
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
     from ...core.jobs.decide import decide, possible_actions, withdraw_entry
     from ...core.jobs.saved_review import open_review
@@ -34,43 +33,39 @@ def run(arguments: argparse.Namespace) -> None:
     from ...core.outputs.report.summary import summary_lines
     from ...core.store.journal import read_journal
 
-    findings = open_review(arguments.review).findings_by_id
-    warn_of_drift(arguments.review)
-    if arguments.rule is None:
+    findings = open_review(args.review).findings_by_id
+    warn_of_drift(args.review)
+    if args.rule is None:
         for rule, finding in findings.items():
             print(f"{rule:36}{finding.status_text:18} {', '.join(possible_actions(finding))}")
         return
-    finding = look_up_finding(findings, arguments.rule)
-    notes = read_journal(arguments.review).notes_on(finding.rule)
+    finding = look_up_finding(findings, args.rule)
+    notes = read_journal(args.review).notes_on(finding.rule)
     listing = "".join(
         f"\n  Note {number}{' (private)' if note.private else ''}. {note.text}"
         for number, note in enumerate(notes, 1)
     )
-    if arguments.action is None:
-        raise InputError(
-            printable(f"Say what to do with {finding.rule}: {', '.join(possible_actions(finding))}.{listing}")
-        )
-    if arguments.note is not None or (arguments.action == "withdraw" and notes and not finding.decision):
-        if arguments.action != "withdraw" or not 1 <= (arguments.note or 0) <= len(notes):
-            raise InputError(
-                printable(f"To take a note back, give withdraw and --note with its number.{listing}")
-            )
-        withdraw_entry(
-            arguments.review, notes[arguments.note - 1].entry, name=arguments.name, reason=arguments.reason
-        )
+    if args.action is None:
+        actions = ", ".join(possible_actions(finding))
+        raise InputError(printable(f"Say what to do with {finding.rule}: {actions}.{listing}"))
+    if args.note is not None or (args.action == "withdraw" and notes and not finding.decision):
+        if args.action != "withdraw" or not 1 <= (args.note or 0) <= len(notes):
+            remedy = "To take a note back, give withdraw and --note with its number."
+            raise InputError(printable(remedy + listing))
+        withdraw_entry(args.review, notes[args.note - 1].entry, name=args.name, reason=args.reason)
         print("The note is withdrawn. The appeal record still holds it.")
         return
     with terminal_progress() as progress:
         review = decide(
-            arguments.review,
+            args.review,
             finding,
-            Action(arguments.action),
-            name=arguments.name,
-            reason=arguments.reason,
-            status=arguments.status and Status(arguments.status),
-            private=arguments.private,
+            Action(args.action),
+            name=args.name,
+            reason=args.reason,
+            status=args.status and Status(args.status),
+            private=args.private,
             progress=progress,
         )
-    print(printable("\n".join(summary_lines(review))))
-    if arguments.private:
+    print_lines(*summary_lines(review))
+    if args.private:
         print("The note reaches no letter, report or exhibit. The appeal record still holds it.")

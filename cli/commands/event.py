@@ -7,19 +7,16 @@ from pathlib import Path
 
 from ...core.base.parsing import parse_number
 from ...core.model.events import ENTERED_STEPS, Event, NoticeMethod, Step, parse_time
-from ..options import add_office_option, date_argument
-from ..terminal import printable, terminal_progress, warn
-from . import Commands
+from ..options import add_office_option, date_argument, read_office
+from ..terminal import print_lines, terminal_progress, warn
+
+HELP = "record a permit's issue, an inspection, an appeal or another step"
+DESCRIPTION = "Record a step in a case's life. With no KIND, show its events and what is due."
 
 
-def add_to(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "event",
-        help="record a permit's issue, an inspection, an appeal or another step",
-        description="Record a step in a case's life. With no KIND, show its events and what is due.",
-        epilog="KIND is one of:\n" + "\n".join(f"  {step:21}{step.spec.label}" for step in ENTERED_STEPS),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "KIND is one of:\n" + "\n".join(f"  {step:21}{step.spec.label}" for step in ENTERED_STEPS)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("step", nargs="?", choices=list(map(str, ENTERED_STEPS)), metavar="KIND")
     parser.add_argument("--date", type=date_argument, help="when it happened")
@@ -50,7 +47,6 @@ def add_to(commands: Commands) -> None:
     )
     parser.add_argument("--withdraw", metavar="ENTRY", help="take back the event of that name, with a reason")
     add_office_option(parser)
-    parser.set_defaults(run=run)
 
 
 def _parse_dollars(word: str) -> Decimal:
@@ -67,50 +63,42 @@ def _parse_time(word: str) -> str:
         raise argparse.ArgumentTypeError(f"'{word}' is {error}") from None
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
     from ...core.cases.case_file import load_case_file
     from ...core.jobs.events import find_register, record_event, withdraw_event
-    from ...core.office.settings import load_office
     from ...core.outputs.case_list import case_lines, event_lines
 
-    folder, today = arguments.review, date.today()
-    register = find_register(folder, load_office(arguments.office).register)
-    if arguments.withdraw:
-        if arguments.step:
+    folder, today = args.review, date.today()
+    register = find_register(folder, read_office(args).register)
+    if args.withdraw:
+        if args.step:
             raise InputError(
                 "Give either a KIND or --withdraw. Withdraw the event, then record the right one."
             )
-        withdraw_event(
-            folder, arguments.withdraw, name=arguments.name, reason=arguments.reason, register=register
-        )
-    if arguments.step:
-        if arguments.date is None:
+        withdraw_event(folder, args.withdraw, name=args.name, reason=args.reason, register=register)
+    if args.step:
+        if args.date is None:
             raise InputError("An event must say when it happened. Give --date.")
         event = Event(
-            Step(arguments.step),
-            arguments.date,
-            arguments.name,
-            reason=arguments.reason,
-            amount=arguments.amount,
-            party=arguments.party,
-            means=tuple(map(NoticeMethod, arguments.means)),
-            at=arguments.time,
-            found_problems=arguments.problems,
-            conditions=tuple(arguments.condition),
-            inspect_every_days=arguments.inspect_every,
+            Step(args.step),
+            args.date,
+            args.name,
+            reason=args.reason,
+            amount=args.amount,
+            party=args.party,
+            means=tuple(map(NoticeMethod, args.means)),
+            at=args.time,
+            found_problems=args.problems,
+            conditions=tuple(args.condition),
+            inspect_every_days=args.inspect_every,
         )
+        despite = args.despite_open_items
         with terminal_progress() as progress:
-            despite = arguments.despite_open_items
             record_event(
-                folder,
-                event,
-                arguments.attach,
-                despite_open_items=despite,
-                register=register,
-                progress=progress,
+                folder, event, args.attach, despite_open_items=despite, register=register, progress=progress
             )
         if event.when > today:
             warn("that date has not come yet. If it is a slip, withdraw the entry.")
-    case = load_case_file(folder, register, rescan=not arguments.step)
-    print(printable("\n".join([*event_lines(case.events), *case_lines([case.listing.as_of(today)], today)])))
+    case = load_case_file(folder, register, rescan=not args.step)
+    print_lines(*event_lines(case.events), *case_lines([case.listing.as_of(today)], today))

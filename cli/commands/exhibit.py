@@ -1,19 +1,18 @@
 """`planreview exhibit`: have QGIS draw a hearing exhibit or a packet."""
 
 import argparse
-from functools import partial
 from pathlib import Path
 
 from ...core.base.errors import InputError
 from ...core.outputs.exhibit.paper import PaperSize
 from ..options import add_office_option, date_argument
-from ..terminal import printable, terminal_progress, warn, warn_of_drift
-from . import Commands
+from ..terminal import print_lines, terminal_progress, warn, warn_of_drift
+
+HELP = "make a hearing exhibit or a packet"
+DESCRIPTION = "Draw a review as a hearing exhibit, with QGIS. Several reviews, or a batch, make a packet."
 
 
-def add_to(commands: Commands) -> None:
-    about = "Draw a review as a hearing exhibit, with QGIS. Several reviews, or a batch, make a packet."
-    parser = commands.add_parser("exhibit", help="make a hearing exhibit or a packet", description=about)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "reviews", nargs="*", type=Path, metavar="REVIEW", help="a review's or a batch's folder"
     )
@@ -30,28 +29,27 @@ def add_to(commands: Commands) -> None:
     )
     parser.add_argument("--template", type=Path, metavar="FILE", help="a .qpt in place of the office's")
     add_office_option(parser)
-    parser.set_defaults(run=partial(run, parser))
 
 
-def run(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ..qgis_process import find_qgis, run_exhibit_job
 
-    if bool(arguments.reviews) != bool(arguments.out):
-        parser.error("name a review with --out, or none with --save-template")
-    if arguments.imagery and not arguments.imagery.is_file():
-        raise InputError(f"There is no imagery file {arguments.imagery}. Check the path.")
-    paths = {key: getattr(arguments, key) for key in ("imagery", "template", "office")}
+    if bool(args.reviews) != bool(args.out):
+        args.usage_error("name a review with --out, or none with --save-template")
+    if args.imagery and not args.imagery.is_file():
+        raise InputError(f"There is no imagery file {args.imagery}. Check the path.")
+    paths = {key: getattr(args, key) for key in ("imagery", "template", "office")}
     job = {
         **{key: str(path.absolute()) if path else None for key, path in paths.items()},
-        **{key: getattr(arguments, key) for key in ("paper", "preparer", "number")},
-        "hearing_date": arguments.hearing_date and arguments.hearing_date.isoformat(),
-        "reviews": [str(folder.absolute()) for folder in arguments.reviews],
-        "output": str((arguments.out or arguments.save_template).absolute()),
+        **{key: getattr(args, key) for key in ("paper", "preparer", "number")},
+        "hearing_date": args.hearing_date and args.hearing_date.isoformat(),
+        "reviews": [str(folder.absolute()) for folder in args.reviews],
+        "output": str((args.out or args.save_template).absolute()),
     }
     with terminal_progress() as progress:
         result = run_exhibit_job(find_qgis(), job, progress)
-    warn_of_drift(*arguments.reviews)
+    warn_of_drift(*args.reviews)
     for warning in result["warnings"]:
         warn(warning)
     for path in result["written"]:
-        print(printable(f"Wrote {path}"))
+        print_lines(f"Wrote {path}")

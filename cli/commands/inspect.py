@@ -6,36 +6,40 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from ..options import add_office_option, add_picking_options, add_reading_options, request_from_arguments
+from ..options import (
+    add_office_option,
+    add_picking_options,
+    add_reading_options,
+    read_office,
+    request_from_arguments,
+)
 from ..terminal import printable, terminal_progress, warn
-from . import Commands
+
+HELP = "show what a submission holds and how it would be read"
 
 
-def add_to(commands: Commands) -> None:
-    parser = commands.add_parser("inspect", help="show what a submission holds and how it would be read")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("submission", type=Path, metavar="SUBMISSION", help="a folder, a zip or one file")
     add_reading_options(parser)
     add_picking_options(parser)
     add_office_option(parser)
     parser.add_argument("--json", action="store_true", help="print JSON, with every candidate of a drawing")
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> int:
     from ...core.intake.documents.application import merge_facts
     from ...core.jobs.review import inspect_request
-    from ...core.office.settings import load_office
 
-    request = request_from_arguments(arguments, load_office(arguments.office))
+    request = request_from_arguments(args, read_office(args))
     with terminal_progress() as progress:
         inspection = inspect_request(request, progress=progress)
     _, overruled = merge_facts(inspection.application, request.facts)
     merged = replace(inspection.application, facts={**inspection.application.facts, **request.facts.facts})
     inspection = replace(inspection, application=merged, notes=inspection.notes + overruled)
-    print(json.dumps(inspection.as_json(), indent=1) if arguments.json else printable(inspection.as_text()))
+    print(json.dumps(inspection.as_json(), indent=1) if args.json else printable(inspection.as_text()))
     # Listing a drawing's candidates is the whole job, and not a refusal.
-    if not inspection.problem or (arguments.json and any(inspection.candidates.values())):
+    if not inspection.problem or (args.json and any(inspection.candidates.values())):
         return 0
-    if arguments.json or not sys.stdout.isatty():
+    if args.json or not sys.stdout.isatty():
         warn(inspection.problem)
     return 1

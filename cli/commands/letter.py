@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from ..options import add_office_option, date_argument
-from ..terminal import printable, warn_of_drift
-from . import Commands
+from ..options import add_office_option, date_argument, read_office
+from ..terminal import print_lines, warn_of_drift
+
+HELP = "write a letter from a review"
+DESCRIPTION = "Write a letter to the applicant, as a Word file in the review's letters folder."
 
 
-def add_to(commands: Commands) -> None:
-    about = "Write a letter to the applicant, as a Word file in the review's letters folder."
-    parser = commands.add_parser("letter", help="write a letter from a review", description=about)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("review", nargs="?", type=Path, metavar="REVIEW_DIR")
     source.add_argument(
@@ -27,41 +27,28 @@ def add_to(commands: Commands) -> None:
         help="30 days from today unless the office says otherwise",
     )
     add_office_option(parser)
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ...core.jobs.letter import write_letter
     from ...core.jobs.permit_documents import write_permit_document
-    from ...core.office.settings import load_office
     from ...core.outputs.letter.letter import LetterKind
     from ...core.outputs.letter.permit_documents import PermitDocumentKind
     from ...core.outputs.letter.template import write_letter_template
 
-    if arguments.template:
-        write_letter_template(arguments.template)
-        print(
-            printable(
-                f"Wrote {arguments.template}. Edit it, and name it as letter_template in the office file."
-            )
-        )
+    if args.template:
+        write_letter_template(args.template)
+        print_lines(f"Wrote {args.template}. Edit it, and name it as letter_template in the office file.")
         return
-    office = load_office(arguments.office) if arguments.office else None
-    if arguments.kind in tuple(PermitDocumentKind):
-        paper = PermitDocumentKind(arguments.kind)
-        path = write_permit_document(
-            arguments.review, paper, office=office, signer=arguments.signer, out=arguments.out
-        )
-        print(printable(f"{paper.label}: {path}"))
+    office = read_office(args) if args.office else None
+    if args.kind in tuple(PermitDocumentKind):
+        document = PermitDocumentKind(args.kind)
+        path = write_permit_document(args.review, document, office=office, signer=args.signer, out=args.out)
+        print_lines(f"{document.label}: {path}")
         return
-    kind = LetterKind(arguments.kind)
+    kind = LetterKind(args.kind)
     path = write_letter(
-        arguments.review,
-        kind,
-        office=office,
-        signer=arguments.signer,
-        out=arguments.out,
-        reply_by=arguments.reply_by,
+        args.review, kind, office=office, signer=args.signer, out=args.out, reply_by=args.reply_by
     )
-    warn_of_drift(arguments.review)
-    print(printable(f"{kind.label}: {path}"))
+    warn_of_drift(args.review)
+    print_lines(f"{kind.label}: {path}")

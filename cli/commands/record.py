@@ -3,31 +3,24 @@
 import argparse
 from pathlib import Path
 
-from ..options import add_office_option
-from ..terminal import printable, terminal_progress, warn_of_drift
-from . import Commands
+from ..options import add_office_option, read_office
+from ..terminal import print_lines, terminal_progress, warn_of_drift
+
+HELP = "write the record for an appeal"
+DESCRIPTION = "Gather every round of a case, with its letters, decisions and events, into one indexed zip."
 
 
-def add_to(commands: Commands) -> None:
-    about = "Gather every round of a case, with its letters, decisions and events, into one indexed zip."
-    parser = commands.add_parser("record", help="write the record for an appeal", description=about)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.zip")
     add_office_option(parser)
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ...core.jobs.record import write_record
-    from ...core.model.files import hash_file
-    from ...core.office.settings import load_office
+    from ...core.model.files import file_sha256
 
     with terminal_progress() as progress:
-        record = write_record(
-            arguments.review,
-            arguments.out,
-            register=load_office(arguments.office).register,
-            progress=progress,
-        )
-    warn_of_drift(arguments.review)
-    print(printable(f"Record: {record}\nSHA-256: {hash_file(record.name, record).sha256}"))
+        record = write_record(args.review, args.out, register=read_office(args).register, progress=progress)
+    warn_of_drift(args.review)
+    print_lines(f"Record: {record}\nSHA-256: {file_sha256(record)}")

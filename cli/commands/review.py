@@ -8,15 +8,16 @@ from ..options import (
     add_picking_options,
     add_reading_options,
     add_same_project_option,
-    load_office_with_data,
+    read_office,
     request_from_arguments,
 )
-from ..terminal import printable, terminal_progress
-from . import Commands
+from ..terminal import print_lines, terminal_progress
+
+HELP = "review one submission"
+DESCRIPTION = "Review one submission."
 
 
-def add_to(commands: Commands) -> None:
-    parser = commands.add_parser("review", help="review one submission", description="Review one submission.")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("submission", type=Path, metavar="SUBMISSION", help="a folder, a zip or one file")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the review")
     add_reading_options(parser)
@@ -32,29 +33,21 @@ def add_to(commands: Commands) -> None:
     )
     add_office_data_options(parser)
     add_same_project_option(parser)
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ...core.jobs.carry_takeoff import with_picks_from
     from ...core.jobs.review import review_into
     from ...core.model.review import REPORT_HTML
     from ...core.outputs.report.summary import replacement_lines, summary_lines
 
-    request = request_from_arguments(
-        arguments, load_office_with_data(arguments), arguments.ponds, arguments.same_project
-    )
+    office = read_office(args).with_data(args.reference, args.dem)
+    request = request_from_arguments(args, office, args.ponds, args.same_project)
+    carry_notes: list[str] = []
     with terminal_progress() as progress:
-        request, notes = (
-            with_picks_from(arguments.picks_from, request, progress.part(0, 0))
-            if arguments.picks_from
-            else (request, ())
-        )
-        review = review_into(arguments.out, request, progress=progress)
-    lines = [
-        *summary_lines(review),
-        *(note.text for note in notes),
-        *replacement_lines(review),
-        f"Report: {arguments.out / REPORT_HTML}",
-    ]
-    print(printable("\n".join(lines)))
+        if args.picks_from:
+            request, notes = with_picks_from(args.picks_from, request, progress.part(0, 0))
+            carry_notes = [note.text for note in notes]
+        review = review_into(args.out, request, progress=progress)
+    print_lines(*summary_lines(review), *carry_notes, *replacement_lines(review))
+    print_lines(f"Report: {args.out / REPORT_HTML}")

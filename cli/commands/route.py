@@ -4,27 +4,23 @@ import argparse
 import json
 from pathlib import Path
 
-from ..terminal import printable, terminal_progress
-from . import Commands
+from ..terminal import print_lines, terminal_progress
+
+HELP = "route storms through ponds"
+DESCRIPTION = "Peak flows, levels and storage in each storm of a pond model, by storage indication."
 
 
-def add_to(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "route",
-        help="route storms through ponds",
-        description="Peak flows, levels and storage in each storm of a pond model, by storage indication.",
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL.toml", help="storms, subcatchments and ponds")
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ...core.jobs.route import route_file
 
     with terminal_progress() as progress:
-        routed = route_file(arguments.model, progress)
-    if arguments.json:
+        routed = route_file(args.model, progress)
+    if args.json:
         print(json.dumps({"storms": routed.storms, "notes": routed.notes}, indent=2))
     else:
-        print(printable("\n".join([*routed.format_lines(), *routed.notes]).rstrip()))
+        print_lines("\n".join([*routed.format_lines(), *routed.notes]).rstrip())

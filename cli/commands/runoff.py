@@ -3,15 +3,11 @@
 import argparse
 import json
 
-from . import Commands
+HELP = "work out the runoff from one area"
+DESCRIPTION = "Runoff depth, volume and peak flow in a 24-hour storm, by the NRCS unit hydrograph."
 
 
-def add_to(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "runoff",
-        help="work out the runoff from one area",
-        description="Runoff depth, volume and peak flow in a 24-hour storm, by the NRCS unit hydrograph.",
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--acres", required=True, metavar="A", help="the whole area")
     parser.add_argument("--cn", required=True, help="curve number, 30 to 100")
     parser.add_argument("--tc", required=True, metavar="MINUTES", help="time of concentration")
@@ -26,23 +22,17 @@ def add_to(commands: Commands) -> None:
         help="the part to keep apart at 98; --cn is then for the rest",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from dataclasses import asdict
 
     from ...core.hydrology.calculator import calculate_runoff
 
     result = calculate_runoff(
-        arguments.acres,
-        arguments.cn,
-        arguments.tc,
-        arguments.rain,
-        arguments.distribution,
-        arguments.impervious_acres,
+        args.acres, args.cn, args.tc, args.rain, args.distribution, args.impervious_acres
     )
-    if arguments.json:
+    if args.json:
         print(json.dumps(asdict(result), indent=2))
         return
     when = "" if result.peak_hour is None else f" at hour {result.peak_hour:.2f}"

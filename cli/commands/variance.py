@@ -4,9 +4,10 @@ import argparse
 from pathlib import Path
 
 from ..options import date_argument, look_up_finding
-from ..terminal import printable, terminal_progress, warn_of_drift
-from . import Commands
+from ..terminal import print_lines, terminal_progress, warn_of_drift
 
+HELP = "relax one standard for one project"
+DESCRIPTION = "Record a variance from a standard of 14.11 or 14.12, with the three findings of 14.17(1)."
 _REQUIRED_FINDINGS = {
     "--hardship": "why the standard would be an unnecessary hardship",
     "--unique": "the physical conditions, unique to the property, that cause it",
@@ -14,9 +15,7 @@ _REQUIRED_FINDINGS = {
 }
 
 
-def add_to(commands: Commands) -> None:
-    about = "Record a variance from a standard of 14.11 or 14.12, with the three findings of 14.17(1)."
-    parser = commands.add_parser("variance", help="relax one standard for one project", description=about)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("rule", metavar="FINDING", help="its id, such as stay_on")
     for option, words in {**_REQUIRED_FINDINGS, "--extent": "the standard as it is relaxed"}.items():
@@ -24,28 +23,20 @@ def add_to(commands: Commands) -> None:
     parser.add_argument("--limit", type=float, metavar="N", help="the new figure, if the extent has several")
     parser.add_argument("--date", type=date_argument, help="when it was granted (default: today)")
     parser.add_argument("--name", default="", help="who grants it")
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> None:
+def run(args: argparse.Namespace) -> None:
     from ...core.jobs.saved_review import open_review
     from ...core.jobs.variance import grant_variance
     from ...core.model.findings import VarianceTerms
 
-    folder, findings = arguments.review, open_review(arguments.review).findings_by_id
+    folder, findings = args.review, open_review(args.review).findings_by_id
     warn_of_drift(folder)
-    finding = look_up_finding(findings, arguments.rule)
-    terms = VarianceTerms(
-        arguments.hardship, arguments.unique, arguments.no_harm, arguments.extent, arguments.limit
-    )
+    finding = look_up_finding(findings, args.rule)
+    terms = VarianceTerms(args.hardship, args.unique, args.no_harm, args.extent, args.limit)
     with terminal_progress() as progress:
         review = grant_variance(
-            folder,
-            finding,
-            terms,
-            name=arguments.name,
-            granted_on=arguments.date,
-            progress=progress,
+            folder, finding, terms, name=args.name, granted_on=args.date, progress=progress
         )
-    varied = review.finding(arguments.rule)
-    print(printable(f"{varied.title}: {varied.status_text}. {varied.value_text} ({varied.threshold_text})"))
+    varied = review.finding(args.rule)
+    print_lines(f"{varied.title}: {varied.status_text}. {varied.value_text} ({varied.threshold_text})")

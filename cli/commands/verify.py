@@ -3,31 +3,31 @@
 import argparse
 from pathlib import Path
 
-from ..options import add_converter_option, dwg_converter_path
-from ..terminal import printable, terminal_progress, warn
-from . import Commands
+from ..options import add_converter_option, read_office
+from ..terminal import print_lines, terminal_progress, warn
+
+HELP = "check a record"
+DESCRIPTION = (
+    "Check a record's hashes, review again from the record alone, and report any figure that differs."
+)
 
 
-def add_to(commands: Commands) -> None:
-    about = "Check a record's hashes, review again from the record alone, and report any figure that differs."
-    parser = commands.add_parser("verify", help="check a record", description=about)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("record", type=Path, metavar="RECORD")
     add_converter_option(parser)
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(args: argparse.Namespace) -> int:
     from ...core.jobs.record import verify_record
-    from ...core.model.files import hash_file
+    from ...core.model.files import file_sha256
 
     with terminal_progress() as progress:
-        result = verify_record(arguments.record, dwg2dxf=dwg_converter_path(arguments), progress=progress)
+        result = verify_record(args.record, dwg2dxf=read_office(args).dwg2dxf, progress=progress)
+    files = "these were altered" if result.damaged else f"all {result.file_count} match their hashes"
     lines = [
         f"{result.title}, recorded with planreview {result.made_with}",
-        f"SHA-256 of the record: {hash_file('', arguments.record).sha256}",
-        "Files: these were altered."
-        if result.damaged
-        else f"Files: all {result.file_count} match their hashes.",
+        f"SHA-256 of the record: {file_sha256(args.record)}",
+        f"Files: {files}.",
         *(f"  - {fault}" for fault in result.damaged),
     ]
     if not result.differences:
@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         lines.append("Figures: reviewing again does not give these.")
     lines += [f"  - {fault}" for fault in result.differences]
-    print(printable("\n".join(lines)))
+    print_lines(*lines)
     if not result.passed:
         warn("the record does not verify. Ask the office that made it to explain.")
     return int(not result.passed)

@@ -6,16 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..terminal import printable, terminal_progress, warn
-from . import Commands
+from ..options import add_office_option, read_office
+from ..terminal import print_lines, terminal_progress, warn
+
+HELP = "map the closed watersheds of a DEM"
+DESCRIPTION = "Map every closed watershed of a DEM, nested ones included, with its inundation area."
 
 
-def add_to(commands: Commands) -> None:
-    parser = commands.add_parser(
-        "watersheds",
-        help="map the closed watersheds of a DEM",
-        description="Map every closed watershed of a DEM, nested ones included, with its inundation area.",
-    )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("dem", type=Path, metavar="DEM", help="a GeoTIFF, a VRT or a folder of tiles")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE.gpkg", help="the file to write")
     parser.add_argument("--z-units", choices=("ft", "m"), help="the unit of the DEM's heights")
@@ -24,38 +22,33 @@ def add_to(commands: Commands) -> None:
     parser.add_argument(
         "--curve-number", type=float, metavar="CN", help="for the storm test (default: cropland on B soil)"
     )
-    parser.add_argument("--office", type=Path, metavar="FILE", help="the office's settings")
+    add_office_option(parser, "the office's settings")
     parser.add_argument(
         "--scratch",
         type=Path,
         metavar="FOLDER",
         help="for a large DEM's unfinished work (default: beside --out)",
     )
-    parser.set_defaults(run=run)
 
 
-def run(arguments: argparse.Namespace) -> None:
-    from ...core.office.settings import load_office
+def run(args: argparse.Namespace) -> None:
     from ...core.rules.watershed_criteria import watershed_criteria
     from ...core.terrain.tiling import Tiling
     from ...core.terrain.watershed_map.checkpoint import checkpoint_folder
     from ...core.terrain.watershed_map.mapping import map_closed_watersheds
 
-    office = load_office(arguments.office)
-    criteria = watershed_criteria(office, arguments.curve_number)
-    is_office_dem = office.dem is None or office.dem.resolve() == arguments.dem.resolve()
-    tiling = Tiling(scratch_folder=arguments.scratch)
-    with (
-        _offer_to_resume(checkpoint_folder(arguments.out, arguments.scratch)),
-        terminal_progress() as progress,
-    ):
+    office = read_office(args)
+    criteria = watershed_criteria(office, args.curve_number)
+    is_office_dem = office.dem is None or office.dem.resolve() == args.dem.resolve()
+    tiling = Tiling(scratch_folder=args.scratch)
+    with _offer_to_resume(checkpoint_folder(args.out, args.scratch)), terminal_progress() as progress:
         summary = map_closed_watersheds(
-            arguments.dem,
-            arguments.out,
+            args.dem,
+            args.out,
             criteria,
-            z_units=arguments.z_units or (office.dem_units if is_office_dem else None),
-            culverts=arguments.culverts,
-            roads=arguments.roads,
+            z_units=args.z_units or (office.dem_units if is_office_dem else None),
+            culverts=args.culverts,
+            roads=args.roads,
             progress=progress,
             tiling=tiling,
         )
@@ -66,14 +59,14 @@ def run(arguments: argparse.Namespace) -> None:
         "  by the storm test alone": summary.by_storm,
         "  at the DEM's edge": summary.at_edge,
         "  with the outlet on a road": summary.outlets_on_roads,
-        "Culverts used": summary.culverts if arguments.culverts else None,
+        "Culverts used": summary.culverts if args.culverts else None,
     }
     for label, count in counts.items():
         if count is not None:
             print(f"{label:28}{count:>9,}")
     for note in summary.notes:
-        print(printable(f"{'Check' if note.prominent else 'Note'}: {note.text}"))
-    print(printable(f"Wrote {arguments.out}"))
+        print_lines(f"{'Check' if note.prominent else 'Note'}: {note.text}")
+    print_lines(f"Wrote {args.out}")
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""How numbers, dates, lists and spreadsheet cells are written, so that every output writes them alike."""
+"""How numbers, dates and lists are written, so that every output writes them alike."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -9,6 +9,8 @@ from typing import Any
 COMPARISON_WORDS = {">": "more than", ">=": "at least", "<": "less than", "<=": "at most"}
 DISCLAIMER_ENDING = "is an aid. Staff make the determination."
 DISCLAIMER = f"This review {DISCLAIMER_ENDING}"
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_NUMBER = re.compile(r"-\$?[\d,]*\.?\d+")
 
 
 def format_number(value: float | Decimal) -> str:
@@ -76,10 +78,6 @@ def format_count(count: int, noun: str) -> str:
 def format_sentence(words: str) -> str:
     """The words with a capital at the start and a period at the end."""
     return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!", ":")) else ".")
-
-
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_NUMBER = re.compile(r"-\$?[\d,]*\.?\d+")
 
 
 def escape_formula(value: Any) -> Any:

@@ -8,12 +8,9 @@ _STRIDE = 61  # comparing every so many items usually shows that two arrays diff
 
 
 def find_roots(parent: IntArray) -> IntArray:
-    """The root of each item of a forest, in which a root is its own parent. Overwrites `parent`.
-
-    Every jump doubles the distance covered.
-    """
+    """The root of each item of a forest, in which a root is its own parent. Overwrites `parent`."""
     further = np.empty_like(parent)
-    while True:
+    while True:  # every jump doubles the distance covered
         parent.take(parent, out=further, mode="wrap")  # the default mode would copy
         if np.array_equal(further[::_STRIDE], parent[::_STRIDE]) and np.array_equal(further, parent):
             return parent

@@ -20,7 +20,7 @@ _MAX_QUOTE_LENGTH = 80
 
 @dataclass(frozen=True)
 class Range:
-    """The numbers that an input may take. `wanted` says what it is, as in "an area in acres"."""
+    """The numbers that an input may take. `description` says what it is, as in "an area in acres"."""
 
     description: str
     lowest: float
@@ -115,11 +115,9 @@ class Keys:
         """Refuse any other key, naming the nearest known one."""
         for key, spelling in self._spellings.items():
             if key not in known:
-                remedy = (
-                    "Move it above the first heading in square brackets."
-                    if key in self._dialect.top_keys
-                    else f"Did you mean '{closest_match(key, known)}'?"
-                )
+                remedy = f"Did you mean '{closest_match(key, known)}'?"
+                if key in self._dialect.top_keys:
+                    remedy = "Move it above the first heading in square brackets."
                 raise InputError(f"{self.location()} has an unknown key, '{spelling}'. {remedy}")
         return self
 
@@ -166,11 +164,9 @@ class Keys:
 
     def pair(self, key: str, allowed: Range, example: str) -> tuple[float, float] | None:
         """The key's two numbers, or None where it is left out. A refusal shows `example`."""
-        return (
-            _parse_pair(self.values[key], (allowed, allowed), self.location(key), example)
-            if key in self
-            else None
-        )
+        if key not in self:
+            return None
+        return _parse_pair(self.values[key], (allowed, allowed), self.location(key), example)
 
     def rows(
         self, key: str, columns: tuple[Range, Range], example: str, rising: bool = True
@@ -186,19 +182,16 @@ class Keys:
         """As `rows`, for a value found deeper in this table, at `path`."""
         least = 2 if rising else 1
         if not isinstance(given, list | tuple) or not least <= len(given) <= _MAX_ROWS:
-            raise InputError(
-                f"{self.location(*path)} needs from {least} to {_MAX_ROWS:,} rows. Give each as {example}."
-            )
+            where = self.location(*path)
+            raise InputError(f"{where} needs from {least} to {_MAX_ROWS:,} rows. Give each as {example}.")
+        numbered = enumerate(given, 1)
         rows = tuple(
-            _parse_pair(row, columns, self.location(*path, number), example)
-            for number, row in enumerate(given, 1)
+            _parse_pair(row, columns, self.location(*path, place), example) for place, row in numbered
         )
         for number, (above, row) in enumerate(pairwise(rows), 2):
             if rising and row[0] <= above[0]:
-                raise InputError(
-                    f"{self.location(*path, number)} has {row[0]:,g} after {above[0]:,g}. List the rows from "
-                    "the lowest up, each once."
-                )
+                cause = f"{self.location(*path, number)} has {row[0]:,g} after {above[0]:,g}."
+                raise InputError(f"{cause} List the rows from the lowest up, each once.")
         return rows
 
     def child(self, table: Any, known: Collection[str] | None, *path: str | int) -> "Keys":
@@ -223,9 +216,8 @@ class Keys:
         if not isinstance(table, Mapping):
             raise self.error(key, f"must give each a name. Write [{key}.NAME], with its keys below.")
         if len(table) > _MAX_NAMES:
-            raise self.error(
-                key, f"lists more than the limit of {_MAX_NAMES}. Join some, or split the model."
-            )
+            fault = f"lists more than the limit of {_MAX_NAMES}."
+            raise self.error(key, f"{fault} Join some, or split the model.")
         for name, value in table.items():
             if not 0 < len(str(name).strip()) <= _MAX_NAME_LENGTH:
                 raise self.error(key, f"has a blank or long name. Give each 1 to {_MAX_NAME_LENGTH} letters.")

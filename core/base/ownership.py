@@ -15,7 +15,6 @@ _MAX_PAGE_BYTES = 200_000_000
 
 
 def never_ours(path: Path) -> bool:
-    """The ownership test by which no file is ours to replace."""
     return False
 
 

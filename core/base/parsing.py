@@ -14,22 +14,8 @@ from typing import Any
 
 _YES = {"yes", "y", "true", "t", "1", "1.0", "-1", "x", "on", "checked", "\u2713", "\u2714", "\u2611"}
 _NO = {"no", "n", "false", "f", "0", "0.0", "off", "unchecked", "\u2610"}
-_NOT_STATED = {
-    "",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "null",
-    "<null>",
-    "nan",
-    "unknown",
-    "unk",
-    "tbd",
-    "?",
-    "-",
-    "--",
-}
+_NOT_STATED = {"", "na", "n/a", "n.a.", "#n/a", "null", "<null>", "nan", "unknown", "unk", "tbd"}
+_NOT_STATED |= {"?", "-", "--"}
 _NUMBER = re.compile(r"[-+]?(([1-9]\d{0,2}(,\d{3})+|[1-9]\d{0,2}([ ']\d{3})+|\d+)(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 _TIME_OF_DAY = re.compile(r"[ t]\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?(am|pm)? ?(z|utc|gmt|[-+]\d\d(:?\d\d)?)?$")
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -196,9 +182,8 @@ def _year_span(first: int, last: int) -> Period:
 
 def snake_case(text: str) -> str:
     """The text in snake_case: `Year Built`, `yearBuilt` and `YEAR-BUILT` all give `year_built`."""
-    spaced = re.sub(
-        r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", unicodedata.normalize("NFKC", text)
-    )
+    plain = unicodedata.normalize("NFKC", text)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", plain)
     return "_".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 

@@ -28,7 +28,6 @@ class _Step(NamedTuple):
 
 
 def link_or_copy(source: Path, copy: Path) -> None:
-    """Make a hard link to `source`, or a copy where there can be none."""
     try:
         os.link(source, copy)
     except OSError:  # many shares have no links

@@ -17,6 +17,7 @@ from ..model.cases import Round, RoundLinks
 from ..model.files import printable_name
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON, Review
 from ..store.folder import load_review, try_load_review
+from ..store.inputs import REVIEW_AGAIN
 from ..store.journal import read_journal
 from ..store.register_index import RegisterIndex
 from ..store.serialization import deserialize, serialize
@@ -82,10 +83,7 @@ def _read_site(folder: Path) -> bytes:
     try:
         return bytes(as_multi(vectors.read_raw(folder / REVIEW_GPKG, "site").shapes[0], 2).wkb)
     except vectors.read_errors() as error:
-        raise InputError(
-            f"{folder / REVIEW_GPKG} is missing or cannot be read. Review the submission again into this "
-            "folder; its decisions are kept."
-        ) from error
+        raise InputError(f"{folder / REVIEW_GPKG} is missing or cannot be read. {REVIEW_AGAIN}") from error
 
 
 def _damaged_round(folder: Path, problem: str, index: RegisterIndex) -> tuple[Round, bytes | None]:

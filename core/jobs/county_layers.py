@@ -29,8 +29,6 @@ _WHOLE_COUNTY = ("municipalities", "closed_watersheds", "streams", "lakes", "wet
 
 @dataclass(frozen=True)
 class LayerStatus:
-    """What the office has of one reference layer."""
-
     name: str
     purpose: LayerPurpose
     description: str = ""  # in words; empty where it is missing

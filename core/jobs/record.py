@@ -56,8 +56,6 @@ _WORDING_KEYS = {
 
 @dataclass(frozen=True)
 class Verification:
-    """What checking a record found."""
-
     title: str
     file_count: int
     damaged: tuple[str, ...]  # each file that is changed, missing or added

@@ -18,7 +18,7 @@ from ..reviewing.citations import lacks_clauses, with_clauses
 from ..rules.context import RuleContext
 from ..store.consistency import find_inconsistencies
 from ..store.folder import check_is_review, load_review
-from ..store.inputs import unpack_official_text
+from ..store.inputs import REVIEW_AGAIN, unpack_official_text
 from ..store.journal import Entry, Journal, draft_entries, entry_paths, read_journal, review_entry_names
 from ..store.measurements import read_measurements
 from ..store.migrations import is_by_this_engine, migrate_decisions
@@ -45,10 +45,8 @@ def open_consistent_review(folder: Path, *, progress: Progress = SILENT) -> Revi
     with read_lock(folder, REVIEW_JSON):
         review = open_review(folder, progress=progress)
         if faults := find_inconsistencies(folder, review):
-            raise InputError(
-                f"The files in {folder} are not all of one review: {format_list(faults)}. Review the "
-                "submission again into this folder; its decisions are kept."
-            )
+            cause = f"The files in {folder} are not all of one review: {format_list(faults)}."
+            raise InputError(f"{cause} {REVIEW_AGAIN}")
     return review
 
 

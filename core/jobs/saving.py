@@ -27,7 +27,7 @@ from ..outputs.report.comparison import COMPARISON_PAGE, COMPARISON_TITLE, compa
 from ..outputs.report.report import REPORT_PAGE, report_html
 from ..reviewing.changes import RoundComparison, compare_rounds
 from ..store.batch_record import BATCH_JSON, INDEX_HTML
-from ..store.folder import format_review_json, load_review
+from ..store.folder import format_review_json, load_review, try_load_review
 from ..store.journal import Journal, read_journal
 from ..store.map_layers import update_layers, write_layers
 from ..store.measurements import is_measurements_file
@@ -69,11 +69,9 @@ def _is_review_gpkg(path: Path) -> bool:
 
 
 def _is_our_terrain(path: Path) -> bool:
-    try:
-        inputs = load_review(path.parent, with_shapes=False).inputs
-    except InputError:
+    if (review := try_load_review(path.parent)) is None:
         return True
-    return file_sha256(path) in {file.sha256 for file in inputs if file.name.startswith(TERRAIN_FILE)}
+    return file_sha256(path) in {file.sha256 for file in review.inputs if file.name.startswith(TERRAIN_FILE)}
 
 
 @contextmanager
@@ -104,11 +102,12 @@ def save_review(
 
 def _related_pages(folder: Path, earlier: Review | None) -> dict[str, str]:
     """The other pages that a review's own link to, by their titles."""
-    pages = {
-        COMPARISON_TITLE: (COMPARISON_HTML, earlier or (folder / EARLIER_FOLDER / REVIEW_JSON).is_file()),
-        "All reviews in this batch": (f"../{INDEX_HTML}", (folder.absolute().parent / BATCH_JSON).is_file()),
-    }
-    return {title: link for title, (link, exists) in pages.items() if exists}
+    pages = {}
+    if earlier or (folder / EARLIER_FOLDER / REVIEW_JSON).is_file():
+        pages[COMPARISON_TITLE] = COMPARISON_HTML
+    if (folder.absolute().parent / BATCH_JSON).is_file():
+        pages["All reviews in this batch"] = f"../{INDEX_HTML}"
+    return pages
 
 
 def draft_comparison(

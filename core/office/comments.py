@@ -23,8 +23,6 @@ _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 @dataclass(frozen=True)
 class LibraryComment:
-    """A ready-made comment in the library."""
-
     title: str
     text: str
     clause: str = ""
@@ -55,13 +53,11 @@ class OfficeComments:
 
     def reword(self, comment: Comment) -> Comment:
         """The comment in the office's own wording, where it has one."""
-        wording = self.wording.get(
-            MISSING_ITEM if comment.key.startswith(CHECKLIST_PREFIX) else comment.key, {}
-        )
+        key = MISSING_ITEM if comment.key.startswith(CHECKLIST_PREFIX) else comment.key
         standard = {part: getattr(comment, attribute) for part, attribute in _PARTS.items()}
         changes: dict[str, Any] = {
             _PARTS[part]: _PLACEHOLDER.sub(lambda placeholder: standard[placeholder[1]], words)
-            for part, words in wording.items()
+            for part, words in self.wording.get(key, {}).items()
         }
         return replace(comment, **changes)
 

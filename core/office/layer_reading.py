@@ -20,7 +20,7 @@ from ..gis.units import COUNTY_CRS
 from ..gis.vectors import Bounds
 from ..model.plan import Feature
 from . import publishers
-from .sources import LAYER_PURPOSES, PARCELS, LayerSource, guess_fields
+from .sources import LAYER_PURPOSES, PARCELS, LayerSource, guess_fields, int_if_whole
 
 AREA_LAYERS = (
     *("closed_watersheds", "thermal_watersheds", "wetlands", "floodplain", "municipalities", "soils"),
@@ -35,9 +35,8 @@ def translate_read_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except vectors.read_errors() as error:
-        raise InputError(
-            f"Cannot read the reference file {path.name} ({error}). Save a new copy of it."
-        ) from error
+        cause = f"Cannot read the reference file {path.name} ({error})."
+        raise InputError(f"{cause} Save a new copy of it.") from error
 
 
 @dataclass(frozen=True)
@@ -52,15 +51,13 @@ class LayerSchema:
 
 def read_schema(path: Path, layer: str) -> LayerSchema:
     """A layer's schema, cached for as long as its file stays the same."""
-    related_files = (
-        path.iterdir()
-        if path.is_dir()
-        else (path, Path(f"{path}-wal"), path.with_suffix(".prj"), path.with_suffix(".dbf"))
-    )
-    stats = (file.stat() for file in related_files if file.exists())
-    return _read_schema_cached(
-        path, layer, vectors.vector_engine(), tuple((stat.st_size, stat.st_mtime_ns) for stat in stats)
-    )
+    if path.is_dir():
+        parts = list(path.iterdir())
+    else:
+        parts = [path, Path(f"{path}-wal"), path.with_suffix(".prj"), path.with_suffix(".dbf")]
+    stats = (file.stat() for file in parts if file.exists())
+    version = tuple((stat.st_size, stat.st_mtime_ns) for stat in stats)
+    return _read_schema_cached(path, layer, vectors.vector_engine(), version)
 
 
 @lru_cache(maxsize=64)
@@ -72,7 +69,6 @@ def _read_schema_cached(path: Path, layer: str, _engine: str, _version: object) 
 
 
 def list_layers(path: Path) -> list[str]:
-    """The names of the map layers in a file."""
     if not path.exists():
         raise InputError(f"There is nothing at {path}. Connect its drive, or choose the layer again.")
     with translate_read_errors(path):
@@ -105,10 +101,8 @@ def resolve_source(name: str, source: LayerSource) -> LayerSource:
     columns = {column.casefold(): column for column in list_columns(source)}
     for theirs in source.fields.values():
         if theirs.casefold() not in columns:
-            closest = closest_match(theirs, columns.values())
-            raise InputError(
-                f"{title}: {source.path.name} has no field '{theirs}'. Did you mean '{closest}'?"
-            )
+            remedy = f"Did you mean '{closest_match(theirs, columns.values())}'?"
+            raise InputError(f"{title}: {source.path.name} has no field '{theirs}'. {remedy}")
     fields = guess_fields(name, columns.values())
     fields |= {ours: columns[theirs.casefold()] for ours, theirs in source.fields.items()}
     if name == PARCELS and "parcel_number" not in fields:
@@ -145,10 +139,10 @@ def read_source(
     name: str, source: LayerSource, window: Bounds | None = None, **options: Any
 ) -> list[Feature]:
     """The features of the reference layer `name` in or near `window`, in county feet."""
+    if source.where:
+        options["where"] = source.where
     with translate_read_errors(source.path):
-        return _read_features(
-            name, source, window, options | ({"where": source.where} if source.where else {})
-        )
+        return _read_features(name, source, window, options)
 
 
 def _read_features(
@@ -179,25 +173,17 @@ def _read_features(
     if name in (*AREA_LAYERS, PARCELS) and not np.isin(shapely.get_dimensions(shapes), allowed).all():
         raise InputError(f"The reference layer '{layer}' must hold polygons. Convert its outlines to areas.")
     columns = {key: frame[key].tolist() for key in frame.columns if key != frame.active_geometry_name}
-    rows = [{key: cells[row] for key, cells in columns.items()} for row in present]
-    return [
-        Feature(make_valid(shape), _feature_fields(name, source, row))
-        for shape, row in zip(shapes, rows, strict=True)
-    ]
+    rows = ({key: cells[row] for key, cells in columns.items()} for row in present)
+    fields = [_feature_fields(name, source, row) for row in rows]
+    return list(map(Feature, map(make_valid, shapes), fields))
 
 
 def _feature_fields(name: str, source: LayerSource, row: Mapping[str, Any]) -> dict[str, str]:
     """A row's values under our field names. A review is public, so it keeps no parcel's owner or value."""
-    chosen = {ours: _int_if_whole(row[theirs]) for ours, theirs in source.fields.items()} | dict(
-        source.values
-    )
+    chosen = {ours: int_if_whole(row[theirs]) for ours, theirs in source.fields.items()}
+    chosen.update(source.values)
     others = {key: value for key, value in row.items() if name != PARCELS and snake_case(key) not in chosen}
     return publishers.normalize_fields(chosen | others)
-
-
-def _int_if_whole(value: Any) -> Any:
-    """A whole number as an int. A column with nulls gives them as floats."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def count_rows(source: LayerSource) -> int:

@@ -38,14 +38,12 @@ class _Exclusion:
     label: str
 
 
+_OUTSIDE_ZONES = r"(zone )?(x\b.*|x500|b|c|d|0\.2 pct.*|area not included|ani|open water)"
+_OUTSIDE_LABEL = "FEMA's zones outside the 100-year floodplain, such as Zone X,"
 _EXCLUSIONS = {
     "floodplain": (
-        _Exclusion(
-            _ZONE_FIELDS,
-            r"(zone )?(x\b.*|x500|b|c|d|0\.2 pct.*|area not included|ani|open water)",
-            "FEMA's zones outside the 100-year floodplain, such as Zone X,",
-        ),
-        _Exclusion(("sfhatf",), "f|false", "FEMA's zones outside the 100-year floodplain, such as Zone X,"),
+        _Exclusion(_ZONE_FIELDS, _OUTSIDE_ZONES, _OUTSIDE_LABEL),
+        _Exclusion(("sfhatf",), "f|false", _OUTSIDE_LABEL),
     ),
     "lakes": (
         _Exclusion(_NHD_FIELDS, r"(466|361|378)(\d\d)?(\.0)?|swamp.?marsh|playa|ice.?mass", "marshes"),

@@ -17,7 +17,7 @@ from ..gis.geopackage import is_nested, quote_identifier
 from ..gis.shapes import polygons_only, union
 from ..gis.units import COUNTY_EXTENT_FT
 from ..gis.vectors import Bounds
-from ..model.files import InputFile, with_modified_date
+from ..model.files import REFERENCE_FILE, InputFile, with_modified_date
 from ..model.notes import Note
 from ..model.plan import Feature
 from . import publishers
@@ -60,8 +60,6 @@ class Reference(Protocol):
 
 
 class InMemoryReference:
-    """Reference layers that are all in memory."""
-
     def __init__(
         self,
         layers: Mapping[str, Sequence[Feature]],
@@ -72,10 +70,7 @@ class InMemoryReference:
         self.files = files
         self.notes = notes
         self._layers = layers
-        self._trees = {
-            name: shapely.STRtree([feature.shape for feature in features])
-            for name, features in layers.items()
-        }
+        self._trees = {name: shapely.STRtree([row.shape for row in rows]) for name, rows in layers.items()}
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
         features = self._layers.get(name, ())
@@ -84,11 +79,8 @@ class InMemoryReference:
         return [features[i] for i in sorted(self._trees[name].query(shapely.box(*window), "intersects"))]
 
     def parcels(self, key: str) -> Sequence[Feature]:
-        return [
-            parcel
-            for parcel in self.features(PARCELS)
-            if parcel_key(parcel.fields.get("parcel_number", "")) == key
-        ]
+        parcels = self.features(PARCELS)
+        return [parcel for parcel in parcels if parcel_key(parcel.fields.get("parcel_number", "")) == key]
 
 
 class _MostlyInMemoryReference(InMemoryReference):
@@ -127,9 +119,8 @@ class FileReference:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        return frozenset(
-            [*self.sources, *([COVERAGE] if self._partial_layers or self._unstudied_areas else [])]
-        )
+        has_gaps = self._partial_layers or self._unstudied_areas
+        return frozenset([*self.sources, COVERAGE] if has_gaps else self.sources)
 
     @cached_property
     def outermost_sources(self) -> dict[str, list[LayerSource]]:
@@ -151,13 +142,8 @@ class FileReference:
     @cached_property
     def notes(self) -> tuple[Note, ...]:
         notes = [Note(f"Reference layers left unused: {', '.join(self._unused)}.")] if self._unused else []
-        notes += [
-            Note(
-                f"{_truncation_message(path)} It can show that something is there, but not that nothing is.",
-                True,
-            )
-            for path in self._truncated.values()
-        ]
+        caution = "It can show that something is there, but not that nothing is."
+        notes += [Note(f"{_truncation_message(path)} {caution}", True) for path in self._truncated.values()]
         left_out = (publishers.describe_exclusions(name, columns) for name, columns in self._columns.items())
         return (*notes, *map(Note, filter(None, left_out)))
 
@@ -199,9 +185,8 @@ class FileReference:
     def files(self) -> tuple[InputFile, ...]:
         sources = [source for sources in self.sources.values() for source in sources]
         paths = sorted({part for source in sources for part in _component_files(source.path)})
-        return tuple(
-            with_modified_date(hash_file_cached(f"reference/{path.name}", path), path) for path in paths
-        )
+        files = (hash_file_cached(REFERENCE_FILE + path.name, path) for path in paths)
+        return tuple(map(with_modified_date, files, paths))
 
     def features(self, name: str, window: Bounds | None = None) -> Sequence[Feature]:
         found = [
@@ -310,9 +295,8 @@ def _may_hold_layers(file: Path) -> bool:
 def _known_name(written: str) -> str | None:
     """The reference layer that a name stands for, in the singular or the plural."""
     word = snake_case(written)
-    return _ALIASES.get(word) or next(
-        (name for name in LAYERS_FOUND_BY_NAME if name in (word, f"{word}s", word[:-1])), None
-    )
+    names = (name for name in LAYERS_FOUND_BY_NAME if name in (word, f"{word}s", word[:-1]))
+    return _ALIASES.get(word) or next(names, None)
 
 
 def _truncation_message(path: Path) -> str:

@@ -18,18 +18,12 @@ from ..ordinance.readings import DEFAULT_READINGS, READINGS
 from .sources import FIELD_LABELS, LAYER_PURPOSES, SOURCE_KEYS, LayerSource
 
 COUNTY = "county"
-PATH_KEYS = (
-    "reference",
-    "dem",
-    "official_text",
-    "letter_template",
-    "exhibit_template",
-    "register",
-    "comments",
-    "dwg2dxf",
+_RECORDED_PATHS = (
+    *("reference", "dem", "official_text"),
+    *("letter_template", "exhibit_template", "register", "comments"),
 )
-# A review is passed from hand to hand, so it never names a program to run.
-_RECORDED_PATHS = PATH_KEYS[:-1]
+# A review is passed from hand to hand, so it never records a program to run.
+PATH_KEYS = (*_RECORDED_PATHS, "dwg2dxf")
 _TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names", "sources", "uses")
 FREE_TEXT_KEYS = frozenset(
     ["jurisdiction", "name", "address", "contact", "signer", "signer_title", "copies", *Role]
@@ -145,7 +139,7 @@ def parse_office(table: Mapping[str, Any], folder: Path, source: str) -> Office:
     }
     readings = top.section("readings", READINGS)
     choices = {name: readings.choice(name, READINGS[name].choices) for name in readings}
-    layer_names = top.section("layer_names", tuple(Role))
+    layer_names = top.section("layer_names", tuple(Role)).values
     sources, uses = top.section("sources", LAYER_PURPOSES), top.section("uses", None)
     paths: dict[str, Any] = {key: _read_path(top, key, folder) for key in PATH_KEYS}
     return Office(
@@ -153,21 +147,18 @@ def parse_office(table: Mapping[str, Any], folder: Path, source: str) -> Office:
         dem_units=top.choice("dem_units", ("ft", "m")) if "dem_units" in top else None,
         jurisdiction=_read_jurisdiction(top.values.get("jurisdiction")),
         extent_ft=_read_extent(top),
-        letterhead=_read_letterhead(
-            top.section("letterhead", [item.name for item in fields(Letterhead)]), folder
-        ),
+        letterhead=_read_letterhead(top, folder),
         screening=Screening(**{key: _read_number(screening, key) for key in screening}),
         figures={**COUNTY_FIGURES, **changed},
         readings=DEFAULT_READINGS | choices,
-        layer_names={
-            role: tuple(_join_lines(names).splitlines()) for role, names in layer_names.values.items()
-        },
+        layer_names={role: tuple(_join_lines(names).splitlines()) for role, names in layer_names.items()},
         sources={name: _read_source(sources, name, folder) for name in sources},
         uses={word: LandUse(uses.choice(word, tuple(LandUse))) for word in uses},
     )
 
 
-def _read_letterhead(keys: Keys, folder: Path) -> Letterhead:
+def _read_letterhead(top: Keys, folder: Path) -> Letterhead:
+    keys = top.section("letterhead", [item.name for item in fields(Letterhead)])
     if not re.fullmatch(r"[1-9]\d{0,2}", str(keys.values.get("reply_days", 1)).strip()):
         raise keys.value_error("reply_days", "Give a number of days, from 1 to 999.")
     texts = {key: _join_lines(value) for key, value in keys.values.items() if key != "logo"}
@@ -191,9 +182,8 @@ def _read_path(keys: Keys, key: str, folder: Path) -> Path | None:
     if (value := keys.values.get(key)) is None:
         return None
     if not isinstance(value, str) or not value.isprintable():
-        raise keys.error(
-            key, f"is {value!r}, which is not a path. Write it in single quotes, which keep backslashes."
-        )
+        remedy = "Write it in single quotes, which keep backslashes."
+        raise keys.error(key, f"is {value!r}, which is not a path. {remedy}")
     return folder / Path(value.replace("\\", "/")).expanduser()
 
 

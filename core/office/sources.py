@@ -23,9 +23,8 @@ class LayerSource:
     def as_table(self, path: str = "") -> dict[str, Any]:
         """The source as the office file has it, with `path` in place of its own if given."""
         table = vars(self) | {"path": path or str(self.path.absolute())}
-        return {
-            key: dict(value) if isinstance(value, Mapping) else value for key, value in table.items() if value
-        }
+        table |= {"fields": dict(self.fields), "values": dict(self.values)}
+        return {key: value for key, value in table.items() if value}
 
 
 @dataclass(frozen=True)
@@ -133,10 +132,11 @@ def guess_fields(name: str, columns: Iterable[str]) -> dict[str, str]:
     return guesses
 
 
-def parcel_key(number: object) -> str:
-    """A parcel number without its punctuation, for matching.
+def int_if_whole(value: Any) -> Any:
+    """A whole number as an int. A column with nulls gives them as floats."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
-    A field of numbers has lost its leading zeros, and may have gained a decimal point.
-    """
-    whole = int(number) if isinstance(number, float) and number.is_integer() else number
-    return "".join(filter(str.isalnum, str(whole))).upper().lstrip("0")
+
+def parcel_key(number: object) -> str:
+    """A parcel number for matching: no punctuation, nor the leading zeros that a field of numbers loses."""
+    return "".join(filter(str.isalnum, str(int_if_whole(number)))).upper().lstrip("0")

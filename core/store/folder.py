@@ -12,6 +12,7 @@ from ..base.locks import read_lock
 from ..model.findings import Finding
 from ..model.review import FINDING_LAYERS, FORMAT, MAP_LAYERS, REVIEW_GPKG, REVIEW_JSON, Review
 from ..ordinance.catalog import OFFICIAL_URL
+from .inputs import REVIEW_AGAIN
 from .map_layers import read_layers
 from .migrations import migrate_review
 from .serialization import deserialize, serialize
@@ -57,7 +58,9 @@ def check_is_review(folder: Path) -> None:
 def load_review(folder: Path, *, with_shapes: bool = True) -> Review:
     """Open a saved review. Without `with_shapes`, its GeoPackage is left unread."""
     with read_lock(folder, REVIEW_JSON):
-        return _read_review(folder, with_shapes)
+        check_is_review(folder)
+        review = _read_json(folder / REVIEW_JSON)
+        return _with_layers(review, folder / REVIEW_GPKG) if with_shapes else review
 
 
 def try_load_review(folder: Path) -> Review | None:
@@ -68,28 +71,26 @@ def try_load_review(folder: Path) -> Review | None:
         return None
 
 
-def _read_review(folder: Path, shapes: bool) -> Review:
-    path = folder / REVIEW_JSON
-    check_is_review(folder)
-    remedy = "Review the submission again into this folder; its decisions are kept."
+def _read_json(path: Path) -> Review:
     try:
         document = json.loads(path.read_text("utf-8-sig"))
         if document["format"] > FORMAT:
             raise NewerVersionError(path)
-        review = deserialize(Review, migrate_review(document))
+        return deserialize(Review, migrate_review(document))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, ArithmeticError) as error:
-        raise InputError(f"{path} cannot be read ({error}). {remedy}") from error
-    if not shapes:
-        return review
+        raise InputError(f"{path} cannot be read ({error}). {REVIEW_AGAIN}") from error
+
+
+def _with_layers(review: Review, path: Path) -> Review:
     try:
-        with (folder / REVIEW_GPKG).open("rb") as start:
+        with path.open("rb") as start:
             if start.read(6) != b"SQLite":
                 raise ValueError("it is not a GeoPackage")
-        layers = read_layers(folder / REVIEW_GPKG, MAP_LAYERS)
+        layers = read_layers(path, MAP_LAYERS)
         if "site" not in layers:
             raise ValueError("it has no site")
     except (OSError, ValueError) as error:
-        raise InputError(f"{folder / REVIEW_GPKG} cannot be read ({error}). {remedy}") from error
+        raise InputError(f"{path} cannot be read ({error}). {REVIEW_AGAIN}") from error
     features = (feature for name in FINDING_LAYERS.values() for feature in layers.get(name, ()))
     shapes_by_rule = {feature.fields["rule"]: feature.shape for feature in features}
     findings = tuple(replace(finding, shape=shapes_by_rule.get(finding.rule)) for finding in review.findings)

@@ -11,6 +11,7 @@ from ..base.errors import InputError
 SUBMISSION_FOLDER = "submission"
 _OFFICIAL_TEXT = "official_text"
 MAX_UNPACKED_BYTES = 8 * 2**30
+REVIEW_AGAIN = "Review the submission again into this folder; its decisions are kept."
 
 
 def write_inputs(path: Path, received: Mapping[str, Path], official_text: Path | None) -> None:
@@ -35,7 +36,7 @@ def unpack_zip(path: Path, scratch: Path, remedy: str) -> None:
 
 def unpack_inputs(path: Path, scratch: Path, given: Sequence[str]) -> tuple[tuple[Path, ...], Path | None]:
     """Unpack inputs.zip. Returns the submission, named as it was first given, and any official text."""
-    unpack_zip(path, scratch, "Review the submission again into this folder; its decisions are kept.")
+    unpack_zip(path, scratch, REVIEW_AGAIN)
     files = tuple(scratch / SUBMISSION_FOLDER / PureWindowsPath(name).name for name in given)
     submission = files if all(file.is_file() for file in files) else (scratch / SUBMISSION_FOLDER,)
     return submission, next((scratch / _OFFICIAL_TEXT).glob("*"), None)

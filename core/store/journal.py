@@ -76,7 +76,6 @@ class Journal:
         return decisions
 
     def subset(self, names: Collection[str]) -> "Journal":
-        """A journal of just the entries with those names."""
         return Journal({name: entry for name, entry in self.entries.items() if name in names})
 
     def merge(self, other: "Journal") -> "Journal":

@@ -123,7 +123,6 @@ class RegisterIndex:
         return self._execute("SELECT fid, parcel_number FROM cases WHERE parcel_number != ''").fetchall()
 
     def damaged_folders(self) -> list[str]:
-        """The folders that could not be read."""
         return [folder for (folder,) in self._execute("SELECT folder FROM rounds WHERE plan = ''")]
 
     def sites(self) -> Mapping[int, bytes]:

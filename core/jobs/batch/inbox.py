@@ -20,7 +20,7 @@ from ...intake.submission import open_submission
 from ...model.files import printable_name
 from ...model.notes import Note
 from ...store.batch_record import read_batch_record
-from .loose_files import FileGroup, NameKey, group_loose_files, name_key
+from .loose_files import FileGroup, NameKey, OfficeNames, group_loose_files, name_key
 
 _MULTILAYER_SUFFIXES = (".gpkg", ".geojson", ".json", ".kml", ".kmz", ".dxf")
 _LAYER_SUFFIXES = (*SHAPEFILE_SUFFIXES, *RASTER_SUFFIXES, *_MULTILAYER_SUFFIXES)
@@ -42,12 +42,11 @@ class InboxItem:
     remarks: tuple[Note, ...] = ()
 
     def with_remark(self, text: str, prominent: bool = True) -> "InboxItem":
-        """A copy with one more remark."""
         return replace(self, remarks=(*self.remarks, Note(text, prominent)))
 
 
 def read_inbox(
-    inbox: Path, out: Path, own_files: Collection[Path], office_names: Mapping[str, Sequence[str]]
+    inbox: Path, out: Path, own_files: Collection[Path], office_names: OfficeNames
 ) -> tuple[list[InboxItem], list[Note]]:
     """The submissions in order of name, and notes on what else lies there. `own_files` are the office's."""
     try:
@@ -142,10 +141,7 @@ def _without_sidecars(files: Iterable[Path]) -> list[Path]:
 
 
 def _group_files(
-    files: Sequence[Path],
-    others: Collection[NameKey],
-    office_names: Mapping[str, Sequence[str]],
-    inbox_name: str,
+    files: Sequence[Path], others: Collection[NameKey], office_names: OfficeNames, inbox_name: str
 ) -> tuple[list[InboxItem], dict[NameKey, InboxItem]]:
     """The submissions that files make up, and those of them that are loose layers short of a whole plan."""
 
@@ -197,15 +193,13 @@ def _warn_of_strays(arrivals: Sequence[InboxItem], fragments: Mapping[NameKey, I
         for length in range(1, len(key) + 1):
             if key[:length] in names:
                 strays[key[:length]] += stray.paths
-    return [
-        arrival.with_remark(
-            f"Named like it, but not read with it: {_list_names(near)}. "
-            "If they belong together, put them in one folder."
-        )
-        if arrival.key not in incomplete and (near := strays.get(name_key(arrival.name)))
-        else arrival
-        for arrival in arrivals
-    ]
+    warned = []
+    for arrival in arrivals:
+        if arrival.key not in incomplete and (near := strays.get(name_key(arrival.name))):
+            cause = f"Named like it, but not read with it: {_list_names(near)}."
+            arrival = arrival.with_remark(f"{cause} If they belong together, put them in one folder.")
+        warned.append(arrival)
+    return warned
 
 
 def _attach_other_files(

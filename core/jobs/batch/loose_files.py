@@ -12,6 +12,7 @@ from ...intake.layers.names import parse_layer_name
 from ...model.plan import Role
 
 NameKey = tuple[str, ...]  # the words of a project's name, in lower case
+OfficeNames = Mapping[str, Sequence[str]]  # the office's own names for layers, by role
 
 _WORD = re.compile(r"\d+|[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+")
 _CAD_LAYER = re.compile(r"(?i)(?<![a-z])[cvl]-[a-z]{4}(?![a-z])")
@@ -43,11 +44,8 @@ def name_key(name: str) -> NameKey:
     return tuple(word.casefold() for word in _WORD.findall(unicodedata.normalize("NFC", name)))
 
 
-def group_loose_files(stems: Iterable[str], office_names: Mapping[str, Sequence[str]]) -> list[FileGroup]:
-    """Sort files' stems into projects.
-
-    `oak_drive_site` may be Oak Drive's site or a layer of Oak's, so the other names decide.
-    """
+def group_loose_files(stems: Iterable[str], office_names: OfficeNames) -> list[FileGroup]:
+    """Sort stems into projects. `oak_drive_site` may be Oak Drive's or Oak's, so the other names decide."""
     splits = {stem: _splits(stem, office_names) for stem in sorted(stems)}
     roles_by_key: dict[NameKey, list[Role | None]] = defaultdict(list)
     for readings in splits.values():
@@ -73,24 +71,19 @@ def group_loose_files(stems: Iterable[str], office_names: Mapping[str, Sequence[
         starts = [words[:length] for length in range(len(words), 0, -1)]
         # Among files that are named for their roles alone, contours.shp is one more layer.
         members[next((key for key in (*starts, ()) if key in members), words)].append(stem)
-    return [
-        FileGroup(
-            key,
-            splits[member_stems[0]][key].name if splits[member_stems[0]] else member_stems[0],
-            tuple(sorted(member_stems)),
-            _is_complete([splits[stem][key].role for stem in member_stems if splits[stem]]),
-        )
-        for key, member_stems in members.items()
-    ]
+    groups = []
+    for key, names in members.items():
+        name = splits[names[0]][key].name if splits[names[0]] else names[0]
+        roles = [splits[stem][key].role for stem in names if splits[stem]]
+        groups.append(FileGroup(key, name, tuple(sorted(names)), _is_complete(roles)))
+    return groups
 
 
 def _is_complete(roles: Sequence[Role | None]) -> bool:
     return Role.DISTURBED in roles and (Role.SITE in roles or Role.PARCELS in roles)
 
 
-def _is_spare_layer(
-    stem: str, complete: Collection[NameKey], office_names: Mapping[str, Sequence[str]]
-) -> bool:
+def _is_spare_layer(stem: str, complete: Collection[NameKey], office_names: OfficeNames) -> bool:
     """Whether the only role in a name is part of its project's, as in lot_12_contours."""
     words = name_key(stem)
     length = next((n for n in range(len(words), 0, -1) if words[:n] in complete), None)
@@ -114,7 +107,7 @@ def _rejoin(members: dict[NameKey, list[str]], splits: Mapping[str, Mapping[Name
                 members[key] += members.pop(other)
 
 
-def _splits(stem: str, office_names: Mapping[str, Sequence[str]]) -> dict[NameKey, _Split]:
+def _splits(stem: str, office_names: OfficeNames) -> dict[NameKey, _Split]:
     """What is left of a name when each run of words that could name a role is taken out."""
     stem = unicodedata.normalize("NFC", stem)
     words = list(_WORD.finditer(stem))
@@ -130,9 +123,7 @@ def _splits(stem: str, office_names: Mapping[str, Sequence[str]]) -> dict[NameKe
     return found
 
 
-def _role_of(
-    text: str, words: Sequence[str], office_names: Mapping[str, Sequence[str]]
-) -> tuple[bool, Role | None]:
+def _role_of(text: str, words: Sequence[str], office_names: OfficeNames) -> tuple[bool, Role | None]:
     """Whether the text names a kind of layer and nothing else, and the role where that is settled."""
     for role, names in office_names.items():
         if any(snake_case(name) == snake_case(text) or _fits_pattern(text, name) for name in names):

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from shapely.geometry.base import BaseGeometry
+
 from ...base.errors import (
     CanceledError,
     ChoiceNeededError,
@@ -99,7 +101,7 @@ class _Choices:
 
 
 def run_serially(shared: BatchContext, jobs: Sequence[BatchJob], progress: Progress) -> Iterator[JobResult]:
-    """Do the jobs in this thread."""
+    """Do the jobs one by one, in this thread."""
     for number, job in enumerate(jobs):
         progress.step(number / len(jobs), f"{number + 1:,} of {len(jobs):,}: {job.folder.name}")
         yield run_job(shared, job, Progress(is_canceled=progress.is_canceled))
@@ -139,7 +141,7 @@ def unchanged_result(job: BatchJob, office: Office, data: OfficeFingerprint) -> 
         if saved is None or not has_applied_journal(job.folder, saved):
             return None
         site = vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes[0]
-        done = _job_result(job, saved, site.wkb, _reviewer_choices(saved, job))
+        done = _job_result(job, saved, site, _reviewer_choices(saved, job))
     except Exception:  # noqa: BLE001 - reviewing it again mends the fault or reports it
         return None
     return replace(done, result=replace(done.result, unchanged=True))
@@ -169,7 +171,7 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
         except InputError:
             pass  # its files are damaged, so it is reviewed from the inbox
         else:
-            return _job_result(job, review, _site_wkb(review), _reviewer_choices(review, job))
+            return _job_result(job, review, review.layers["site"][0].shape, _reviewer_choices(review, job))
     files = submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
     saved = try_load_review(job.folder)
     choices = _reviewer_choices(saved, job) if saved else _Choices()
@@ -188,7 +190,7 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
     review = review_into(job.folder, request, reference=shared.reference, is_indexed=True, progress=progress)
     source, outputs = inputs_digest(files, job.row, shared.data, review), _outputs_in(job.folder)
     write_stamp(job.folder, BatchStamp(source, review_digest(review), outputs, choices.facts, choices.lapsed))
-    return _job_result(job, review, _site_wkb(review), choices)
+    return _job_result(job, review, review.layers["site"][0].shape, choices)
 
 
 def _reviewer_choices(saved: Review, job: BatchJob) -> _Choices:
@@ -205,15 +207,11 @@ def _outputs_in(folder: Path) -> tuple[str, ...]:
     return tuple(name for name in _OUTPUTS if (folder / name).is_file() and (folder / name).stat().st_size)
 
 
-def _site_wkb(review: Review) -> bytes:
-    return bytes(review.layers["site"][0].shape.wkb)
-
-
 def _file_names(job: BatchJob) -> str:
     return ", ".join(printable_name(path.name) for path in job.paths)
 
 
-def _job_result(job: BatchJob, review: Review, site: bytes, choices: _Choices) -> JobResult:
+def _job_result(job: BatchJob, review: Review, site: BaseGeometry, choices: _Choices) -> JobResult:
     remarks = job.remarks
     if choices.text:
         remarks += (Note(f"The reviewer's own choices were kept: {choices.text}."),)
@@ -229,4 +227,4 @@ def _job_result(job: BatchJob, review: Review, site: bytes, choices: _Choices) -
         remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
     headline = summarize_review(review, *next_step(review, read_journal(job.folder)))
     result = BatchResult(job.folder.name, _file_names(job), headline, "", remarks, job.extras)
-    return JobResult(result, site if review.located else None)
+    return JobResult(result, site.wkb if review.located else None)

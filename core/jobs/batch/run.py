@@ -100,25 +100,24 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
         refresh_index(office.register, progress.part(0, 0))
     with write_lock(out), SiteShapes() as shapes:
 
-        def keep(done: JobResult) -> None:
-            results[done.result.submission] = done.result
-            if done.site:
-                shapes.put(done.result.submission, done.site)
+        def keep(answers: Iterable[JobResult]) -> None:
+            for done in answers:
+                results[done.result.submission] = done.result
+                if done.site:
+                    shapes.put(done.result.submission, done.site)
 
         for number, (arrival, job) in enumerate(zip(arrivals, jobs, strict=True)):
             progress.step(0.05 * number / len(jobs), "Looking for what has changed")
             problem = joined.rows[arrival.key].problem if arrival.key in joined.rows else None
             if done := refusal_result(job, problem) if problem else unchanged_result(job, office, data):
-                keep(done)
+                keep([done])
         if waiting := [job for job in jobs if job.folder.name not in results]:
             progress.step(0.05, "Reading the reference layers")
             shared = BatchContext(office, data, files.load_into_memory())
             _mark_unfinished(request, folders, shapes)
-            for done in runner(shared, waiting, progress.part(0.05, 0.97)):
-                keep(done)
+            keep(runner(shared, waiting, progress.part(0.05, 0.97)))
             if again := _jobs_with_new_history(office, jobs, results):
-                for done in runner(shared, again, progress.part(0.97, 0.97)):
-                    keep(done)
+                keep(runner(shared, again, progress.part(0.97, 0.97)))
         progress.step(0.97, "Writing the summary")
         ordered = tuple(results[job.folder.name] for job in jobs)
         notes += [*table.notes, *joined.notes, *_omission_notes(ordered, folders, arrivals, out)]

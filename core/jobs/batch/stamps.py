@@ -64,7 +64,6 @@ def _file_records(files: Iterable[InputFile]) -> list[dict[str, Any]]:
 
 
 def submission_files(paths: Iterable[Path]) -> tuple[InputFile, ...]:
-    """The name, hash and size of each of a submission's files."""
     try:
         return tuple(hash_file(name, path) for name, path in received_files(list(paths)).items())
     except OSError as error:

@@ -13,8 +13,6 @@ from .loose_files import name_key
 
 @dataclass
 class RowMatches:
-    """The table's rows, matched to the submissions."""
-
     rows: dict[str, ApplicationRow] = field(default_factory=dict)  # by arrival
     unmatched: list[ApplicationRow] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
