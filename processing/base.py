@@ -47,7 +47,7 @@ if TYPE_CHECKING:
 
     from ..core.office.settings import Office
 
-STYLES = Path(__file__).parents[1] / "styles"
+STYLES_FOLDER = Path(__file__).parents[1] / "styles"
 Outputs = dict[str, Any]
 _OUTPUT_TYPES = {
     "number": QgsProcessingOutputNumber,
@@ -65,7 +65,7 @@ _FIELD_TYPES = {
 
 
 def plugin_icon() -> QIcon:
-    return QIcon(str(STYLES / "icon.svg"))
+    return QIcon(str(STYLES_FOLDER / "icon.svg"))
 
 
 class FileOrFolder(QgsProcessingParameterFile):

@@ -1,4 +1,5 @@
 import sys
+from typing import Any
 
 from qgis.core import (
     Qgis,
@@ -63,18 +64,9 @@ class ClosedWatersheds(Algorithm):
         if (dem := office.dem) is None:
             raise InputError("No elevation model was given. Choose one here, or in QGIS's options.")
         criteria = watershed_criteria(office, run.number("CURVE_NUMBER"))
-        z_units = office.dem_units if units == _FROM_THE_FILE else units
-        culverts, roads = run.path("CULVERTS"), run.path("ROADS")
-        summary = run_in_own_thread(
-            map_closed_watersheds,
-            dem,
-            out,
-            criteria,
-            z_units=z_units,
-            culverts=culverts,
-            roads=roads,
-            progress=run.progress,
-        )
+        extra: dict[str, Any] = {"culverts": run.path("CULVERTS"), "roads": run.path("ROADS")}
+        extra["z_units"] = office.dem_units if units == _FROM_THE_FILE else units
+        summary = run_in_own_thread(map_closed_watersheds, dem, out, criteria, progress=run.progress, **extra)
         run.feedback.pushInfo(
             f"Closed watersheds: {summary.watersheds:,}, of which {summary.outermost:,} are outermost."
         )

@@ -44,7 +44,7 @@ class ExhibitDraft:
 
     page_set: PageSet
     review: Review
-    heading: TitleBlockFields
+    title_block: TitleBlockFields
     unabridged: Exhibit  # with the words that a slide leaves out
 
 
@@ -72,9 +72,9 @@ def draft_exhibit(
 
     template, family, imagery = run_on_main_thread(ask_qgis, canceled)
     number, name = options.number.strip() or "1", office.get("letterhead", {}).get("name", "")
-    heading = TitleBlockFields(number, options.hearing_date, options.preparer.strip(), name, imagery)
-    in_full = build_exhibit(source, heading)
-    exhibit = build_exhibit(source, heading, brief=True) if paper is PaperSize.SLIDE else in_full
+    fields = TitleBlockFields(number, options.hearing_date, options.preparer.strip(), name, imagery)
+    in_full = build_exhibit(source, fields)
+    exhibit = build_exhibit(source, fields, brief=True) if paper is PaperSize.SLIDE else in_full
     frames = template.frames if template else default_frames(paper)
 
     def relief(terrain: Path, views: Sequence[MapView]) -> Relief | None:
@@ -82,7 +82,7 @@ def draft_exhibit(
 
     pages = paginate(with_backdrops(exhibit, scratch), frames, create_typesetter(family, paper.sizes), relief)
     page_set = PageSet(pages, family, paper.sizes, template)
-    return ExhibitDraft(page_set, replace(source.review, layers={}), heading, in_full)
+    return ExhibitDraft(page_set, replace(source.review, layers={}), fields, in_full)
 
 
 def _imagery_name(layer: QgsMapLayer) -> str:

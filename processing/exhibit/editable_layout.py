@@ -64,7 +64,7 @@ def add_prepared_layout(prepared: PreparedLayout) -> QgsPrintLayout:
         shutil.rmtree(folder, ignore_errors=True)
         raise
     manager = project.layoutManager()
-    title = f"Exhibit {draft.heading.number}: {draft.unabridged.words['project'][:60]}"
+    title = f"Exhibit {draft.title_block.number}: {draft.unabridged.words['project'][:60]}"
     names = (f"{title} ({number})" if number > 1 else title for number in count(1))
     layout.setName(next(name for name in names if manager.layoutByName(name) is None))
     layout.setCustomProperty(_DATA_PROPERTY, next(iter(layers.by_key.values())).id())

@@ -48,7 +48,7 @@ from ...core.outputs.exhibit.items import (
 )
 from ...core.outputs.exhibit.map_margins import LEGEND_PADDING_MM
 from ...core.outputs.exhibit.views import PageBox
-from ..base import STYLES
+from ..base import STYLES_FOLDER
 from ..geometry import county_crs
 from .fonts import escape_label, text_format
 from .layers import LayoutLayers
@@ -224,7 +224,7 @@ class LayoutBuilder:
 
     def _add_north_arrow(self, arrow: NorthArrowItem) -> None:
         layout_item = QgsLayoutItemPicture(self.layout)
-        embedded = b64encode((STYLES / "north.svg").read_bytes()).decode()
+        embedded = b64encode((STYLES_FOLDER / "north.svg").read_bytes()).decode()
         layout_item.setPicturePath(f"base64:{embedded}", Qgis.PictureFormat.SVG)
         layout_item.setPictureAnchor(QgsLayoutItem.ReferencePoint.Middle)
         layout_item.setLinkedMap(self.layout.itemById(self.item_id(arrow.map_name)))

@@ -72,9 +72,9 @@ def write_exhibit(
 def _packet_pages(drafts: Sequence[ExhibitDraft], paper: PaperSize) -> list[PageSet]:
     """The drafts' pages after a contents page, all numbered."""
     first = drafts[0]
-    entries = [(draft.heading.number, draft.review, len(draft.page_set.pages)) for draft in drafts]
+    entries = [(draft.title_block.number, draft.review, len(draft.page_set.pages)) for draft in drafts]
     setter = create_typesetter(first.page_set.family, paper.sizes)
-    contents = replace(first.page_set, pages=contents_pages(entries, first.heading, paper, setter))
+    contents = replace(first.page_set, pages=contents_pages(entries, first.title_block, paper, setter))
     parts = [contents, *(draft.page_set for draft in drafts)]
     pages = [(part, page) for part in parts for page in part.pages]
     return [

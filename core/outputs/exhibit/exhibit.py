@@ -33,7 +33,7 @@ class ExhibitSource:
     terrain: Path | None
 
 
-def build_exhibit(source: ExhibitSource, heading: TitleBlockFields, *, brief: bool = False) -> Exhibit:
+def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: bool = False) -> Exhibit:
     """Build every sheet that the review has something for. `brief` gives the fewer words of slides."""
     review, scene = source.review, ExhibitScene(source.review, brief)
     sheets = (
@@ -50,17 +50,17 @@ def build_exhibit(source: ExhibitSource, heading: TitleBlockFields, *, brief: bo
     words = {
         "project": " ".join(review.title.split()),
         "permit": str(review.facts.permit_number or ""),
-        "exhibit": heading.number,
-        "hearing": format_date(heading.hearing) if heading.hearing else "",
-        "preparer": heading.preparer or heading.office or "",
-        "office": heading.office,
+        "exhibit": fields.number,
+        "hearing": format_date(fields.hearing) if fields.hearing else "",
+        "preparer": fields.preparer or fields.office or "",
+        "office": fields.office,
         "place": review.municipality or "",
-        "notes": _brief_notes(review, heading) if brief else _notes(review, heading),
+        "notes": _brief_notes(review, fields) if brief else _notes(review, fields),
     }
     return Exhibit(words, review.located, scene.ground, scene.locator, tuple(filter(None, sheets)))
 
 
-def _notes(review: Review, heading: TitleBlockFields) -> str:
+def _notes(review: Review, fields: TitleBlockFields) -> str:
     """The title block's statement, coordinate system and sources."""
 
     def format_day(when: str) -> str:
@@ -76,7 +76,7 @@ def _notes(review: Review, heading: TitleBlockFields) -> str:
         sources.append(f"application of {format_date(applied)}")
     sources += [] if maps is None else [with_date("office's maps", maps)]
     sources += [with_date("DEM", f.modified) for f in review.inputs if f.name.startswith(TERRAIN_FILE)]
-    sources += [f"imagery, {shorten(heading.imagery, 40)}"] if heading.imagery else []
+    sources += [f"imagery, {shorten(fields.imagery, 40)}"] if fields.imagery else []
     local_grid = "the drawing's own, in feet; not located, and north is assumed"
     crs = f"{COUNTY_CRS_NAME}, {COUNTY_CRS}" if review.located else local_grid
     return (
@@ -85,13 +85,13 @@ def _notes(review: Review, heading: TitleBlockFields) -> str:
     )
 
 
-def _brief_notes(review: Review, heading: TitleBlockFields) -> str:
+def _brief_notes(review: Review, fields: TitleBlockFields) -> str:
     plan, maps = _file_dates(review)
     sources = [f"plan {plan or 'undated'}"]
     sources += [] if maps is None else [f"maps {maps or 'undated'}"]
     sources.append(f"{'DEM read' if review.terrain else 'review'} {review.reviewed_at[:10]}")
     crs = f"WISCRS Dane, {COUNTY_CRS}" if review.located else "Local grid, north assumed"
-    imagery = f" Image: {shorten(heading.imagery, 14)}" if heading.imagery else ""
+    imagery = f" Image: {shorten(fields.imagery, 14)}" if fields.imagery else ""
     return f"This is not a survey. {crs}.{imagery}\nSources: {'; '.join(sources)}."
 
 

@@ -45,7 +45,7 @@ def _contents_table(entries: Sequence[ContentsEntry], first_page: int) -> Table:
 
 
 def contents_pages(
-    entries: Sequence[ContentsEntry], heading: TitleBlockFields, paper: PaperSize, setter: Typesetter
+    entries: Sequence[ContentsEntry], fields: TitleBlockFields, paper: PaperSize, setter: Typesetter
 ) -> list[LayoutPage]:
     sizes = setter.sizes
     if paper is not PaperSize.SLIDE:  # a page with no map has room for larger type
@@ -56,8 +56,8 @@ def contents_pages(
     room = PageBox(0, 0, width, height).inset(14, 12)
     title = room._replace(height=line_height_mm(sizes.title_pt))
     about = [format_count(len(entries), "exhibit") + "."]
-    about += [f"Hearing of {format_date(heading.hearing)}."] if heading.hearing else []
-    about += [f"Prepared by {name}."] if (name := heading.preparer or heading.office) else []
+    about += [f"Hearing of {format_date(fields.hearing)}."] if fields.hearing else []
+    about += [f"Prepared by {name}."] if (name := fields.preparer or fields.office) else []
     about.append(f"Each review {DISCLAIMER_ENDING}")
     lines, pt = setter.fit(" ".join(about), room.width, 3 * line_height_mm(sizes.body_pt), sizes.body_pt)
     lead = PageBox(room.x, title.bottom + 4, room.width, len(lines) * line_height_mm(pt))

@@ -133,9 +133,8 @@ class ExhibitScene(MapScene):
         if area.is_empty:
             return []
         screening = Screening(**self.review.settings.office.get("screening", {}))
-        cut = shapely.box(*padded_bounds(self.ground, screening.reach_ft + _SAVED_MARGIN_FT)).boundary.buffer(
-            1
-        )
+        saved = shapely.box(*padded_bounds(self.ground, screening.reach_ft + _SAVED_MARGIN_FT))
+        cut = saved.boundary.buffer(1)
         return [
             map_layer(f"{key}_inside", [area]),
             map_layer(f"{key}_edge", [difference(area.boundary, cut)]),

@@ -47,9 +47,8 @@ def typeset_table(table: Table, width: float, setter: Typesetter) -> TypesetTabl
         depth = max(map(len, wrapped))
         for start in range(0, depth, _MOST_LINES):
             texts = tuple("\n".join(lines[start : start + _MOST_LINES]) for lines in wrapped)
-            yield TableItemRow(
-                texts, min(depth - start, _MOST_LINES) * line_height_mm(pt), tuple(bold), shaded
-            )
+            height = min(depth - start, _MOST_LINES) * line_height_mm(pt)
+            yield TableItemRow(texts, height, tuple(bold), shaded)
 
     def group(row: Row) -> tuple[TableItemRow, ...]:
         whole = [width - 2 * padding - gutter]
@@ -176,11 +175,8 @@ class _Flow:
             self._make_room(kept_together * line_height_mm(pt) + 2 * padding)
             most = max(1, int((self._room - 2 * padding) / line_height_mm(pt) + 1e-6))
             box = self._take_box(len(lines[:most]) * line_height_mm(pt) + 2 * padding)
-            name = self._item_name("text")
-            self.pages[-1].items.append(
-                TextItem(name, box, lines[:most], pt, bold, color=color, padding=padding)
-            )
-            lines = lines[most:]
+            name, taken, lines = self._item_name("text"), lines[:most], lines[most:]
+            self.pages[-1].items.append(TextItem(name, box, taken, pt, bold, color=color, padding=padding))
         self._under_heading = bold
 
     def table(self, table: Table) -> None:

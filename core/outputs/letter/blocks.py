@@ -75,9 +75,8 @@ def runoff_xml(review: Review) -> str:
     total = review.runoff.total if review.runoff else None
     if total is None or all(storm.increase.volume_cuft is None for storm in total.storms):
         return ""
-    table = storms_table(total).select(
-        "Rain, in", "Peak before, cfs", "Peak after, cfs", "Volume added, cu ft"
-    )
+    headings = ("Rain, in", "Peak before, cfs", "Peak after, cfs", "Volume added, cu ft")
+    table = storms_table(total).select(*headings)
     stops = "".join(f'<w:tab w:val="right" w:pos="{twips}"/>' for twips in (2200, 4300, 6400, 9360))
     lines = [_TAB.join(run_xml(heading, bold=True) for heading in table.headings)]
     lines += [_TAB.join(map(run_xml, row.cells)) for row in table.rows]

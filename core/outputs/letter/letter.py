@@ -48,7 +48,7 @@ class Letter:
 
 def letter_docx(letter: Letter, office: Office) -> bytes:
     """Fill in the office's template, or ours, and return the Word file."""
-    review, comments = letter.review, letter.comments
+    review, comments, count = letter.review, letter.comments, len(letter.comments)
     parts, logo = with_logo(_read_template(office), office.letterhead.logo)
     map_xml = ""
     if comments:
@@ -78,9 +78,7 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
     sections |= {kind.value: kind is letter.kind for kind in LetterKind}
     fields = letter_fields(review, office, letter.kind.label, letter.signer) | {
         "reply_by": format_date(letter.reply_by),
-        "these_comments": f"the {len(comments)} comments below"
-        if len(comments) != 1
-        else "the comment below",
+        "these_comments": "the comment below" if count == 1 else f"the {count} comments below",
         "letter_fee": format_money(review.figures["fee_preliminary_letter"]),
         "letter_credit": format_money(review.figures["fee_letter_credit"]),
     }

@@ -25,9 +25,7 @@ def ledger_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
     if review.surfaces and not scene.brief:
         blocks += [surfaces_table(review), aside(ROUNDING_NOTE)]
     labels = {style.key: style.label for style in styles_of("impervious")}
-    notes = (
-        [] if scene.brief else [area_note(labels[feature.fields["part"]], feature) for feature in features]
-    )
+    notes = [] if scene.brief else [area_note(labels[part.fields["part"]], part) for part in features]
     return scene.sheet("ledger", "Impervious ledger", scene.base_map(*labels, "building"), notes, blocks)
 
 

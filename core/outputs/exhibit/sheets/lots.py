@@ -21,9 +21,7 @@ def lots_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
     blocks: list[Block] = [heading("Areas in square feet"), replace(table, rows=shown)]
     if len(shown) < len(rows):
         blocks.append(aside(f"The report lists {len(rows) - len(shown)} more."))
-    lots = [lot for lot in scene.features("lots") if lot.fields.get("name")][:_MOST_NAMED]
-    notes = [
-        Callout(TextKind.SQUARE, lot.fields["name"].removeprefix("Lot ")[:12], lot.shape) for lot in lots
-    ]
+    lots = [(name, lot.shape) for lot in scene.features("lots") if (name := lot.fields.get("name"))]
+    notes = [Callout(TextKind.SQUARE, name.removeprefix("Lot ")[:12], shape) for name, shape in lots]
     layers = scene.base_map("disturbed", "kept", "proposed", "building")
-    return scene.sheet("lots", "Lot by lot", layers, notes, blocks)
+    return scene.sheet("lots", "Lot by lot", layers, notes[:_MOST_NAMED], blocks)

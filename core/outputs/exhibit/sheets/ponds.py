@@ -26,11 +26,8 @@ def ponds_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
     if check is None or not check.ponds:
         return None
     ponds, floods = scene.features("ponds"), scene.features("pond_flood")
-    near = [
-        building
-        for building in scene.features("buildings")
-        if any(pond.shape.distance(building.shape) <= _NEAR_FT for pond in ponds)
-    ][:_MOST_NAMED]
+    buildings = scene.features("buildings")
+    near = [b for b in buildings if any(p.shape.distance(b.shape) <= _NEAR_FT for p in ponds)][:_MOST_NAMED]
     notes = [_level_note(flood, f"{FLOOD_YEARS}-year level", "level_ft") for flood in floods[:_MOST_NAMED]]
     with_openings = [building for building in near if building.fields["lowest_opening_ft"] is not None]
     notes += [_level_note(building, "Lowest opening", "lowest_opening_ft") for building in with_openings]

@@ -133,9 +133,7 @@ def _unlisted_notes(review: Review, listed: Sequence[Finding], by_count: bool) -
             counts += f"; {clear} clear"
         lines = [f"Other findings are in the report: {counts}."]
     lines += [f"Note: {note.public_text}" for note in review.notes if note.prominent]
-    lines += [
-        f"Note: {figure.label} ({figure.clause}) is {figure.office} here, "
-        f"where the county has {figure.county}."
-        for figure in review.changed_figures
-    ]
+    for figure in review.changed_figures:
+        values = f"{figure.office} here, where the county has {figure.county}"
+        lines.append(f"Note: {figure.label} ({figure.clause}) is {values}.")
     return map(aside, lines)

@@ -46,18 +46,12 @@ def strip_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
             order = "first any whose grade needs authorization, then any off the site, then the largest"
             blocks += [aside(f"{chosen}; {order}."), strip_table(review.strip)]
     callouts = [Callout(TextKind.SQUARE, letters[n], shapes[n], has_others) for n in shapes if n in letters]
-    return scene.sheet(
-        "strip", "Work near a property line", scene.base_map(*_WORK, "strip"), callouts, blocks
-    )
+    layers = scene.base_map(*_WORK, "strip")
+    return scene.sheet("strip", "Work near a property line", layers, callouts, blocks)
 
 
 def _importance(row: StripRow) -> tuple[bool, bool, int]:
     return row.needs_authorization, row.side == "off_site", row.area_sqft
-
-
-def _inset_caption(row: StripRow) -> str:
-    grade = f"\nGrade: {row.grade[:1].lower()}{row.grade[1:]}." if row.grade else ""
-    return f"{format_sentence(row.where)}\nClosest to the line: {format_amount(row.closest_ft, 'ft')}.{grade}"
 
 
 def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene, width_ft: float) -> Inset:
@@ -65,18 +59,17 @@ def _inset(row: StripRow, letter: str, piece: BaseGeometry, scene: ExhibitScene,
     gap = _closest_approach(row, piece, nearby)
     foot = shapely.get_point(gap, 0)
     lines = intersection(scene.property_lines, foot.buffer(12 * width_ft))
-    limit = lines.buffer(width_ft).boundary
     dimensions = _dimensions(row, piece, gap, lines, width_ft)
     center = bounds_center(shapely.GeometryCollection([dimension.shape for dimension in dimensions]))
     if row.side == "interior":  # it lies on both sides of the line
         center = bounds_center(shapely.get_point(shapely.shortest_line(lines, shapely.Point(center)), 0))
-    own = (
-        map_layer("strip_enlarged", [piece]),
-        map_layer("strip_limit", [limit], format_amount(width_ft, "ft")),
-    )
-    layers = bottom_up([*scene.layers(*_WORK, "site", "property_line"), *own])
+    layers = [*scene.layers(*_WORK, "site", "property_line"), map_layer("strip_enlarged", [piece])]
+    layers.append(map_layer("strip_limit", [lines.buffer(width_ft).boundary], format_amount(width_ft, "ft")))
     title = f"Detail {letter}: {format_amount(row.area_sqft, 'sq ft')}"
-    return Inset(letter, title, _inset_caption(row), center, _SPAN_WIDTHS * width_ft, layers, dimensions)
+    grade = f"\nGrade: {row.grade[:1].lower()}{row.grade[1:]}." if row.grade else ""
+    closest = f"Closest to the line: {format_amount(row.closest_ft, 'ft')}."
+    caption = f"{format_sentence(row.where)}\n{closest}{grade}"
+    return Inset(letter, title, caption, center, _SPAN_WIDTHS * width_ft, bottom_up(layers), dimensions)
 
 
 def _closest_approach(row: StripRow, piece: BaseGeometry, lines: BaseGeometry) -> BaseGeometry:
