@@ -30,8 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...core.jobs.letter import write_letter
-    from ...core.jobs.permit_documents import write_permit_document
+    from ...core.jobs.letter import write_letter, write_permit_document
     from ...core.outputs.letter.letter import LetterKind
     from ...core.outputs.letter.permit_documents import PermitDocumentKind
     from ...core.outputs.letter.template import write_letter_template

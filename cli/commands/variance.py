@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from ...core.jobs.decide import grant_variance
     from ...core.jobs.saved_review import open_review
-    from ...core.jobs.variance import grant_variance
     from ...core.model.findings import VarianceTerms
 
     folder, findings = args.review, open_review(args.review).findings_by_id

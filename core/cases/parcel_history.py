@@ -20,7 +20,7 @@ from ..model.review import Review
 from ..office.parcels import parcel_keys, split_parcel_numbers
 from ..ordinance.figures import CUMULATIVE_SINCE
 from ..reviewing.projects import names_agree
-from ..reviewing.redrawn import saved_plan
+from ..reviewing.remeasuring import saved_plan
 from ..store.folder import load_review
 from ..store.register_index import RegisterIndex, open_index
 from .case_file import approved_folder

@@ -63,7 +63,7 @@ class NextAction:
 class CaseView:
     """All that the Case tab shows of a case."""
 
-    standing: OpenItems
+    status: OpenItems
     stage: CaseStage
     next_action: NextAction | None
     open_items_heading: str
@@ -74,7 +74,7 @@ class CaseView:
 
     @property
     def case_state(self) -> CaseState:
-        return self.standing.case.state
+        return self.status.case.state
 
     def suggested_amount(self, step: Step) -> Decimal | None:
         """The dollars still to be paid, received or released at that step, for its form to suggest."""

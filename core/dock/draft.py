@@ -1,6 +1,5 @@
 """What the reviewer has set up for a review, and running it."""
 
-import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
 
+from ..base.atomic import temporary_folder
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..intake.documents.application import Application, parse_application
@@ -139,12 +139,12 @@ def review_without_terrain(
 @contextmanager
 def submission_paths(draft: Draft, traced: TracedShapes | None = None) -> Iterator[tuple[Path, ...]]:
     """The paths of the draft's submission, unpacked or written out if need be, within a `with` block."""
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+    with temporary_folder() as scratch:
         if draft.source is DraftSource.TRACED:
-            yield (write_tracing(Path(scratch), traced or {}, draft.none_of),)
+            yield (write_tracing(scratch, traced or {}, draft.none_of),)
         elif draft.source is DraftSource.SAVED_COPY:
             original_paths = [str(path) for path in draft.submission]
-            yield unpack_inputs(draft.folder / INPUTS_ZIP, Path(scratch), original_paths)[0]
+            yield unpack_inputs(draft.folder / INPUTS_ZIP, scratch, original_paths)[0]
         else:
             yield draft.submission
 

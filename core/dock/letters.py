@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from ..jobs.letter import write_letter
-from ..jobs.permit_documents import write_permit_document
+from ..jobs.letter import write_letter, write_permit_document
 from ..jobs.saved_review import saved_office
 from ..office.comments import LibraryComment, load_comments
 from ..office.settings import Letterhead, Office, load_office

@@ -75,14 +75,14 @@ def subject_page(
         notes=notes,
         shown=reviewer_comment(subject, review) if isinstance(subject, ReviewerComment) else subject,
         house=house_links(review) if getattr(subject, "rule", "") == DWELLING else (),
-        clause=cited.get(anchor_of(getattr(subject, "clause", ""))),
+        clause=cited.get(clause_anchor(getattr(subject, "clause", ""))),
         needs=[(describe_need(need), links_for_need(need, traced)) for need in needs],
     )
 
 
 def checklist_page(review: Review, keys: Collection[str]) -> str:
     items = [item for item in review.checklist if item.key in keys]
-    anchors = [anchor_of(item.key) for item in items]
+    anchors = [clause_anchor(item.key) for item in items]
     clause = next((clause for clause in review.clauses if clause.anchor in anchors), None)
     return _render("checklist.html", review=review, items=items, clause=clause)
 
@@ -106,7 +106,7 @@ def listed_case_page(case: ListedCase, today: date) -> str:
 
 
 def case_page(view: CaseView, review: Review, today: date) -> str:
-    case, state = view.standing.case, view.case_state
+    case, state = view.status.case, view.case_state
     has_begun = state.has_ended or state.last(*WORK_STEPS) or not case.own_round.needs_permit
     cautions = list(enforcement_cautions(figures_as_saved(review.figures), state))
     asks_for_date = not (first_application_date(case.rounds) or has_begun)
@@ -138,7 +138,7 @@ def style_sheet(colors: ThemeColors) -> str:
     return _render("page.css", colors=colors)
 
 
-def anchor_of(citation: str) -> str:
+def clause_anchor(citation: str) -> str:
     """A clause's anchor, or nothing for a citation that is not in the catalog."""
     catalog = load_catalog()
     return catalog[citation].anchor if citation in catalog else ""
@@ -152,7 +152,7 @@ def precompile_templates() -> None:
 
 
 def _cite(citation: str) -> str:
-    anchor = anchor_of(citation)
+    anchor = clause_anchor(citation)
     return Markup('<a href="clause:{}">{}</a>').format(anchor, citation) if anchor else citation
 
 

@@ -1,13 +1,13 @@
 """What the dock does with a submission's PDFs: their thumbnails, the current page, and its scale."""
 
 import re
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..base.atomic import temporary_folder
 from ..base.errors import InputError, translate_os_errors
 from ..base.parsing import parse_number
 from ..base.progress import Progress
@@ -40,9 +40,9 @@ def _pdf_path(draft: Draft, file: str) -> Iterator[Path]:
     with (
         translate_os_errors(),
         submission_paths(draft) as paths,
-        tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch,
+        temporary_folder() as scratch,
     ):
-        pdfs = unpack_pdfs(paths, Path(scratch))
+        pdfs = unpack_pdfs(paths, scratch)
         if file not in pdfs:
             raise InputError(f"{file} is no longer in the submission. Open the submission again.")
         yield pdfs[file]

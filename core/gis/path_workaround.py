@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
+from ..base.atomic import temporary_folder
+
 _Signature = tuple[tuple[Path, int, int, int], ...]
 
 
@@ -46,8 +48,8 @@ def writable_path(path: Path) -> Iterator[Path]:
     if not _is_misread(path):
         yield path
         return
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-        copy = Path(scratch, "layers.gpkg")
+    with temporary_folder() as scratch:
+        copy = scratch / "layers.gpkg"
         if path.exists():
             shutil.copyfile(path, copy)
         yield copy

@@ -1,7 +1,6 @@
 """Opening a submission: a folder, a zip, one file, or a group of loose files."""
 
 import os
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 from pathlib import Path, PurePosixPath
 
+from ..base.atomic import temporary_folder
 from ..base.errors import InputError
 from ..base.formatting import format_brief_list
 from ..base.progress import SILENT, Progress
@@ -93,9 +93,9 @@ def open_submission(
     """Unpack and list a submission, in a scratch folder that lasts as long as the block."""
     given = as_paths(paths)
     received = received_files(given)
-    with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
+    with temporary_folder() as scratch:
         try:
-            submission = _open(given, received, Path(scratch), dwg2dxf, progress)
+            submission = _open(given, received, scratch, dwg2dxf, progress)
         except OSError as error:
             advice = "Check that you may open it and that the disk has room."
             raise InputError(f"Cannot read the submission: {error}. {advice}") from error

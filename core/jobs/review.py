@@ -56,7 +56,7 @@ from ..ordinance.catalog import Catalog, load_catalog
 from ..reviewing.measuring import MeasuredPlan, measure_plan
 from ..reviewing.parcel_facts import with_parcel_facts
 from ..reviewing.projects import check_same_project
-from ..reviewing.redrawn import stored_reference
+from ..reviewing.remeasuring import stored_reference
 from ..rules.context import RuleContext
 from ..store.folder import check_is_review, load_review
 from ..store.inputs import unpack_inputs, write_inputs

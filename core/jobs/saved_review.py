@@ -94,21 +94,21 @@ def _saved_context(folder: Path, saved: Review) -> RuleContext:
         return RuleContext(
             **vars(measured), facts=saved.facts, office=office, figures=figures, plan_measures=saved.measures
         )
-    from ..reviewing.redrawn import redrawn
+    from ..reviewing.remeasuring import remeasure_from_layers
 
-    return replace(redrawn(saved, replace(office, figures=figures)).context, office=office)
+    return replace(remeasure_from_layers(saved, replace(office, figures=figures)).context, office=office)
 
 
 def describe_drift(folder: Path) -> str:
     """Say where this version would answer differently, if anywhere. It goes by the saved shapes alone."""
     if is_by_this_engine(load_review(folder, with_shapes=False)):
         return ""
-    from ..reviewing.redrawn import redrawn
+    from ..reviewing.remeasuring import remeasure_from_layers
     from .assembly import ReviewOrigin, assemble_review
 
     saved = load_review(folder)
     origin = ReviewOrigin(saved.name, saved.settings, saved.inputs, ())
-    measuring = redrawn(saved, saved_office(folder, saved))
+    measuring = remeasure_from_layers(saved, saved_office(folder, saved))
     evaluate = partial(assemble_review, origin, measuring, catalog=load_catalog())
     today, _ = migrate_decisions(saved, read_journal(folder), evaluate)
     if not (changes := changed_results(saved, today)):

@@ -11,9 +11,8 @@ from qgis.PyQt.QtWidgets import QInputDialog, QWidget
 
 from ...core.base.formatting import format_amount, format_date, format_sentence
 from ...core.base.parsing import parse_date, parse_number
-from ...core.jobs.decide import possible_actions
+from ...core.jobs.decide import candidate_limits, possible_actions
 from ...core.jobs.events import APPROVAL_STEPS
-from ...core.jobs.variance import candidate_limits
 from ...core.model.comments import ReviewerComment
 from ...core.model.events import Event, NoticeMethod, Step, parse_time
 from ...core.model.findings import VARIANCE_FINDINGS, Action, Finding, VarianceTerms
@@ -36,7 +35,7 @@ from .entry import (
 )
 
 T = TypeVar("T")
-Save = Callable[..., object]  # takes keywords, as the job that makes the entry does
+SaveEntry = Callable[..., object]  # takes keywords, as the job that makes the entry does
 
 _ACTION_MEANINGS = {
     Action.CONFIRM: "Confirm the computed result",
@@ -61,7 +60,7 @@ _MEANS_LABELS = {
 _MAX_OPEN_ITEMS_LISTED = 8
 
 
-def ask_decision(parent: QWidget, finding: Finding, action: Action, save: Save) -> None:
+def ask_decision(parent: QWidget, finding: Finding, action: Action, save: SaveEntry) -> None:
     """Ask for a decision on a finding. `save` gets the keywords of `decide`."""
     actions = {choice: _ACTION_MEANINGS[choice] for choice in possible_actions(finding)}
     choices = (None, *finding.kind.choices)
@@ -102,7 +101,7 @@ def ask_comment(
     canvas: QgsMapCanvas,
     library: Sequence[LibraryComment],
     edited: ReviewerComment | None,
-    save: Save,
+    save: SaveEntry,
 ) -> EntryDialog:
     """Ask for a comment, leaving the map usable to pin it. `save` gets the keywords of `save_comment`."""
     catalog = load_catalog()
@@ -147,7 +146,7 @@ def ask_comment(
     return dialog
 
 
-def ask_variance(parent: QWidget, finding: Finding, save: Save) -> None:
+def ask_variance(parent: QWidget, finding: Finding, save: SaveEntry) -> None:
     """Ask for a variance's three findings and its extent. `save` gets the keywords of `grant_variance`."""
     texts = {key: TextEditor(hint) for key, hint in _VARIANCE_HINTS.items()}
     limit = LineEditor(hint="Each round is held to it", parse=partial(_parse, "The limit", parse_number))
@@ -183,7 +182,7 @@ def ask_event(
     open_items: Sequence[str],
     usual_amount: Decimal | None,
     inspection_days: tuple[int, int],
-    save: Save,
+    save: SaveEntry,
 ) -> None:
     """Ask for an event's date and whatever its step takes. `save` gets `event`, `files` and `despite`.
 
@@ -226,7 +225,7 @@ def ask_event(
     dialog.open()
 
 
-def ask_withdrawal(parent: QWidget, event: Event, save: Save) -> None:
+def ask_withdrawal(parent: QWidget, event: Event, save: SaveEntry) -> None:
     """Ask why an event is withdrawn. `save` gets `reason` and `name`."""
     reason = TextEditor("The event stays on the record, marked as withdrawn.")
     fields = [Field("reason", "&Reason", reason, required=True), _name_field()]

@@ -65,11 +65,11 @@ class CaseTab(QWidget):
         figures = figures_as_saved(saved.review.figures)
         days = int(inspection_interval(figures, view.case_state).value), int(figures[INSPECTION_FIGURE].value)
         save = partial(session.save_entry, record_office_event, office_file=office_file())
-        ask_event(self, step, view.standing.blocking(step), view.suggested_amount(step), days, save)
+        ask_event(self, step, view.status.blocking(step), view.suggested_amount(step), days, save)
 
     def ask_to_withdraw(self, entry: str) -> None:
         """Open the dialog that withdraws the event with that entry name."""
-        events = self.view.standing.case.events if self.view else []
+        events = self.view.status.case.events if self.view else []
         save = partial(self._session.save_entry, withdraw_office_event, entry, office_file=office_file())
         for event in (event for name, event, _ in events if name == entry):
             ask_withdrawal(self, event, save)
@@ -79,7 +79,7 @@ class CaseTab(QWidget):
         saved, file = self._session.saved, office_file()
         self.next_action_button.setEnabled(False)
         self.record_button.setEnabled(False)
-        if saved is None or (self.view and Path(self.view.standing.case.own_round.folder) != saved.folder):
+        if saved is None or (self.view and Path(self.view.status.case.own_round.folder) != saved.folder):
             self.view = None
             self.page.show_html("")
 
@@ -109,7 +109,7 @@ class CaseTab(QWidget):
             self._on_link(self.view.next_action.scheme, self.view.next_action.key)
 
     def _on_link(self, scheme: str, key: str) -> None:
-        case = self.view.standing.case if self.view else None
+        case = self.view.status.case if self.view else None
         if scheme == "event":
             self.ask_for_event(Step(key))
         elif scheme == "withdraw":

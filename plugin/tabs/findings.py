@@ -9,8 +9,7 @@ from ...core.dock.findings_outline import OutlineSubject, build_outline
 from ...core.dock.letters import load_comment_library
 from ...core.dock.pages import permits_page, subject_page
 from ...core.jobs.comment import save_comment, set_comment_state
-from ...core.jobs.decide import decide, possible_actions, withdraw_entry
-from ...core.jobs.variance import grant_variance
+from ...core.jobs.decide import decide, grant_variance, possible_actions, withdraw_entry
 from ...core.model.comments import CommentState, ReviewerComment
 from ...core.model.findings import PERMIT_TITLES, Action, Finding
 from ...processing.settings import office_file

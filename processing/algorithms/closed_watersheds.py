@@ -75,7 +75,7 @@ class ClosedWatersheds(Algorithm):
         return {"OUTPUT": str(out), "COUNT": summary.watersheds, **layers}
 
     def load_results(self, context: QgsProcessingContext) -> None:
-        from ...core.terrain.watershed_map.styles import OVERVIEW
+        from ...core.terrain.watershed_map.layers import OVERVIEW
 
         titles = _LAYERS | {OVERVIEW: "Closed watersheds, from afar"}
         layers = load_on_completion(context, self._out, titles, "Closed watersheds")

@@ -7,7 +7,7 @@ from pathlib import Path
 from qgis.core import QgsMapLayer, QgsPrintLayout, QgsProject
 
 from ...core.base.errors import InputError
-from ...core.jobs.exhibit import read_subject
+from ...core.jobs.exhibit import read_exhibit_source
 from ...core.model.review import Review
 from ...core.office.settings import load_office
 from ...core.outputs.exhibit.content import Exhibit, TitleBlockFields
@@ -56,7 +56,7 @@ def draft_exhibit(
     Shaded relief is written to `scratch`, which must last as long as any layout of these pages.
     """
     paper = PaperSize(options.paper)
-    source = run_in_own_thread(read_subject, folder)
+    source = run_in_own_thread(read_exhibit_source, folder)
     office_path = options.office or office_file()
     office = load_office(office_path).as_table() if office_path else source.review.settings.office
     path = options.template

@@ -11,7 +11,7 @@ from qgis.core import QgsDataProvider, QgsPrintLayout, QgsProject, QgsVectorFile
 from ...core.base.atomic import temporary_folder
 from ...core.base.errors import InputError
 from ...core.base.progress import SILENT, Progress
-from ...core.jobs.exhibit_files import HTML_SUFFIX, check_output
+from ...core.jobs.exhibit import HTML_SUFFIX, check_output
 from ...core.model.review import REVIEW_JSON
 from ...core.outputs.exhibit.accessible import exhibit_html
 from ..snapshot import geopackage_options

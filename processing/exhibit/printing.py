@@ -8,7 +8,7 @@ from qgis.PyQt.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from ...core.base.errors import InputError
 from ...core.base.version import VERSION
-from ...core.jobs.exhibit_files import PRODUCER
+from ...core.jobs.exhibit import PRODUCER
 from ...core.outputs.exhibit.paper import MM_PER_INCH
 
 _PDF_DPI = 300

@@ -11,13 +11,14 @@ from qgis.PyQt import sip
 from ...core.base.atomic import temporary_folder
 from ...core.base.errors import InputError
 from ...core.base.progress import SILENT, Progress
-from ...core.jobs.exhibit import refusal_warnings, review_folders
-from ...core.jobs.exhibit_files import (
+from ...core.jobs.exhibit import (
     HTML_SUFFIX,
     StagedExhibit,
     archive_exhibit,
     check_output,
     deliver_exhibit,
+    refusal_warnings,
+    review_folders,
 )
 from ...core.model.review import EXHIBITS
 from ...core.outputs.exhibit.accessible import exhibit_html

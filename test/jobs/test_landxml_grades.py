@@ -19,7 +19,7 @@ from planreview.core.jobs.saved_review import open_review, saved_office
 from planreview.core.measures.grading.volumes import volumes_between
 from planreview.core.model.findings import Status
 from planreview.core.office.settings import parse_office
-from planreview.core.reviewing.redrawn import redrawn
+from planreview.core.reviewing.remeasuring import remeasure_from_layers
 from planreview.core.store.folder import load_review
 from planreview.core.terrain.elevation.dem import write_dem
 from planreview.core.terrain.elevation.gridded_tin import GriddedTin
@@ -56,7 +56,9 @@ def test_two_surfaces_need_no_dem_and_are_kept(review, tmp_path):
     assert f">{PAD_CY}<" in (folder / "report.html").read_text("utf-8")
     assert f">{PAD_CY}<" in figures_page(open_review(folder), 2)
     saved = load_review(folder)
-    assert redrawn(saved, saved_office(folder, saved)).context.measures["earthwork_cy"] == PAD_CY
+    assert (
+        remeasure_from_layers(saved, saved_office(folder, saved)).context.measures["earthwork_cy"] == PAD_CY
+    )
     assert verify_record(write_record(folder, tmp_path / "record.zip")).passed
 
 

@@ -13,7 +13,7 @@ from planreview.core.base.ownership import is_replaceable
 from planreview.core.intake.documents.application import Application
 from planreview.core.jobs.batch import stamps
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.exhibit_files import check_output
+from planreview.core.jobs.exhibit import check_output
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved_review import open_consistent_review, open_review
 from planreview.core.model.findings import Action, Status

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import shutil
-import tempfile
 import zipfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -13,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from pathlib import Path
 
+from ...base.atomic import temporary_folder
 from ...base.errors import InputError
 from ...base.formatting import format_brief_list
 from ...base.parsing import closest_match, similarity, snake_case
@@ -159,8 +159,8 @@ def _read_workbook(path: Path) -> list[_Lines]:
             unpacked = sum(entry.file_size for entry in archive.infolist())
             limits.check_limit(unpacked, _MOST_WORKBOOK_BYTES, "unpacked bytes", path.name)
             book = archive.read("xl/workbook.xml") if "xl/workbook.xml" in archive.namelist() else b""
-        with tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True) as scratch:
-            copy = Path(shutil.copyfile(path, Path(scratch) / "table.xlsx"))
+        with temporary_folder() as scratch:
+            copy = Path(shutil.copyfile(path, scratch / "table.xlsx"))
             sheets = [vectors.read_worksheet(copy, sheet) for sheet in vectors.layer_names(copy)]
     except unreadable as error:
         advice = "Save it again as XLSX or CSV."

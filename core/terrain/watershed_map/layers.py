@@ -1,4 +1,7 @@
-"""The GeoPackage of closed watersheds, and the layers of culverts and roads that go into making it."""
+"""The GeoPackage of closed watersheds, and the layers of culverts and roads that go into making it.
+
+A large map keeps styles that ask for few of its shapes, so that QGIS draws it promptly.
+"""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import zip_longest
@@ -9,13 +12,14 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
+from ...base.version import PACKAGE
+from ...gis import geopackage
 from ...gis.geopackage import STYLES_TABLE, Columns, field_names, last_row_id
 from ...gis.projection import crs_transform, transform_shapes
 from ...gis.vectors import layer_names, read_errors, read_raw, write_raw
 from ...model.notes import Note
 from ..depressions.watersheds import Watershed
 from ..grid import Grid
-from .styles import OVERVIEW, add_styles_and_indexes, has_only_our_styles
 
 WATERSHEDS, INUNDATION, COVERAGE = "closed_watersheds", "inundation", "coverage"
 _MAX_PENDING_BYTES = 32 * 2**20
@@ -36,6 +40,14 @@ _FIELDS: dict[str, type] = {
     "outlet_y": float,
     "curve_number": float,
 }
+OVERVIEW = "closed_watersheds_overview"
+_STYLE_FILES = {
+    "closed_watersheds": "closed_watersheds_large.qml",
+    "inundation": "inundation_large.qml",
+    OVERVIEW: f"{OVERVIEW}.qml",
+}
+_STYLE_NAME = "planreview, large map"
+_SCALE_IN_STYLES, _CELL_FT_IN_STYLES = 12_000, 2  # where the overview takes over
 
 
 def read_shapes(path: Path | None, name: str, grid: Grid) -> tuple[list[BaseGeometry], list[Note]]:
@@ -160,3 +172,22 @@ class WatershedWriter(ThreadPoolExecutor):
 
 def _multipolygon_wkb(shapes: list[BaseGeometry]) -> list[bytes]:
     return [(shapely.MultiPolygon([each]) if each.geom_type == "Polygon" else each).wkb for each in shapes]
+
+
+def has_only_our_styles(path: Path) -> bool:
+    return geopackage.has_only_styles_named(path, _STYLE_NAME)
+
+
+def add_styles_and_indexes(path: Path, cell_ft: float) -> None:
+    """Store default styles and indexes in a large map. A style that someone saved as a default stays so."""
+    scale = f'"{round(_SCALE_IN_STYLES * cell_ft / _CELL_FT_IN_STYLES)}"'
+    styles = {
+        layer: (PACKAGE / "styles" / name).read_text("utf-8").replace(f'"{_SCALE_IN_STYLES}"', scale)
+        for layer, name in _STYLE_FILES.items()
+    }
+    with geopackage.transaction(path, "the map's styles could not be written") as database:
+        geopackage.set_default_styles(database, _STYLE_NAME, styles)
+        # Without these, SQLite reads through each shape to reach the field after it.
+        for layer in ("closed_watersheds", "inundation"):
+            geopackage.index_field(database, layer, "parent")
+        geopackage.mark_as_nested(database, "closed_watersheds")

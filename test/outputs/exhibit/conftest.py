@@ -5,7 +5,7 @@ from awkward_sites import SITES, review_site
 
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
-from planreview.core.jobs.exhibit import read_subject
+from planreview.core.jobs.exhibit import read_exhibit_source
 from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.model.findings import Action, Status
 from planreview.core.office.settings import load_office
@@ -22,4 +22,4 @@ def subjects(example, example_review, tmp_path_factory):
     compare_reviews(folders["example"], later)
     strip, reason = review.finding("five_foot_strip"), "The grade is restored."
     decide(later, strip, Action.OVERRIDE, name="Reviewer", reason=reason, status=Status.MET)
-    return {name: read_subject(path) for name, path in folders.items()}
+    return {name: read_exhibit_source(path) for name, path in folders.items()}

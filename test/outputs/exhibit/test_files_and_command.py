@@ -7,8 +7,7 @@ import pytest
 from planreview.cli.main import main
 from planreview.cli.qgis_process import find_qgis
 from planreview.core.base.errors import InputError
-from planreview.core.jobs.exhibit import review_folders
-from planreview.core.jobs.exhibit_files import archive_exhibit, deliver_exhibit
+from planreview.core.jobs.exhibit import archive_exhibit, deliver_exhibit, review_folders
 
 
 def drafts(folder, pdf):

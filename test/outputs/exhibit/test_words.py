@@ -9,7 +9,7 @@ import pytest
 from awkward_sites import FORMULA_NAME, review_site
 
 from planreview.core.base.errors import Remedy
-from planreview.core.jobs.exhibit import read_subject
+from planreview.core.jobs.exhibit import read_exhibit_source
 from planreview.core.model.notes import Note
 from planreview.core.office.settings import parse_office
 from planreview.core.outputs.exhibit.accessible import exhibit_html
@@ -93,7 +93,7 @@ def test_a_note_loses_only_its_advice_on_options(subjects):
 def test_insets_use_the_offices_own_width_of_strip(tmp_path):
     office = parse_office({"thresholds": {"strip_ft": 8}}, tmp_path, "office.toml")
     sheet = build_exhibit(
-        read_subject(review_site("forty_pieces", tmp_path, office)), TitleBlockFields()
+        read_exhibit_source(review_site("forty_pieces", tmp_path, office)), TitleBlockFields()
     ).sheets[-1]
     width = next(block for block in sheet.blocks if isinstance(block, Insets)).members[0].dimensions[-1]
     assert (width.text, round(width.shape.length, 1)) == ("8 ft", 8)

@@ -30,7 +30,7 @@ from .measuring import (
 )
 
 
-def redrawn(review: Review, office: Office) -> MeasuredPlan:
+def remeasure_from_layers(review: Review, office: Office) -> MeasuredPlan:
     """Measure a review's map layers again. What the submitted files and the DEM gave is taken as saved."""
     plan = saved_plan(review)
     around = Surroundings(plan, stored_reference(review), office.screening.reach_ft)
