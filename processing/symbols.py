@@ -28,8 +28,8 @@ from ..core.outputs.maps.styles import (
     FEATURE_TEXT,
     GROUP_COLORS,
     FeatureText,
+    LineStyle,
     Marker,
-    Stroke,
     Style,
     rgba,
     styles_of,
@@ -98,7 +98,7 @@ def _symbol_layers(style: Style, dimension: int, weight: float) -> Iterator[QgsS
         yield _markers(style.marker, dimension, weight)
 
 
-def _line(stroke: Stroke, weight: float) -> QgsSymbolLayer:
+def _line(stroke: LineStyle, weight: float) -> QgsSymbolLayer:
     properties = {
         "line_color": _color(stroke.color),
         "line_width": stroke.width * weight,

@@ -13,9 +13,9 @@ from .parsing import snake_case
 if TYPE_CHECKING:
     from charset_normalizer import CharsetMatch
 
-MOST_TEXT_BYTES = 20_000_000
-MOST_TOML_BYTES = 1_000_000
-_MOST_REPAIRED_LINES = 200
+MAX_TEXT_BYTES = 20_000_000
+MAX_TOML_BYTES = 1_000_000
+_MAX_REPAIRED_LINES = 200
 _CURLY_DOUBLES = str.maketrans("\u201c\u201d\u201e", '"""')
 _CURLY_QUOTES = _CURLY_DOUBLES | str.maketrans("\u2018\u2019", "''")
 _ODD_SPACES = str.maketrans({"\u00a0": " ", "\u202f": " ", "\u200b": None, "\ufeff": None})
@@ -29,17 +29,17 @@ _COMMENT = re.compile(r"(^|\s+)#(\s.*|$)")
 _MAY_BE_A_NUMBER_SIGN = re.compile(r"^#\s+\d|\S #\s+\S")
 
 
-def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, name: str = "") -> str:
+def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES, name: str = "") -> str:
     """A file's text in whichever usual encoding it has, with every line ending as a newline."""
     name = name or path.name
     try:
         with path.open("rb") as file:
-            content = file.read(min(most_bytes, path.stat().st_size or most_bytes) + 1)
+            content = file.read(min(max_bytes, path.stat().st_size or max_bytes) + 1)
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}. Check the path.") from error
-    if len(content) > most_bytes:
+    if len(content) > max_bytes:
         raise InputError(
-            f"{name} is larger than the limit of {most_bytes / 1e6:g} MB. Check that it is the right file."
+            f"{name} is larger than the limit of {max_bytes / 1e6:g} MB. Check that it is the right file."
         )
     text = decode(content, name).rstrip("\x1a\0")
     if "\0" in text or text.startswith("{\\rtf"):
@@ -80,7 +80,7 @@ def read_toml(path: Path, name: str = "", free_text: Collection[str] = ()) -> di
     `free_text` holds the keys that take any words, so that no later check would catch a misreading.
     """
     name = name or path.name
-    typed = read_text(path, MOST_TOML_BYTES, name).split("\n")
+    typed = read_text(path, MAX_TOML_BYTES, name).split("\n")
     return tomllib.loads("\n".join(to_strict_toml(typed, name, free_text)) + "\n")
 
 
@@ -91,7 +91,7 @@ def to_strict_toml(typed: list[str], name: str, free_text: Collection[str]) -> l
         _with_numeral_as_typed(line) if free else _with_literal_path(line)
         for line, free in zip(typed, is_free, strict=True)
     ]
-    for _ in range(_MOST_REPAIRED_LINES):
+    for _ in range(_MAX_REPAIRED_LINES):
         try:
             tomllib.loads("\n".join(lines) + "\n")
         except tomllib.TOMLDecodeError as error:

@@ -103,7 +103,7 @@ class OpenItems:
     issuance_items: tuple[OpenItem, ...]
     closeout_items: tuple[OpenItem, ...]
 
-    def blocking(self, step: Step) -> list[str]:
+    def items_blocking(self, step: Step) -> list[str]:
         """What is still open that bears on taking that step, in words."""
         items = {
             Step.ISSUED: (*self.review_items, *self.issuance_items),

@@ -136,7 +136,7 @@ def initial_rows(table: Mapping[str, Any] | None, plan: PlanInputs) -> ModelRows
     if table and UNREADABLE_KEY not in table:
         model_rows = model_to_rows(table)
     else:
-        drawn = PlanAreas(plan.runoff).drawn
+        drawn = PlanAreas(plan.runoff).drawn_areas
         areas = [{"name": name, "to": new_pond(1).fields["name"]} for name in drawn(Phase.AFTER)]
         before = [{"name": name} for name in drawn(Phase.BEFORE)]
         model_rows = ModelRows(areas=areas, before=before, ponds=[new_pond(1)])

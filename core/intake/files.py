@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from ..base.errors import InputError
-from ..base.text import MOST_TOML_BYTES, read_text
+from ..base.text import MAX_TOML_BYTES, read_text
 from ..model.files import printable_name
 from . import limits
 
@@ -67,7 +67,7 @@ def takeoff_companions(path: Path) -> list[Path]:
     for takeoff in filter(is_takeoff, names):
         text = ""
         with suppress(InputError):  # it is refused when it is read for its clicks
-            text = read_text(path.with_name(takeoff), MOST_TOML_BYTES)
+            text = read_text(path.with_name(takeoff), MAX_TOML_BYTES)
         sheets = {name.casefold() for name in _SHEET.findall(text)}
         own = [takeoff, *(name for name in pdfs if name.casefold() in sheets)]
         found += own if path.name in own else []
@@ -99,7 +99,7 @@ def received_files(paths: Paths) -> Mapping[str, Path]:
             for name, file in _files_of(path, is_alone=len(given) == 1):
                 if found.setdefault(name, file) != file:
                     raise InputError(f"Two of the files are named {name}. Rename one.")
-                limits.check_limit(len(found), limits.MOST_FILES, "files", path.name)
+                limits.check_limit(len(found), limits.MAX_FILES, "files", path.name)
     except OSError as error:
         advice = "Check that you may open it."
         raise InputError(f"Cannot read {error.filename}: {error.strerror}. {advice}") from error
@@ -145,7 +145,7 @@ def _listing(folder: Path, _version: tuple[float, float]) -> Mapping[str, list[s
 
 
 def _walk(folder: Path, prefix: str, depth: int) -> Iterator[tuple[str, Path]]:
-    limits.check_limit(depth, limits.MOST_NESTED_FOLDERS, "folders within folders", prefix[:60])
+    limits.check_limit(depth, limits.MAX_NESTED_FOLDERS, "folders within folders", prefix[:60])
     for path in folder.iterdir():
         if is_system_file(path.name):
             continue

@@ -24,8 +24,8 @@ from .takeoff.picks import CandidatesByKind, Drawings, PickNeededError, format_c
 if TYPE_CHECKING:
     from .takeoff.pdf.replay import TakeoffReplay
 
-_MOST_LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
-_MOST_STATED = 40
+_MAX_LISTED = {Role.SITE: 5, Role.DISTURBED: 5, Role.IMPERVIOUS_PROPOSED: 15}
+_MAX_STATED = 40
 _HOW_TO_PICK = (
     "Check each against the plan, or see them in the dock. For a surface that is there already, write "
     "impervious_existing, and add :built=YEAR or :removed."
@@ -80,7 +80,7 @@ class Inspection:
 
     def _candidate_lines(self) -> list[str]:
         lines = []
-        for role, most in _MOST_LISTED.items() if any(self.candidates.values()) else ():
+        for role, most in _MAX_LISTED.items() if any(self.candidates.values()) else ():
             title = "impervious areas" if most > 5 else f"the {ROLE_LABELS[role].lower()}"
             lines.append(f"Likeliest shapes for {title}")
             lines += [_wrap(line, "  ") for line in format_candidates(self.candidates, role, most)]
@@ -139,7 +139,7 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
 
 def _with_sources(inspection: Inspection, views: tuple[PickSource, ...]) -> Inspection:
     stated = dict.fromkeys(area.quote for view in views for area in view.stated_areas)
-    return replace(inspection, pick_sources=views, stated_areas=tuple(stated)[:_MOST_STATED])
+    return replace(inspection, pick_sources=views, stated_areas=tuple(stated)[:_MAX_STATED])
 
 
 def _with_drawings(found: Inspection, drawings: Drawings, searches: bool, progress: Progress) -> Inspection:

@@ -116,7 +116,7 @@ def _open(
         layers, notes = layers + converted, notes + more_notes
     layers, more_notes = split_by_field(layers)
     notes += more_notes
-    limits.check_limit(len(layers), limits.MOST_LAYERS, "layers", name)
+    limits.check_limit(len(layers), limits.MAX_LAYERS, "layers", name)
     unread = {
         advice: names
         for endings, advice in _ADVICE_BY_ENDING.items()

@@ -60,7 +60,7 @@ def record_event(
     is_approval = event.step in APPROVAL_STEPS
     with write_lock(folder):
         review = open_consistent_review(folder) if is_approval else open_review(folder)
-        left_open = (*find_open_items(folder, review, case).blocking(event.step), *missed)
+        left_open = (*find_open_items(folder, review, case).items_blocking(event.step), *missed)
         if is_approval:
             _check_approval(event, review, case, left_open, despite_open_items)
         with stage_files(folder) as drafts:

@@ -39,8 +39,8 @@ def measure_impervious(plan: Plan, cutoff: date) -> ImperviousLedger:
     retained = difference(existing, union([marked_removed, approved, proposed]))
     standing = union([retained, proposed])
     removed = difference(existing, standing)
-    disconnected_new = intersection(proposed, _disconnected(planned))
-    disconnected = union([disconnected_new, intersection(retained, _disconnected(today))])
+    disconnected_new = intersection(proposed, _disconnected_ground(planned))
+    disconnected = union([disconnected_new, intersection(retained, _disconnected_ground(today))])
     notes = []
 
     def note(shape: BaseGeometry, words: str, prominent: bool = False) -> None:
@@ -82,7 +82,7 @@ def _union_where(surfaces: Sequence[Surface], predicate: Callable[[Surface], boo
     return union(shapes) if shapes else EMPTY
 
 
-def _disconnected(surfaces: Sequence[Surface]) -> BaseGeometry:
+def _disconnected_ground(surfaces: Sequence[Surface]) -> BaseGeometry:
     """The ground that is marked as disconnected, and not also drawn without that mark."""
     marked = _union_where(surfaces, lambda surface: surface.connected is False)
     if marked.is_empty:

@@ -10,7 +10,7 @@ from .plan import Role
 XY = tuple[float, float]
 NO_SHAPE = "none"  # as a pick's id: the plan has nothing in that role
 _SHORTEST_BASE_FT = 10.0
-_MOST_STRETCH = 0.1  # beyond it, a point or the units are wrong
+_MAX_STRETCH = 0.1  # beyond it, a point or the units are wrong
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ class Placement:
         )
         if min(drawn_ft, known_ft) < _SHORTEST_BASE_FT:
             raise InputError(f"{apart} Choose two that are at least {_SHORTEST_BASE_FT:g} ft apart.")
-        if abs(drawn_ft - known_ft) > _MOST_STRETCH * known_ft:
+        if abs(drawn_ft - known_ft) > _MAX_STRETCH * known_ft:
             raise InputError(f"{apart} Check the points, and its units or scale.")
 
     @property

@@ -16,7 +16,7 @@ from .clause_numbers import possible_ids
 LARGEST_FILE_MB = 5
 _TEMPLATE = "Start from the template that `planreview ordinance --template FILE.csv` writes."
 _IDS_SHOWN = 8
-_MOST_TITLE_ROWS = 50
+_MAX_TITLE_ROWS = 50
 
 
 def write_official_template(path: Path) -> None:
@@ -114,7 +114,7 @@ def _find_header(content: str) -> tuple[str, int, list[str]]:
     """The delimiter, the number of title rows, and the columns' names."""
     for delimiter in ",;\t":
         rows = csv.reader(io.StringIO(content, newline=""), delimiter=delimiter)
-        for titles, row in enumerate(islice(rows, _MOST_TITLE_ROWS)):
+        for titles, row in enumerate(islice(rows, _MAX_TITLE_ROWS)):
             columns = [name.strip().lower() for name in row]
             if "id" in columns and "text" in columns:
                 return delimiter, titles, columns

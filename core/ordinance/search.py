@@ -23,7 +23,7 @@ _DEFINITION_FIRST = 8
 
 LONGEST_SEARCH = 200
 # A clause that lacks some of the words is listed if it has this share of the best one's points.
-LEAST_PERCENT = 28
+MIN_PERCENT = 28
 SHORTEST_ABBREVIATION, SHORTEST_MISSPELLING = 5, 7
 NOTHING_FOUND = (
     "Try other words, or a number such as 14.06(1). Our copy of the chapter has gaps, so the official text "
@@ -161,6 +161,6 @@ def _rank(index: SearchIndex, terms: set[str]) -> list[int]:
         if terms.issuperset(name):
             name_points[place] = max(name_points[place], alone if len(name) == len(terms) else among_others)
     points += name_points
-    least = LEAST_PERCENT * max(points.values(), default=0)
+    least = MIN_PERCENT * max(points.values(), default=0)
     matches = [place for place in points if term_counts[place] == len(terms) or 100 * points[place] >= least]
     return sorted(matches, key=lambda place: (-points[place], place))

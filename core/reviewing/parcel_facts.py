@@ -12,7 +12,7 @@ from ..office.parcels import parcel_keys, split_parcel_numbers
 from ..office.reference import Reference
 from ..office.sources import PARCELS, parcel_key
 
-_MOST_NAMED = 6
+_MAX_NAMED = 6
 
 
 def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[Facts, tuple[Note, ...]]:
@@ -31,13 +31,13 @@ def with_parcel_facts(facts: Facts, plan: Plan, reference: Reference) -> tuple[F
     if facts.parcel_number is None:
         facts, filled_in = replace(facts, parcel_number=", ".join(numbers)), ["parcel number"]
     elif not _are_among(split_parcel_numbers(facts.parcel_number), numbers):
-        mapped = format_limited_list(numbers, _MOST_NAMED)
+        mapped = format_limited_list(numbers, _MAX_NAMED)
         stated = f"The application gives the parcel number {facts.parcel_number}"
         notes.append(
             Note(f"{stated}, but the county's tax parcels put the site on {mapped}.", prominent=True)
         )
     if facts.site_address is None and addresses:
-        facts = replace(facts, site_address=format_limited_list(addresses, _MOST_NAMED))
+        facts = replace(facts, site_address=format_limited_list(addresses, _MAX_NAMED))
         filled_in.append("address")
     if filled_in:
         notes.append(Note(f"The county's tax parcels gave the site's {format_list(filled_in)}."))

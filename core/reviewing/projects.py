@@ -6,7 +6,7 @@ from ..gis.shapes import intersection, sqft, vertex_digest
 from ..model.cases import REVISION_WORDS
 from ..model.review import Review
 
-_LEAST_SHARED = 0.5
+_MIN_SHARED = 0.5
 _SLIVER_SHARE = 0.05  # less is two neighbors' lines, drawn a little apart
 
 
@@ -40,8 +40,8 @@ def why_another_project(first: Review, second: Review) -> str:
         return ""
     if same_name is False:
         return "their names differ, and they share no permit number"
-    least_sqft = _LEAST_SHARED * (smaller if same_name else larger)
-    return "" if shared >= least_sqft else "they share too little of their ground"
+    min_sqft = _MIN_SHARED * (smaller if same_name else larger)
+    return "" if shared >= min_sqft else "they share too little of their ground"
 
 
 def names_agree(first: str | None, second: str | None) -> bool | None:

@@ -12,10 +12,10 @@ from .context import RuleContext
 from .rule import Findings, RuleResult, those_that_hold, unknown_result
 
 # Our own screens, which are not the chapter's limits.
-MOST_INCIDENTAL_SURFACE_SQFT = 4000
-MOST_SIMPLIFIED_SQFT = 20_000
+MAX_INCIDENTAL_SURFACE_SQFT = 4000
+MAX_SIMPLIFIED_SQFT = 20_000
 _OUR_SCREEN = "(a screen of ours, and not a limit in the chapter)"
-_OVER_INCIDENTAL = f"which is more than {format_sqft(MOST_INCIDENTAL_SURFACE_SQFT)} {_OUR_SCREEN}"
+_OVER_INCIDENTAL = f"which is more than {format_sqft(MAX_INCIDENTAL_SURFACE_SQFT)} {_OUR_SCREEN}"
 _UNBUILT_USES = (None, LandUse.UNDEVELOPED, LandUse.AGRICULTURAL, LandUse.OTHER)
 _NOT_BUILDINGS = {"pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE}
 
@@ -77,7 +77,7 @@ def conservation_practice_evidence(context: RuleContext) -> Evidence:
         **_plat_evidence(context),
         "the plan has a building": roof is not None and sqft(roof),
         f"{builds} and {_describe_proposed_use(context)}": for_a_built_use,
-        f"{builds}, {_OVER_INCIDENTAL}": built > MOST_INCIDENTAL_SURFACE_SQFT and not for_a_built_use,
+        f"{builds}, {_OVER_INCIDENTAL}": built > MAX_INCIDENTAL_SURFACE_SQFT and not for_a_built_use,
     }
     return Evidence(against, _surface_needs(context))
 
@@ -90,15 +90,15 @@ def road_maintenance_evidence(context: RuleContext, findings: Findings) -> Evide
         _describe_existing_use(context): context.facts.existing_use not in (None, LandUse.ROAD),
         _describe_proposed_use(context): context.facts.proposed_use not in (None, LandUse.ROAD),
         "the plan builds a new road (14.06(4))": findings["erosion_drive"].status is Status.APPLIES,
-        f"{adds}, {_OVER_INCIDENTAL}": new > MOST_INCIDENTAL_SURFACE_SQFT,
+        f"{adds}, {_OVER_INCIDENTAL}": new > MAX_INCIDENTAL_SURFACE_SQFT,
     }
     return Evidence(against, _use_needs(context))
 
 
 def simplified_plan_evidence(context: RuleContext) -> Evidence:
-    area, screen = format_sqft(context.disturbed_sqft), format_sqft(MOST_SIMPLIFIED_SQFT)
+    area, screen = format_sqft(context.disturbed_sqft), format_sqft(MAX_SIMPLIFIED_SQFT)
     words = f"the work disturbs {area}, which is more than {screen} {_OUR_SCREEN}"
-    return Evidence({words: context.disturbed_sqft > MOST_SIMPLIFIED_SQFT})
+    return Evidence({words: context.disturbed_sqft > MAX_SIMPLIFIED_SQFT})
 
 
 def floodplain_fill_evidence(context: RuleContext) -> Evidence:

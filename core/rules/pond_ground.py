@@ -19,8 +19,8 @@ from .context import RuleContext
 from .pond_results import DRAWN_POND_INPUTS, format_storms, locate_at_ponds, no_fault_found, pond_rule
 from .rule import Findings, RuleResult, join_sentences, unknown_result
 
-_LEAST_FREEBOARD_FT = 1  # HEC-22, section 10.3.3.4, for a small pond
-_MOST_BUILDINGS = 6
+_MIN_FREEBOARD_FT = 1  # HEC-22, section 10.3.3.4, for a small pond
+_MAX_BUILDINGS = 6
 _RAISE_IT = "raise the opening or lower the water, or show that the water cannot reach it"
 
 Fault = tuple[str, str]  # what was found, and what to do about it
@@ -127,7 +127,7 @@ def pond_flood_level(check: PondCheck, context: RuleContext, findings: Findings)
             + (", and the other openings given have as much or more to spare" if len(above) > 1 else "")
         )
     if unstated := _buildings_without_openings(check):
-        names = format_limited_list([building.name for building in unstated], _MOST_BUILDINGS)
+        names = format_limited_list([building.name for building in unstated], _MAX_BUILDINGS)
         words.append(f"no lowest opening is given for {names}")
         for building in unstated:
             remedy = "give the elevation of the lowest opening of each new building"
@@ -171,9 +171,9 @@ def _flood_faults(pond: RoutedPond, check: PondCheck) -> Iterator[Fault]:
     flood, drawn = pond.flood, pond.drawn
     if flood is None or flood.level.ours is None:
         return
-    if not pond.is_buried and (flood.freeboard_ft or 0) < _LEAST_FREEBOARD_FT:
+    if not pond.is_buried and (flood.freeboard_ft or 0) < _MIN_FREEBOARD_FT:
         yield (
-            f"the federal HEC-22 manual advises at least {_LEAST_FREEBOARD_FT} ft of freeboard, which "
+            f"the federal HEC-22 manual advises at least {_MIN_FREEBOARD_FT} ft of freeboard, which "
             f"{pond.name} lacks",
             "raise the bank or widen the spillway, or explain why less freeboard is safe",
         )

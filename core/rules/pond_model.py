@@ -11,7 +11,7 @@ from .pond_results import format_storms, no_fault_found, pond_rule
 from .rule import Findings, RuleResult, join_sentences, those_that_hold
 from .runoff import is_beyond_tolerance
 
-_MOST_AREAS = 4
+_MAX_AREAS = 4
 
 
 @pond_rule("Pond model", "14.12(1)(d)", POND_MODEL)
@@ -56,7 +56,7 @@ def _why_results_may_differ(check: PondCheck) -> Iterator[str]:
         if area.phase is Phase.BEFORE and area.from_plan
     ]
     if before:
-        ground = format_limited_list(before, _MOST_AREAS)
+        ground = format_limited_list(before, _MAX_AREAS)
         yield f"from the plan, we take the ground before development in {ground}"
     if short_tc_names := dict.fromkeys(area.name for area in areas if area.tc_min < SHORT_TC_MIN):
         yield (

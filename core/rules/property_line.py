@@ -20,8 +20,8 @@ from .context import RuleContext
 from .permits import is_exempt_from_chapter
 from .rule import Findings, RuleResult, rule, status_of, unknown_result
 
-_MOST_PLACES_IN_FULL = 4
-_MOST_NEIGHBORS = 12
+_MAX_PLACES_IN_FULL = 4
+_MAX_NEIGHBORS = 12
 _REMEDY = (
     "Show that the finished grade along the line matches the existing grade, move the limits of "
     "disturbance back, or ask the director to authorize the change (14.11(5)(e))."
@@ -75,15 +75,15 @@ def strip_grade(context: RuleContext, findings: Findings) -> RuleResult | None:
     graded = list(zip(context.strip.pieces, context.grading.strip, strict=True))
     changed = [(piece, grade) for piece, grade in graded if needs_authorization(context, grade)]
     if changed:
-        most_ft = max(max(grade.max_rise_ft or 0, grade.max_fall_ft or 0) for _, grade in changed)
+        max_ft = max(max(grade.max_rise_ft or 0, grade.max_fall_ft or 0) for _, grade in changed)
         places = _describe_places([piece for piece, _ in changed])
-        width, most = format_feet(context.figures["strip_ft"].value), format_feet(most_ft)
+        width, most = format_feet(context.figures["strip_ft"].value), format_feet(max_ft)
         change = f"Within {width} of a property line the finished grade changes by up to {most}"
         duty = "The ground there must be put back as it was, unless the director allows otherwise."
         return RuleResult(
             Status.FLAG,
             f"{change}, beyond {tolerance}, {places}. That needs the director's authorization (14.11(5)(e)).",
-            most_ft,
+            max_ft,
             unit="ft",
             shape=union(piece.shape for piece, _ in changed),
             location=places,
@@ -99,11 +99,9 @@ def strip_grade(context: RuleContext, findings: Findings) -> RuleResult | None:
 
 
 def _describe_places(pieces: Sequence[StripPiece]) -> str:
-    few = len(pieces) <= _MOST_PLACES_IN_FULL
+    few = len(pieces) <= _MAX_PLACES_IN_FULL
     places = list(dict.fromkeys(piece.where if few else piece.line or piece.where for piece in pieces))
-    return (
-        "; ".join(places) if len(places) <= 2 * _MOST_PLACES_IN_FULL else "along most of the property lines"
-    )
+    return "; ".join(places) if len(places) <= 2 * _MAX_PLACES_IN_FULL else "along most of the property lines"
 
 
 def describe_grade(context: RuleContext, grade: StripGrade) -> str:
@@ -128,7 +126,7 @@ def needs_authorization(context: RuleContext, grade: StripGrade) -> bool:
 def _describe_neighbors(context: RuleContext) -> str:
     parcels = [str(parcel) for parcel in context.neighbors]
     which = "parcels are" if parcels[1:] else "parcel is"
-    return f" The neighboring {which} {format_limited_list(parcels, _MOST_NEIGHBORS)}." if parcels else ""
+    return f" The neighboring {which} {format_limited_list(parcels, _MAX_NEIGHBORS)}." if parcels else ""
 
 
 def _describe_exemption(context: RuleContext, findings: Findings) -> str:

@@ -21,7 +21,7 @@ from .stormwater import IMPERVIOUS_INPUTS
 
 _DRAWN_INPUTS = ("site", "disturbed", "land_cover", "drainage_areas")
 _RUNOFF_INPUTS = (*_DRAWN_INPUTS, "runoff", "tc_pre_min", "tc_post_min", *IMPERVIOUS_INPUTS)
-_MOST_NAMED = 24
+_MAX_NAMED = 24
 _CORRECT_THE_MODEL = "Correct the model or the drawing so that they agree, or explain each difference."
 _USE_DESIGN_STORMS = "Run the model with the ordinance's storm depths."
 _REDRAW = "Draw the drainage areas so that each part of the site lies in exactly one."
@@ -44,9 +44,9 @@ def is_beyond_tolerance(comparison: ModelComparison, screening: Screening) -> bo
 
 
 def _join_first(clauses: Sequence[str]) -> str:
-    rest = len(clauses) - _MOST_NAMED
+    rest = len(clauses) - _MAX_NAMED
     more = [f"and {rest} more in the review's report"] if rest > 0 else []
-    return "; ".join([*clauses[:_MOST_NAMED], *more])
+    return "; ".join([*clauses[:_MAX_NAMED], *more])
 
 
 def _describe_areas(names: Iterable[str]) -> str:
@@ -108,7 +108,7 @@ def runoff_curve_numbers(context: RuleContext, findings: Findings) -> RuleResult
             to_applicant=" ".join(
                 f"For {check.area}, your model uses {format_amount(check.declared)} before development, "
                 f"and the most that Table 1 allows on that ground is {format_amount(check.cap)}."
-                for check in over[:_MOST_NAMED]
+                for check in over[:_MAX_NAMED]
             ),
             shape=union(area.shape for area in areas if area.name in {check.area for check in over}),
             location=_describe_areas(check.area for check in over),
@@ -163,7 +163,7 @@ def runoff_model(context: RuleContext, findings: Findings) -> RuleResult | None:
             to_applicant=" ".join(
                 f"For {value.area}, your {value.label.lower()} is {format_amount(value.declared, value.unit)}"
                 f", and from the plan we get {format_amount(value.ours, value.unit)}."
-                for value in off[:_MOST_NAMED]
+                for value in off[:_MAX_NAMED]
             ),
             location=_describe_areas(value.area for value in off),
             remedy=_CORRECT_THE_MODEL if may_need_stormwater_permit(findings) else "",

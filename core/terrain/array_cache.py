@@ -35,7 +35,7 @@ class ArrayCache(ExitStack):
         self._failure: OSError | None = None
         self._database = database or sqlite3.connect("", check_same_thread=False)
         self.callback(self._close)
-        self._execute("CREATE TABLE IF NOT EXISTS shelf (key TEXT PRIMARY KEY, kinds TEXT, data BLOB)")
+        self._execute("CREATE TABLE IF NOT EXISTS arrays (key TEXT PRIMARY KEY, kinds TEXT, data BLOB)")
         self._saved_at = time.monotonic()
 
     def put(self, key: Hashable, *arrays: NDArray[Any]) -> None:
@@ -47,14 +47,14 @@ class ArrayCache(ExitStack):
                 return
         layouts = json.dumps([(array.dtype.str, array.shape) for array in arrays])
         data = b"".join(np.ascontiguousarray(array).data for array in arrays)
-        self._execute("REPLACE INTO shelf VALUES (?, ?, ?)", _key_text(key), layouts, data)
+        self._execute("REPLACE INTO arrays VALUES (?, ?, ?)", _key_text(key), layouts, data)
 
     def get(self, key: Hashable) -> Arrays:
         """The arrays stored under a key, or an empty tuple. They must not be changed."""
         if key in self._in_memory:
             return self._in_memory[key]
         arrays, start = [], 0
-        for layouts, data in self._execute("SELECT kinds, data FROM shelf WHERE key = ?", _key_text(key)):
+        for layouts, data in self._execute("SELECT kinds, data FROM arrays WHERE key = ?", _key_text(key)):
             for dtype, shape in json.loads(layouts):
                 array = np.frombuffer(data, dtype, math.prod(shape), start).reshape(shape)
                 arrays.append(np.require(array, requirements="A"))
@@ -75,7 +75,7 @@ class ArrayCache(ExitStack):
 
     def clear(self) -> None:
         self._in_memory.clear()
-        self._execute("DELETE FROM shelf")
+        self._execute("DELETE FROM arrays")
 
     def save(self) -> None:
         """Commit the database, so that a later run can resume from here."""

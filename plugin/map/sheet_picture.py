@@ -11,7 +11,7 @@ from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt, pyqtBoundSignal
 from qgis.PyQt.QtGui import QImage, QPainter, QPainterPath, QTransform
 
 from ...core.base.progress import Progress
-from ...core.intake.takeoff.pdf.rendering import MOST_PIXELS_A_UNIT, Pixels, render_window
+from ...core.intake.takeoff.pdf.rendering import MAX_PIXELS_A_UNIT, Pixels, render_window
 from ...core.intake.takeoff.pdf.view import SheetView
 from ...processing.geometry import transform_from_county
 from ..jobs import JobQueue, OnError
@@ -82,7 +82,7 @@ class _SheetItem(QgsMapCanvasItem):
         painter.restore()
 
 
-class SheetPicture(QObject):
+class SheetRenderer(QObject):
     """Renders the current sheet for the map's view, while its layer, which is only its edge, is checked."""
 
     def __init__(self, canvas: QgsMapCanvas, on_error: OnError, parent: QObject) -> None:
@@ -142,7 +142,7 @@ class SheetPicture(QObject):
     def _render(self, kind: str, window: QRectF, px_per_pt: float) -> None:
         if (view := self._view) is None:
             return
-        px_per_pt = min(px_per_pt, MOST_PIXELS_A_UNIT / view.sheet.page.pdf_page.unit_pt)
+        px_per_pt = min(px_per_pt, MAX_PIXELS_A_UNIT / view.sheet.page.pdf_page.unit_pt)
         box = (window.left(), window.top(), window.right(), window.bottom())
 
         def work(progress: Progress) -> Pixels:

@@ -65,7 +65,7 @@ class CaseTab(QWidget):
         figures = figures_as_saved(saved.review.figures)
         days = int(inspection_interval(figures, view.case_state).value), int(figures[INSPECTION_FIGURE].value)
         save = partial(session.save_entry, record_office_event, office_file=office_file())
-        ask_event(self, step, view.status.blocking(step), view.suggested_amount(step), days, save)
+        ask_event(self, step, view.status.items_blocking(step), view.suggested_amount(step), days, save)
 
     def ask_to_withdraw(self, entry: str) -> None:
         """Open the dialog that withdraws the event with that entry name."""

@@ -19,7 +19,7 @@ from ...core.model.sheets import POINTS_PER_INCH, format_scale
 from ...core.model.takeoff import XY, Scale, Takeoff
 from ..jobs import JobQueue
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
-from ..map.sheet_picture import SheetPicture
+from ..map.sheet_picture import SheetRenderer
 from ..map.traced_layers import ROLE_COLORS
 from ..session import ReviewSession
 from ..widgets.controls import Label, button, line_edit
@@ -50,7 +50,7 @@ class SheetForm(QWidget):
         self._session, self._picker, self._placing = session, session.picker, placing
         canvas = session.picker.pointer.canvas()
         self.page_chooser = PageChooser(session)
-        self.sheet_picture = SheetPicture(canvas, session.show_refusal, self)
+        self.sheet_picture = SheetRenderer(canvas, session.show_refusal, self)
         self.pointer = PointerTool(canvas)
         self._marks, self.earlier_bands = RubberBands(canvas), RubberBands(canvas)
         self.search_jobs = JobQueue(self, session.show_refusal)

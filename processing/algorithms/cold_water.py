@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ...core.jobs.review import ReviewRequest
 
 
-class ColdWater(MeasureAlgorithm):
+class CheckColdWater(MeasureAlgorithm):
     key = "coldwater"
     title = "Check for cold water"
     help_text = (

@@ -10,7 +10,7 @@ _OUTPUTS = {
 }
 
 
-class Earthwork(Algorithm):
+class MeasureEarthwork(Algorithm):
     key = "earthwork"
     title = "Measure cut and fill from LandXML"
     group_name = "Measure"

@@ -3,7 +3,7 @@ from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter
 from ..exhibit.options import add_exhibit_parameters, run_exhibit_algorithm
 
 
-class Exhibit(Algorithm):
+class MakeExhibit(Algorithm):
     key = "exhibit"
     title = "Make a hearing exhibit"
     group_name = "Hearing"

@@ -26,9 +26,9 @@ from ...core.terrain.elevation.dem import open_dem
 
 _CELL_MM = 0.3
 _INTERVALS_FT = {0.5: 4, 1: 5, 2: 5, 5: 5, 10: 5, 20: 5, 50: 4, 100: 5}  # and how many go to an index contour
-_LEAST_SPACING_MM = 1.6  # between contours, on the steeper ground
-_MOST_CONTOURS = 32
-_LEAST_LENGTH_MM = 7
+_MIN_SPACING_MM = 1.6  # between contours, on the steeper ground
+_MAX_CONTOURS = 32
+_MIN_LENGTH_MM = 7
 _FLAT_GRAY, _CONTRAST = 238, 20
 _NO_DATA = -9999.0
 
@@ -52,14 +52,14 @@ def make_relief(terrain: Path, views: Sequence[MapView], folder: Path) -> Relief
     lit = (southward + eastward) / max(steep, 0.01)  # from the northwest
     gray = np.where(np.isnan(lit), 255, np.clip(_FLAT_GRAY + _CONTRAST * lit, 180, 254)).astype(np.uint8)
     range_ft = float(np.nanmax(heights) - np.nanmin(heights))
-    least = max(steep * ft_per_mm * _LEAST_SPACING_MM, range_ft / _MOST_CONTOURS)
+    least = max(steep * ft_per_mm * _MIN_SPACING_MM, range_ft / _MAX_CONTOURS)
     interval = next((step for step in _INTERVALS_FT if step >= least), max(_INTERVALS_FT))
     index = interval * _INTERVALS_FT[interval]
     shade = folder / f"relief-{uuid4().hex}.tif"
     with gdal.ExceptionMgr(useExceptions=True), ogr.ExceptionMgr(useExceptions=True):
         _create_raster("GTiff", str(shade), gray, gdal.GDT_Byte, transform).FlushCache()
         found = _trace_contours(heights, transform, interval)
-    lines = [(z, line.simplify(cell / 6)) for z, line in found if line.length > _LEAST_LENGTH_MM * ft_per_mm]
+    lines = [(z, line.simplify(cell / 6)) for z, line in found if line.length > _MIN_LENGTH_MM * ft_per_mm]
     heavy = [(z, line) for z, line in lines if math.isclose(z / index, round(z / index))]
     light = [(z, line) for z, line in lines if not math.isclose(z / index, round(z / index))]
     contours = (

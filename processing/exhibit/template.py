@@ -39,7 +39,7 @@ _SLOTS = (*AREA_SLOTS, *TEXT_SLOTS, "office")  # the last may be left out
 _REMEDY = (
     "Start from the standard one: run 'Save the exhibit template', or planreview exhibit --save-template."
 )
-_MOST_BYTES = 50 * 2**20
+_MAX_BYTES = 50 * 2**20
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ class LayoutTemplate:
 def read_template(path: Path, paper: PaperSize) -> LayoutTemplate:
     """Read an office's .qpt, refusing one that lacks a slot or has too little room for the paper's type."""
     try:
-        if path.stat().st_size > _MOST_BYTES:
-            raise InputError(f"The template {path} is over {_MOST_BYTES >> 20} MB. {_REMEDY}")
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(f"The template {path} is over {_MAX_BYTES >> 20} MB. {_REMEDY}")
         xml = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read the template {path}: {error.strerror}. Check the path.") from error

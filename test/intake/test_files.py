@@ -144,17 +144,17 @@ def test_a_damaged_shape_is_not_taken_for_a_blank(read, each_engine):
 @pytest.mark.parametrize(
     ("name", "most", "content"),
     [
-        ("MOST_FILES", 15, zipped(SHAPEFILES)),
-        ("MOST_FILES", 15, SHAPEFILES),
-        ("MOST_UNPACKED_BYTES", sum(map(len, SHAPEFILES.values())), zipped(SHAPEFILES)),
-        ("MOST_NESTED_ZIPS", 2, zipped({"a.zip": zipped(SHAPEFILES)})),
-        ("MOST_NESTED_FOLDERS", 2, under("a/b/", GEOPACKAGE)),
-        ("MOST_LAYERS", 3, GEOPACKAGE),
-        ("MOST_FEATURES", 2, GEOPACKAGE),
-        ("MOST_FEATURES", 2, SHAPEFILES),
-        ("MOST_FEATURES", 3, SAMPLES["plan.dxf"]),
-        ("MOST_VERTICES", 15, GEOPACKAGE),
-        ("MOST_VERTICES", 15, SAMPLES["plan.dxf"]),
+        ("MAX_FILES", 15, zipped(SHAPEFILES)),
+        ("MAX_FILES", 15, SHAPEFILES),
+        ("MAX_UNPACKED_BYTES", sum(map(len, SHAPEFILES.values())), zipped(SHAPEFILES)),
+        ("MAX_NESTED_ZIPS", 2, zipped({"a.zip": zipped(SHAPEFILES)})),
+        ("MAX_NESTED_FOLDERS", 2, under("a/b/", GEOPACKAGE)),
+        ("MAX_LAYERS", 3, GEOPACKAGE),
+        ("MAX_FEATURES", 2, GEOPACKAGE),
+        ("MAX_FEATURES", 2, SHAPEFILES),
+        ("MAX_FEATURES", 3, SAMPLES["plan.dxf"]),
+        ("MAX_VERTICES", 15, GEOPACKAGE),
+        ("MAX_VERTICES", 15, SAMPLES["plan.dxf"]),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -255,7 +255,7 @@ def viewed(query):
 
 def test_only_a_plain_view_is_read(read, monkeypatch):
     assert read(viewed("SELECT fid, geom FROM stored")).disturbed.area == 60_000
-    monkeypatch.setattr("planreview.core.intake.formats.databases._MOST_SQL_STEPS", 100_000)
+    monkeypatch.setattr("planreview.core.intake.formats.databases._MAX_SQL_STEPS", 100_000)
     counting = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n)"
     endless = f"{counting} SELECT i AS fid, geom FROM n, stored"
     slow_column = f"SELECT fid, geom, ({counting} SELECT max(i) FROM n) FROM stored"

@@ -139,9 +139,7 @@ def test_refusals(content, words, earthwork):
         earthwork(content)
 
 
-@pytest.mark.parametrize(
-    ("module", "limit", "size"), [(reading, "MOST_FACES", 7), (tin, "MAX_CROSSINGS", 20)]
-)
+@pytest.mark.parametrize(("module", "limit", "size"), [(reading, "MAX_FACES", 7), (tin, "MAX_CROSSINGS", 20)])
 def test_limits(module, limit, size, earthwork, monkeypatch):
     monkeypatch.setattr(module, limit, size)
     assert earthwork(WHOLE).fill_cy == PAD_CY

@@ -15,7 +15,7 @@ from planreview.core.outputs.exhibit.scene import ExhibitScene
 from planreview.core.outputs.maps.figure import MapFigure, letter_map, report_map
 from planreview.core.outputs.maps.picture import map_png
 from planreview.core.outputs.maps.scene import MapLayer
-from planreview.core.outputs.maps.styles import STYLES, Stroke, Style, layer_titles, rgba
+from planreview.core.outputs.maps.styles import STYLES, LineStyle, Style, layer_titles, rgba
 from planreview.core.outputs.maps.svg import layers_svg, patterns_svg
 from planreview.core.outputs.report.report import report_html
 from planreview.core.store.folder import load_review
@@ -35,7 +35,7 @@ def grays(style):
 
 def test_a_new_layer_is_one_row(example_review, monkeypatch):
     maps = ["report", "letter", "exhibit", "qgis"]
-    style = Style("fence", "Silt fence", ["fences"], maps=maps, line=Stroke("#123456", 1))
+    style = Style("fence", "Silt fence", ["fences"], maps=maps, line=LineStyle("#123456", 1))
     monkeypatch.setitem(STYLES, "fence", style)
     review = load_review(example_review)
     fence = review.layer_union("disturbed").boundary
@@ -79,7 +79,7 @@ def test_a_picture_leaves_a_hole_clear_and_fills_an_island_in_it():
 
 def test_a_dash_runs_on_round_a_corner():
     line = shapely.LineString([(20, 20), (50, 20), (50, 110)])
-    image = picture(Style(line=Stroke("#000000", 1, (10, 5))), line)  # 40 units of ink, then 20 without
+    image = picture(Style(line=LineStyle("#000000", 1, (10, 5))), line)  # 40 units of ink, then 20 without
     down = [image.getpixel((50 * PIXELS_PER_UNIT, y * PIXELS_PER_UNIT)) for y in (26, 40, 70, 100)]
     assert down == [0, 255, 0, 255]
 

@@ -44,7 +44,7 @@ def outermost_ponds(heights):
     return [(labels == n, float(filled[labels == n][0])) for n in range(1, count + 1)]
 
 
-def pond_of_each_pit(heights, least_depth):
+def pond_of_each_pit(heights, min_depth):
     """(invert, outlet, cells) of each pit as it spills out or to a lower one. Ties go to the first."""
     found, leaves = [], outlets(heights)
     for pit in zip(*np.nonzero(~np.isnan(heights)), strict=True):
@@ -59,7 +59,7 @@ def pond_of_each_pit(heights, least_depth):
             for other in set(neighbors(cell, heights)) - seen:
                 seen.add(other)
                 heapq.heappush(heap, (heights[other], other))
-        if level - invert >= least_depth:
+        if level - invert >= min_depth:
             found.append((float(invert), float(level), sum(reached < level for reached in levels)))
     return sorted(found)
 

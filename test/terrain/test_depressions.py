@@ -49,8 +49,8 @@ def random_ground(seed, ties=True):
     return heights
 
 
-def by_size(least_cells=0, least_depth=1):
-    return WatershedCriteria(least_cells, least_depth, 2.84, 68, np.inf, least_depth)
+def by_size(min_cells=0, min_depth=1):
+    return WatershedCriteria(min_cells, min_depth, 2.84, 68, np.inf, min_depth)
 
 
 def some_criteria(seed):
@@ -103,12 +103,12 @@ def test_the_fill_of_rough_ground_is_the_priority_floods():
 
 @thorough
 @given(seeds, tilings, st.integers(1, 4))
-def test_outermost_ponds_are_the_references(seed, tiling, least_depth):
+def test_outermost_ponds_are_the_references(seed, tiling, min_depth):
     heights = random_ground(seed)
     expected = [
         (np.flatnonzero(pond).tolist(), heights[pond].min(), outlet, (outlet - heights[pond]).sum())
         for pond, outlet in reference.outermost_ponds(heights)
-        if outlet - heights[pond].min() >= least_depth
+        if outlet - heights[pond].min() >= min_depth
     ]
     found = [
         (
@@ -117,7 +117,7 @@ def test_outermost_ponds_are_the_references(seed, tiling, least_depth):
             its.outlet_ft,
             its.storage_cuft,
         )
-        for one in flooded(heights, by_size(0, least_depth), tiling)[0].values()
+        for one in flooded(heights, by_size(0, min_depth), tiling)[0].values()
         if (its := one.depression).parent is None
     ]
     assert sorted(found) == sorted(expected)
@@ -125,13 +125,13 @@ def test_outermost_ponds_are_the_references(seed, tiling, least_depth):
 
 @thorough
 @given(seeds, tilings, st.integers(1, 4), st.booleans())
-def test_every_deep_pit_has_its_pond_and_every_pond_is_true(seed, tiling, least_depth, ties):
+def test_every_deep_pit_has_its_pond_and_every_pond_is_true(seed, tiling, min_depth, ties):
     heights = random_ground(seed, ties)
-    watersheds = flooded(heights, by_size(0, least_depth), tiling)[0].values()
+    watersheds = flooded(heights, by_size(0, min_depth), tiling)[0].values()
     found = {
         (one.depression.invert_ft, one.depression.outlet_ft, one.depression.pond_sqft) for one in watersheds
     }
-    for invert, outlet, cells in reference.pond_of_each_pit(heights, least_depth):
+    for invert, outlet, cells in reference.pond_of_each_pit(heights, min_depth):
         assert any(pond == pytest.approx((invert, outlet, cells), abs=0.006) for pond in found)
     for one in watersheds:
         pond = cells_of(one.inundation, heights)
@@ -145,9 +145,9 @@ def test_every_deep_pit_has_its_pond_and_every_pond_is_true(seed, tiling, least_
 @thorough
 @given(seeds, tilings, st.integers(1, 3), st.sampled_from([0, 10, 40]))
 @example(187837, Tiling(), 1, 10)  # an open pond's only way out is through a closed one at its level
-def test_watersheds_lie_within_what_any_routing_allows(seed, tiling, least_depth, least_cells):
+def test_watersheds_lie_within_what_any_routing_allows(seed, tiling, min_depth, min_cells):
     heights = random_ground(seed)
-    watersheds = flooded(heights, by_size(least_cells, least_depth), tiling)[0].values()
+    watersheds = flooded(heights, by_size(min_cells, min_depth), tiling)[0].values()
     outermost = [one for one in watersheds if one.depression.parent is None]
     ponds = [cells_of(one.inundation, heights) for one in outermost]
     for one, pond in zip(outermost, ponds, strict=True):

@@ -17,7 +17,7 @@ from ..hydrograph import Hydrograph, plot_points, sum_hydrographs
 from ..storm_keys import parse_return_period
 from .from_plan import PlanAreas, differing_storms, is_routable, model_areas, prepare_for_review
 from .level_pool import build_stage_table
-from .model import DeclaredResults, Pond, PondModel, Storm
+from .model import DeclaredResults, ModelStorm, Pond, PondModel
 from .outlets import Culvert
 from .routing import NodeResult, Routing, external_inflows, peak_cfs, route_model, routing_cautions
 
@@ -62,7 +62,7 @@ def check_model(
     check = PondCheck(
         weighting=model.weighting.value,
         areas=tuple(model_areas(given, model, plan)),
-        left_out=tuple(name for name in plan.drawn(Phase.AFTER) if name_key(name) not in modeled),
+        left_out=tuple(name for name in plan.drawn_areas(Phase.AFTER) if name_key(name) not in modeled),
         plan_acres=round_acres(plan.sqft(Phase.AFTER)) or None,
         other_storms=tuple(differing_storms(given, storms_in)),
         unrouted_years=tuple(years for years in sorted(storms_in) if str(years) not in model.storms),
@@ -171,7 +171,7 @@ class _Results:
             rating=_rating_curve(stages.outflow_cfs, stages.level_ft),
             inflow=_plot_points(plotted.inflow if plotted else None),
             outflow=_plot_points(plotted.outflow if plotted else None),
-            settling=self._settling(pond, min(pond.start_ft, drains_ft), storms),
+            settling=self._check_settling(pond, min(pond.start_ft, drains_ft), storms),
         )
 
     def pond_storms(self, name: str) -> tuple[PondStorm, ...]:
@@ -195,13 +195,13 @@ class _Results:
     def _compare_flow(self, ours: float | None, declared: float | None) -> Peak:
         return _compare_peak(ours, declared, max(_MIN_TOLERANCE_CFS, (ours or 0) * self.tolerance_pct / 100))
 
-    def _predevelopment_flow(self, outfall: str, storm: Storm) -> Hydrograph | None:
+    def _predevelopment_flow(self, outfall: str, storm: ModelStorm) -> Hydrograph | None:
         areas = [area for area in self.model.before.values() if area.to == outfall]
         if not areas or storm.rain_in is None or not all(map(is_routable, areas)):
             return None
         return sum_hydrographs([area.runoff(storm, self.model.weighting) for area in areas])
 
-    def _undetained_flow(self, outfall: str, storm: Storm) -> Hydrograph:
+    def _undetained_flow(self, outfall: str, storm: ModelStorm) -> Hydrograph:
         above = replace(self.model, nodes=self.model.upstream_of(outfall))
         return sum_hydrographs(list(external_inflows(above, storm).values()))
 
@@ -223,7 +223,7 @@ class _Results:
                 yield records.Discharge(int(years), round_half_up(cfs, 2), ft_per_s)
 
     @staticmethod
-    def _settling(pond: Pond, pool_ft: float, storms: tuple[PondStorm, ...]) -> Settling | None:
+    def _check_settling(pond: Pond, pool_ft: float, storms: tuple[PondStorm, ...]) -> Settling | None:
         open_pond = pond.above_ground
         if open_pond is None or not (pool_ft > open_pond.bottom_ft if pond.wet is None else pond.wet):
             return None

@@ -10,7 +10,7 @@ from ..declared import name_key
 from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Subarea
 from ..rainfall import Distribution
 from ..storm_keys import parse_return_period
-from .model import PondModel, Storm, Subcatchment
+from .model import ModelStorm, PondModel, Subcatchment
 
 _AREA_TOLERANCE = 0.05  # the share by which two areas may differ, and still be set against each other
 
@@ -26,13 +26,13 @@ class PlanAreas:
         area = self._named.get(name_key(name))
         return Condition() if area is None else area.before if phase is Phase.BEFORE else area.after
 
-    def drawn(self, phase: Phase) -> dict[str, Condition]:
+    def drawn_areas(self, phase: Phase) -> dict[str, Condition]:
         """The areas that are drawn for a phase, with their conditions."""
         conditions = {area.name: self.condition(area.name, phase) for area in self.all}
         return {name: condition for name, condition in conditions.items() if condition.area_sqft}
 
     def sqft(self, phase: Phase) -> int:
-        return sum(condition.area_sqft or 0 for condition in self.drawn(phase).values())
+        return sum(condition.area_sqft or 0 for condition in self.drawn_areas(phase).values())
 
     def fill_in(self, name: str, phase: Phase, given: Subcatchment) -> Subcatchment:
         """A subcatchment with the plan's parts and time of concentration where it lacks its own."""
@@ -65,13 +65,13 @@ def prepare_for_review(model: PondModel, plan: PlanAreas, storms_in: Mapping[int
     return replace(model, before=before)
 
 
-def _design_storms(model: PondModel, storms_in: Mapping[int, float]) -> dict[str, Storm]:
+def _design_storms(model: PondModel, storms_in: Mapping[int, float]) -> dict[str, ModelStorm]:
     """The storms to route. A model that brings its own hydrographs has only the storms that they are for."""
     given = {parse_return_period(name): storm for name, storm in model.storms.items()}
     if not any(storm.inflows for storm in model.storms.values()):
-        return {str(years): Storm(inches) for years, inches in sorted(storms_in.items())}
+        return {str(years): ModelStorm(inches) for years, inches in sorted(storms_in.items())}
     return {
-        str(years): Storm(None if given[years].rain_in is None else inches, inflows=given[years].inflows)
+        str(years): ModelStorm(None if given[years].rain_in is None else inches, inflows=given[years].inflows)
         for years, inches in sorted(storms_in.items())
         if years in given and given[years].inflows
     }
@@ -79,13 +79,13 @@ def _design_storms(model: PondModel, storms_in: Mapping[int, float]) -> dict[str
 
 def _predevelopment_from_plan(model: PondModel, plan: PlanAreas) -> dict[str, Subcatchment]:
     """The plan's areas before development, but only where they are plainly the model's own ground."""
-    drawn, areas = plan.drawn(Phase.BEFORE), model.subcatchments
+    drawn, areas = plan.drawn_areas(Phase.BEFORE), model.subcatchments
     if not areas or any(storm.inflows for storm in model.storms.values()):
         return {}
     difference_sqft = abs(sum(area.sqft for area in areas.values()) - plan.sqft(Phase.AFTER))
     if len(model.outfalls) == 1 and difference_sqft <= _AREA_TOLERANCE * plan.sqft(Phase.AFTER):
         return {name: Subcatchment((), None, model.outfalls[0]) for name in drawn}
-    if any(name not in plan.drawn(Phase.AFTER) for name in drawn):
+    if any(name not in plan.drawn_areas(Phase.AFTER) for name in drawn):
         return {}
     before: dict[str, Subcatchment] = {}
     for outfall in model.outfalls:

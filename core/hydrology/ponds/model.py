@@ -23,7 +23,7 @@ class Weighting(StrEnum):
 
 
 @dataclass(frozen=True)
-class Storm:
+class ModelStorm:
     rain_in: float | None = None
     distribution: Rainfall = Distribution.MSE4
     inflows: Mapping[str, Rows] = field(default_factory=dict)  # by node: (hour, cfs)
@@ -45,7 +45,7 @@ class Subcatchment:
     def curve_number(self) -> float:
         return sum(area * number for area, number in self.parts) / self.sqft
 
-    def runoff(self, storm: Storm, weighting: Weighting) -> Hydrograph:
+    def runoff(self, storm: ModelStorm, weighting: Weighting) -> Hydrograph:
 
         if not (storm.rain_in and self.tc_min):
             return np.zeros(1)
@@ -150,7 +150,7 @@ class Building:
 @dataclass(frozen=True)
 class PondModel:
     nodes: Mapping[str, Node]  # each before any that it drains to
-    storms: Mapping[str, Storm]
+    storms: Mapping[str, ModelStorm]
     weighting: Weighting = Weighting.CN
     before: Mapping[str, Subcatchment] = field(default_factory=dict)  # each goes `to` an outfall
     declared: Mapping[str, DeclaredResults] = field(default_factory=dict)

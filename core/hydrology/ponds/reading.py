@@ -15,7 +15,7 @@ from ..rainfall import Distribution, RainCurve
 from ..storm_keys import read_by_storm
 from . import model
 from . import outlets as devices
-from .model import DeclaredResults, Node, Pond, PondModel, Storage, Storm, Subcatchment, Weighting
+from .model import DeclaredResults, ModelStorm, Node, Pond, PondModel, Storage, Subcatchment, Weighting
 from .outlets import Opening, Outlet
 
 _SUBCATCHMENT_KEYS = ("acres", "cn", "parts", "tc_min", "to")
@@ -77,7 +77,7 @@ def read_pond_model(table: Mapping[str, Any], naming: KeyNamer, with_plan: bool 
         before[name] = _subcatchment(keys, _outfall(name, keys, network), with_plan)
     for name, keys in top.named_sections("declared", [item.name for item in fields(DeclaredResults)]).items():
         require_known_name(name, nodes, top.location("declared"), "node of the model")
-        declared[name] = _declared(keys, nodes[name])
+        declared[name] = _read_declared(keys, nodes[name])
     for name, keys in top.named_sections("buildings", ("lowest_opening_ft", "at")).items():
         opening_ft = keys.optional_number("lowest_opening_ft", limits.ELEVATION_FT)
         buildings[name] = model.Building(opening_ft, keys.pair("at", limits.COORDINATE_FT, _POINT_FORM))
@@ -158,19 +158,19 @@ def _storage(keys: Keys) -> Storage:
     return Storage(areas, voids, keys.yes_no("buried", voids < 1))
 
 
-def _storm(keys: Keys, nodes: Collection[str], with_plan: bool) -> Storm:
+def _storm(keys: Keys, nodes: Collection[str], with_plan: bool) -> ModelStorm:
     inflows = {}
     for name, rows in keys.named_values("inflow"):
         require_known_name(name, nodes, keys.location("inflow"), "node of the model")
         inflows[name] = keys.rows_at(("inflow", name), rows, (limits.HOURS, limits.PEAK_CFS), "[hour, cfs]")
     rain_in = (keys.optional_number if inflows else keys.number)("rain_in", limits.RAIN_IN)
     if isinstance(keys.values.get("distribution"), list | tuple):
-        return Storm(rain_in, _rain_curve(keys), inflows)
+        return ModelStorm(rain_in, _rain_curve(keys), inflows)
     if with_plan and str(keys.values.get("distribution")).lower().endswith(".csv"):
-        return Storm(rain_in, (), inflows)  # a review routes the ordinance's storm in its place
+        return ModelStorm(rain_in, (), inflows)  # a review routes the ordinance's storm in its place
     remedy = " Or name a CSV file of hour and share beside the model."
     named = keys.choice("distribution", tuple(Distribution), Distribution.MSE4, remedy)
-    return Storm(rain_in, Distribution(named), inflows)
+    return ModelStorm(rain_in, Distribution(named), inflows)
 
 
 def _rain_curve(keys: Keys) -> RainCurve:
@@ -182,7 +182,7 @@ def _rain_curve(keys: Keys) -> RainCurve:
     return rows
 
 
-def _declared(keys: Keys, node: Node) -> DeclaredResults:
+def _read_declared(keys: Keys, node: Node) -> DeclaredResults:
     if "peak_elevations_ft" in keys and not isinstance(node, Pond):
         raise keys.error("peak_elevations_ft", "is only for a pond. Move it to one.")
     for key in ("peaks_pre_cfs", "peaks_post_cfs"):

@@ -12,7 +12,7 @@ from ...model.ponds import SHORT_TC_MIN
 from ..hydrograph import Hydrograph, sum_hydrographs
 from ..rainfall import STEP_HOURS
 from .level_pool import LevelPool, StageTable, build_stage_table
-from .model import Pond, PondModel, Storm, Subcatchment
+from .model import ModelStorm, Pond, PondModel, Subcatchment
 from .outlets import SharpWeir
 
 _STRETCH_STEPS = round(6 / STEP_HOURS)
@@ -68,7 +68,7 @@ def route_model(model: PondModel, progress: Progress = SILENT) -> Routing:
     return routing
 
 
-def external_inflows(model: PondModel, storm: Storm) -> dict[str, Hydrograph]:
+def external_inflows(model: PondModel, storm: ModelStorm) -> dict[str, Hydrograph]:
     """What each node takes in from outside the model."""
     sources = {}
     for name, node in model.nodes.items():
@@ -82,7 +82,7 @@ def external_inflows(model: PondModel, storm: Storm) -> dict[str, Hydrograph]:
 
 
 def route_free_outlets(
-    model: PondModel, storm: Storm, stages: Mapping[str, StageTable], progress: Progress = SILENT
+    model: PondModel, storm: ModelStorm, stages: Mapping[str, StageTable], progress: Progress = SILENT
 ) -> dict[str, NodeFlows]:
     """Route one storm with free outlets, going on after it for as long as any pond is still filling."""
     pools = {name: LevelPool(pond, stages[name]) for name, pond in model.ponds.items()}

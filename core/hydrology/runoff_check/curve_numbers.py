@@ -89,7 +89,7 @@ class CurveNumberOverlay:
         if back_to_2001 is None:
             changed = union([baseline, self._today, *(shape for shape, _ in self._stated_for_2001())])
             layers = [(intersection(union([baseline]), self._today), IMPERVIOUS), (changed, _NO_BASELINE)]
-        earlier = self._reconciled(covers.before)
+        earlier = self._reconcile(covers.before)
         if back_to_2001:
             layers += [(union([ground.impervious_undated]), _UNDATED), *self._stated_for_2001()]
             # What a land cover layer shows as paved today says nothing of that ground in 2001.
@@ -108,10 +108,10 @@ class CurveNumberOverlay:
         ground, declared, extent = self._ground, self._declared, self._extent
         if ground.impervious_after is None:
             return [(extent, _NO_AFTER)]
-        stated = [(union([ground.impervious_after]), IMPERVIOUS), *self._reconciled(self._covers.after)]
+        stated = [(union([ground.impervious_after]), IMPERVIOUS), *self._reconcile(self._covers.after)]
         changed = intersection(union([ground.disturbed, self._today]), extent)
         new = [*stated, (changed, declared.cover_after or _NO_COVER[Phase.AFTER])]
-        old = [*stated, *self._reconciled(self._covers.before)]
+        old = [*stated, *self._reconcile(self._covers.before)]
         old.append((extent, declared.cover_before or _NO_COVER[Phase.BEFORE]))
         # Untouched ground is rated as it was before, or the cap alone would show an increase there.
         untouched = self._rate_zones(_flatten(old, difference(extent, changed)), good_and_capped=True)
@@ -119,9 +119,9 @@ class CurveNumberOverlay:
 
     def _stated_for_2001(self) -> Zones[Cover]:
         fallback = self._declared.cover_2001
-        return [*self._reconciled(self._covers.in_2001), *([(self._extent, fallback)] if fallback else [])]
+        return [*self._reconcile(self._covers.in_2001), *([(self._extent, fallback)] if fallback else [])]
 
-    def _reconciled(self, covers: Zones[Cover]) -> Zones[Cover]:
+    def _reconcile(self, covers: Zones[Cover]) -> Zones[Cover]:
         """Mark as unknown any impervious cover on the site, where only the impervious layers count."""
         site = self._ground.site
         paved = [(intersection(part, site), _NOT_IN_LEDGER) for part, cover in covers if cover == IMPERVIOUS]

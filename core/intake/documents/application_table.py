@@ -16,7 +16,7 @@ from ...base.atomic import temporary_folder
 from ...base.errors import InputError
 from ...base.formatting import format_brief_list
 from ...base.parsing import closest_match, similarity, snake_case
-from ...base.text import MOST_TEXT_BYTES, read_text
+from ...base.text import MAX_TEXT_BYTES, read_text
 from ...gis import vectors
 from ...model.facts import FACT_SPECS, FactKind, LandUse
 from ...model.notes import Note
@@ -29,7 +29,7 @@ _KEY_SPELLINGS = (_KEY, "submissions", "submission_name", "submission_id")
 _CLERKS_KEYS = ("file", "file_name", "filename", "folder", "folder_name", "zip_file", "submittal", "plan")
 _TITLE_ROWS = 50
 _MISSPELLED_LIKENESS = 0.75
-_MOST_WORKBOOK_BYTES = 10 * MOST_TEXT_BYTES
+_MAX_WORKBOOK_BYTES = 10 * MAX_TEXT_BYTES
 _FACT_COLUMNS = {
     heading.replace("_", ""): key
     for key, spec in FACT_SPECS.items()
@@ -157,7 +157,7 @@ def _read_workbook(path: Path) -> list[_Lines]:
     try:
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(entry.file_size for entry in archive.infolist())
-            limits.check_limit(unpacked, _MOST_WORKBOOK_BYTES, "unpacked bytes", path.name)
+            limits.check_limit(unpacked, _MAX_WORKBOOK_BYTES, "unpacked bytes", path.name)
             book = archive.read("xl/workbook.xml") if "xl/workbook.xml" in archive.namelist() else b""
         with temporary_folder() as scratch:
             copy = Path(shutil.copyfile(path, scratch / "table.xlsx"))

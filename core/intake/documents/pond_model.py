@@ -10,7 +10,7 @@ from typing import Any
 from ...base.errors import InputError
 from ...base.formatting import format_list
 from ...base.parsing import snake_case
-from ...base.text import MOST_TOML_BYTES, read_text, read_toml
+from ...base.text import MAX_TOML_BYTES, read_text, read_toml
 from ...model.ponds import POND_MODEL, UNREADABLE_KEY
 from ..files import read_head
 
@@ -21,7 +21,7 @@ _MODEL_TABLE = re.compile(rb"(?im)^(\xef\xbb\xbf)?[ \t]*\[[ \t]*(ponds|subcatchm
 
 def is_pond_model(name: str, path: Path) -> bool:
     """Whether a TOML file is a pond model: by its tables, or else by a name such as ponds.toml."""
-    has_tables = _MODEL_TABLE.search(read_head(path, MOST_TOML_BYTES).replace(b"\0", b"").lstrip(b"\xff\xfe"))
+    has_tables = _MODEL_TABLE.search(read_head(path, MAX_TOML_BYTES).replace(b"\0", b"").lstrip(b"\xff\xfe"))
     return bool(has_tables) or snake_case(PurePosixPath(name).name.partition(".")[0]) in ("ponds", POND_MODEL)
 
 
@@ -57,7 +57,7 @@ def read_model_file(path: Path) -> Table:
 def _read_rainfall_csv(model: Path, storm: str, name: str) -> list[list[str]]:
     for file in model.parent.iterdir():
         if file.name.casefold() == name.casefold():
-            return parse_table_text(read_text(file, MOST_TOML_BYTES))
+            return parse_table_text(read_text(file, MAX_TOML_BYTES))
     fault = f"storms.{storm}.distribution names '{name[:80]}', which is not beside the model"
     raise InputError(f"{model.name}: {fault}. Put the two files in one folder.")
 

@@ -40,7 +40,7 @@ class Unpacker:
         """Collect the wanted files, unpacking any zips among them. `depth` counts the zips around them."""
         for name, path in files.items():
             if suffix_of(name) in ZIP_SUFFIXES:
-                limits.check_limit(depth + 1, limits.MOST_NESTED_ZIPS, "zips within zips", name)
+                limits.check_limit(depth + 1, limits.MAX_NESTED_ZIPS, "zips within zips", name)
                 self.add(self._unpack(name, path), depth + 1)
             elif self.is_wanted(name):
                 self.files[name] = path
@@ -51,7 +51,7 @@ class Unpacker:
         try:
             with zipfile.ZipFile(path) as archive:
                 self._entries += len(archive.infolist())
-                limits.check_limit(self._entries, limits.MOST_FILES, "files", name)
+                limits.check_limit(self._entries, limits.MAX_FILES, "files", name)
                 entries = self._wanted_entries(name, archive)
                 return {inner: self._extract(inner, archive, entry, path) for inner, entry in entries.items()}
         except NotImplementedError as error:
@@ -86,12 +86,12 @@ class Unpacker:
         if entry.flag_bits & _ENCRYPTED:
             raise InputError(f"{name} is locked with a password. Zip it again without one.")
         self._bytes += entry.file_size
-        limits.check_limit(self._bytes, limits.MOST_UNPACKED_BYTES, "unpacked bytes", name)
+        limits.check_limit(self._bytes, limits.MAX_UNPACKED_BYTES, "unpacked bytes", name)
         if entry.compress_type == _DEFLATE64:
             self._deflate64_bytes += max(entry.file_size, entry.compress_size)
-            if self._deflate64_bytes > limits.MOST_DEFLATE64_BYTES:
+            if self._deflate64_bytes > limits.MAX_DEFLATE64_BYTES:
                 raise InputError(
-                    f"{name} holds more than the limit of {limits.MOST_DEFLATE64_BYTES:,} bytes "
+                    f"{name} holds more than the limit of {limits.MAX_DEFLATE64_BYTES:,} bytes "
                     "compressed as Deflate64. Unzip it and review the folder."
                 )
 

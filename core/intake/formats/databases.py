@@ -30,14 +30,14 @@ GEODATABASE_FILE = re.compile(r"(?i)a[0-9a-f]{8}\.gdbtabl[ex]")
 _INNER_TABLE = re.compile(r"(?i)(GDB|fras|VAT)_")
 _UNKNOWN_KIND = "Geometry type is not supported"
 _SQLITE_SIGNATURE = b"SQLite format 3\0"
-_MOST_SQL_STEPS = 50_000_000
+_MAX_SQL_STEPS = 50_000_000
 _FEW_ARCS_BYTES = 100_000
 _PLAIN_VIRTUAL_TABLE = re.compile(r'(?i)CREATE VIRTUAL TABLE ("[^"]*"|\w+) USING (rtree|fts\d)\s*\(')
 
 
 def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path) -> list[SourceLayer]:
     """List a GeoPackage's layers, from a copy. `journal` is its -wal file, if one was sent."""
-    limits.check_size(path, limits.MOST_UNPACKED_BYTES, name)
+    limits.check_size(path, limits.MAX_UNPACKED_BYTES, name)
     if read_head(path, len(_SQLITE_SIGNATURE)) != _SQLITE_SIGNATURE:
         raise InputError(f"{name} is not a GeoPackage, whatever its name says. Export it again.")
     copy = Path(tempfile.mkdtemp(dir=scratch)) / "plan.gpkg"
@@ -48,7 +48,7 @@ def geopackage_layers(name: str, path: Path, journal: Path | None, scratch: Path
         with closing(sqlite3.connect(copy)) as database:
             database.text_factory = partial(str, encoding="utf-8", errors="replace")
             thousands = count()
-            database.set_progress_handler(lambda: next(thousands) > _MOST_SQL_STEPS / 1000, 1000)
+            database.set_progress_handler(lambda: next(thousands) > _MAX_SQL_STEPS / 1000, 1000)
             layers = _list_tables(name, copy, database)
     except sqlite3.Error as error:
         fault = f"is incomplete or damaged, or is not a GeoPackage ({error})"
@@ -63,8 +63,8 @@ def _list_tables(name: str, copy: Path, database: Connection) -> list[SourceLaye
         if is_virtual or (kind == "view" and table.startswith(("gpkg", "rtree_"))):
             advice = "Export the layers to a new GeoPackage."
             raise InputError(f"In {name}, '{table}' draws its rows from elsewhere. {advice}")
-    contents = list_contents(database, limits.MOST_LAYERS + 1)
-    limits.check_limit(len(contents), limits.MOST_LAYERS, "layers", name)
+    contents = list_contents(database, limits.MAX_LAYERS + 1)
+    limits.check_limit(len(contents), limits.MAX_LAYERS, "layers", name)
     views = {table for table, (kind, _, _) in schema.items() if kind == "view"}
     return [_table_layer(name, copy, database, table, table.name.lower() in views) for table in contents]
 
@@ -136,7 +136,7 @@ def _read_layer(where: str, path: Path, title: str, size_bytes: float) -> vector
 def geodatabase_layers(name: str, tables: Mapping[str, Path], scratch: Path) -> list[SourceLayer]:
     """List a File Geodatabase's layers, from a copy. `tables` holds its files by their lower-case names."""
     size = sum(path.stat().st_size for path in tables.values())
-    limits.check_limit(size, limits.MOST_UNPACKED_BYTES, "bytes", name)
+    limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes", name)
     damaged = f"The geodatabase {name} is incomplete or damaged. Zip the whole .gdb folder again."
     if not all(_is_whole(file_name, path) for file_name, path in tables.items()):
         raise InputError(damaged)

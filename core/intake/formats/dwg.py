@@ -32,7 +32,7 @@ SKIPPED_DWG_ADVICE = (
 _ASK_FOR_DXF = "Ask the engineer to save the drawing as DXF."
 _SIGNATURE = re.compile(rb"AC[12][\d.]{3}")
 _LOST = re.compile(r"(?:Unknown|Unhandled) Class entity \d+ (\w+)|Unhandled Entity,? (?:class )?(\w+)")
-_MOST_LOG_BYTES = 20_000_000
+_MAX_LOG_BYTES = 20_000_000
 
 
 def find_converter(named: Path | None = None) -> str | None:
@@ -67,7 +67,7 @@ def dwg_layers(files: Mapping[str, Path], program: str, scratch: Path, progress:
 
 
 def _convert_and_list(name: str, path: Path, program: str, scratch: Path, progress: Progress) -> Listing:
-    limits.check_size(path, limits.MOST_DWG_BYTES, name)
+    limits.check_size(path, limits.MAX_DWG_BYTES, name)
     if not _SIGNATURE.match(read_head(path, 6)):
         raise InputError(f"{name} is damaged, or is not a DWG. {_ASK_FOR_DXF}")
     folder = scratch / f"dwg-{uuid4().hex[:8]}"
@@ -85,7 +85,7 @@ def _convert_and_list(name: str, path: Path, program: str, scratch: Path, progre
 
 def _run_converter(name: str, program: str, folder: Path, progress: Progress) -> None:
     dxf, log = folder / "out.dxf", folder / "log.txt"
-    deadline = time.monotonic() + limits.MOST_DWG_SECONDS
+    deadline = time.monotonic() + limits.MAX_DWG_SECONDS
     try:
         with log.open("wb") as output:
             process = subprocess.Popen(  # nosec B603
@@ -101,11 +101,11 @@ def _run_converter(name: str, program: str, folder: Path, progress: Progress) ->
     try:
         while not _has_ended(process):
             progress.step(0, f"Converting {name}")
-            if time.monotonic() > deadline or log.stat().st_size > _MOST_LOG_BYTES:
-                fault = f"did not finish {name} within the limit of {limits.MOST_DWG_SECONDS:g} seconds"
+            if time.monotonic() > deadline or log.stat().st_size > _MAX_LOG_BYTES:
+                fault = f"did not finish {name} within the limit of {limits.MAX_DWG_SECONDS:g} seconds"
                 raise InputError(f"dwg2dxf {fault}. It may be damaged. {_ASK_FOR_DXF}")
             if dxf.exists():
-                limits.check_limit(dxf.stat().st_size, limits.MOST_TEXT_LAYER_BYTES, "bytes as DXF", name)
+                limits.check_limit(dxf.stat().st_size, limits.MAX_TEXT_LAYER_BYTES, "bytes as DXF", name)
     finally:
         process.kill()
         process.wait()

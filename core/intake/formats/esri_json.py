@@ -60,7 +60,7 @@ def _runs(name: str, geometry: Mapping[str, Any]) -> Iterator[list[Point]]:
         run: list[Point] = []
         for step in steps:
             run += _curve(name, run[-1], step) if isinstance(step, Mapping) else [step[:2]]
-            if len(run) > limits.MOST_VERTICES:
+            if len(run) > limits.MAX_VERTICES:
                 break
         yield run
 

@@ -22,9 +22,9 @@ _MALFORMED = (AttributeError, LookupError, TypeError, ValueError, OverflowError,
 
 def geojson_layers(name: str, path: Path) -> list[SourceLayer]:
     """One layer, or none for a .json that holds something else."""
-    limits.check_size(path, limits.MOST_TEXT_LAYER_BYTES, name)
+    limits.check_size(path, limits.MAX_TEXT_LAYER_BYTES, name)
     title = PurePosixPath(name).stem
-    text = read_text(path, limits.MOST_TEXT_LAYER_BYTES, name)
+    text = read_text(path, limits.MAX_TEXT_LAYER_BYTES, name)
     if not name.lower().endswith(".geojson") and not re.search('"(features|coordinates)"', text):
         return []
     try:

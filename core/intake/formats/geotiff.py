@@ -11,7 +11,7 @@ from ..files import read_head
 from ..layers.source import SourceLayer, refusing_reader
 
 _SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_MOST_SIDECAR_BYTES = 1_000_000
+_MAX_SIDECAR_BYTES = 1_000_000
 
 
 def raster_layer(name: str, path: Path, sidecars: Mapping[str, Path], scratch: Path) -> SourceLayer:
@@ -20,11 +20,11 @@ def raster_layer(name: str, path: Path, sidecars: Mapping[str, Path], scratch: P
     def safe_copy() -> Path:
         if read_head(path, 4) not in _SIGNATURES:
             raise InputError(f"{name} is not a GeoTIFF. Export the surface as a GeoTIFF.")
-        limits.check_size(path, limits.MOST_UNPACKED_BYTES, name)
+        limits.check_size(path, limits.MAX_UNPACKED_BYTES, name)
         copy = Path(tempfile.mkdtemp(dir=scratch)) / "proposed_surface.tif"
         shutil.copyfile(path, copy)
         for ending, sidecar in sidecars.items():
-            if ending.endswith((".tfw", ".aux.xml")) and sidecar.stat().st_size < _MOST_SIDECAR_BYTES:
+            if ending.endswith((".tfw", ".aux.xml")) and sidecar.stat().st_size < _MAX_SIDECAR_BYTES:
                 content = sidecar.read_bytes()
                 # Either could name another file.
                 if b"overview" not in content.lower() and b"&#" not in content:

@@ -38,8 +38,8 @@ _Groups = dict[tuple[int, str], _Group]  # by the id of the folder, and the laye
 
 
 def kml_layers(name: str, path: Path) -> Listing:
-    limits.check_size(path, limits.MOST_TEXT_LAYER_BYTES, name)
-    root = parse_xml(name, read_text(path, limits.MOST_TEXT_LAYER_BYTES, name))
+    limits.check_size(path, limits.MAX_TEXT_LAYER_BYTES, name)
+    root = parse_xml(name, read_text(path, limits.MAX_TEXT_LAYER_BYTES, name))
     if root.tag not in ("kml", "Document", "Folder"):
         raise InputError(f"{name} is not KML, whatever its name says. Export it again.")
     file = PurePosixPath(name)

@@ -34,8 +34,8 @@ from .arcs import Point, arc_points
 from .esri_json import polygons_from_rings
 from .xml_tree import parse_xml
 
-MOST_BYTES = 250_000_000
-MOST_FACES = 2_000_000
+MAX_BYTES = 250_000_000
+MAX_FACES = 2_000_000
 _ROOT = re.compile(rb"<(\w+:)?LandXML[\s>]")
 _HEAD_BYTES = 10_000
 # Programs say "foot" of the survey foot too. The two differ by two parts in a million.
@@ -122,7 +122,7 @@ class LandXml:
         self.name = name
         self._meshes: dict[Element, _MeshData] = defaultdict(_MeshData)
         self._faces = 0
-        self.root = parse_xml(name, read_text(path, MOST_BYTES, name), progress, self._consume)
+        self.root = parse_xml(name, read_text(path, MAX_BYTES, name), progress, self._consume)
         if self.root.tag != "LandXML":
             raise InputError(f"{name} is not LandXML. In the CAD program, export the surfaces to LandXML.")
         self._units = next((units.attrib for units in self.root.iterfind("Units/*")), {})
@@ -167,9 +167,9 @@ class LandXml:
         if element.tag in ("P", "F") and len(around) > 3 and around[-3].tag == "Surface":
             self._meshes[around[-3]].add(element)
             self._faces += element.tag == "F"
-            if self._faces > MOST_FACES:
+            if self._faces > MAX_FACES:
                 advice = "Export only the two surfaces, cut to the site and its surroundings."
-                raise InputError(f"{self.name} is over the limit of {MOST_FACES:,} faces. {advice}")
+                raise InputError(f"{self.name} is over the limit of {MAX_FACES:,} faces. {advice}")
             return True
         return bool(around) and element.tag in _UNUSED
 

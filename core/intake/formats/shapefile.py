@@ -32,7 +32,7 @@ def shapefile_layer(name: str, parts: Mapping[str, Path], scratch: Path) -> Sour
     if ".shx" in parts:
         features = max(0, parts[".shx"].stat().st_size - _HEADER_BYTES) // 8
     else:
-        content = read_head(parts[".shp"], limits.MOST_VERTICES * limits.WIDEST_VERTEX_BYTES)
+        content = read_head(parts[".shp"], limits.MAX_VERTICES * limits.WIDEST_VERTEX_BYTES)
         features = len(_build_index(content))
     return SourceLayer(PurePosixPath(name).stem, name, features, partial(_read, name, parts, scratch))
 
@@ -48,7 +48,7 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
     header = content[:24] + struct.pack(">i", 50 + 4 * len(index)) + content[28:_HEADER_BYTES]
     copy.with_suffix(".shx").write_bytes(header + words.astype(">i4").tobytes())
     if ".dbf" in parts:
-        limits.check_size(parts[".dbf"], limits.MOST_UNPACKED_BYTES, name)
+        limits.check_size(parts[".dbf"], limits.MAX_UNPACKED_BYTES, name)
         table = parts[".dbf"].read_bytes()
         live_rows = _undeleted_rows(name, table, len(index))
         if len(live_rows) < len(index):
@@ -77,7 +77,7 @@ def _build_index(content: bytes) -> _Index:
     """An index built from the .shp alone, record by record."""
     index: _Index = []
     offset = _HEADER_BYTES
-    while offset + 12 <= len(content) and len(index) <= limits.MOST_FEATURES:
+    while offset + 12 <= len(content) and len(index) <= limits.MAX_FEATURES:
         length = 2 * struct.unpack_from(">I", content, offset + 4)[0]
         if length < 4:
             break
@@ -96,7 +96,7 @@ def _checked_index(name: str, content: bytes, shx: Path | None) -> tuple[_Index,
     rebuilt = _build_index(content)
     if shx is not None:
         # An editor may leave dead records behind, which only the .shx tells from live ones.
-        entries = read_head(shx, _HEADER_BYTES + 8 * (limits.MOST_FEATURES + 1))[_HEADER_BYTES:]
+        entries = read_head(shx, _HEADER_BYTES + 8 * (limits.MAX_FEATURES + 1))[_HEADER_BYTES:]
         words = struct.iter_unpack(">II", entries[: len(entries) // 8 * 8])
         index = [(2 * at, 2 * size) for at, size in words]
         if index == rebuilt or (index and _index_matches(index, content, stated)):

@@ -19,7 +19,7 @@ from .source import LayersByRole, SourceLayer
 
 LayerNamesByRole = Mapping[str, tuple[str, ...]]
 
-_MOST_LAYERS_LISTED = 60
+_MAX_LAYERS_LISTED = 60
 
 
 @dataclass
@@ -229,14 +229,14 @@ class RoleMatcher:
 
     def _layer_list(self) -> str:
         names = (f"{layer.name} (frozen or off)" if layer.is_hidden else layer.name for layer in self.layers)
-        return f"Layers found: {format_brief_list(names, _MOST_LAYERS_LISTED)}."
+        return f"Layers found: {format_brief_list(names, _MAX_LAYERS_LISTED)}."
 
 
 def _without_project_name(layers: Sequence[SourceLayer]) -> dict[SourceLayer, str]:
     """Titles without the project's name, which is what the disturbed area's and another both start with."""
     words = {layer: snake_case(layer.title).split("_") for layer in layers if not layer.is_drawing}
     readings = {layer: parse_layer_name(layer.title) for layer in words}
-    limits_of_work = [layer for layer in words if readings[layer].looks_disturbed][:_MOST_LAYERS_LISTED]
+    limits_of_work = [layer for layer in words if readings[layer].looks_disturbed][:_MAX_LAYERS_LISTED]
     if not limits_of_work or any(not readings[layer].unknown_words for layer in limits_of_work):
         return {}
     others = [layer for layer in words if not readings[layer].looks_disturbed]
@@ -261,7 +261,7 @@ def _shared_start(one: list[str], other: list[str]) -> list[str]:
 
 
 def _quoted_names(layers: Iterable[SourceLayer]) -> str:
-    return format_brief_list((f"'{layer.name}'" for layer in layers), _MOST_LAYERS_LISTED)
+    return format_brief_list((f"'{layer.name}'" for layer in layers), _MAX_LAYERS_LISTED)
 
 
 def _format_choices(choices: Sequence[tuple[Role, SourceLayer]]) -> tuple[str, str]:

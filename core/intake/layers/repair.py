@@ -61,8 +61,8 @@ def parts_of_dimension(shapes: _Shapes, dimensions: int) -> GeometryArray:
     return parts[shapely.get_dimensions(parts) == dimensions]
 
 
-def drop_small(shapes: GeometryArray, least_area: float | FloatArray) -> GeometryArray:
-    return shapes[shapely.area(shapes) >= least_area]
+def drop_small(shapes: GeometryArray, min_area: float | FloatArray) -> GeometryArray:
+    return shapes[shapely.area(shapes) >= min_area]
 
 
 def repair_polygons(shape: BaseGeometry, log: LayerLog) -> BaseGeometry:

@@ -12,12 +12,12 @@ from .names import parse_layer_name
 from .source import Listing, Records, SourceLayer
 
 _LAYER_FIELDS = ("role", "layer", "layer_name", "name", "type")
-_MOST_TRIED = 10
+_MAX_TRIED = 10
 
 
 def split_by_field(layers: Sequence[SourceLayer]) -> Listing:
     """Split each mixed layer by the field that gives its roles, unless a layer is named for the limits."""
-    if len(layers) > _MOST_TRIED or any(parse_layer_name(layer.title).looks_disturbed for layer in layers):
+    if len(layers) > _MAX_TRIED or any(parse_layer_name(layer.title).looks_disturbed for layer in layers):
         return list(layers), []
     readable = {layer: records for layer in layers if (records := _read_if_possible(layer))}
     tried = product(_LAYER_FIELDS, readable.values())

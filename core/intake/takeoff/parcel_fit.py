@@ -16,10 +16,10 @@ from ...model.takeoff import XY, Placement
 from ..layers.outlines import points_along
 from .candidates import PickSource
 
-_SIDES_TRIED, _POINTS, _MOST_ITERATIONS, _MOST_FITS = 5, 160, 25, 8
+_SIDES_TRIED, _POINTS, _MAX_ITERATIONS, _MAX_FITS = 5, 160, 25, 8
 _CLOSE_FT = 0.25  # nearer than this, a point's pull on the fit stops growing
 _SAME_TURN_DEGREES = 5.0
-_MOST_TIMES_THE_AREA = 2.0
+_MAX_TIMES_THE_AREA = 2.0
 _Motion = tuple[complex, complex]  # a turn, then a shift
 
 
@@ -46,7 +46,7 @@ def fit_to_parcel(view: PickSource, lot: BaseGeometry, parcel: BaseGeometry) -> 
     if unplaced.located:
         raise InputError(f"{view.file} is in a known coordinate system, so it needs no placing.")
     in_feet = unplaced.to_map(lot)
-    if not (in_feet.area and 1 / _MOST_TIMES_THE_AREA <= parcel.area / in_feet.area <= _MOST_TIMES_THE_AREA):
+    if not (in_feet.area and 1 / _MAX_TIMES_THE_AREA <= parcel.area / in_feet.area <= _MAX_TIMES_THE_AREA):
         areas = f"The lot is {in_feet.area:,.0f} sq ft and the parcel {parcel.area:,.0f}"
         advice = "Check the parcel, and the drawing's units."
         raise InputError(f"{areas}, so they are not the same land. {advice}")
@@ -62,7 +62,7 @@ def fit_to_parcel(view: PickSource, lot: BaseGeometry, parcel: BaseGeometry) -> 
             distinct.append(fit)
     # Among equals, the one that leaves the drawing's north nearest to true north comes first.
     distinct.sort(key=lambda fit: (round(fit.mean_ft, 1), abs(fit.placement.rotation_degrees)))
-    return tuple(distinct[:_MOST_FITS])
+    return tuple(distinct[:_MAX_FITS])
 
 
 def _as_complex(shapes: BaseGeometry | GeometryArray) -> ComplexArray:
@@ -90,7 +90,7 @@ def _initial_guesses(lot: BaseGeometry, parcel: BaseGeometry) -> list[_Motion]:
 
 def _refine(points: ComplexArray, edge: BaseGeometry, turn: complex, shift: complex) -> _Motion:
     """Iterate closest points. Far ones weigh less, so a shore drawn differently pulls no side off."""
-    for _ in range(_MOST_ITERATIONS):
+    for _ in range(_MAX_ITERATIONS):
         moved = turn * points + shift
         targets = _as_complex(shapely.shortest_line(shapely.points(moved.real, moved.imag), edge))[1::2]
         weights = 1 / np.maximum(np.abs(targets - moved), _CLOSE_FT)

@@ -18,7 +18,7 @@ _WORD = re.compile(r"\d+|[A-Z]+(?![^\W\d_A-Z])|[A-Z]?[^\W\d_A-Z]+")
 _CAD_LAYER = re.compile(r"(?i)(?<![a-z])[cvl]-[a-z]{4}(?![a-z])")
 _VERSION_WORDS = ("v", "r", "rev", "ver", "version")
 _NUMBERED = ("phase", "ph", *_VERSION_WORDS)
-_MOST_ROLE_WORDS = 7
+_MAX_ROLE_WORDS = 7
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ def _splits(stem: str, office_names: OfficeNames) -> dict[NameKey, _Split]:
     lower = [word[0].casefold() for word in words]
     found: dict[NameKey, _Split] = {}
     for first in range(len(words)):
-        for last in range(first, min(first + _MOST_ROLE_WORDS, len(words))):
+        for last in range(first, min(first + _MAX_ROLE_WORDS, len(words))):
             start, end = words[first].start(), words[last].end()
             names_role, role = _role_of(stem[start:end], lower[first : last + 1], office_names)
             if names_role:

@@ -53,7 +53,7 @@ from .table_rows import match_rows
 # Does the jobs, and gives an answer for each in any order.
 Runner = Callable[[BatchContext, Sequence[BatchJob], Progress], Iterable[JobResult]]
 
-_MOST_NAMED = 20
+_MAX_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -242,5 +242,5 @@ def _omission_notes(
         "No longer in the inbox, so left out here, though their reviews are kept": gone,
     }
     return [
-        Note(f"{why}: {format_limited_list(names, _MOST_NAMED)}.") for why, names in omitted.items() if names
+        Note(f"{why}: {format_limited_list(names, _MAX_NAMED)}.") for why, names in omitted.items() if names
     ]

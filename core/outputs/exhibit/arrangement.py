@@ -7,11 +7,11 @@ from ...gis.shapes import intersection
 from ..maps.scene import MapLayer
 from .content import ExhibitSheet, Insets
 from .map_margins import legend_entries, legend_height, visible_layers
-from .text_flow import PageContent, flow_blocks
+from .text_flow import FlowedPage, flow_blocks
 from .typesetting import Typesetter
 from .views import PageBox, Panels, fit_panels
 
-_LEAST_MAP_MM = 55.0
+_MIN_MAP_MM = 55.0
 _TURN_COST = 1.22  # for words under a map on a wide page, or beside it on a tall one
 _LEGEND_APART_COST = 1.08
 _ABRIDGED_COST = 1.15
@@ -23,7 +23,7 @@ class Arrangement:
 
     panels: Panels
     legend_box: PageBox
-    pages: list[PageContent]
+    pages: list[FlowedPage]
     cost: float
 
 
@@ -103,7 +103,7 @@ def _map_and_legend(
     height = 0.0
     while True:
         box = division.clear_of_legend(division.map, height)
-        if min(box.width, box.height) < _LEAST_MAP_MM:
+        if min(box.width, box.height) < _MIN_MAP_MM:
             return None
         shown = fit_panels(sheet.focus, box)
         entries = legend_entries([*always, *visible_layers(sheet.layers, shown.views)])

@@ -17,7 +17,7 @@ from .views import MapView, PageBox, bounds_center, tightest_ft_per_inch
 
 _CLOSE_FT_PER_INCH = 60
 _CLEARANCE_MM = 1.4
-_MOST_COLUMNS = 6
+_MAX_COLUMNS = 6
 _ROW_GAP_MM = 1.2
 LEGEND_PADDING_MM = 0.7
 _BARS = ((1, 4), (1, 3), (1, 2), (0.5, 3), (0.5, 2), (0.5, 1))  # inches in a segment, and segments
@@ -62,7 +62,7 @@ def _pack_columns(entries: Sequence[MapLayer], room: PageBox, setter: Typesetter
     pt = setter.sizes.table_pt
     swatch = 5.0 + 0.3 * pt, 0.85 * line_height_mm(pt)  # taller than the letters, so it sets a row's height
     lead = swatch[0] + 2 + 2 * LEGEND_PADDING_MM
-    for depth in range(math.ceil(len(entries) / _MOST_COLUMNS), len(entries) + 1):
+    for depth in range(math.ceil(len(entries) / _MAX_COLUMNS), len(entries) + 1):
         columns = [entries[start : start + depth] for start in range(0, len(entries), depth)]
         widths = [lead + max(setter.width(entry.style.label, pt) for entry in column) for column in columns]
         spare = room.width - sum(widths)

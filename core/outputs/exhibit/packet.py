@@ -16,7 +16,7 @@ from .typesetting import Typesetter, shorten
 from .views import PageBox
 
 PACKET_TITLE = "Hearing packet: contents"
-_MOST_NAME_LETTERS = 140
+_MAX_NAME_LETTERS = 140
 ContentsEntry = tuple[str, Review, int]  # an exhibit's number, its review and how many pages it takes
 
 
@@ -32,7 +32,7 @@ def exhibit_numbers(first: str, count: int) -> list[str]:
 def _contents_table(entries: Sequence[ContentsEntry], first_page: int) -> Table:
     rows, page = [], first_page
     for number, review, pages in entries:
-        name = shorten(review.title, _MOST_NAME_LETTERS)
+        name = shorten(review.title, _MAX_NAME_LETTERS)
         permits = (review.permits[key].label for key in ("erosion", "stormwater"))
         attention = str(len(review.group(FindingGroup.ATTENTION)))
         span = f"{page} to {page + pages - 1}" if pages > 1 else str(page)

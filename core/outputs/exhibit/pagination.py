@@ -15,7 +15,7 @@ from .items import LayoutItem, LayoutPage, MapItem, TextItem
 from .labels import LabelPlacer
 from .map_margins import legend_columns, legend_entries, locator_items, scale_items, visible_layers
 from .paper import line_height_mm
-from .text_flow import PageContent
+from .text_flow import FlowedPage
 from .typesetting import Typesetter
 from .views import MapView, size_ft
 
@@ -86,7 +86,7 @@ def _body_items(
     exhibit: Exhibit,
     sheet: ExhibitSheet,
     arrangement: Arrangement,
-    content: PageContent,
+    content: FlowedPage,
     relief: Relief | None,
     setter: Typesetter,
 ) -> Iterator[LayoutItem]:

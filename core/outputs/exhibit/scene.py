@@ -20,7 +20,7 @@ from .typesetting import shorten
 
 _SAVED_MARGIN_FT = 200  # a review keeps the county's maps this far beyond the office's widest screen
 _FEWEST_CELLS_SMOOTHED = 24
-_MOST_NAME_LETTERS = 40
+_MAX_NAME_LETTERS = 40
 _BACKGROUND = ("wetland", "lake", "road", "stream", "trout_stream")
 _NOT_ON_SLIDES = ("wetland", "building")
 
@@ -123,7 +123,7 @@ class ExhibitScene(MapScene):
                 if name := feature.fields.get("name"):
                     named.setdefault((kind, " ".join(name.split())), []).append(feature.shape)
         return tuple(
-            Callout(kind, shorten(name, _MOST_NAME_LETTERS), shapely.line_merge(union_lines(lines)))
+            Callout(kind, shorten(name, _MAX_NAME_LETTERS), shapely.line_merge(union_lines(lines)))
             for (kind, name), lines in named.items()
         )
 

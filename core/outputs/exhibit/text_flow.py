@@ -11,7 +11,7 @@ from .typesetting import Typesetter
 from .views import MapView, PageBox, engineers_scale
 
 _SLACK_MM = 0.3  # QGIS drops a row that only just fits its frame
-_MOST_LINES = 6  # a longer row is cut into several, so that it can run over a page
+_MAX_LINES = 6  # a longer row is cut into several, so that it can run over a page
 
 
 @dataclass(frozen=True)
@@ -45,9 +45,9 @@ def typeset_table(table: Table, width: float, setter: Typesetter) -> TypesetTabl
     ) -> Iterator[TableItemRow]:
         wrapped = [setter.wrap(cell, rooms[n], pt, bold[n]) for n, cell in enumerate(cells)]
         depth = max(map(len, wrapped))
-        for start in range(0, depth, _MOST_LINES):
-            texts = tuple("\n".join(lines[start : start + _MOST_LINES]) for lines in wrapped)
-            height = min(depth - start, _MOST_LINES) * line_height_mm(pt)
+        for start in range(0, depth, _MAX_LINES):
+            texts = tuple("\n".join(lines[start : start + _MAX_LINES]) for lines in wrapped)
+            height = min(depth - start, _MAX_LINES) * line_height_mm(pt)
             yield TableItemRow(texts, height, tuple(bold), shaded)
 
     def group(row: Row) -> tuple[TableItemRow, ...]:
@@ -106,7 +106,7 @@ def _share_width(least: Sequence[float], natural: Sequence[float], room: float) 
 
 
 @dataclass
-class PageContent:
+class FlowedPage:
     """The text, tables and insets that fall on one page, and the marks of the callouts keyed to them."""
 
     items: list[TextItem | TableItem] = field(default_factory=list)
@@ -114,7 +114,7 @@ class PageContent:
     marks: set[str] = field(default_factory=set)
 
 
-def flow_blocks(blocks: Sequence[Block], columns: Sequence[PageBox], setter: Typesetter) -> list[PageContent]:
+def flow_blocks(blocks: Sequence[Block], columns: Sequence[PageBox], setter: Typesetter) -> list[FlowedPage]:
     """Lay the blocks down the columns, starting a page whenever those are full."""
     flow = _Flow(columns, setter)
     for block in blocks:
@@ -129,7 +129,7 @@ def flow_blocks(blocks: Sequence[Block], columns: Sequence[PageBox], setter: Typ
 
 class _Flow:
     def __init__(self, columns: Sequence[PageBox], setter: Typesetter) -> None:
-        self.pages = [PageContent()]
+        self.pages = [FlowedPage()]
         self._columns, self._setter, self._sizes = columns, setter, setter.sizes
         self._column_index, self._y = 0, columns[0].y
         self._gap = 2.2 * setter.sizes.weight**0.5
@@ -149,7 +149,7 @@ class _Flow:
             self._column_index += 1
             self._y = self._column.y
             if self._column_index % len(self._columns) == 0:
-                self.pages.append(PageContent())
+                self.pages.append(FlowedPage())
 
     def _take_box(self, height: float) -> PageBox:
         self._y += height

@@ -11,10 +11,10 @@ _WORD = re.compile(r"\S*\d (?:sq ft|cu yd|ft|in)\b\S*|\S+")
 _SAFETY = 1.015  # for kerning across spaces, and a printer's rounding
 
 
-def shorten(text: str, most_letters: int) -> str:
+def shorten(text: str, max_letters: int) -> str:
     """The text on one line, cut with an ellipsis if it is longer than that."""
     text = " ".join(text.split())
-    return text if len(text) <= most_letters else f"{text[: most_letters - 1].rstrip()}…"
+    return text if len(text) <= max_letters else f"{text[: max_letters - 1].rstrip()}…"
 
 
 @dataclass(frozen=True)

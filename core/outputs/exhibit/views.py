@@ -16,7 +16,7 @@ _ENGINEERS_FACES = (1, 2, 3, 4, 5, 6)
 _LARGEST_FT_PER_INCH = 10
 _CLEARANCE_MM = 3.0
 _PANEL_GAP_MM = 2.5
-_LEAST_PANEL_MM = 34.0
+_MIN_PANEL_MM = 34.0
 _LONG = 6  # ground this many times longer than it is wide is cut at match lines
 
 
@@ -84,10 +84,10 @@ class MapView:
         return self.box.x + self.box.width / 2, self.box.y + self.box.height / 2
 
 
-def engineers_scale(least_ft_per_inch: float) -> int:
+def engineers_scale(min_ft_per_inch: float) -> int:
     """The largest scale on an engineer's rule that puts at least this many feet in an inch."""
     scales = (face * 10**power for power in count() for face in _ENGINEERS_FACES)
-    return int(next(scale for scale in scales if scale >= least_ft_per_inch))
+    return int(next(scale for scale in scales if scale >= min_ft_per_inch))
 
 
 def size_ft(shape: BaseGeometry) -> tuple[float, float]:
@@ -142,7 +142,7 @@ def _cut_into_panels(focus: BaseGeometry, box: PageBox, number: int) -> Panels |
         boxes, edges = box.columns(number, _PANEL_GAP_MM), np.linspace(south, north, number + 1)
         cuts = [shapely.LineString([(west - reach, y), (east + reach, y)]) for y in edges]
     lengths = [intersection(focus, collect(cuts[n : n + 2]).envelope) for n in range(number)]
-    if min(boxes[0].width, boxes[0].height) < _LEAST_PANEL_MM or any(part.is_empty for part in lengths):
+    if min(boxes[0].width, boxes[0].height) < _MIN_PANEL_MM or any(part.is_empty for part in lengths):
         return None
     needed = max(tightest_ft_per_inch(part, boxes[0], 2.5 * _CLEARANCE_MM) for part in lengths)
     scale = engineers_scale(max(needed, _LARGEST_FT_PER_INCH))

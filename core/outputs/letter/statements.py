@@ -40,15 +40,15 @@ _WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE, RuleKind.STRIP)
 def summary_text(review: Review) -> str:
     """A few sentences on which permits are needed, and the fee."""
 
-    def having(*permits: PermitStatus) -> list[str]:
+    def permits_that_are(*permits: PermitStatus) -> list[str]:
         return [words for key, words in _A_PERMIT.items() if review.permits[key] in permits]
 
     sentences = []
-    if needed := having(PermitStatus.REQUIRED):
+    if needed := permits_that_are(PermitStatus.REQUIRED):
         sentences.append(f"The project needs {format_list(needed)}.")
-    if spared := having(PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED):
+    if spared := permits_that_are(PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED):
         sentences.append(f"{'It' if sentences else 'The project'} does not need {format_list(spared, 'or')}.")
-    if unsure := having(PermitStatus.UNKNOWN):
+    if unsure := permits_that_are(PermitStatus.UNKNOWN):
         subject = "it" if sentences else "the project"
         sentences.append(f"We cannot yet tell whether {subject} needs {format_list(unsure, 'or')}.")
     if review.fee.total:

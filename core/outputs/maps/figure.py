@@ -17,7 +17,7 @@ from .scene import MapLayer, MapScene, map_layer
 
 WIDTH = 720
 _UNITS_PER_MM = 4.0  # of a style's sizes
-_MOST_HEIGHT, _LEAST_HEIGHT = 500, 260
+_MAX_HEIGHT, _MIN_HEIGHT = 500, 260
 _MARGIN = 46
 _MARK_SPACING = 26
 _ROOM_FOR_A_NAME = 1200
@@ -94,8 +94,8 @@ def legend_swatches(figure: MapFigure) -> list[MapFigure]:
 
 def _site_map(scene: MapScene, layers: Sequence[MapLayer], numbered: Sequence[_Numbered]) -> MapFigure:
     west, south, east, north = collect(scene.shapes("site", "disturbed", PINS_LAYER)).bounds
-    scale = min((WIDTH - 2 * _MARGIN) / (east - west), (_MOST_HEIGHT - 2 * _MARGIN) / (north - south))
-    height = max(_LEAST_HEIGHT, round((north - south) * scale) + 2 * _MARGIN)
+    scale = min((WIDTH - 2 * _MARGIN) / (east - west), (_MAX_HEIGHT - 2 * _MARGIN) / (north - south))
+    height = max(_MIN_HEIGHT, round((north - south) * scale) + 2 * _MARGIN)
     center, page_center = np.array([west + east, south + north]) / 2, (WIDTH / 2, height / 2)
     frame = shapely.box(-5, -5, WIDTH + 5, height + 5)
 

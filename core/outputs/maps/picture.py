@@ -18,7 +18,7 @@ from ...gis.shapes import single_parts
 from .figure import SWATCH_WIDTH, WIDTH, MapFigure, legend_swatches
 from .markers import marker_grid, marker_layer
 from .scene import MapLayer
-from .styles import GROUP_COLORS, Hatch, Stroke, Style, rgba
+from .styles import GROUP_COLORS, Hatch, LineStyle, Style, rgba
 
 _PIXELS_PER_UNIT = 3  # Pillow does not smooth edges, so the map is drawn large and then reduced
 _INK, _FRAME = "#1c2430", "#8b9098"
@@ -69,7 +69,7 @@ class _Canvas:
         if marker and not marker.grid:
             self.layer(marker_layer(marker, layer.shapes, units_per_mm), units_per_mm)
 
-    def stroke(self, lines: Iterable[BaseGeometry], stroke: Stroke, units_per_mm: float = 1) -> None:
+    def stroke(self, lines: Iterable[BaseGeometry], stroke: LineStyle, units_per_mm: float = 1) -> None:
         mask = Image.new("L", self.image.size)
         draw, width = ImageDraw.Draw(mask), max(1, round(stroke.width * units_per_mm * self.scale))
         for line in lines:
@@ -118,11 +118,11 @@ def _draw(figure: MapFigure, scale: float) -> _Canvas:
 def _annotate(canvas: _Canvas, figure: MapFigure) -> None:
     """Draw the frame, the lots' names, the numbers, the scale bar and the north arrow."""
     frame = shapely.box(0.5, 0.5, figure.width - 0.5, figure.height - 0.5)
-    canvas.stroke([frame.exterior], Stroke(_FRAME, 1))
+    canvas.stroke([frame.exterior], LineStyle(_FRAME, 1))
     for name, x, y in figure.lot_names:
         canvas.text(x, y, name[:20], "mm", size=12)
     leaders = [LineString([(mark.x, mark.y), (mark.to_x, mark.to_y)]) for mark in figure.marks]
-    canvas.stroke(leaders, Stroke(_INK, 1.2))
+    canvas.stroke(leaders, LineStyle(_INK, 1.2))
     for mark in figure.marks:
         canvas.dot(mark.to_x, mark.to_y, 3.5, GROUP_COLORS[mark.group])
         canvas.dot(mark.x, mark.y, 12.5, GROUP_COLORS[mark.group])
@@ -130,7 +130,7 @@ def _annotate(canvas: _Canvas, figure: MapFigure) -> None:
     if figure.bar_ft:
         foot, end = figure.height - 12, 14 + figure.bar_width
         bar = LineString([(14, foot - 6), (14, foot), (end, foot), (end, foot - 6)])
-        canvas.stroke([bar], Stroke(_INK, 1.5))
+        canvas.stroke([bar], LineStyle(_INK, 1.5))
         canvas.text(end + 6, foot - 4, format_amount(figure.bar_ft, "ft"))
     if figure.shows_north:
         x = figure.width - 20

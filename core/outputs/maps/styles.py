@@ -15,7 +15,7 @@ _NOT_INHERITED = ("source", "where", "maps")
 
 
 @dataclass(frozen=True)
-class Stroke:
+class LineStyle:
     color: str
     width: float
     dashes: tuple[float, ...] = ()
@@ -25,7 +25,7 @@ class Stroke:
 class Hatch:
     angles: Sequence[float]  # degrees counterclockwise
     spacing: float
-    line: Stroke
+    line: LineStyle
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Marker:
     shape: str  # as QGIS names it
     size: float
     fill: str = ""
-    line: Stroke | None = None
+    line: LineStyle | None = None
     angle: float = 0  # degrees clockwise
     every: float = 0
     grid: Sequence[float] = ()  # across and down; every other row is shifted by half
@@ -48,10 +48,10 @@ class Style:
     where: Mapping[str, Sequence[str]] = field(default_factory=dict)
     filter: str = ""
     maps: Sequence[MapName] = ()
-    casing: Stroke | None = None
+    casing: LineStyle | None = None
     fill: str = ""
     hatch: Hatch | None = None
-    line: Stroke | None = None
+    line: LineStyle | None = None
     marker: Marker | None = None
 
     @property
@@ -104,7 +104,7 @@ def takeoff_style(role: str) -> Style:
 
 def _parse_lines(table: Mapping[str, Any]) -> dict[str, Any]:
     lines = {key: table[key] for key in ("line", "casing") if key in table}
-    return {**table, **{key: Stroke(v[0], v[1], tuple(v[2:])) if v else None for key, v in lines.items()}}
+    return {**table, **{key: LineStyle(v[0], v[1], tuple(v[2:])) if v else None for key, v in lines.items()}}
 
 
 def _parse_style(key: str, rows: Mapping[str, Mapping[str, Any]]) -> Style:

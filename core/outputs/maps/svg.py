@@ -10,7 +10,7 @@ from ...base.arrays import GeometryArray
 from .figure import MapFigure
 from .markers import marker_grid, marker_layer
 from .scene import MapLayer
-from .styles import Stroke, Style
+from .styles import LineStyle, Style
 
 
 def layers_svg(figure: MapFigure) -> Markup:
@@ -61,7 +61,7 @@ def _tiles(style: Style, units_per_mm: float) -> list[str]:
     return tiles
 
 
-def _stroke(path: str, stroke: Stroke, units_per_mm: float) -> str:
+def _stroke(path: str, stroke: LineStyle, units_per_mm: float) -> str:
     dashes = " ".join(f"{length * units_per_mm:.3g}" for length in stroke.dashes)
     ends = f'stroke-dasharray="{dashes}"' if dashes else 'stroke-linecap="round"'
     pen = f'stroke="{stroke.color}" stroke-width="{stroke.width * units_per_mm:.3g}"'

@@ -42,7 +42,7 @@ def _search_tables(catalog: Catalog) -> dict[str, Any]:
         "limits": {
             "longest_phrase": vocabulary.LONGEST_PHRASE,
             "longest_search": search.LONGEST_SEARCH,
-            "least_percent": search.LEAST_PERCENT,
+            "min_percent": search.MIN_PERCENT,
             "shortest_abbreviation": search.SHORTEST_ABBREVIATION,
             "shortest_misspelling": search.SHORTEST_MISSPELLING,
         },

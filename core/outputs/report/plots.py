@@ -82,9 +82,9 @@ def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[PlotLine]) 
 
 def round_ticks(lowest: float, highest: float, most: int) -> list[float]:
     """Round numbers, evenly spaced, from at or below `lowest` to at or above `highest`."""
-    least_step = (highest - lowest) / most
-    power = 10.0 ** math.floor(math.log10(least_step))
-    step = next(power * size for size in (1, 2, 5, 10) if power * size >= least_step)
+    min_step = (highest - lowest) / most
+    power = 10.0 ** math.floor(math.log10(min_step))
+    step = next(power * size for size in (1, 2, 5, 10) if power * size >= min_step)
     first, last = math.floor(lowest / step), math.ceil(highest / step)
     return [round(count * step, 6) for count in range(first, last + 1)]
 
@@ -156,13 +156,13 @@ def pond_svg(pond: RoutedPond) -> str:
 
 def rating_svg(pond: RoutedPond) -> str:
     """A pond's outflow against its level, or "" if nothing flows out."""
-    most_cfs = max(cfs for cfs, _ in pond.rating)
-    if not most_cfs:
+    max_cfs = max(cfs for cfs, _ in pond.rating)
+    if not max_cfs:
         return ""
     lowest_ft = min(pond.start_ft, max(level for cfs, level in pond.rating if not cfs))
-    peaks = [most_cfs if storm.outflow.ours is None else storm.outflow.ours for storm in pond.storms]
+    peaks = [max_cfs if storm.outflow.ours is None else storm.outflow.ours for storm in pond.storms]
     # A wide spillway, running full, would leave no room for the outlets that the storms use.
-    flows = round_ticks(0, min(most_cfs, 1.5 * max(peaks, default=0) or most_cfs), most=8)
+    flows = round_ticks(0, min(max_cfs, 1.5 * max(peaks, default=0) or max_cfs), most=8)
     curve = [(cfs, max(level, lowest_ft)) for cfs, level in pond.rating]
     if past := next((row for row, (cfs, _) in enumerate(curve) if cfs > flows[-1]), None):
         (cfs, level_ft), (next_cfs, next_ft) = curve[past - 1 : past + 1]

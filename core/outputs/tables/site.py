@@ -9,7 +9,7 @@ from ...model.review import Review, StripRow
 from ...model.terrain import Grading, RunoffPath, SiteWatershed
 from .table import Row, Table, numeric_table
 
-MOST_STRIP_PIECES_LISTED = 8
+MAX_STRIP_PIECES_LISTED = 8
 ROUNDING_NOTE = "Each area is rounded once, so parts can differ from their total by a square foot."
 _LEDGER_TOTALS = ("existing", "proposed", "cumulative", "built_out")
 _LOT_HEADINGS = {
@@ -58,7 +58,7 @@ def lots_table(review: Review) -> Table:
 
 def strip_table(pieces: Sequence[StripRow]) -> Table:
     """A row for each piece of work near a property line or, where there are many, for each line."""
-    is_graded, is_by_line = any(piece.grade for piece in pieces), len(pieces) > MOST_STRIP_PIECES_LISTED
+    is_graded, is_by_line = any(piece.grade for piece in pieces), len(pieces) > MAX_STRIP_PIECES_LISTED
     rows = []
     for where, group in _group_by_line(pieces) if is_by_line else [(p.where, [p]) for p in pieces]:
         name, sqft = format_sentence(where).removesuffix("."), sum(piece.area_sqft for piece in group)

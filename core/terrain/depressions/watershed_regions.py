@@ -116,11 +116,11 @@ def _merge_levels(levels: list[list[IntArray]]) -> list[IntArray]:
     return [np.sort(np.concatenate(kind), kind="stable") for kind in zip(*levels, strict=True)]
 
 
-def _ranges(runs: IntArray, family: IntArray, most_runs: int) -> list[tuple[int, int]]:
-    """Ranges of ids with about `most_runs` each, in the order of work. Only a large family is cut."""
+def _ranges(runs: IntArray, family: IntArray, max_runs: int) -> list[tuple[int, int]]:
+    """Ranges of ids with about `max_runs` each, in the order of work. Only a large family is cut."""
     runs[OPEN] = 0
-    cuts = np.flatnonzero(np.diff(np.cumsum(runs) // most_runs)) + 1
-    is_large = np.bincount(family, runs)[family[cuts]] > most_runs
+    cuts = np.flatnonzero(np.diff(np.cumsum(runs) // max_runs)) + 1
+    is_large = np.bincount(family, runs)[family[cuts]] > max_runs
     starts = np.unique([1, *family[cuts], *cuts[is_large], len(family)]).tolist()
     linked = groupby(pairwise(starts), lambda ids: family[ids[0]])
     return [ids for _, group in linked for ids in reversed(list(group))]

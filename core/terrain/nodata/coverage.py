@@ -75,7 +75,7 @@ def scan_coverage(
     parts = [Corners(*arrays) for arrays in scans]
     if not parts or not len((seam_corners := sum_corners(parts)).region):
         return first
-    bridged = scan_data("mended", seams.read, progress.part(0.7, 1)) or first
+    bridged = scan_data("bridged", seams.read, progress.part(0.7, 1)) or first
     shape = polygonize(seam_corners, grid)[1]
     text = (
         f"The DEM has seams between its tiles, up to {MAX_SEAM_WIDTH_CELLS} cells wide, of "

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from planreview.core.base import parsing
 from planreview.core.base.errors import InputError
 from planreview.core.base.parsing import Period
-from planreview.core.base.text import MOST_TOML_BYTES, decode, read_toml
+from planreview.core.base.text import MAX_TOML_BYTES, decode, read_toml
 from planreview.core.intake.documents.application import merge_facts, parse_application, read_application
 from planreview.core.model.facts import Exemption, LandUse
 
@@ -153,7 +153,7 @@ def test_backslashes_mean_what_the_writer_meant(typed, meant, tmp_path):
         ("[layers]\nplat = true", "Move it above"),
         ("[layers]\ndisturb = 'x'", "Did you mean 'disturbed'"),
         ("a = " + "[" * 5000, "a.toml"),
-        ("#" * (MOST_TOML_BYTES + 1), "limit"),
+        ("#" * (MAX_TOML_BYTES + 1), "limit"),
     ],
     ids=lambda text: text[:20],
 )

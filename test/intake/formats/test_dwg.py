@@ -92,8 +92,8 @@ def test_what_the_converter_drops_is_prominent(read_through):
     ],
 )
 def test_a_failed_conversion_names_its_cause(body, files, cause, read_through, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_DWG_SECONDS", 0.5 if "sleep" in body else 60)
-    monkeypatch.setattr(limits, "MOST_DWG_BYTES", 1_000)
+    monkeypatch.setattr(limits, "MAX_DWG_SECONDS", 0.5 if "sleep" in body else 60)
+    monkeypatch.setattr(limits, "MAX_DWG_BYTES", 1_000)
     with pytest.raises(InputError, match=cause):
         read_through(body, files)
 

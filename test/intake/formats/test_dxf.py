@@ -188,7 +188,7 @@ def test_blocks_that_multiply_or_hold_themselves_are_refused(read):
     blocks = block("b0", polyline("0", SQUARE))
     for level in range(1, 20):
         blocks += block(f"b{level}", *[insert(f"b{level - 1}", (0, 0), layer="0")] * 10)
-    with pytest.raises(InputError, match=f"{limits.MOST_FEATURES:,} features"):
+    with pytest.raises(InputError, match=f"{limits.MAX_FEATURES:,} features"):
         read(dxf(*outlines(), insert("b19", at(0, 0)), blocks=blocks))
     with pytest.raises(InputError, match="blocks within blocks"):
         read(dxf(*outlines(), insert("a", at(0, 0)), blocks=block("a", insert("a", (0, 0)))))

@@ -176,7 +176,7 @@ def test_stated_areas(words, expected):
 
 
 def test_a_drawing_too_large_to_search_still_lists_its_layers(inspected, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_DRAWN_OBJECTS", 10)
+    monkeypatch.setattr(limits, "MAX_DRAWN_OBJECTS", 10)
     found = inspected(house_plan())
     assert found.layers
     assert "No shapes can be offered. plan.dxf is over the limit of 10 objects" in found.as_text()

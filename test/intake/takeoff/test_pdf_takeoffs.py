@@ -224,14 +224,14 @@ def test_a_pdf_that_cannot_be_read_is_refused_with_its_cause(read, content, caus
 
 def test_the_limits_let_through_what_is_just_within_them(read, monkeypatch):
     assert read(forms(32, 1)).site.area and read(made.pdf(PLAN, size=(14_400, 400))).site.area
-    monkeypatch.setattr(document, "MOST_PAGES", 3)
-    monkeypatch.setattr(interpreter, "MOST_OPERATORS", 20_000)
+    monkeypatch.setattr(document, "MAX_PAGES", 3)
+    monkeypatch.setattr(interpreter, "MAX_OPERATORS", 20_000)
     assert read(made.pdf(PLAN, "", "")).site.area
     with pytest.raises(InputError, match="limit of 3 pages"):
         read(made.pdf(PLAN, "", "", ""))
     with pytest.raises(InputError, match="limit of 20,000 drawing operations"):
         read(forms(30, 10))
-    monkeypatch.setattr(document, "MOST_BYTES", len(made.pdf(PLAN)) - 1)
+    monkeypatch.setattr(document, "MAX_BYTES", len(made.pdf(PLAN)) - 1)
     with pytest.raises(InputError, match=r"over the limit of .* GB"):
         read()
 

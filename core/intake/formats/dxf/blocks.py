@@ -49,7 +49,7 @@ class BlockExpander:
     def shape_counts(self, block: Block | None = None, depth: int = 0) -> Counter[str]:
         """How many shapes each layer has, with those of inner blocks."""
         block = block or self.file.model
-        limits.check_limit(depth, limits.MOST_NESTED_BLOCKS, "blocks within blocks", self.file.name)
+        limits.check_limit(depth, limits.MAX_NESTED_BLOCKS, "blocks within blocks", self.file.name)
         if id(block) not in self._counts:
             counts = Counter(item.layer for item in block.shapes)
             size = 1 + len(block.shapes) + len(block.texts)

@@ -56,8 +56,8 @@ class Flattened:
 class Flattener:
     """Flattens entities into runs of points, keeping count of the vertices made."""
 
-    def __init__(self, where: str, most_vertices: int, fineness: CurveResolution = _LAYER_RESOLUTION) -> None:
-        self._where, self._most_vertices, self._fineness = where, most_vertices, fineness
+    def __init__(self, where: str, max_vertices: int, fineness: CurveResolution = _LAYER_RESOLUTION) -> None:
+        self._where, self._most_vertices, self._fineness = where, max_vertices, fineness
         self._vertices = 0
         self.scale = 1.0  # of the block being traced
 

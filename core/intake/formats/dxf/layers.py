@@ -20,7 +20,7 @@ from ...takeoff.linework import Drawing
 
 
 def dxf_layers(name: str, path: Path, progress: Progress) -> Listing:
-    limits.check_size(path, limits.MOST_TEXT_LAYER_BYTES, name)
+    limits.check_size(path, limits.MAX_TEXT_LAYER_BYTES, name)
     content = path.read_bytes()
     if re.match(rb"AC10\d\d", content):
         advice = "End its name in .dwg, or save the drawing as DXF."

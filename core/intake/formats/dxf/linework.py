@@ -35,7 +35,7 @@ def read_linework(
 ) -> Linework:
     """Flatten every visible line and fill of the drawing, by layer."""
     file = blocks.file
-    flattener = Flattener(file.name, limits.MOST_DRAWN_VERTICES, DRAWING_RESOLUTION)
+    flattener = Flattener(file.name, limits.MAX_DRAWN_VERTICES, DRAWING_RESOLUTION)
     runs: dict[str, list[Points]] = defaultdict(list)
     fills: dict[str, list[BaseGeometry]] = defaultdict(list)
     in_blocks: dict[tuple[DxfItem, float], Flattened] = {}
@@ -79,7 +79,7 @@ def read_drawing_text(blocks: BlockExpander) -> DrawingText:
 
 def _copies(blocks: BlockExpander) -> Iterator[BlockInstance]:
     what = "objects, with its blocks expanded"
-    limits.check_limit(blocks.expanded_size(), limits.MOST_DRAWN_OBJECTS, what, blocks.file.name)
+    limits.check_limit(blocks.expanded_size(), limits.MAX_DRAWN_OBJECTS, what, blocks.file.name)
     return blocks.instances(None, set())
 
 

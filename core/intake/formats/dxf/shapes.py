@@ -25,7 +25,7 @@ def read_layer(blocks: BlockExpander, key: str) -> Records:
     file = blocks.file
     where = f"Layer '{file.layer_titles[key]}' of {file.name}"
     limits.check_features(blocks.shape_counts()[key], where)
-    flattener, bands, clipped = Flattener(where, limits.MOST_VERTICES), {}, 0
+    flattener, bands, clipped = Flattener(where, limits.MAX_VERTICES), {}, 0
     shapes: list[BaseGeometry] = []
     frozen: set[str] = set()
     try:

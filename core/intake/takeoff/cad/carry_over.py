@@ -17,7 +17,7 @@ from ..candidates import PickSource
 from .view import DrawingView
 
 _ON_A_LINE_FT = 0.5
-_PROBES, _LEAST_SHARE_ON_LINES = 100, 0.9
+_PROBES, _MIN_SHARE_ON_LINES = 100, 0.9
 
 
 def carry_over_picks(
@@ -75,4 +75,4 @@ def _follows_lines(view: PickSource, shape_ft: BaseGeometry) -> bool:
     edge = shape_ft.boundary if shape_ft.area else shape_ft
     probes = points_along(edge, _PROBES)
     on_lines = shapely.STRtree(view.to_map(drawn)).query(probes, "dwithin", _ON_A_LINE_FT)[0]
-    return len(np.unique(on_lines)) >= _LEAST_SHARE_ON_LINES * _PROBES
+    return len(np.unique(on_lines)) >= _MIN_SHARE_ON_LINES * _PROBES

@@ -20,7 +20,7 @@ _LOOSE_LEADER_REACH = 3
 _TIP_REACH_FT = 2.5
 _BEARING_REACH = 3
 _LONGEST_QUOTE = 40
-_LEAST_SHARE_NAMED = 0.35
+_MIN_SHARE_NAMED = 0.35
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class TextCues:
         return {
             index: [labels[label].words for label in inside]
             for index, inside in labels_in.items()
-            if named_sqft[inside].sum() >= _LEAST_SHARE_NAMED * self._areas[index]
+            if named_sqft[inside].sum() >= _MIN_SHARE_NAMED * self._areas[index]
         }
 
     def edges_pointed_at(self, topic: Topic) -> dict[int, str]:

@@ -16,7 +16,7 @@ from ...layers.source import geometry_array
 GAP_FT = 1.0
 SMALLEST_SQFT = 25.0
 _FIRST_REACH_FT, _LAST_REACH_FT = 40.0, 20_000.0
-_MOST_NEIGHBORS_A_LINE, _FEW_PAIRS = 60, 200_000
+_MAX_NEIGHBORS_A_LINE, _FEW_PAIRS = 60, 200_000
 _SAMPLE = 200
 
 
@@ -64,11 +64,11 @@ def _check_tangle(lines: GeometryArray, gap_ft: float) -> None:
         return
     sample = lines[:: len(lines) // _SAMPLE + 1]
     each = shapely.STRtree(lines).query(sample, "dwithin", gap_ft).shape[1] / len(sample)
-    if each > _MOST_NEIGHBORS_A_LINE and each * len(lines) > _FEW_PAIRS:
+    if each > _MAX_NEIGHBORS_A_LINE and each * len(lines) > _FEW_PAIRS:
         raise TooManyCrossingsError
 
 
-def face_at(lines: shapely.STRtree, point: Point, most_lines: int) -> Polygon | None:
+def face_at(lines: shapely.STRtree, point: Point, max_lines: int) -> Polygon | None:
     """The face around a point, or None. Only nearby lines are joined up. Raises TooManyCrossingsError."""
     if _is_in_no_face(lines, point):
         return None
@@ -76,7 +76,7 @@ def face_at(lines: shapely.STRtree, point: Point, most_lines: int) -> Polygon | 
     while reach_ft < _LAST_REACH_FT:
         window = shapely.box(point.x - reach_ft, point.y - reach_ft, point.x + reach_ft, point.y + reach_ft)
         near = np.sort(lines.query(window, "dwithin", 2 * GAP_FT))
-        if len(near) > most_lines:
+        if len(near) > max_lines:
             raise TooManyCrossingsError
         faces = polygonize_lines(lines.geometries[near]).faces if len(near) else geometry_array([])
         is_all = len(near) == len(lines)

@@ -39,7 +39,7 @@ class RankedShape:
 
 Ranking = Mapping[CandidateKind, list[RankedShape]]
 
-MOST_CANDIDATES = {CandidateKind.SITE: 10, CandidateKind.DISTURBED: 10, CandidateKind.IMPERVIOUS: 40}
+MAX_CANDIDATES = {CandidateKind.SITE: 10, CandidateKind.DISTURBED: 10, CandidateKind.IMPERVIOUS: 40}
 _SHORTLIST = 150  # shapes whose overlaps are worked out
 _SURFACES = (Topic.BUILDING, Topic.PAVING)
 _HATCHED = {FindMethod.HATCH, FindMethod.HATCH_PART, FindMethod.TOUCHING_HATCHES, FindMethod.HATCH_OUTER_EDGE}
@@ -263,7 +263,7 @@ class _Ranker:
         """The best shapes in order, with a near twin of one already offered moved down."""
         waiting, scores, shapes = scoreboard.best(_SHORTLIST), scoreboard.scores, self._shapes
         chosen: list[RankedShape] = []
-        while waiting and len(chosen) < MOST_CANDIDATES[kind]:
+        while waiting and len(chosen) < MAX_CANDIDATES[kind]:
             best = max(waiting, key=lambda index: round(float(scores[index]), 6))
             waiting.remove(best)
             if chosen and scores[best] < -1:

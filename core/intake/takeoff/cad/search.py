@@ -61,7 +61,7 @@ _ROUNDING_FT = 0.001
 _WIDEST_OPENING = 0.35  # as a share of the line's length: three sides of a square are 0.33
 _SMALLEST_OPEN_SQFT = 200.0
 _NARROWEST_BAND_FT = 1.25  # area over perimeter, below which a fill is a wall or a bold line
-_MOST_OPEN_LINES, _MOST_CLOSERS, _MOST_LABELS, _MOST_LINES_AROUND_A_LABEL = 150, 5, 30, 1_500
+_MAX_OPEN_LINES, _MAX_CLOSERS, _MAX_LABELS, _MAX_LINES_AROUND_A_LABEL = 150, 5, 30, 1_500
 # Layers that often close each other's shapes, if one of the first kind is there.
 _FAMILIES = (
     (Topic.LOT, Topic.BORDER),
@@ -108,9 +108,9 @@ class ShapeFinder:
         yield from self._from_open_lines()
         yield from self._from_labels()
 
-    def face_at(self, point: Point, most_lines: int) -> FoundShape | None:
+    def face_at(self, point: Point, max_lines: int) -> FoundShape | None:
         """The area around a point, between lines that may bound one. Raises TooManyCrossingsError."""
-        if (face := face_at(self._tree, point, most_lines)) is None:
+        if (face := face_at(self._tree, point, max_lines)) is None:
             return None
         face = _without_small_islands(face)
         method = FindMethod.FACE_WITH_HOLES if face.interiors else FindMethod.FACE
@@ -205,8 +205,8 @@ class ShapeFinder:
         is_open = ~shapely.is_closed(tree.geometries) & (sizes >= _SMALLEST_OPEN_SQFT)
         is_named = np.array([layer_topic(layer) not in (Topic.OTHER, Topic.BESIDE) for layer in owners], bool)
         order = np.lexsort((-sizes, ~is_named))
-        named = order[is_open[order] & is_named[order]][:_MOST_OPEN_LINES]
-        for index in [*named, *order[is_open[order] & ~is_named[order]][:_MOST_OPEN_LINES]]:
+        named = order[is_open[order] & is_named[order]][:_MAX_OPEN_LINES]
+        for index in [*named, *order[is_open[order] & ~is_named[order]][:_MAX_OPEN_LINES]]:
             chain, layer = chains[index], owners[index]
             points = shapely.get_coordinates(chain)
             opening_ft, across = float(np.hypot(*(points[0] - points[-1]))), shapely.Polygon(points)
@@ -216,7 +216,7 @@ class ShapeFinder:
             closers = np.intersect1d(*(tree.query(end, "dwithin", _CLOSER_REACH_FT) for end in ends))
             closers = closers[closers != index]
             misses = shapely.distance(tree.geometries[closers, None], shapely.points(points[[0, -1]]))
-            for other in closers[np.argsort(misses.sum(axis=1), kind="stable")][:_MOST_CLOSERS]:
+            for other in closers[np.argsort(misses.sum(axis=1), kind="stable")][:_MAX_CLOSERS]:
                 gap_ft = float(shapely.distance(ends, chains[other]).max())
                 joined_up = polygonize_lines(geometry_array([chain, chains[other]]), gap_ft + HAIRLINE_FT)
                 outlines = drop_small(joined_up.outer_outlines(), _SMALLEST_OPEN_SQFT)
@@ -230,9 +230,9 @@ class ShapeFinder:
         """The face around each label that names a building or paving."""
         short = (text for text in self.linework.text.texts if len(text.words) < 40)
         labels = [text for text in short if label_topic(text.words) in (Topic.BUILDING, Topic.PAVING)]
-        for text in labels[:_MOST_LABELS]:
+        for text in labels[:_MAX_LABELS]:
             try:
-                found = self.face_at(text.box.centroid, _MOST_LINES_AROUND_A_LABEL)
+                found = self.face_at(text.box.centroid, _MAX_LINES_AROUND_A_LABEL)
             except TooManyCrossingsError:
                 continue
             if found and found.shape.area >= SMALLEST_SQFT:

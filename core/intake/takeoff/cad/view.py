@@ -30,8 +30,8 @@ from .search import DistinctShape, FindMethod, FoundShape, ShapeFinder, merge_du
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
 
-_MOST_LINES_AROUND_A_CLICK = 60_000
-_MOST_AT_A_POINT = 12
+_MAX_LINES_AROUND_A_CLICK = 60_000
+_MAX_AT_A_POINT = 12
 _SHORTEST_TELLING_LINE = 2.0  # a shorter one may pass for degrees by chance
 _NUMBER = r"-?\d{1,12}(?:\.\d{1,9})?"
 _CLICKED_ID = re.compile(rf"at_({_NUMBER})_({_NUMBER})(?:_(\w+))?")
@@ -146,7 +146,7 @@ class DrawingView:
         x, y = (float(self._format_coordinate(value)) for value in (x, y))
         point = scale_shapes(shapely.Point(x, y), self._search.feet_per_unit)
         try:
-            found = self._search.finder.face_at(point, _MOST_LINES_AROUND_A_CLICK)
+            found = self._search.finder.face_at(point, _MAX_LINES_AROUND_A_CLICK)
         except TooManyCrossingsError:
             raise InputError("Too many lines cross there to find an area. Trace its corners.") from None
         faces = [found] if found else []
@@ -161,7 +161,7 @@ class DrawingView:
         pool, scale = self._search.pool, self._search.feet_per_unit
         shapes = self._search.tree.geometries
         holding = np.sort(self._search.tree.query(shapely.Point(x * scale, y * scale), "within"))
-        holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MOST_AT_A_POINT]
+        holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MAX_AT_A_POINT]
         found = {offer.id: offer for offer in (self._candidate(pool[index].found) for index in holding)}
         try:
             faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.faces_around(x, y)]

@@ -17,8 +17,8 @@ from .page_content import PageContent
 _PROBES = 200
 _ON_A_LINE_PT = 1.0
 _SAME_CORNER_PT = 0.6
-_MOST_CORNERS, _MOST_TRIED = 12, 8
-_LEAST_SHARE = 0.6  # a lot's line is often dashed
+_MAX_CORNERS, _MAX_TRIED = 12, 8
+_MIN_SHARE = 0.6  # a lot's line is often dashed
 USUAL_SCALE_FACTORS = (1, 0.5, 2)
 _TURNS = (1, 1j, -1, -1j)
 
@@ -45,10 +45,10 @@ def align_outline(
     if site.is_empty:
         return None
     outline = shapely.transform(site, lambda points: points * (1, -1))  # a takeoff's own y runs up
-    if share_on_lines(outline, page) >= _LEAST_SHARE:
+    if share_on_lines(outline, page) >= _MIN_SHARE:
         return ()
     corners = shapely.get_coordinates(outline.convex_hull.simplify(2))[:-1] @ (1, 1j)
-    corners, drawn = corners[:: len(corners) // _MOST_CORNERS + 1], page.corners.data @ (1, 1j)
+    corners, drawn = corners[:: len(corners) // _MAX_CORNERS + 1], page.corners.data @ (1, 1j)
     if len(corners) < 3 or not len(drawn):
         return None
     found: list[tuple[complex, complex]] = []
@@ -56,7 +56,7 @@ def align_outline(
         for shift in _likely_shifts(factor * corners, drawn, page):
             moved = shapely.transform(outline, lambda at: complex_to_xy(factor * (at @ (1, 1j)) + shift))  # noqa: B023
             is_new = all(abs(factor - other) > 0.01 or abs(shift - moved_by) > 2 for other, moved_by in found)
-            if is_new and share_on_lines(moved, page) >= _LEAST_SHARE:
+            if is_new and share_on_lines(moved, page) >= _MIN_SHARE:
                 found.append((factor, shift))
     if len(found) != 1:
         return None
@@ -74,4 +74,4 @@ def _likely_shifts(corners: ComplexArray, drawn: ComplexArray, page: PageContent
         distances, _ = page.corners.query(moved, distance_upper_bound=_SAME_CORNER_PT)
         misses += np.isinf(distances)
         shifts, misses = shifts[misses <= allowed], misses[misses <= allowed]
-    return shifts[np.argsort(misses, kind="stable")[:_MOST_TRIED]]
+    return shifts[np.argsort(misses, kind="stable")[:_MAX_TRIED]]

@@ -19,8 +19,8 @@ from ....model.sheets import POINTS_PER_INCH, Box
 
 Matrix = tuple[float, ...]  # a b c d e f, as PDF writes them
 
-MOST_BYTES = 1_000_000_000
-MOST_PAGES = 2_000
+MAX_BYTES = 1_000_000_000
+MAX_PAGES = 2_000
 LONGEST_SIDE_IN = 200
 ASK_AGAIN = "Ask for the sheet again, or print it to a new PDF."
 # What pypdf lets through from a file whose parts are of the wrong kind.
@@ -121,9 +121,9 @@ class PdfDocument:
 @contextmanager
 def open_document(name: str, path: Path) -> Iterator[PdfDocument]:
     """Open a PDF for the length of the block. One that is damaged, encrypted or too large is refused."""
-    if path.stat().st_size > MOST_BYTES:
+    if path.stat().st_size > MAX_BYTES:
         advice = "Ask for the site plan's sheets alone."
-        raise InputError(f"{name} is over the limit of {MOST_BYTES / 1e9:g} GB. {advice}")
+        raise InputError(f"{name} is over the limit of {MAX_BYTES / 1e9:g} GB. {advice}")
     with path.open("rb") as file:
         if b"%PDF-" not in file.read(1024):
             raise InputError(f"{name} is not a PDF, whatever its name says. Ask for it again.")
@@ -135,9 +135,9 @@ def open_document(name: str, path: Path) -> Iterator[PdfDocument]:
             # A sheet that is locked only against editing has an empty password, and opens in any viewer.
             if reader.is_encrypted and not reader.decrypt(""):
                 raise _encrypted_error(name)
-            if pdf_value(pdf_value(reader.root_object, "/Pages"), "/Count", 0) > MOST_PAGES:
+            if pdf_value(pdf_value(reader.root_object, "/Pages"), "/Count", 0) > MAX_PAGES:
                 advice = "Ask for the site plan's alone."
-                raise InputError(f"{name} is over the limit of {MOST_PAGES:,} pages. {advice}")
+                raise InputError(f"{name} is over the limit of {MAX_PAGES:,} pages. {advice}")
             document = PdfDocument(name, reader)
             if not document.page_count:
                 raise ValueError("it has no pages")

@@ -14,8 +14,8 @@ from ....model.takeoff import XY
 from ..cad.faces import TooManyCrossingsError, enclosed_faces, fill_holes
 
 _GRID_PT = 1e-4
-_MOST_PAIRS = 4_000_000
-_FEW_JOINS, _MOST_JOINS = 3_000, 100_000  # among lines that all connect
+_MAX_PAIRS = 4_000_000
+_FEW_JOINS, _MAX_JOINS = 3_000, 100_000  # among lines that all connect
 _FIRST_REACH_PT = 50
 _SAMPLE = 200
 
@@ -30,7 +30,7 @@ class LineNetwork:
         tree = shapely.STRtree(lines)
         self._tree, self._lines, self._gap_pt = tree, lines, gap_pt
         step = len(lines) // _SAMPLE + 1
-        if tree.query(lines[::step], "dwithin", gap_pt).shape[1] * step > _MOST_PAIRS:
+        if tree.query(lines[::step], "dwithin", gap_pt).shape[1] * step > _MAX_PAIRS:
             raise TooManyCrossingsError
         self._ends = np.append(shapely.get_point(lines, 0), shapely.get_point(lines, -1))
         ends, others = tree.query(self._ends, "dwithin", gap_pt + 1e-9)
@@ -103,7 +103,7 @@ class LineNetwork:
     def _faces_of(self, is_used: BoolArray) -> GeometryArray:
         lines = self._lines[is_used]
         ends, others = self._joins[:, is_used[self._joins % len(is_used)].all(axis=0)]
-        if len(ends) > _MOST_JOINS:
+        if len(ends) > _MAX_JOINS:
             raise TooManyCrossingsError
         if not len(lines):
             return lines

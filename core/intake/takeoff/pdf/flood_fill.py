@@ -16,7 +16,7 @@ from .document import PdfPage
 from .rendering import render_window
 
 DPI = 200
-MOST_SQUARE_INCHES = 48 * 72
+MAX_SQUARE_INCHES = 48 * 72
 _PIXELS_PER_PT = DPI / POINTS_PER_INCH
 _LIGHT_LEVEL = 128
 _PIXELS_AT_ONCE = 40_000_000
@@ -40,7 +40,7 @@ class Bitmap:
     @classmethod
     def render(cls, pdf_page: PdfPage, progress: Progress) -> "Bitmap":
         width, height = pdf_page.size
-        if width * height > MOST_SQUARE_INCHES * POINTS_PER_INCH**2:
+        if width * height > MAX_SQUARE_INCHES * POINTS_PER_INCH**2:
             advice = "Trace the shape."
             raise InputError(f"{pdf_page.label} is over the limit of 48 by 72 in for a flood. {advice}")
         columns, rows = round(width * _PIXELS_PER_PT), round(height * _PIXELS_PER_PT)

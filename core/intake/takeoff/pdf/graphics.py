@@ -20,7 +20,7 @@ from .operators import Operation
 Subpath = list[XY]
 
 _FLAT_PT = 0.01  # how far a curve's chords may stray from it
-_MOST_CHORDS = 200
+_MAX_CHORDS = 200
 
 
 def complex_to_xy(points: ComplexArray) -> FloatArray:
@@ -38,7 +38,7 @@ def flatten_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
     """Points on a cubic curve, without its ends."""
     p, q, r, s = complex(*start), complex(*first), complex(*second), complex(*end)
     bend = max(abs(p - 2 * q + r), abs(q - 2 * r + s))
-    chords = min(math.ceil(math.sqrt(0.75 * bend / _FLAT_PT)), _MOST_CHORDS)
+    chords = min(math.ceil(math.sqrt(0.75 * bend / _FLAT_PT)), _MAX_CHORDS)
     linear, square, cube = 3 * (q - p), 3 * (p - 2 * q + r), s - p + 3 * (q - r)
     shares = (step / chords for step in range(1, chords))
     points = (p + t * (linear + t * (square + t * cube)) for t in shares)

@@ -15,9 +15,9 @@ from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices, pdf_numbers
 from .graphics import Clip, Color, Fill, PageGraphics, Pen, Stroke, Subpath, box_path, flatten_curve
 from .operators import Operands, Operation, parse_operations
 
-MOST_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
-MOST_POINTS = 10_000_000
-MOST_NESTED_FORMS = 32
+MAX_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
+MAX_POINTS = 10_000_000
+MAX_NESTED_FORMS = 32
 _FORM_COSTS_OPERATORS = 20
 _FARTHEST_PT = 1e12
 _IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
@@ -89,9 +89,9 @@ class _PageContext:
         """Report progress, and refuse a page that is over the limits."""
         self._share = share or self._share
         self._progress.step(self._share, f"Reading {self.label}")
-        if self.operators > MOST_OPERATORS or self.points > MOST_POINTS:
+        if self.operators > MAX_OPERATORS or self.points > MAX_POINTS:
             raise InputError(
-                f"{self.label} is over the limit of {MOST_OPERATORS:,} drawing operations or {MOST_POINTS:,} "
+                f"{self.label} is over the limit of {MAX_OPERATORS:,} drawing operations or {MAX_POINTS:,} "
                 "points. Ask for a print without its densest hatching, or a scan of it."
             )
 
@@ -304,8 +304,8 @@ class _Interpreter:
 
     def _draw_form(self, form: StreamObject) -> None:
         context = self._context
-        if self._depth >= MOST_NESTED_FORMS:
-            fault = f"nests its parts over the limit of {MOST_NESTED_FORMS} deep"
+        if self._depth >= MAX_NESTED_FORMS:
+            fault = f"nests its parts over the limit of {MAX_NESTED_FORMS} deep"
             raise InputError(f"{context.label} {fault}. {ASK_AGAIN}")
         resources = pdf_value(form, "/Resources", self._resources)
         inner = _Interpreter(context, resources, self._state, self._depth + 1)

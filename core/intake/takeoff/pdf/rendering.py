@@ -16,7 +16,7 @@ from .document import ASK_AGAIN, PdfPage, refusing_damage
 Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
 
 RENDERER = "PDFium" if find_spec("pypdfium2") else "GDAL"
-MOST_PIXELS_A_UNIT = 96  # above 7,200 dpi, GDAL draws at 72 without a word
+MAX_PIXELS_A_UNIT = 96  # above 7,200 dpi, GDAL draws at 72 without a word
 _RENDER_LOCK = threading.Lock()  # PDFium is not safe on two threads
 
 

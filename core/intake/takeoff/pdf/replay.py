@@ -40,7 +40,7 @@ from .view import SheetView
 _SHARE_FROM_LINES, _SHARE_FROM_PIXELS = 0.005, 0.02
 _EDGE_FROM_LINES_PT, _EDGE_FROM_PIXELS_PT, _EDGE_BY_EYE_PT = 0.1, 0.25, 0.5
 _LOT_AREA_SHARE = 0.01  # allowed for the figure that a scale is taken from
-_LEAST_SHARE_LINED_UP = 0.5
+_MIN_SHARE_LINED_UP = 0.5
 _PICTURE_PIXELS = 2800
 # While the dock shows a sheet, each reading of its submission finds the work on it already done.
 _OPEN_SHEETS: WeakValueDictionary[tuple[str, float, bytes], Sheet] = WeakValueDictionary()
@@ -218,7 +218,7 @@ class TakeoffReplay:
         """Whether the site's outline follows a page's lines."""
         if self.site.is_empty:
             return False
-        return share_on_lines(view.to_page(self.site), view.sheet.page) >= _LEAST_SHARE_LINED_UP
+        return share_on_lines(view.to_page(self.site), view.sheet.page) >= _MIN_SHARE_LINED_UP
 
     def _stated_area_notes(self, role: Role) -> Iterator[Note]:
         measured_sqft = sqft(self.views[0].to_map(union(self.shapes(role))))

@@ -31,16 +31,16 @@ GAPS_PT = (DEFAULT_SIZE_PT, 2, 3, 4, 6, 10, 16)
 _SMALLEST_SQ_PT = 150.0  # letters, symbols and the cells of a hatch are smaller
 _ON_THE_EDGE_PT = 1.5
 # With more joins than these for each line, a group is lettering or stipple that a wide gap has run together.
-_MOST_JOINS_A_LINE, _MOST_AMONG_FEW, _FEW_LINES = 5, 12, 300
-_MOST_LINES_A_GROUP = 6_000
+_MAX_JOINS_A_LINE, _MAX_AMONG_FEW, _FEW_LINES = 5, 12, 300
+_MAX_LINES_A_GROUP = 6_000
 _QUICK_PEN_LINES = 300  # a pen with more has its gaps tried only on the closer look
 _QUICK_FILLS, _SMALL_FILL_SQ_PT = 1_000, 10
-_MOST_LINES_SEARCHED = 400_000  # over all pens and gaps
-_MOST_JOINS_SEARCHED = 150_000  # a pen with more at one gap is tried at no wider one
+_MAX_LINES_SEARCHED = 400_000  # over all pens and gaps
+_MAX_JOINS_SEARCHED = 150_000  # a pen with more at one gap is tried at no wider one
 _LARGEST_PAGE_SHARE = 0.7  # more is the border
-_MOST_RAGGED, _MOST_FLOOD_CORNERS = 8, 4_000  # beyond them, a flood has run in among trees or hatching
+_MAX_RAGGED, _MAX_FLOOD_CORNERS = 8, 4_000  # beyond them, a flood has run in among trees or hatching
 _HEAVY_LINE_PT = 1.5
-_MOST_AT_A_POINT = 10
+_MAX_AT_A_POINT = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +123,7 @@ class Sheet:
 
         ordered = sorted([*near, *self._flood_candidates(at)], key=order)
         selected = ((found, item.shape) for item in ordered if (found := self.selection_for(item)))
-        return list(islice(selected, _MOST_AT_A_POINT))
+        return list(islice(selected, _MAX_AT_A_POINT))
 
     def _flood_candidates(self, at: XY) -> list[PageCandidate]:
         try:
@@ -132,7 +132,7 @@ class Sheet:
             return []
         if flood is None or flood.area < _SMALLEST_SQ_PT or _is_border(flood, self.page):
             return []
-        if _raggedness(flood) > _MOST_RAGGED or shapely.get_num_coordinates(flood) > _MOST_FLOOD_CORNERS:
+        if _raggedness(flood) > _MAX_RAGGED or shapely.get_num_coordinates(flood) > _MAX_FLOOD_CORNERS:
             return []
         if id(flood) not in self._floods:
             width_pt, candidates = self.page.bitmap().line_width_pt(flood), []
@@ -225,7 +225,7 @@ def _outline_candidates(page: PageContent, is_thorough: bool, progress: Progress
             is_slow = bool(step and counts[pen] > _QUICK_PEN_LINES)
             if pen in tangled or not counts[pen] or is_thorough != is_slow:
                 continue
-            if (searched := searched + counts[pen]) > _MOST_LINES_SEARCHED and counts[pen] > _QUICK_PEN_LINES:
+            if (searched := searched + counts[pen]) > _MAX_LINES_SEARCHED and counts[pen] > _QUICK_PEN_LINES:
                 break
             here = progress.part(step / len(GAPS_PT), step / len(GAPS_PT))
             here.step(0, f"Finding the shapes on {page.pdf_page.label}")
@@ -233,7 +233,7 @@ def _outline_candidates(page: PageContent, is_thorough: bool, progress: Progress
                 narrower = page.network(pen, GAPS_PT[step - 1]) if step else None
                 network = page.network(pen, gap_pt)
                 yield from _network_candidates(network, narrower, pen, gap_pt, here)
-                if network.join_counts.sum() > _MOST_JOINS_SEARCHED:
+                if network.join_counts.sum() > _MAX_JOINS_SEARCHED:
                     tangled.add(pen)
             except TooManyCrossingsError:
                 tangled.add(pen)
@@ -244,10 +244,10 @@ def _network_candidates(
 ) -> Iterator[PageCandidate]:
     sizes, counts = network.boxes[:, 2:] - network.boxes[:, :2], network.line_counts
     is_worth = (sizes.prod(axis=1) >= _SMALLEST_SQ_PT) & (sizes.min(axis=1) > 3)
-    is_worth &= counts <= _MOST_LINES_A_GROUP
+    is_worth &= counts <= _MAX_LINES_A_GROUP
     if narrower:
-        most_joins = counts * np.where(counts > _FEW_LINES, _MOST_JOINS_A_LINE, _MOST_AMONG_FEW)
-        is_worth &= network.join_counts <= most_joins
+        max_joins = counts * np.where(counts > _FEW_LINES, _MAX_JOINS_A_LINE, _MAX_AMONG_FEW)
+        is_worth &= network.join_counts <= max_joins
     for group in map(int, np.flatnonzero(is_worth)):
         progress.step(0)
         if narrower and network.is_unchanged_from(narrower, group):

@@ -13,8 +13,8 @@ from ...layers.cleaning import LINE_ROLES, LOT_ROLES
 from ...layers.source import cell_text
 from .selection import DEFAULT_SIZE_PT, Selection, Tool
 
-MOST_SHAPES = 2_000
-MOST_PAGES_USED = 20
+MAX_SHAPES = 2_000
+MAX_PAGES_USED = 20
 _PAGE = Range("a page number", 1, 100_000)
 _LOT_SQFT = Range("an area in square feet", 1, 1e9)
 _FEET_PER_INCH = Range("the feet to an inch of the sheet", 0.1, 10_000)
@@ -73,7 +73,7 @@ def read_takeoff_file(path: Path, name: str) -> Takeoff:
     """Read a takeoff.toml, which refusals call `name`."""
     table = read_toml(path, name, ("sheet", "lot", "name", "surface"))
     top = Keys(table, _KEYS, toml_key_namer(name), dialect=_DIALECT)
-    for key, most in (("other_page", MOST_PAGES_USED), ("shape", MOST_SHAPES)):
+    for key, most in (("other_page", MAX_PAGES_USED), ("shape", MAX_SHAPES)):
         if len(top.as_list(key)) > most:
             raise InputError(f"{name} is over the limit of {most:,} [[{key}]] sections. Join some.")
     first = _file_and_page(top, ("", 1))
@@ -90,8 +90,8 @@ def read_takeoff_file(path: Path, name: str) -> Takeoff:
         picks.append(_pick(shape, page.key))
     if not picks:
         raise InputError(f"{name} has no [[shape]]. Add one for the site and one for the disturbed area.")
-    if len(pages) > MOST_PAGES_USED:
-        raise InputError(f"{name} is over the limit of {MOST_PAGES_USED} pages in one takeoff. Use fewer.")
+    if len(pages) > MAX_PAGES_USED:
+        raise InputError(f"{name} is over the limit of {MAX_PAGES_USED} pages in one takeoff. Use fewer.")
     for role in top.as_list("none"):
         picks.append(Pick(Role(top.child({"none": role}, None).choice("none", _ROLES)), NO_SHAPE))
     return Takeoff(tuple(picks), _placement(top), tuple(pages.values()))

@@ -18,7 +18,7 @@ from .operators import Operands, Operation
 
 _CAPITAL_HEIGHT = 0.7  # of the font's size
 _LETTER_EMS, _WIDE_SPACE_EMS = 0.55, 2
-_MOST_OPERATORS = 200_000
+_MAX_OPERATORS = 200_000
 
 
 def extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) -> tuple[Text, ...]:
@@ -36,7 +36,7 @@ def extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) ->
         text_page, stream = PageObject(page.pdf), ContentStream(None, page.pdf)
         text_page.update({NameObject("/Resources"): resources, NameObject("/Contents"): stream})
         with suppress(InputError), refusing_damage(pdf_page.label):  # no measure rests on a font
-            stream.operations = list(_split_at_wide_steps(operations[:_MOST_OPERATORS]))
+            stream.operations = list(_split_at_wide_steps(operations[:_MAX_OPERATORS]))
             text_page.extract_text(visitor_text=visit)
     # AutoCAD repeats each piece of stroked lettering as a comment over it.
     for annotation in (annotation.get_object() for annotation in pdf_value(page, "/Annots", ())):

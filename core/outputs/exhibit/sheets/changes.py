@@ -13,7 +13,7 @@ from ..content import Block, ExhibitSheet, Paragraph, aside, heading
 from ..scene import ExhibitScene
 from .statements import area_note
 
-_MOST_ROWS_ON_SLIDES = 6
+_MAX_ROWS_ON_SLIDES = 6
 
 
 def changes_sheet(scene: ExhibitScene, comparison: RoundComparison | None) -> ExhibitSheet | None:
@@ -30,7 +30,7 @@ def changes_sheet(scene: ExhibitScene, comparison: RoundComparison | None) -> Ex
         blocks.append(Paragraph(comparison.remark))
     if moved:
         rows = [(row.label, row.earlier, row.later, row.change) for row in moved]
-        most = _MOST_ROWS_ON_SLIDES if scene.brief else len(rows)
+        most = _MAX_ROWS_ON_SLIDES if scene.brief else len(rows)
         table = numeric_table("Figures that moved", ("What moved", "Earlier", "Now", "Change"), rows[:most])
         blocks.append(table.select("Earlier", "Now") if scene.brief else table)
         if rows[most:]:

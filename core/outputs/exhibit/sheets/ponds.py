@@ -17,7 +17,7 @@ from .statements import finding_paragraphs
 
 _AROUND_FT = 50
 _NEAR_FT = 150  # a building any further from the water is left to the report
-_MOST_NAMED = 8
+_MAX_NAMED = 8
 _NAME_LETTERS = 24
 
 
@@ -27,8 +27,8 @@ def ponds_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
         return None
     ponds, floods = scene.features("ponds"), scene.features("pond_flood")
     buildings = scene.features("buildings")
-    near = [b for b in buildings if any(p.shape.distance(b.shape) <= _NEAR_FT for p in ponds)][:_MOST_NAMED]
-    notes = [_level_note(flood, f"{FLOOD_YEARS}-year level", "level_ft") for flood in floods[:_MOST_NAMED]]
+    near = [b for b in buildings if any(p.shape.distance(b.shape) <= _NEAR_FT for p in ponds)][:_MAX_NAMED]
+    notes = [_level_note(flood, f"{FLOOD_YEARS}-year level", "level_ft") for flood in floods[:_MAX_NAMED]]
     with_openings = [building for building in near if building.fields["lowest_opening_ft"] is not None]
     notes += [_level_note(building, "Lowest opening", "lowest_opening_ft") for building in with_openings]
     blocks = finding_paragraphs(scene, RuleTopic.PONDS)

@@ -17,11 +17,11 @@ from ..scene import ExhibitScene
 from ..views import bounds_center
 from .statements import finding_paragraphs
 
-_MOST_INSETS = 8
+_MAX_INSETS = 8
 _WORK = ("disturbed", "kept", "proposed", "building")
 _INSETS_OF_MANY = 4
 _SPAN_WIDTHS = 2.35  # an inset shows at least this many strip widths each way
-_LEAST_DIMENSION_FT = 0.05
+_MIN_DIMENSION_FT = 0.05
 
 
 def strip_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
@@ -31,7 +31,7 @@ def strip_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
     shapes = {feature.fields["piece"]: feature.shape for feature in scene.features("strip")}
     width_ft = float(review.figures["strip_ft"])
     ranked = sorted(review.strip, key=_importance, reverse=True)
-    most = _INSETS_OF_MANY if scene.brief or len(ranked) > _MOST_INSETS else _MOST_INSETS
+    most = _INSETS_OF_MANY if scene.brief or len(ranked) > _MAX_INSETS else _MAX_INSETS
     enlarged, has_others = sorted(ranked[:most], key=lambda row: row.piece), len(ranked) > most
 
     # Lettered, so that none is taken for a finding's number.
@@ -84,7 +84,7 @@ def _dimensions(
 ) -> tuple[Callout, ...]:
     """The closest approach, and beside it the strip's width. Only their places are worked out here."""
     foot, dimensions = shapely.get_point(gap, 0), []
-    if row.closest_ft >= _LEAST_DIMENSION_FT:
+    if row.closest_ft >= _MIN_DIMENSION_FT:
         dimensions.append(Callout(TextKind.DIMENSION, format_amount(row.closest_ft, "ft"), gap))
     # Among lines less than two widths apart, the strip has no far edge to measure to.
     if edges := single_parts(intersection(lines.buffer(width_ft).boundary, foot.buffer(2 * width_ft)), 1):

@@ -36,8 +36,8 @@ _LISTED = {
     "watershed_sqft": "Watershed",
     "site_below_outlet_sqft": "Site below outlet",
 }
-_MOST_OUTLETS_NAMED = 8
-_MOST_TIMES_THE_SITE = 8  # a watershed wider than this runs off the map, so that the site stays legible
+_MAX_OUTLETS_NAMED = 8
+_MAX_TIMES_THE_SITE = 8  # a watershed wider than this runs off the map, so that the site stays legible
 
 
 def watershed_sheet(scene: ExhibitScene, terrain: Path | None) -> ExhibitSheet | None:
@@ -56,7 +56,7 @@ def watershed_sheet(scene: ExhibitScene, terrain: Path | None) -> ExhibitSheet |
         blocks.append(aside("The review has no DEM, so no relief or inundation is shown."))
 
     outlets = scene.outermost("outlets")
-    notes = [_outlet_note(outlet, numbered=len(outlets) > 1) for outlet in outlets[:_MOST_OUTLETS_NAMED]]
+    notes = [_outlet_note(outlet, numbered=len(outlets) > 1) for outlet in outlets[:_MAX_OUTLETS_NAMED]]
     county_map = scene.county_map("mapped_watershed")
     own = scene.base_map("watershed", "inundation", "disturbed_outline", "proposed", "building", "outlet")
     title = "Closed watershed and inundation" if found else "Closed watershed"
@@ -69,7 +69,7 @@ def _focus(scene: ExhibitScene, county_map: Sequence[MapLayer]) -> BaseGeometry:
     ground = scene.ground
     size_ft = ground.envelope.length / 4
     if areas := scene.shapes("closed_watersheds"):
-        reach = ground.envelope.buffer(_MOST_TIMES_THE_SITE * size_ft / 2)
+        reach = ground.envelope.buffer(_MAX_TIMES_THE_SITE * size_ft / 2)
         return union([ground, intersection(union(areas), reach)])
     edges = [layer.shapes for layer in county_map if layer.style.key == "mapped_watershed_edge"]
     nearest = [shapely.shortest_line(ground.envelope, line) for lines in edges for line in lines]

@@ -74,7 +74,7 @@ function searcher({ index, vocabulary, patterns, limits }) {
       }
     }
     forName.forEach((worth, place) => { total[place] += worth; });
-    const least = limits.least_percent * Math.max(...total);
+    const least = limits.min_percent * Math.max(...total);
     return [...total.keys()].filter(place => held[place] && (held[place] === terms.size || 100 * total[place] >= least))
       .sort((one, other) => total[other] - total[one] || one - other);
   }
