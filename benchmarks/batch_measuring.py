@@ -18,5 +18,5 @@ start = time.perf_counter()
 for path in paths:
     with open_submission(path) as submission:
         plan = read_plan(submission, IntakeSettings(), SILENT)
-        _ = measure_plan(plan, Facts(), Office(), reference, SILENT).case.measures
+        _ = measure_plan(plan, Facts(), Office(), reference, SILENT).context.measures
 print((time.perf_counter() - start) / len(paths))
