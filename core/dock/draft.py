@@ -71,7 +71,7 @@ class Draft:
 
     def with_folder(self, folder: Path) -> "Draft":
         """With another folder for its review, unless that holds a review or lies within the submission."""
-        if (folder / REVIEW_JSON).exists():
+        if any(any(folder.glob(f"{depth}{REVIEW_JSON}")) for depth in ("", "*/", "*/*/")):
             raise InputError(f"{folder} holds another review. Choose a new or empty folder.")
         if any(folder.resolve().is_relative_to(path.resolve()) for path in self.submission):
             raise InputError(f"{folder} is in the submission, which is never changed. Choose another folder.")

@@ -28,6 +28,7 @@ from ..store.consistency import find_inconsistencies
 from ..store.folder import load_review, review_to_json
 from ..store.inputs import unpack_zip
 from ..store.journal import Journal, read_journal
+from ..store.scanning import OWN_FOLDERS
 from .assembly import installed_versions
 from .events import find_register
 from .review import preview_review_again
@@ -97,10 +98,26 @@ def _round_prefixes(case: CaseFile) -> dict[Path, str]:
     return found
 
 
-def _record_files(folder: Path) -> Iterator[tuple[str, Path]]:
+def _record_files(folder: Path, review: Review) -> Iterator[tuple[str, Path]]:
+    left_out = (_LAYOUTS_FOLDER, *_other_projects_within(folder, review))
     for name, path in _files_in(folder):
-        if not (_is_record(path) or name.startswith(_LAYOUTS_FOLDER) or name == CASE_HTML):
+        if not (name.startswith(left_out) or name == CASE_HTML or _is_record(path)):
             yield name, path
+
+
+def _other_projects_within(folder: Path, review: Review) -> Iterator[str]:
+    """The subfolders, as prefixes, that hold a review which cannot be shown to be of this project."""
+    for path in folder.glob(f"*/**/{REVIEW_JSON}"):
+        inner = path.parent.relative_to(folder)
+        if inner.parts[0] not in OWN_FOLDERS and not _is_round_of(review, path.parent):
+            yield f"{inner.as_posix()}/"
+
+
+def _is_round_of(review: Review, folder: Path) -> bool:
+    try:
+        return not why_another_project(load_review(folder), review)
+    except InputError:
+        return False
 
 
 def _describe_round(folder: Path, prefix: str, files: Mapping[str, Path]) -> RecordRound:
@@ -121,7 +138,7 @@ def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) ->
     ):
         for done, (folder, prefix) in enumerate(places.items()):
             with read_lock(folder, REVIEW_JSON):
-                files = dict(_record_files(folder))
+                files = dict(_record_files(folder, review))
                 rounds.append(_describe_round(folder, prefix, files))
                 for count, (name, path) in enumerate(files.items()):
                     progress.step((done + count / len(files)) / len(places), f"Adding {name}")
@@ -194,9 +211,9 @@ def _is_record_of(review: Review, path: Path) -> bool:
         try:
             with zipfile.ZipFile(path) as archive:
                 archive.extractall(scratch, (REVIEW_JSON, REVIEW_GPKG))
-            return not why_another_project(load_review(scratch), review)
-        except (InputError, KeyError, zipfile.BadZipFile):
+        except (KeyError, zipfile.BadZipFile):
             return False
+        return _is_round_of(review, scratch)
 
 
 def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -11,7 +11,7 @@ from ..base.progress import Progress
 # Spelled out, since the modules that name them take longer to load than a list of cases may.
 _REVIEW_FILES = frozenset(["review.json", "review.gpkg", "measured.json"])
 _JOURNAL, _EARLIER = "decisions", "earlier"
-_OWN_FOLDERS = frozenset(
+OWN_FOLDERS = frozenset(
     [_JOURNAL, _EARLIER, "history", "approved", "attachments", "letters", "exhibits", "layouts"]
 )
 UNREADABLE = "unreadable"
@@ -43,7 +43,7 @@ def scan_register(register: Path, progress: Progress) -> dict[str, str]:
         if stats:
             found[folder] = str(zlib.crc32(repr(stats).encode()))
         for entry in entries:
-            if entry.name[0] == "." or (stats and entry.name in _OWN_FOLDERS) or not entry.is_dir():
+            if entry.name[0] == "." or (stats and entry.name in OWN_FOLDERS) or not entry.is_dir():
                 continue
             if entry.is_symlink():
                 real = Path(os.path.realpath(entry))

@@ -7,7 +7,7 @@ from dock_plans import MARKUP, square, write_plan
 
 from planreview.core.base.errors import InputError
 from planreview.core.dock import pages
-from planreview.core.dock.draft import DraftSource, review_draft
+from planreview.core.dock.draft import Draft, DraftSource, review_draft
 from planreview.core.dock.draft_facts import DraftFacts
 from planreview.core.dock.findings_outline import build_outline
 from planreview.core.dock.opening import open_paths, open_resubmittal, open_tracing
@@ -159,3 +159,13 @@ def test_a_reason_stays_text_in_its_page(reviewed):
     page = Tags(pages.subject_page(review, review.finding(RULE)))
     assert page.text.count(MARKUP) == 2
     assert "img" not in page.tags
+
+
+@pytest.mark.parametrize("below", ["", "oak", "2026/oak"])
+def test_a_folder_that_holds_a_review_at_or_below_it_is_refused(example, tmp_path, below):
+    draft = Draft(tmp_path / "first", "Creekside", (example.submission,))
+    (tmp_path / "register" / below).mkdir(parents=True)
+    assert draft.with_folder(tmp_path / "register").folder == tmp_path / "register"
+    (tmp_path / "register" / below / "review.json").write_text("{}")
+    with pytest.raises(InputError, match="holds another review"):
+        draft.with_folder(tmp_path / "register")

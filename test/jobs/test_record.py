@@ -5,6 +5,7 @@ import shutil
 import zipfile
 
 import pytest
+from sites import write_submission
 
 import planreview
 from planreview.cli.main import main
@@ -55,6 +56,19 @@ def test_the_record_alone_gives_the_same_review(example, tmp_path, capsys):
     for row in files["SHA256SUMS"].decode().splitlines():
         digest, name = row.split("  ")
         assert hashlib.sha256(files[name]).hexdigest() == digest
+
+
+def test_another_projects_review_in_a_subfolder_stays_out(tmp_path):
+    for name, folder in (("Oak", "oak"), ("Oak", "oak/round 2"), ("Elm", "oak/2026/elm")):
+        (tmp_path / "plans" / name).mkdir(parents=True, exist_ok=True)
+        plan = write_submission(tmp_path / "plans" / name, {"project_name": name, "permit_number": name})
+        planreview.review(plan, tmp_path / folder)
+    (tmp_path / "oak/2026/photo.jpg").write_bytes(b"ours")
+
+    files = members(write_record(tmp_path / "oak", tmp_path / "record.zip"))
+
+    assert {"review.json", "round 2/review.json", "2026/photo.jpg"} <= files.keys()
+    assert [name for name in files if "elm" in name] == []
 
 
 def test_changed_missing_and_added_files_are_named(record):
