@@ -184,7 +184,9 @@ def _format_difference(first: float | Decimal | None, second: float | Decimal | 
 
 
 def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
-    for role in _COMPARED_ROLES:
+    """The ground that each layer gained and lost. A layer that either round lacks is not known to change."""
+    unknown = {f"impervious_{row.key}" for row in (*earlier.ledger, *later.ledger) if row.sqft is None}
+    for role in (role for role in _COMPARED_ROLES if role not in unknown):
         was, now = earlier.layer_union(role), later.layer_union(role)
         for change, shape in (("added", difference(now, was)), ("removed", difference(was, now))):
             wide = [part for part in single_parts(shape, 2) if not part.buffer(-_HAIRLINE_FT / 2).is_empty]

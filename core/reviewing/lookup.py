@@ -1,6 +1,7 @@
 """A review's findings, chosen by what their rules declare. A saved review holds only the rules' ids."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from ..model.findings import STANDARD_KINDS, TRIGGER_KINDS, Finding, OnSheet, RuleTopic
 from ..model.review import Review
@@ -55,7 +56,7 @@ def permit_doubts(review: Review) -> list[Finding]:
 def permit_standards(review: Review, permit: str) -> list[Finding]:
     """A permit's standards, then the limits and goals that come with them."""
     limits = findings_by_rule(review, lambda rule: rule.with_standards_of == permit)
-    return [*review.of_kind(STANDARD_KINDS[permit]), *limits]
+    return [*review.of_kind(STANDARD_KINDS[permit]), *sorted(limits, key=attrgetter("judgment"))]
 
 
 def unclaimed_exemptions(review: Review, permit: str) -> list[tuple[Finding, str]]:

@@ -211,3 +211,13 @@ def test_a_letter_written_before_comparing_is_not_renumbered_in_silence(review_r
     for folder in (first, second):
         write_letter(folder, LetterKind.DEFICIENCY)
     assert "comment 1 is now 2" in compare_reviews(first, second).remark
+
+
+@pytest.mark.parametrize("role", ["impervious_proposed", "impervious_existing"])
+def test_a_layer_that_was_left_out_is_not_drawn_as_removed(review_round, role):
+    first, _ = review_round("first")
+    assert list(compare_reviews(first, review_round("absent", **{role: None})[0]).changes) == []
+    emptied = compare_reviews(first, review_round("empty", **{role: []})[0]).changes
+    assert [(f.fields["layer"], f.fields["change"], f.shape.area) for f in emptied] == [
+        (role, "removed", 2000)
+    ]
