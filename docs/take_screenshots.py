@@ -230,7 +230,7 @@ def main():
             sys.exit((folder / "failure.txt").read_text())
         for shot in (folder / SHOTS).iterdir():
             few_colors = Image.open(shot).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE)
-            few_colors.save(docs / "images" / f"desk_{shot.name}", optimize=True)
+            few_colors.save(docs / "images" / f"dock_{shot.name}", optimize=True)
 
 
 if utils.iface is None:
