@@ -31,7 +31,7 @@ def make(out: str, side: str, lidar: str = "") -> None:
     cells = int(side)
     if lidar:
         with rasterio.open(lidar) as source:
-            sample = source.read(1, masked=True).astype("f4").fill_in(-9999)[:SIDE, :SIDE]
+            sample = source.read(1, masked=True).astype("f4").filled(-9999)[:SIDE, :SIDE]
         piece = np.pad(sample, [(0, SIDE - length) for length in sample.shape], mode="symmetric")
     else:
         piece = landscape(SIDE if cells > 100 else 100)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from ..base.formatting import format_list
 from ..model.findings import PERMIT_TITLES, TRIGGER_KINDS, Finding, PermitStatus, Status
@@ -61,11 +62,22 @@ def _cite_exemptions(exemptions: Sequence[Finding]) -> str:
     return f"{'' if all(exemption.decided for exemption in exemptions) else 'claimed '}{_cite(exemptions)}"
 
 
+@cache
+def _rules_bearing_on(permit: str) -> list[set[str]]:
+    """The ids of its triggers, and of the rules that require, unsettle and lift it."""
+    rules = RULES_BY_ID.values()
+    return [
+        {rule.name for rule in rules if rule.kind is TRIGGER_KINDS[permit]},
+        {rule.name for rule in rules if rule.requires_permit == permit},
+        {rule.name for rule in rules if rule.unsettles_permits},
+        {rule.name for rule in rules if permit in rule.lifts_permits},
+    ]
+
+
 def _ruling(findings: Findings, permit: str) -> PermitRuling:
-    triggers = [finding for finding in findings.values() if finding.kind is TRIGGER_KINDS[permit]]
-    discretion = findings_where(findings, lambda rule: rule.requires_permit == permit)
-    doubts = findings_where(findings, lambda rule: rule.unsettles_permits)
-    lifted_by = findings_where(findings, lambda rule: permit in rule.lifts_permits)
+    triggers, discretion, doubts, lifted_by = (
+        [findings[name] for name in findings if name in ids] for ids in _rules_bearing_on(permit)
+    )
     met = _with_status(triggers + discretion, Status.APPLIES)
     waived = _with_status(triggers, Status.EXEMPT)
     unsettled = _with_status(triggers + doubts, Status.UNKNOWN, Status.FLAG)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from shapely.geometry.base import BaseGeometry
@@ -130,6 +131,7 @@ def was_found_to_apply(finding: Finding) -> bool:
     return finding.decision is not None and finding.decision.status is Status.APPLIES
 
 
+@cache
 def clause_link(citation: str) -> str:
     """A link to a clause in the report, which holds each clause that it cites and so works offline."""
     return f"{REPORT_HTML}#{load_catalog()[citation].anchor}"
