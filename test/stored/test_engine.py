@@ -61,7 +61,7 @@ def county_run_results(dem, folder):
     with pytest.raises(CanceledError):
         map_closed_watersheds(dem, out, CRITERIA, tiling=SMALL_TILES, progress=stop_near_the_end)
     with closing(sqlite3.connect(folder / "map.gpkg.unfinished/work.sqlite")) as work:
-        arrays = [map(ast.literal_eval, row) for row in work.execute("SELECT key, kinds FROM shelf")]
+        arrays = [map(ast.literal_eval, row) for row in work.execute("SELECT key, kinds FROM arrays")]
     layouts = {
         f"{key[0]}: {[len(shape) for _, shape in kinds]}" for key, kinds in arrays if isinstance(key, list)
     }

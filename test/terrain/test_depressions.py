@@ -68,9 +68,9 @@ def grid_of(heights):
 def flooded(heights, criteria, tiling, culverts=NO_CULVERTS):
     """The watersheds by id, on cells of 1 ft, and the runoff. Voids drain, as in the reference."""
     grid, read = grid_of(heights), array_reader(heights)
-    with ArrayCache(tiling) as shelf:
+    with ArrayCache(tiling) as cache:
         found = WatershedFinder(
-            FlowSurface(read, grid.full_window, (1, 1), culverts), criteria, tiling, shelf, SILENT
+            FlowSurface(read, grid.full_window, (1, 1), culverts), criteria, tiling, cache, SILENT
         )
         batches = found.delineate(grid, scan_coverage(read, grid, (1, 1), tiling), SILENT)
         return {one.depression.id: one for batch in batches for one in batch}, FlowRouter(found)

@@ -136,18 +136,18 @@ def test_a_second_run_and_damaged_work_are_refused(dem):
 
 def test_a_full_disk_keeps_what_was_saved_and_nothing_after(tmp_path):
     with closing(sqlite3.connect(tmp_path / "work.sqlite")) as database:
-        shelf = ArrayCache(LARGE, database)
+        cache = ArrayCache(LARGE, database)
         database.execute("PRAGMA max_page_count = 20")
-        shelf.put("saved", np.arange(3))
-        shelf.save()
+        cache.put("saved", np.arange(3))
+        cache.save()
         for act in (
-            lambda: shelf.put("large", np.zeros(10**5)),
-            lambda: shelf.put("later", np.zeros(1)),
-            shelf.save,
+            lambda: cache.put("large", np.zeros(10**5)),
+            lambda: cache.put("later", np.zeros(1)),
+            cache.save,
         ):
             with pytest.raises(OSError, match="full"):
                 act()
-    assert query(tmp_path / "work.sqlite", "SELECT key FROM shelf") == [("'saved'",)]
+    assert query(tmp_path / "work.sqlite", "SELECT key FROM arrays") == [("'saved'",)]
 
 
 def test_the_command_says_where_the_work_is_kept(dem, monkeypatch, capsys):
@@ -169,8 +169,8 @@ def test_the_command_says_where_the_work_is_kept(dem, monkeypatch, capsys):
 def test_one_large_family_is_outlined_a_little_at_a_time():
     heights = terraces(20)
     ground = FlowSurface(array_reader(heights), Window(0, 0, *heights.shape), (10, 10))
-    with ArrayCache(tiling := replace(LARGE, outline_runs=20)) as shelf:
-        found = WatershedFinder(ground, CRITERIA, tiling, shelf, SILENT)
+    with ArrayCache(tiling := replace(LARGE, outline_runs=20)) as cache:
+        found = WatershedFinder(ground, CRITERIA, tiling, cache, SILENT)
         families = WatershedRegions(
             found.basin_map, measure_storage(found.basin_map, found.tree, SILENT), found.closure, None
         )
