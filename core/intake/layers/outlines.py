@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import BoolArray, FloatArray, GeometryArray
 from ...base.errors import InputError
 from ...base.formatting import format_count
+from ...gis.faces import NODING_GRID_FT, bridge_gaps, line_ends, node_lines
 from ...gis.shapes import EMPTY, difference, union
 from .nesting import resolve_nesting
 from .repair import HAIRLINE_FT, LayerLog, parts_of_dimension, repair_polygons
@@ -20,7 +21,6 @@ _SMALLEST_OUTLINE_SQFT = 25.0
 _LARGEST_ROUND_MARK_SQFT = 400.0
 _WIDEST_GAP_SHARE = 0.7  # of an open outline's length: a square's three sides have 0.33, an L 0.71
 _WIDEST_INNER_GAP_SHARE = 0.25
-NODING_GRID_FT = 1e-6
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,11 @@ def areas_from_lines(
     lines, marks = lines[~is_corner_mark], int(is_corner_mark.sum())
     is_ring = _is_ring(lines)
     edges = shapely.boundary(np.append(filled, [lots.site] if lots and lots.site else []))
-    loose, gaps = bridge_gaps(lines[~is_ring], np.append(lines[is_ring], edges), HAIRLINE_FT)
-    chains = line_merge(loose)
+    bridges = bridge_gaps(lines[~is_ring], HAIRLINE_FT, np.append(lines[is_ring], edges))
+    chains = line_merge(np.append(lines[~is_ring], bridges))
     is_joined = _is_ring(chains)
     rings = drop_duplicates(np.append(lines[is_ring], chains[is_joined]))
-    gaps += int((_end_gaps(rings) > NODING_GRID_FT).sum())
+    gaps = int((np.append(shapely.length(bridges), _end_gaps(rings)) > NODING_GRID_FT).sum())
     outlines = [repair_polygons(shapely.Polygon(shapely.get_coordinates(ring)), log) for ring in rings]
     faces, leftovers = _faces(chains[~is_joined], np.append(rings, edges))
     outlines = [outline for outline in (*outlines, *faces) if outline.area > 0]
@@ -74,12 +74,8 @@ def _is_corner_mark(line: LineString) -> bool:
     return bool(area < (_LARGEST_ROUND_MARK_SQFT if is_round else _SMALLEST_OUTLINE_SQFT))
 
 
-def _ends(lines: GeometryArray) -> tuple[GeometryArray, GeometryArray]:
-    return shapely.get_point(lines, 0), shapely.get_point(lines, -1)
-
-
 def _end_gaps(lines: GeometryArray) -> FloatArray:
-    return shapely.distance(*_ends(lines))
+    return shapely.distance(*line_ends(lines))
 
 
 def _is_ring(lines: GeometryArray) -> BoolArray:
@@ -103,52 +99,20 @@ def line_merge(lines: GeometryArray) -> GeometryArray:
     return parts_of_dimension(shapely.line_merge(shapely.MultiLineString(list(lines))), 1)
 
 
-def bridge_gaps(lines: GeometryArray, fixed: GeometryArray, reach_ft: float) -> tuple[GeometryArray, int]:
-    """The lines with a short one added across each gap at a loose end, and how many gaps there were.
-
-    An end may also be joined to one of `fixed`. No drawn point moves.
-    """
-    if not len(lines):
-        return lines, 0
-    ends = np.concatenate(_ends(lines))
-    points = shapely.get_coordinates(ends)
-    _, first, meetings = np.unique(points, axis=0, return_index=True, return_counts=True)
-    loose = first[meetings == 1]
-    tips, owners = ends[loose], loose % len(lines)
-    pairs = shapely.STRtree(tips).query(tips, "dwithin", reach_ft)
-    pairs = pairs[:, pairs[0] < pairs[1]]
-    is_short = shapely.length(lines[owners[pairs[0]]]) < 4 * reach_ft
-    is_stub = is_short & (owners[pairs[0]] == owners[pairs[1]])
-    pairs = pairs[:, ~is_stub]
-    bridges, joined = [], set()
-    for one, other in pairs.T[np.argsort(shapely.distance(tips[pairs[0]], tips[pairs[1]]), kind="stable")]:
-        if one not in joined or other not in joined:
-            bridges.append(shapely.LineString([tips[one], tips[other]]))
-            joined |= {one, other}
-    others = np.append(lines, fixed)
-    for tip, other in shapely.STRtree(others).query(tips, "dwithin", reach_ft).T:
-        if other != owners[tip] and (tip not in joined or other >= len(lines)):
-            bridges.append(shapely.shortest_line(tips[tip], others[other]))
-    lengths = shapely.length(geometry_array(bridges))
-    return np.append(lines, geometry_array(bridges)[lengths > 0]), int((lengths > NODING_GRID_FT).sum())
-
-
 def _faces(loose: GeometryArray, closed: GeometryArray) -> tuple[list[Polygon], GeometryArray]:
     """The outlines that loose lines form with each other and with closed ones, and the lines left over."""
     if not len(loose):
         return [], loose
     near = closed[np.unique(shapely.STRtree(closed).query(loose, "dwithin", HAIRLINE_FT)[1])]
-    noded = shapely.union_all(np.append(loose, near), grid_size=NODING_GRID_FT)
-    polygons, *unused = shapely.polygonize_full(shapely.get_parts(noded))
-    shells = shapely.get_exterior_ring(shapely.get_parts(polygons))
+    noded = node_lines(np.append(loose, near), NODING_GRID_FT)
+    shells = shapely.get_exterior_ring(noded.faces)
     if len(near):  # a gap among closed outlines is not an area
-        pieces = parts_of_dimension(noded, 1)
-        middles = shapely.line_interpolate_point(pieces, 0.5, normalized=True)
-        is_drawn_loose = shapely.length(pieces) > HAIRLINE_FT
+        middles = shapely.line_interpolate_point(noded.pieces, 0.5, normalized=True)
+        is_drawn_loose = shapely.length(noded.pieces) > HAIRLINE_FT
         is_drawn_loose[shapely.STRtree(near).query(middles, "dwithin", 10 * NODING_GRID_FT)[0]] = False
         touched = shapely.STRtree(shells).query(middles[is_drawn_loose], "dwithin", NODING_GRID_FT)[1]
         shells = shells[np.unique(touched)]
-    leftovers = line_merge(parts_of_dimension(unused, 1))
+    leftovers = line_merge(parts_of_dimension(noded.leftovers(), 1))
     outlines = list(shapely.polygons(shells)) if len(shells) else []
     return outlines, leftovers[shapely.length(leftovers) > 2 * HAIRLINE_FT]
 
@@ -162,7 +126,7 @@ def _check_leftovers(leftovers: GeometryArray, whole: BaseGeometry, log: LayerLo
         leftovers = leftovers[~is_retraced]
     if not len(leftovers):
         return
-    nearly_joined = line_merge(bridge_gaps(leftovers, geometry_array([]), _VISIBLE_GAP_FT)[0])
+    nearly_joined = line_merge(np.append(leftovers, bridge_gaps(leftovers, _VISIBLE_GAP_FT)))
     for chain in (*leftovers, *nearly_joined):
         points = shapely.get_coordinates(chain)
         if len(points) < 4:
@@ -186,7 +150,7 @@ def _check_leftovers(leftovers: GeometryArray, whole: BaseGeometry, log: LayerLo
 def _not_closed_error(lines: GeometryArray, log: LayerLog) -> InputError:
     longest = max(lines, key=shapely.length)
     start, end = shapely.get_point(longest, 0), shapely.get_point(longest, -1)
-    tips = [tip for tip in np.concatenate(_ends(lines)) if not tip.equals(end)] or [start]
+    tips = [tip for tip in np.concatenate(line_ends(lines)) if not tip.equals(end)] or [start]
     nearest = min(tips, key=end.distance)
     gap = f"{end.distance(nearest):,.2f} ft from {log.format_place(end)} to {log.format_place(nearest)}"
     advice = "Close the outline, or move the line to another layer."

@@ -13,6 +13,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import BoolArray
+from ....gis.faces import SMALLEST_SQFT
 from ....gis.shapes import EMPTY, intersection, union
 from ...layers.names import surface_kind
 from ...layers.off_plan import is_congruent
@@ -23,7 +24,6 @@ from ..linework import Linework
 from ..stated_areas import StatedArea
 from ..topics import Topic, layer_topic
 from .cues import TextCues, quote_label
-from .faces import SMALLEST_SQFT
 from .search import DistinctShape, FindMethod, FoundShape
 
 

@@ -14,13 +14,13 @@ from shapely.geometry.base import BaseGeometry
 from ....base.arrays import GeometryArray
 from ....base.formatting import format_brief_list
 from ....base.progress import Progress
+from ....gis.faces import GAP_FT, SMALLEST_SQFT, TooManyCrossingsError, face_at, fill_holes, polygonize_lines
 from ....gis.shapes import union
 from ...layers.outlines import drop_duplicates, line_merge
 from ...layers.repair import HAIRLINE_FT, drop_small, parts_of_dimension
 from ...layers.source import geometry_array
 from ..linework import Linework
 from ..topics import Topic, label_topic, layer_topic
-from .faces import GAP_FT, SMALLEST_SQFT, TooManyCrossingsError, face_at, fill_holes, polygonize_lines
 
 
 class FindMethod(StrEnum):

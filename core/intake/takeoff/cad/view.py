@@ -14,6 +14,7 @@ from ....base.arrays import Geometries, GeometryArray
 from ....base.errors import InputError
 from ....base.formatting import format_brief_list
 from ....base.progress import SILENT, Progress
+from ....gis.faces import TooManyCrossingsError
 from ....gis.projection import transform_shapes
 from ....gis.units import whole_sqft
 from ....model.notes import Note
@@ -23,7 +24,6 @@ from ...layers.source import Records, geometry_array
 from ..candidates import Candidate, CandidateKind
 from ..linework import Linework, scale_shapes
 from ..stated_areas import StatedArea, find_stated_areas
-from .faces import TooManyCrossingsError
 from .ranking import RankedShape, Ranking, rank_shapes
 from .search import DistinctShape, FindMethod, FoundShape, ShapeFinder, merge_duplicates, shape_ids
 

@@ -11,9 +11,9 @@ from pypdf.generic import DictionaryObject
 from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import ComplexArray, FloatArray, GeometryArray
+from ....gis.faces import node_lines
 from ....gis.shapes import EMPTY, intersection, union
 from ....model.takeoff import XY
-from ..cad.faces import enclosed_faces
 from .document import Matrix
 from .operators import Operation
 
@@ -57,7 +57,7 @@ def filled_area(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
     apart = shapely.multipolygons(shapely.polygons(outlines))
     if apart.is_valid:
         return apart
-    faces = enclosed_faces(outlines)
+    faces = node_lines(outlines, None).faces
     faces = faces[shapely.area(faces) > 0]
     is_side = owners[1:] == owners[:-1]
     turns = _windings(shapely.point_on_surface(faces), points[:-1][is_side], points[1:][is_side])

@@ -12,12 +12,12 @@ from ....base.arrays import FloatArray, GeometryArray, IntArray
 from ....base.errors import InputError
 from ....base.graphs import connected_components
 from ....base.progress import SILENT, Progress
+from ....gis.faces import LineNetwork
 from ....gis.shapes import intersection, polygons_only, union
 from ....model.takeoff import XY
 from ...layers.source import geometry_array
 from ..linework import Text
 from .document import ASK_AGAIN, PdfPage, refusing_damage
-from .faces import LineNetwork
 from .flood_fill import Bitmap
 from .graphics import Clip, Color, Fill, PageGraphics, Pen, Subpath, complex_to_xy, filled_area
 from .interpreter import interpret_page

@@ -11,9 +11,9 @@ from shapely.geometry.base import BaseGeometry
 from ....base.arrays import GeometryArray
 from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
+from ....gis.faces import TooManyCrossingsError
 from ....gis.shapes import union
 from ....model.takeoff import XY
-from ..cad.faces import TooManyCrossingsError
 from .flood_fill import UnboundedFloodError, grow_flood
 from .page_content import REACH_PT, PageContent
 

@@ -14,15 +14,14 @@ from shapely.geometry.base import BaseGeometry
 
 from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
+from ....gis.faces import LineNetwork, TooManyCrossingsError
 from ....gis.shapes import intersection, union
 from ....model.takeoff import XY
 from ...layers.outlines import points_along
 from ...layers.repair import drop_small
 from ...layers.source import geometry_array
-from ..cad.faces import TooManyCrossingsError
 from ..linework import DrawingText
 from ..stated_areas import StatedArea, find_stated_areas
-from .faces import LineNetwork
 from .flood_fill import UnboundedFloodError
 from .page_content import PageContent
 from .selection import DEFAULT_SIZE_PT, Selection, Tool, selection_shape

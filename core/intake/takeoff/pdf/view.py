@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from ....base.arrays import Geometries
 from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
+from ....gis.faces import SMALLEST_SQFT
 from ....gis.projection import transform_shapes
 from ....gis.units import whole_sqft
 from ....gis.vectors import Bounds
@@ -17,7 +18,6 @@ from ....model.plan import Role
 from ....model.sheets import POINTS_PER_INCH, format_scale
 from ....model.takeoff import XY, Placement, SheetPage
 from ...layers.coordinates import CoordinateSystem, apply_placement
-from ..cad.faces import SMALLEST_SQFT
 from ..candidates import Candidate, CandidateKind
 from ..stated_areas import StatedArea
 from ..topics import Topic
