@@ -79,7 +79,9 @@ _KEYS: Mapping[type, str] = {
         longest_drive_ft channel_disturbed_ft declared_disturbed_sqft declared_new_impervious_sqft
         declared_replaced_impervious_sqft declared_soil_loss declared_stay_on_pct tc_pre_min tc_post_min
         exemptions simplified_plan preliminary_letter late_filing expired_permit permit_revision
-        municipal_road_maintenance runoff pond_model""",
+        municipal_road_maintenance runoff pond_model applicant_phone applicant_email landowner
+        landowner_address landowner_phone landowner_email site_town site_section site_quarter start_date
+        stabilization_date cost_estimate form_fee seeks_shoreland_permit""",
     findings.Finding: """
         rule title clause link status computed_status message value comparison threshold is_offices_threshold
         margin unit needs remedy location quantity to_applicant judgement=judgment kind subject
