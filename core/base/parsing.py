@@ -80,6 +80,11 @@ def parse_number(value: Any) -> float:
     return number
 
 
+def parse_limit(typed: str) -> float:
+    """Read a number that may end in a percent sign, which leaves it as it is: "82%" is 82."""
+    return parse_number(typed.strip().removesuffix("%"))
+
+
 def parse_date(value: Any) -> date:
     """Read a date in any usual spelling, or a spreadsheet's or ArcGIS's number for one.
 

@@ -1,23 +1,19 @@
 """A reviewer's decisions, variances and checklist marks. Each is saved before the review is updated."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-from ..base.errors import ChoiceNeededError, InputError, Remedy
+from ..base.errors import InputError
 from ..base.formatting import format_amount, format_list
 from ..base.progress import SILENT, Progress
 from ..model.entries import ChecklistMark, Withdrawal
-from ..model.findings import VARIANCE_FINDINGS, Action, Decision, Finding, Status, VarianceTerms
+from ..model.findings import VARIANCE_FINDINGS, Action, Decision, Finding, LimitSource, Status, VarianceTerms
 from ..model.review import CheckMark, Review
 from ..rules.variance import can_be_varied, has_limit, meets_limit
 from ..store.journal import read_journal
 from .saved_review import save_entries
-
-_NUMBER = re.compile(r"(?<![\w.(])(\d+(?:\.\d+)?)(?![\d(]|\.\d)")
-_CLAUSE = re.compile(r"\b14\.\d\d(\(\w+\))*")
 
 
 def possible_actions(finding: Finding) -> tuple[Action, ...]:
@@ -128,36 +124,38 @@ def grant_variance(
         raise InputError(f"A variance needs all three findings of 14.17(1). Add the one on {lacking}.")
     if not texts["extent"]:
         raise InputError("A variance must say how far it relaxes the standard (14.17(2)). Give its extent.")
-    terms = replace(terms, **texts, limit=_relaxed_limit(finding, terms))
+    terms = _with_limit(replace(terms, **texts), terms.limit, finding)
     name, day = require_name(name), granted_on or date.today()
     decision = Decision(finding.rule, Action.VARY, None, name, day, terms.extent, finding.basis, terms=terms)
     return save_entries(folder, decision, progress=progress)
 
 
-def candidate_limits(extent: str, finding: Finding) -> list[float]:
-    """The numbers in a variance's extent that could be the relaxed limit: "82% in place of 90%" has one."""
-    numbers = dict.fromkeys(map(float, _NUMBER.findall(_CLAUSE.sub("", extent))))
-    return [number for number in numbers if number != finding.threshold] if has_limit(finding) else []
+def settle_variance_limit(
+    folder: Path, finding: Finding, limit: float | None, *, name: str, progress: Progress = SILENT
+) -> Review:
+    """Enter a variance again with the limit that was granted, or none, in place of a doubted one."""
+    if not (finding.doubted_limit and (granted := finding.variance) and granted.terms):
+        raise InputError(f"'{finding.title}' has no variance whose limit is in doubt, so leave it as it is.")
+    journal, terms = read_journal(folder), _with_limit(granted.terms, limit, finding)
+    entries = journal.active_entries.items()
+    earlier = [
+        key
+        for key, made in entries
+        if isinstance(made, Decision) and made.rule == finding.rule and made.terms
+    ]
+    reason = f"Entered again, to settle a limit of {finding.doubted_limit} that an earlier version took."
+    withdrawals = [Withdrawal(key, require_name(name), date.today(), reason) for key in earlier[-1:]]
+    return save_entries(folder, *withdrawals, replace(granted, terms=terms, changed=()), progress=progress)
 
 
-def _relaxed_limit(finding: Finding, terms: VarianceTerms) -> float | None:
-    """The variance's new limit, as given or as its extent states it. It must relax the standard."""
-    if not has_limit(finding) or finding.threshold is None:
-        if terms.limit is not None:
+def _with_limit(terms: VarianceTerms, limit: float | None, finding: Finding) -> VarianceTerms:
+    """The terms with the limit that the reviewer gave, if any. It must relax the standard."""
+    if limit is not None:
+        if not has_limit(finding) or finding.threshold is None:
             raise InputError(f"'{finding.title}' has no figure to relax. Give its extent in words alone.")
-        return None
-    numbers = candidate_limits(terms.extent, finding) if terms.limit is None else [terms.limit]
-    if len(numbers) > 1:
-        choices = format_list((format_amount(number, finding.unit) for number in numbers), "or")
-        remedy = Remedy("Give --limit.", "Type the new limit.")
-        raise ChoiceNeededError(f"The new limit could be {choices}.", remedy)
-    if not numbers:
-        return None
-    limit = numbers[0]
-    if not 0 <= limit < float("inf") or meets_limit(finding, limit, finding.threshold):
-        raise ChoiceNeededError(
-            f"{format_amount(limit, finding.unit)} would not relax the standard, which "
-            f"{finding.threshold_text}.",
-            Remedy("Give the new limit with --limit.", "Type the new limit."),
-        )
-    return limit
+        if not 0 <= limit < float("inf") or meets_limit(finding, limit, finding.threshold):
+            raise InputError(
+                f"A limit of {format_amount(limit, finding.unit)} would not relax the standard, which "
+                f"{replace(finding, variance=None).threshold_text}. Give another limit, or none."
+            )
+    return replace(terms, limit=limit, limit_source=LimitSource.GIVEN)

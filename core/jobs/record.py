@@ -51,7 +51,7 @@ _RESULT_KEYS = (
 _WORDING_KEYS = {
     *("message", "title", "label", "remedy", "words", "reason", "remark", "remarks", "heading", "source"),
     *("why_unsure", "why_not_drawn", "fault", "cautions", "missing", "link", "basis", "where", "grade"),
-    *("location", "window", "subject", "number", "quantity", "to_applicant", "line"),
+    *("location", "window", "subject", "number", "quantity", "to_applicant", "line", "limit_source"),
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 VERSION_KEY = "way_of_fingerprinting"
 RESULT_KEY = "computed_result"
+ROUND_KEY = "round"  # the whole submission, on which only a variance rests
 _FIRST_VERSION = "1"
 
 

@@ -53,7 +53,7 @@ class Restatement:
     def covers(self, decision: Decision) -> bool:
         """Whether the decision is on this finding and rested on `was`."""
         return decision.rule == self.rule and all(
-            self.was.get(key, fingerprint) == fingerprint for key, fingerprint in decision.basis.items()
+            self.was.get(key, fingerprint) == fingerprint for key, fingerprint in decision.rests_on.items()
         )
 
     def apply(self, decision: Decision) -> Decision:

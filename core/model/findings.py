@@ -1,5 +1,6 @@
 """A finding, and a reviewer's decision about one."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -8,6 +9,7 @@ from enum import Enum, StrEnum, auto
 from shapely.geometry.base import BaseGeometry
 
 from ..base.formatting import COMPARISON_WORDS, format_amount, format_date, format_sentence
+from .basis import ROUND_KEY
 
 
 class Status(StrEnum):
@@ -158,6 +160,14 @@ class Action(StrEnum):
 VARIANCE_FINDINGS = {"hardship": "Hardship", "unique": "Unique conditions", "no_harm": "No harm"}
 
 
+class LimitSource(StrEnum):
+    """Where a variance's limit came from. Earlier releases read one out of the extent, and did not say so."""
+
+    GIVEN = "given"
+    UNRECORDED = "unrecorded"  # by an earlier release, whose saved results rest on it
+    SET_ASIDE = "set_aside"  # the same, in a review that holds nothing to it
+
+
 @dataclass(frozen=True)
 class VarianceTerms:
     """The three findings of 14.17(1), and how far the standard is relaxed."""
@@ -167,6 +177,13 @@ class VarianceTerms:
     no_harm: str
     extent: str
     limit: float | None = None  # in place of the finding's threshold
+    limit_source: LimitSource = LimitSource.UNRECORDED
+
+    @property
+    def is_limit_in_doubt(self) -> bool:
+        """Whether an earlier release may have read the limit out of the extent's words."""
+        numbers = map(float, re.findall(r"\d+(?:\.\d+)?", self.extent))
+        return self.limit_source is not LimitSource.GIVEN and self.limit in numbers
 
     @property
     def findings(self) -> tuple[str, ...]:
@@ -190,6 +207,11 @@ class Decision:
     private: bool = False  # a note that stays in the journal, and reaches no review
     terms: VarianceTerms | None = None
     entry: str = field(default="", compare=False)  # its name in the journal
+
+    @property
+    def rests_on(self) -> Mapping[str, str]:
+        """Its basis, of which the whole round is a part only for a variance."""
+        return {key: was for key, was in self.basis.items() if key != ROUND_KEY or self.action is Action.VARY}
 
     @property
     def stale(self) -> bool:
@@ -279,10 +301,40 @@ class Finding:
         return "" if self.value is None else f"{format_amount(self.value, self.unit)} {self.quantity}".strip()
 
     @property
+    def varied_limit(self) -> str:
+        """The limit that its variance gave as a number, with its unit: "at least 82%"."""
+        terms = self.variance.terms if self.variance else None
+        if terms is None or terms.limit is None or terms.is_limit_in_doubt:
+            return ""
+        return f"{COMPARISON_WORDS.get(self.comparison, '')} {format_amount(terms.limit, self.unit)}".strip()
+
+    @property
+    def doubted_limit(self) -> str:
+        """The limit that an earlier release may have read out of its variance's words, while unsettled."""
+        terms = self.variance.terms if self.variance else None
+        return format_amount(terms.limit, self.unit) if terms and terms.is_limit_in_doubt else ""
+
+    @property
+    def variance_reach(self) -> str:
+        """What its variance holds each round to, for the reviewer."""
+        if self.doubted_limit:
+            return (
+                f"An earlier version took {self.doubted_limit} as the limit, and may have read that out of "
+                "the variance's words. The reviewer must settle whether it is the limit that was granted."
+            )
+        if self.varied_limit:
+            return f"The limit is {self.varied_limit}, and every round is held to it."
+        return "It sets no limit as a number, so it settles only the round that it was given on."
+
+    @property
     def threshold_text(self) -> str:
         """The threshold with what it does ("applies if more than..."), lest it be read as the value."""
         if self.variance:
-            return f"varied to: {self.variance.reason}"
+            return (
+                f"varied to {self.varied_limit}"
+                if self.varied_limit
+                else f"varied to: {self.variance.reason}"
+            )
         if self.threshold is None:
             return ""
         amount = format_amount(self.threshold, self.unit)

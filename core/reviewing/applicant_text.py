@@ -60,4 +60,5 @@ def applicant_notes(finding: Finding) -> list[str]:
     if (variance := finding.variance) is None:
         return notes
     granted = f"A variance was granted on {format_date(variance.made_on)} (14.17)"
-    return [format_sentence(f"{granted}, so the standard here is: {variance.reason}"), *notes]
+    limit = [f"The figure must be {finding.varied_limit}."] if finding.varied_limit else []
+    return [format_sentence(f"{granted}, so the standard here is: {variance.reason}"), *limit, *notes]

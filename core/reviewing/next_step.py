@@ -30,7 +30,15 @@ def outstanding_comments(review: Review, journal: Journal) -> list[Comment]:
 
     office_needs = [need for need in wanted if is_office_need(need) and need != DECISION]
     gaps = [Comment(need, f"Missing: {get_need(need).title}", "", "") for need in office_needs]
-    return [*filter(is_pressing, open_comments(review, journal)), *(gaps if may_need_permit(review) else ())]
+    comments = list(filter(is_pressing, open_comments(review, journal)))
+    # A saved review can pass a plan by a limit that nobody granted.
+    passed = (f for f in review.findings if f.doubted_limit and f.status is Status.MET and not f.decided)
+    comments += [
+        Comment(f.rule, f"Settle the variance's limit on {f.subject}", f.clause, f.variance_reach, stale=True)
+        for f in passed
+        if f.variance and f.variance.changed and f.computed_status is not Status.MET
+    ]
+    return [*comments, *(gaps if may_need_permit(review) else ())]
 
 
 def pending_judgments(review: Review) -> list[Finding]:

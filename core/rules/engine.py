@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ..base.errors import ReviewAgainError
-from ..model.basis import RESULT_KEY, VERSION_KEY, changed_since
+from ..model.basis import RESULT_KEY, ROUND_KEY, VERSION_KEY, changed_since
 from ..model.findings import Action, Decision, Finding, Status
 from . import (
     closed_watershed,
@@ -30,7 +30,7 @@ from . import (
 )
 from .context import RuleContext
 from .rule import RULES_BY_ID, Findings, Rule, clause_link
-from .variance import status_under_variance
+from .variance import is_variable_standard, set_aside_doubted_limit, status_under_variance
 
 # Rules are applied file by file in this order, and within a file from the top down.
 _FILES = (
@@ -106,6 +106,8 @@ def _compute(rule: Rule, context: RuleContext, findings: Findings) -> Finding | 
     result = takeoff.flag_if_within_error(rule, result, context)
     figure, value = result.figure, result.value
     fingerprints = {key: context.fingerprint(key) for key in (VERSION_KEY, *rule.rests_on)}
+    if is_variable_standard(rule.clause, rule.kind):
+        fingerprints[ROUND_KEY] = context.fingerprint("submission")
     basis = {key: fingerprint for key, fingerprint in fingerprints.items() if fingerprint is not None}
     by_value = f" {None if value is None else float(value)}" if rule.rests_on_value else ""
     basis[RESULT_KEY] = f"{result.status}{by_value}"
@@ -143,7 +145,7 @@ def apply_decisions(finding: Finding, decisions: Sequence[Decision]) -> Finding:
         return finding
     finding = replace(finding, status=finding.computed_status, decision=None, variance=None)
     history = tuple(
-        replace(made, changed=changed_since(made.basis, finding.basis))
+        replace(set_aside_doubted_limit(made, finding), changed=changed_since(made.rests_on, finding.basis))
         for made in decisions
         if made.rule == finding.rule
     )

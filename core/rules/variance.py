@@ -1,18 +1,23 @@
 """A standard as the director has relaxed it: 14.17."""
 
+from dataclasses import replace
 from decimal import Decimal
 
-from ..model.findings import RULED_OUT, STANDARD_KINDS, Decision, Finding, RuleKind, Status
+from ..model.findings import RULED_OUT, STANDARD_KINDS, Decision, Finding, LimitSource, RuleKind, Status
 from ..ordinance.figures import Figure
 
 _SECTIONS = ("14.11", "14.12")
 _STANDARDS = (*STANDARD_KINDS.values(), RuleKind.LIMIT, RuleKind.RUNOFF, RuleKind.STRIP)
 
 
+def is_variable_standard(clause: str, kind: RuleKind) -> bool:
+    """Whether it is a standard that can be varied: no permit, fee or fact such as where a site lies."""
+    return clause.startswith(_SECTIONS) and kind in _STANDARDS
+
+
 def can_be_varied(finding: Finding) -> bool:
-    """Whether it is a standard that reaches the project: no permit, fee or fact such as where a site lies."""
-    is_standard = finding.clause.startswith(_SECTIONS) and finding.kind in _STANDARDS
-    return is_standard and finding.computed_status not in RULED_OUT
+    """Whether it is such a standard, and reaches the project."""
+    return is_variable_standard(finding.clause, finding.kind) and finding.computed_status not in RULED_OUT
 
 
 def has_limit(finding: Finding) -> bool:
@@ -26,16 +31,27 @@ def meets_limit(finding: Finding, value: float, limit: float) -> bool:
     return Figure("", "", Decimal(str(limit)), "", comparison=finding.comparison).holds_for(value)
 
 
+def set_aside_doubted_limit(decision: Decision, finding: Finding) -> Decision:
+    """The decision with any doubted limit set aside, unless the finding was saved with a result under it."""
+    terms = decision.terms
+    if terms is None or not terms.is_limit_in_doubt or any(made.terms == terms for made in finding.history):
+        return decision
+    return replace(decision, terms=replace(terms, limit_source=LimitSource.SET_ASIDE))
+
+
 def status_under_variance(variance: Decision, finding: Finding) -> Status:
     """The finding's status under a variance.
 
     With a new limit, each round is held to it. Without one, a changed plan goes back to the reviewer.
     """
-    computed, limit = finding.computed_status, variance.terms.limit if variance.terms else None
+    computed, terms = finding.computed_status, variance.terms
     if finding.judgment or computed not in (Status.NOT_MET, Status.FLAG):
         return computed
-    if limit is not None and finding.value is not None and has_limit(finding):
-        return Status.MET if meets_limit(finding, finding.value, limit) else computed
+    if terms and terms.limit is not None and finding.value is not None and has_limit(finding):
+        is_met = meets_limit(finding, finding.value, terms.limit)
+        if terms.limit_source is LimitSource.SET_ASIDE:  # it passes only what the words alone would too
+            return Status.MET if is_met and not variance.changed else Status.FLAG
+        return Status.MET if is_met else computed
     if variance.changed:
         return Status.FLAG
     return Status.APPLIES if finding.kind in STANDARD_KINDS.values() else Status.MET

@@ -88,7 +88,7 @@ _KEYS: Mapping[type, str] = {
         declared number basis
         decision variance history""",
     findings.Decision: "rule action status name made_on reason basis changed private terms",
-    findings.VarianceTerms: "hardship unique no_harm extent limit",
+    findings.VarianceTerms: "hardship unique no_harm extent limit limit_source",
     notes.Note: "text prominent area_changed_sqft statement dock_advice",
     files.InputFile: "name sha256 size modified",
     plan.LayerUse: "name file role features crs",

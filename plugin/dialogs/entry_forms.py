@@ -9,9 +9,9 @@ from typing import TypeVar
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtWidgets import QInputDialog, QWidget
 
-from ...core.base.formatting import format_amount, format_date, format_sentence
-from ...core.base.parsing import parse_date, parse_number
-from ...core.jobs.decide import candidate_limits, possible_actions
+from ...core.base.formatting import COMPARISON_WORDS, format_amount, format_date, format_sentence
+from ...core.base.parsing import parse_date, parse_limit, parse_number
+from ...core.jobs.decide import possible_actions
 from ...core.jobs.events import APPROVAL_STEPS
 from ...core.model.comments import ReviewerComment
 from ...core.model.events import Event, NoticeMethod, Step, parse_time
@@ -149,20 +149,14 @@ def ask_comment(
 def ask_variance(parent: QWidget, finding: Finding, save: SaveEntry) -> None:
     """Ask for a variance's three findings and its extent. `save` gets the keywords of `grant_variance`."""
     texts = {key: TextEditor(hint) for key, hint in _VARIANCE_HINTS.items()}
-    limit = LineEditor(hint="Each round is held to it", parse=partial(_parse, "The limit", parse_number))
     labels = VARIANCE_FINDINGS | {"extent": "Extent"}
     granted_on = LineEditor(_today(), parse=partial(_parse, "The date", parse_date))
     fields = [
         *(Field(key, label, texts[key], required=True) for key, label in labels.items()),
-        *([Field("limit", f"New &limit, {finding.unit}", limit)] if has_limit(finding) else []),
+        *([_limit_field(finding)] if has_limit(finding) else []),
         Field("granted_on", "Granted &on", granted_on),
         _name_field("Granted &by"),
     ]
-
-    def suggest_limit() -> None:
-        if not limit.isModified():
-            figures = candidate_limits(texts["extent"].toPlainText(), finding)
-            limit.setText(format_amount(figures[0]) if len(figures) == 1 else "")
 
     def save_values(values: Values) -> None:
         if not get_preference("name"):  # the director's is not the reviewer's
@@ -170,10 +164,34 @@ def ask_variance(parent: QWidget, finding: Finding, save: SaveEntry) -> None:
         name, granted_on = values.pop("name"), values.pop("granted_on")
         save(terms=VarianceTerms(**values), name=name, granted_on=granted_on)
 
-    texts["extent"].changed.connect(suggest_limit)
     heading = f"{finding.title}, {finding.clause}"
     about = "14.17(1) needs all three findings, which are the director's."
     EntryDialog(parent, "Grant a variance", fields, save_values, heading=heading, about=about).open()
+
+
+def ask_variance_limit(parent: QWidget, finding: Finding, save: SaveEntry) -> None:
+    """Ask which limit a variance granted, if any. `save` gets the keywords of `settle_variance_limit`."""
+    about = (
+        "The variance says: "
+        f"{finding.variance.reason if finding.variance else ''}\n\n{finding.variance_reach}"
+    )
+    fields, heading = [_limit_field(finding), _name_field()], f"{finding.title}, {finding.clause}"
+    EntryDialog(
+        parent, "Settle the limit", fields, lambda values: save(**_remember_name(values)), heading, about
+    ).open()
+
+
+def _limit_field(finding: Finding) -> Field:
+    def show_back(limit: float | None) -> str:
+        if limit is None:
+            return "With no number here, the variance settles only the round that it is given on."
+        return (
+            f"Every round is held to {COMPARISON_WORDS[finding.comparison]} "
+            f"{format_amount(limit, finding.unit)}."
+        )
+
+    editor = LineEditor(hint="Optional", parse=partial(_parse, "The limit", parse_limit))
+    return Field("limit", f"New &limit, {finding.unit}", editor, note=show_back)
 
 
 def ask_event(

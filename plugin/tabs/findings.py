@@ -9,11 +9,23 @@ from ...core.dock.findings_outline import OutlineSubject, build_outline
 from ...core.dock.letters import load_comment_library
 from ...core.dock.pages import permits_page, subject_page
 from ...core.jobs.comment import save_comment, set_comment_state
-from ...core.jobs.decide import decide, grant_variance, possible_actions, withdraw_entry
+from ...core.jobs.decide import (
+    decide,
+    grant_variance,
+    possible_actions,
+    settle_variance_limit,
+    withdraw_entry,
+)
 from ...core.model.comments import CommentState, ReviewerComment
 from ...core.model.findings import PERMIT_TITLES, Action, Finding
 from ...processing.settings import office_file
-from ..dialogs.entry_forms import ask_comment, ask_decision, ask_reviewer_name, ask_variance
+from ..dialogs.entry_forms import (
+    ask_comment,
+    ask_decision,
+    ask_reviewer_name,
+    ask_variance,
+    ask_variance_limit,
+)
 from ..session import ReviewSession
 from ..widgets.controls import button
 from ..widgets.html_view import HtmlView, theme_colors
@@ -129,6 +141,8 @@ class FindingsTab(QWidget):
             session.review()
         elif scheme == "vary" and (finding := self.selected_finding):
             ask_variance(self, finding, partial(session.save_entry, grant_variance, finding))
+        elif scheme == "limit" and (finding := self.selected_finding):
+            ask_variance_limit(self, finding, partial(session.save_entry, settle_variance_limit, finding))
         elif scheme == "note" and (name := ask_reviewer_name(self)):
             session.save_entry(withdraw_entry, key, name=name)
 

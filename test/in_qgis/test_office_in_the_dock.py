@@ -149,7 +149,10 @@ def test_a_variance_and_a_permit_are_recorded_written_and_withdrawn(user, tmp_pa
     for key in ("hardship", "unique", "no_harm", "extent"):
         assert not dialog.ok_button.isEnabled()
         dialog.editors[key].setPlainText("6 tons, for want of room")
+    assert dialog.editors["limit"].text() == ""
+    dialog.editors["limit"].setText("6.5")
     user.press(dialog.ok_button)
+    assert "The limit is at most 6.5 tons" in user.read("soil_loss")
     assert user.state_of("soil_loss") == "Met, varied"
     issue_anyway(user, "4/1/2026")
     user.press(user.dock.banner.first_button)

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 import pytest
 from offices import paving
-from sites import write_submission
+from sites import box, write_submission
 
 import planreview
 from planreview.cli.main import main
@@ -47,13 +47,14 @@ def vary(office, rule, extent, limit=None, findings=FINDINGS):
 def test_each_round_is_held_to_the_relaxed_figure(register_office, declared, status):
     office = register_office
     before = office.review("A", {"declared_soil_loss": 6}, **NEAR_THE_LINE)
-    after = vary(office, "soil_loss", "6.5 tons in place of the 5 of 14.11(3)(b)")
+    after = vary(office, "soil_loss", "6.5 tons in place of the 5 of 14.11(3)(b)", 6.5)
     assert (after.permits, after.fee) == (before.permits, before.fee)
     finding = office.review("A", {"declared_soil_loss": declared}, **NEAR_THE_LINE).finding("soil_loss")
     assert (finding.status, finding.computed_status) == (status, "not_met")
     for kind in LetterKind:
         letter = words_in(write_letter(office.register / "A", kind))
         assert "(14.17), so the standard here is: 6.5 tons" in letter
+        assert "The figure must be at most 6.5 tons" in letter
         assert "at most 5" not in letter
         assert ("as the variance sets it" in letter) == (status == "not_met")
 
@@ -74,8 +75,6 @@ def test_a_variance_in_words_goes_back_to_the_reviewer_when_the_plan_changes(reg
     [
         ("soil_loss", "6 tons", ("No room.", " ", "None."), "all three findings.*unique conditions"),
         ("soil_loss", "", FINDINGS, "how far"),
-        ("soil_loss", "6 tons for 2 years", FINDINGS, "could be 6 .* or 2"),
-        ("soil_loss", "4 tons", FINDINGS, "would not relax"),
         ("erosion_disturbed_area", "No permit", FINDINGS, "cannot be varied"),
     ],
 )
@@ -84,6 +83,42 @@ def test_a_variance_that_falls_short_is_refused(register_office, rule, extent, f
     with pytest.raises(InputError, match=said):
         vary(register_office, rule, extent, findings=findings)
     assert not (register_office.register / "A/decisions").exists()
+
+
+@pytest.mark.parametrize("extent", ["As shown on sheet C-30.", "40 tons", "6 tons for 2 years", "4 tons"])
+def test_no_number_is_read_out_of_the_words(register_office, extent):
+    register_office.review("A", {"declared_soil_loss": 6})
+    given = vary(register_office, "soil_loss", extent).finding("soil_loss")
+    assert (given.status, given.variance.terms.limit, given.doubted_limit) == ("met", None, "")
+    assert register_office.review("A", {"declared_soil_loss": 6.1}).finding("soil_loss").status == "flag"
+
+
+def test_words_alone_do_not_settle_another_plan_with_the_same_figure(register_office):
+    def review(east):
+        layers = paving(10, 10, 210, 110) | {"impervious_proposed": [box(10, 10, east, 110)]}
+        return register_office.review("A", {"declared_soil_loss": 6}, **layers).finding("soil_loss")
+
+    review(60)
+    vary(register_office, "soil_loss", "As designed.")
+    assert [review(east).status for east in (60, 200)] == ["met", "flag"]
+
+
+@pytest.mark.parametrize(
+    ("limit", "said"),
+    [
+        ("5.1", "The limit is at most 5.1 tons"),
+        ("5", "would not relax"),
+        ("4.9", "would not relax"),
+        ("-1", "would not relax"),
+        ("nan", "not a number"),
+        ("C-3", "not a number"),
+    ],
+)
+def test_a_limit_is_shown_back_or_refused(register_office, capsys, limit, said):
+    register_office.review("A", {"declared_soil_loss": 6})
+    texts = [f"--{key}=So." for key in ("hardship", "unique", "no-harm", "extent", "name")]
+    code = main(["variance", str(register_office.register / "A"), "soil_loss", *texts, f"--limit={limit}"])
+    assert (code, said in "".join(capsys.readouterr())) == (0 if limit == "5.1" else 1, True)
 
 
 def test_a_withdrawn_event_or_variance_stops_counting_in_every_round(register_office, capsys):

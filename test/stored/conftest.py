@@ -5,16 +5,25 @@ from pathlib import Path
 import pytest
 
 
-@pytest.fixture(scope="session")
-def stored(tmp_path_factory):
-    """The second release's office folder. Tests share it, so none writes to it."""
-    folder = tmp_path_factory.mktemp("format_2")
-    with tarfile.open(Path(__file__).with_name("format_2") / "office_folder.tar.xz") as archive:
+def unpack(name, folder):
+    with tarfile.open(Path(__file__).with_name("format_2") / name) as archive:
         for member in archive:
-            if member.isfile():
+            if member.isfile() or member.islnk():
                 (folder / member.name).parent.mkdir(parents=True, exist_ok=True)
                 (folder / member.name).write_bytes(archive.extractfile(member).read())
     return folder
+
+
+@pytest.fixture(scope="session")
+def stored(tmp_path_factory):
+    """The second release's office folder. Tests share it, so none writes to it."""
+    return unpack("office_folder.tar.xz", tmp_path_factory.mktemp("format_2"))
+
+
+@pytest.fixture
+def varied(tmp_path):
+    """Two rounds, with 82% and 15% stay-on, under a variance from which the second release read 3%."""
+    return unpack("variance_folder.tar.xz", tmp_path / "varied") / "cases"
 
 
 @pytest.fixture
