@@ -1,16 +1,15 @@
 """The dates that follow from applying, deciding, building and stopping work."""
 
-import calendar
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, time
 from decimal import Decimal
-from zoneinfo import ZoneInfo
 
 from ..base.formatting import format_count
 from ..model.cases import RunningDeadline
 from ..model.events import Event, NoticeMethod, Step
 from ..model.review import Deadline
+from ..ordinance.day_count import BY_STATUTE, DayCount
 from ..ordinance.figures import Figure, Figures
 from ..rules.rule import clause_link
 from .state import DECISION_STEPS, WORK_STEPS, CaseState
@@ -18,7 +17,6 @@ from .state import DECISION_STEPS, WORK_STEPS, CaseState
 START_FIGURE = "start_within_years"
 APPEAL_FIGURE = "appeal_days"
 INSPECTION_FIGURE = "inspection_interval_days"
-_COUNTY_TIME = "America/Chicago"
 _SINGULAR = {"days": "day", "years": "year"}
 # Each figure, what must be done, and the name and the words of what starts its clock.
 _CLOCKS = (
@@ -70,7 +68,11 @@ CLOCK_FIGURES = (*(key for key, *_ in _CLOCKS), *_HOURS_TO_CORRECT)
 
 
 def all_deadlines(
-    figures: Figures, applied_on: date | None, state: CaseState, county: bool | None
+    figures: Figures,
+    applied_on: date | None,
+    state: CaseState,
+    county: bool | None,
+    days: DayCount = BY_STATUTE,
 ) -> tuple[Deadline, ...]:
     """Every clock that a permit has, whether or not it has started or been met."""
     starters = {step.value: state.last(step) for step in _STOPPED_BY}
@@ -81,7 +83,7 @@ def all_deadlines(
     for key, label, event, words in _CLOCKS:
         figure = inspection_interval(figures, state) if key == INSPECTION_FIGURE else figures[key]
         start = starts.get(event)
-        clause, due = figure.clause, due_after(start, figure) if start else None
+        clause, due = figure.clause, days.last_day(start, figure) if start else None
         rule = f"within {format_count(int(figure.value), _SINGULAR[figure.unit])} after {words}"
         if key == APPEAL_FIGURE and county is None:
             rule += ", where the county administers the chapter; elsewhere see 14.16(2)"
@@ -98,12 +100,13 @@ def inspection_interval(figures: Figures, state: CaseState) -> Figure:
     return replace(figure, value=Decimal(days[-1])) if days else figure
 
 
-def due_after(start: date, period: Figure) -> date:
-    """The date a period of days or years after `start`."""
-    if period.unit == "days":
-        return start + timedelta(days=int(period.value))
-    year = start.year + int(period.value)
-    return date(year, start.month, min(start.day, calendar.monthrange(year, start.month)[1]))
+def due_after(start: date, period: Figure, days: DayCount = BY_STATUTE) -> date:
+    return days.last_day(start, period)
+
+
+def permit_expiration(figures: Figures, issued_on: date, stabilize_by: date | None, days: DayCount) -> date:
+    """When an erosion control permit expires, by the 2017 edition. `stabilize_by` is its plan's date."""
+    return min(days.last_day(issued_on, figures["permit_years"]), stabilize_by or date.max)
 
 
 def running_deadlines(
@@ -139,7 +142,9 @@ def _is_met(clock: Deadline, state: CaseState) -> bool:
     return bool(state.since(state.last(Step(clock.event)), _STOPPED_BY[Step(clock.event)]))
 
 
-def correction_deadline(figures: Figures, orders: list[Event]) -> RunningDeadline | None:
+def correction_deadline(
+    figures: Figures, orders: Sequence[Event], days: DayCount = BY_STATUTE
+) -> RunningDeadline | None:
     """When a stop work order must be obeyed by, from the first notice of the kind that counts.
 
     The chapter gives e-mail no clock.
@@ -147,9 +152,7 @@ def correction_deadline(figures: Figures, orders: list[Event]) -> RunningDeadlin
     for key, means in _HOURS_TO_CORRECT.items():
         if notices := [order for order in orders if means.intersection(order.means)]:
             first, figure = min(notices, key=lambda order: (order.when, order.at or "24")), figures[key]
-            zone = ZoneInfo(_COUNTY_TIME)
-            start = datetime.combine(first.when, time.fromisoformat(first.at or "12:00"), zone)
-            end = (start.astimezone(UTC) + timedelta(hours=float(figure))).astimezone(zone)
+            end = days.end_of_hours(first.when, time.fromisoformat(first.at or "12:00"), figure)
             hours = format_count(int(figure.value), "hour")
             what = f"The noncompliance must be corrected, {hours} after notice"
             return RunningDeadline(end.date(), figure.clause, what, f"{end:%H:%M}" if first.at else "")

@@ -98,6 +98,9 @@ def _number(key: str, label: str, default: float | Decimal, unit: str) -> Settin
 _OFFICE = (
     Setting("register", "Register", EditorKind.FOLDER, "The folder that holds the office's reviews"),
     Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
+    Setting(
+        "holidays", "Holidays beside the state's", EditorKind.LINES, "One date a line, such as 12/24/2027"
+    ),
 )
 _REFERENCE = _file(
     "reference", "Or many at once", "A GeoPackage or folder of layers under our names", or_folder=True

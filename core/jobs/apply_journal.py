@@ -18,6 +18,7 @@ from ..model.basis import RESULT_KEY
 from ..model.entries import ChecklistMark
 from ..model.findings import PERMIT_TITLES, Action, Decision, Finding
 from ..model.review import ChecklistItem, Deadline, Review
+from ..office.settings import saved_day_count
 from ..ordinance.figures import figures_as_saved
 from ..reviewing.checklist import build_checklist
 from ..reviewing.evaluation import evaluate
@@ -56,7 +57,8 @@ def apply_journal(
         review,
         findings=tuple(apply_decisions(finding, journal.decisions) for finding in findings),
         checklist=_merge_rows(saved.checklist, *checklists, "key", "mark", "the checklist"),
-        deadlines=_merge_rows(saved.deadlines, *dates, "key", "due", "the dates"),
+        # A date that the entry moves is counted afresh, however the saved one was counted.
+        deadlines=_merge_rows(saved.deadlines, *dates, "key", "key", "the dates"),
         versions=versions_after_entry(saved),
     )
     return with_journal(review, journal, is_printed)
@@ -73,7 +75,8 @@ def _checklist(review: Review, journal: Journal) -> tuple[ChecklistItem, ...]:
 
 def _deadlines(review: Review, journal: Journal) -> tuple[Deadline, ...]:
     figures, applied_on = figures_as_saved(review.figures), review.facts.application_date
-    return all_deadlines(figures, applied_on, case_state(journal), review.county_jurisdiction)
+    days = saved_day_count(review.settings.office)
+    return all_deadlines(figures, applied_on, case_state(journal), review.county_jurisdiction, days)
 
 
 def _with_consequences(

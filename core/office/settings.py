@@ -3,16 +3,18 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from ..base.keys import Dialect, Keys, toml_key_namer
-from ..base.parsing import parse_number, snake_case
+from ..base.parsing import parse_date, parse_number, snake_case
 from ..base.text import read_toml
 from ..gis.units import COUNTY_EXTENT_FT
 from ..model.facts import LandUse
 from ..model.plan import Role
+from ..ordinance.day_count import DayCount
 from ..ordinance.figures import COUNTY_FIGURES, Figures
 from ..ordinance.readings import DEFAULT_READINGS, READINGS
 from .sources import FIELD_LABELS, LAYER_PURPOSES, SOURCE_KEYS, LayerSource
@@ -28,7 +30,7 @@ _TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names
 FREE_TEXT_KEYS = frozenset(
     ["jurisdiction", "name", "address", "contact", "signer", "signer_title", "copies", *Role]
 )
-_KEYS = (*PATH_KEYS, *_TABLE_KEYS, "jurisdiction", "extent_ft", "dem_units")
+_KEYS = (*PATH_KEYS, *_TABLE_KEYS, "jurisdiction", "extent_ft", "dem_units", "holidays")
 _DIALECT = Dialect(lambda value: value == "", top_keys=_KEYS)
 
 
@@ -90,6 +92,11 @@ class Office:
     sources: Mapping[str, LayerSource] = field(default_factory=dict)  # by layer; each wins over `reference`
     register: Path | None = None  # the folder under which the reviews are kept
     uses: Mapping[str, LandUse] = field(default_factory=dict)  # what the clerk's own words mean
+    holidays: tuple[date, ...] = ()  # beside the state's legal holidays
+
+    @property
+    def day_count(self) -> DayCount:
+        return DayCount(self.readings["counting_days"] == "statute", self.holidays)
 
     @property
     def changed_figures(self) -> Figures:
@@ -112,6 +119,7 @@ class Office:
             **table,
             **words,
             **({"sources": sources} if sources else {}),
+            **({"holidays": [day.isoformat() for day in self.holidays]} if self.holidays else {}),
             "extent_ft": list(self.extent_ft),
             "letterhead": letterhead,
             "screening": {key: float(value) for key, value in vars(self.screening).items()},
@@ -154,7 +162,20 @@ def parse_office(table: Mapping[str, Any], folder: Path, source: str) -> Office:
         layer_names={role: tuple(_join_lines(names).splitlines()) for role, names in layer_names.items()},
         sources={name: _read_source(sources, name, folder) for name in sources},
         uses={word: LandUse(uses.choice(word, tuple(LandUse))) for word in uses},
+        holidays=_read_holidays(top),
     )
+
+
+def saved_day_count(table: Mapping[str, Any]) -> DayCount:
+    """How days are counted by the settings that a review saved."""
+    by_statute = table.get("readings", {}).get("counting_days") != "calendar"
+    return DayCount(by_statute, tuple(map(date.fromisoformat, table.get("holidays", ()))))
+
+
+def _read_holidays(top: Keys) -> tuple[date, ...]:
+    remedy = "Give each as a whole date, such as 2027-12-24."
+    days = (top.child({"holidays": day}, None) for day in top.as_list("holidays") if day != "")
+    return tuple(sorted({day.parse("holidays", parse_date, remedy) for day in days}))
 
 
 def _read_letterhead(top: Keys, folder: Path) -> Letterhead:

@@ -22,6 +22,7 @@ class Figure:
     clause: str
     unit: str = ""
     comparison: str = ""
+    time_to: str = ""  # "act" or "file", where it is a permittee's or an appellant's time
 
     @classmethod
     def office_limit(cls, value: float, comparison: str, unit: str) -> "Figure":

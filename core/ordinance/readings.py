@@ -12,6 +12,7 @@ class Reading:
     question: str
     clause: str
     choices: Mapping[str, str]  # each choice and what it means, the default first
+    changes_findings: bool = True
 
     @property
     def default(self) -> str:
@@ -27,6 +28,7 @@ _READINGS = (
         "Base fee when both permits are required",
         "14.15",
         {"highest": "only the highest base fee is charged", "add": "the base fees are added"},
+        changes_findings=False,
     ),
     Reading(
         "cumulative_impervious",
@@ -54,6 +56,17 @@ _READINGS = (
         "Preliminary letter credit on a doubled fee",
         "14.15",
         {"before_doubling": "it comes off before doubling", "after_doubling": "it comes off after doubling"},
+        changes_findings=False,
+    ),
+    Reading(
+        "counting_days",
+        "Counting a permittee's or an appellant's time",
+        "14.18(2)",
+        {
+            "statute": "Sundays and legal holidays are treated as in Wis. Stat. 990.001(4)",
+            "calendar": "every day counts, and no last day moves",
+        },
+        changes_findings=False,
     ),
 )
 READINGS = {reading.name: reading for reading in _READINGS}

@@ -9,7 +9,7 @@ from ..model.review import Fee, Guidance, ReadingUsed
 from ..ordinance.readings import READINGS, Reading
 from ..rules.context import RuleContext
 from ..rules.engine import Resolve, apply_decisions, apply_rules
-from ..rules.fee import FEE_SECTION, permit_fee
+from ..rules.fee import permit_fee
 from ..rules.guidance import county_guidance
 from ..rules.jurisdiction import county_administers
 from ..rules.permits import PermitRuling, permit_rulings
@@ -55,8 +55,9 @@ class Evaluation:
         other = reading.other_than(choice)
         other_office = replace(office, readings={**office.readings, reading.name: other})
         context = replace(self.context, office=other_office)
-        moves_only_fee = reading.clause == FEE_SECTION
-        otherwise = replace(self, context=context) if moves_only_fee else evaluate(context, self.decisions)
+        otherwise = (
+            evaluate(context, self.decisions) if reading.changes_findings else replace(self, context=context)
+        )
         differences = tuple(
             f"{subject}: {otherwise._outcomes[subject]} instead of {outcome}"
             for subject, outcome in self._outcomes.items()

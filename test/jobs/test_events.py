@@ -96,7 +96,7 @@ def notice(day, *means, at=""):
         ([notice("05-04", "fax", "email")], {"14.18(2)(b)": "05-07"}),
         ([notice("05-04", "posted", "personal", at="09:00")], {"14.18(2)(a)": "05-05 09:00"}),
         ([notice("05-04", "posted"), notice("05-05", "certified_mail")], {"14.18(2)(a)": "05-06"}),
-        ([notice("10-31", "personal", at="15:00")], {"14.18(2)(a)": "11-01 14:00"}),  # the clocks go back
+        ([notice("10-31", "personal", at="15:00")], {"14.18(2)(a)": "11-02 15:00"}),  # Sunday is left out
         ([notice("05-04", "email")], {}),
         ([notice("05-04", "posted"), "corrected 05-04"], {}),
         (

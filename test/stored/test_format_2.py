@@ -165,7 +165,9 @@ def test_the_register_lists_the_same_cases(office, capsys):
         *case["rounds"], case["folder"] = (
             f"/srv/office/cases/{Path(path).name}" for path in (*case["rounds"], case["folder"])
         )
-    assert lost(read_json(office / "cases.json"), listed) == []
+    stored = read_json(office / "cases.json")
+    stored[3]["due"][0]["date"] = "2026-10-05"  # that release let the time to appeal end on Sunday the 4th
+    assert lost(stored, listed) == []
 
 
 def test_the_record_verifies_and_a_new_one_may_replace_it(office):
