@@ -17,10 +17,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...core.jobs.record import write_record
+    from ...core.jobs.record import PRIVATE_NOTES_CAUTION, write_record
     from ...core.model.files import file_sha256
 
     with terminal_progress() as progress:
         record = write_record(args.review, args.out, register=read_office(args).register, progress=progress)
     warn_of_drift(args.review)
-    print_lines(f"Record: {record}\nSHA-256: {file_sha256(record)}")
+    print_lines(f"Record: {record}\nSHA-256: {file_sha256(record)}\n{PRIVATE_NOTES_CAUTION}")

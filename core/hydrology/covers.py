@@ -28,6 +28,10 @@ _QUALIFIER = re.compile(
     r"\b(permeable|porous|green roof|artificial|synthetic|dry|wet meadow|wetland|former|no|non|not)\b"
 )
 
+SOIL_GROUP_FIELD = re.compile(
+    r"(.*_)?(hyd_?grp(_?dcd)?|hsg|hydr?o?l?_?(grp|group)|hydrologic(_soil)?(_group)?|soil_?gr(ou)?p)"
+)
+
 
 @dataclass(frozen=True)
 class Cover:

@@ -28,6 +28,7 @@ from ..store.consistency import find_inconsistencies
 from ..store.folder import load_review, review_to_json
 from ..store.inputs import unpack_zip
 from ..store.journal import Journal, read_journal
+from ..store.public_copies import public_copy
 from ..store.scanning import OWN_FOLDERS
 from .assembly import installed_versions
 from .events import find_register
@@ -36,6 +37,7 @@ from .saved_review import has_applied_journal, open_consistent_review
 
 FORMAT = 1
 MANIFEST_FILE = "manifest.json"
+PRIVATE_NOTES_CAUTION = "Any private notes are in the record, so read them before you send it."
 _SUMS_FILE = "SHA256SUMS"
 _README_FILE = "README.txt"
 _TAKEOFF_FILE = "takeoff.toml"
@@ -133,6 +135,7 @@ def _describe_round(folder: Path, prefix: str, files: Mapping[str, Path]) -> Rec
 def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) -> None:
     hashes, rounds, places = {}, [], _round_prefixes(case)
     with (
+        temporary_folder() as scratch,
         stage_file(out, partial(_is_record_of, review)) as draft,
         zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
     ):
@@ -142,8 +145,8 @@ def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) ->
                 rounds.append(_describe_round(folder, prefix, files))
                 for count, (name, path) in enumerate(files.items()):
                     progress.step((done + count / len(files)) / len(places), f"Adding {name}")
-                    hashes[prefix + name] = file_sha256(path)
-                    archive.write(path, prefix + name)
+                    hashes[prefix + name] = file_sha256(public := public_copy(path, scratch))
+                    archive.write(public, prefix + name)
         index = case_html(case.listing, rounds, first_application_date(case.rounds), date.today()).encode()
         archive.writestr(CASE_HTML, index)
         hashes[CASE_HTML] = hashlib.sha256(index).hexdigest()

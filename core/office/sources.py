@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..hydrology.covers import SOIL_GROUP_FIELD
+
 PARCELS = "parcels"
 SOURCE_KEYS = ("path", "layer", "where", "fields", "values", "partial")
 
@@ -116,6 +118,13 @@ _LIKELY_FIELDS = {
     "site_address": "siteaddress propertyaddress siteadress situsaddress siteaddr propaddr address",
     "layer": "layer",
 }
+
+
+def fields_read(layer: str, fields: Mapping[str, str]) -> dict[str, str]:
+    """Those of a feature's fields that a review reads. It keeps no others, since it is a public record."""
+    wanted = {"name", *LAYER_PURPOSES[layer].fields}
+    wanted.update(filter(SOIL_GROUP_FIELD.fullmatch, fields if layer == "soils" else ()))
+    return {key: value for key, value in fields.items() if key in wanted}
 
 
 def guess_fields(name: str, columns: Iterable[str]) -> dict[str, str]:

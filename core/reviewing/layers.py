@@ -19,6 +19,7 @@ from ..model.ponds import PondCheck
 from ..model.review import FINDING_LAYERS, PINS_LAYER, REFERENCE_LAYERS, MapFeature, Review, StripRow
 from ..model.runoff import AreaRunoff
 from ..model.sheets import SHEETS_LAYER
+from ..office.sources import fields_read
 from ..ordinance.catalog import load_catalog
 from ..rules.context import RuleContext
 from ..store.serialization import serialize
@@ -51,7 +52,9 @@ def map_layers(measured: "MeasuredPlan", strip: Sequence[StripRow]) -> dict[str,
         layers["cold_water_line"] = [_feature(context.trout.line, "14.12(2)(f)", **fields)]
     for dimension, name in enumerate(REFERENCE_LAYERS):
         layers[name] = [
-            _foreign_feature(feature, layer=layer, position=position)
+            _foreign_feature(
+                replace(feature, fields=fields_read(layer, feature.fields)), layer=layer, position=position
+            )
             for layer, features in measured.surroundings.features_read.items()
             for position, feature in enumerate(features)
             if shapely.get_dimensions(feature.shape) == dimension

@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.base.progress import Progress
 from ...core.dock.letters import write_dock_letter
-from ...core.jobs.record import write_record
+from ...core.jobs.record import PRIVATE_NOTES_CAUTION, write_record
 from ...core.model.review import REPORT_HTML
 from ...core.office.settings import load_office
 from ...core.outputs.letter.letter import LetterKind
@@ -55,9 +55,11 @@ class OutputsBar(QWidget):
         elif not open_externally(path):
             self._session.show_refusal(f"No program here would open {path}. Open it yourself.")
 
-    def _offer_folder(self, path: Path) -> None:
+    def _offer_folder(self, path: Path, caution: str = "") -> None:
         offer = ("Show the folder", partial(open_externally, path.parent))
-        self._session.banner.show_message(f"Saved {Path(path.parent.name, path.name)}.", offer)
+        self._session.banner.show_message(
+            f"Saved {Path(path.parent.name, path.name)}. {caution}".strip(), offer
+        )
 
     def _open_output(self, path: Path) -> None:
         if open_externally(path):
@@ -81,7 +83,9 @@ class OutputsBar(QWidget):
             def work(progress: Progress) -> Path:
                 return write_record(saved.folder, out, register=load_office(file).register, progress=progress)
 
-            self._session.write_output("Packing the record", work, self._offer_folder)
+            self._session.write_output(
+                "Packing the record", work, partial(self._offer_folder, caution=PRIVATE_NOTES_CAUTION)
+            )
 
     def _ask_for_exhibit(self) -> None:
         if saved := self._session.require_current_review():

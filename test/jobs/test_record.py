@@ -5,14 +5,17 @@ import shutil
 import zipfile
 
 import pytest
-from sites import write_submission
+from offices import RegisterOffice, paving
+from sites import box, write_layers, write_submission
 
 import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
+from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.letter import write_letter
 from planreview.core.jobs.record import verify_record, write_record
+from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.findings import Action
 from planreview.core.outputs.letter.letter import LetterKind
@@ -23,6 +26,13 @@ pytestmark = pytest.mark.windows
 def members(record):
     with zipfile.ZipFile(record) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+def holding(words, files):
+    """The names of the files, and of those inside any that are zips, that have the words."""
+    inner = (members(io.BytesIO(content)) for content in files.values() if content.startswith(b"PK"))
+    found = [name for name, content in files.items() if words.encode() in content]
+    return found + [name for zipped in inner for name in holding(words, zipped)]
 
 
 def rewritten(record, files):
@@ -48,14 +58,39 @@ def test_the_record_alone_gives_the_same_review(example, tmp_path, capsys):
 
     assert main(["verify", str(tmp_path / "record.zip")]) == 0
 
-    assert "gives the same" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert ("gives the same" in said, "private notes are in the record" in said) == (True, True)
     files = members(tmp_path / "record.zip")
+    assert holding(tmp_path.name, files) == []
     assert {"terrain.tif", "review.gpkg", "decisions", "letters"} <= {name.split("/")[0] for name in files}
     received = members(io.BytesIO(files["inputs.zip"]))
     assert received["submission/plan.gpkg"] == (example.submission / "plan.gpkg").read_bytes()
     for row in files["SHA256SUMS"].decode().splitlines():
         digest, name = row.split("  ")
         assert hashlib.sha256(files[name]).hexdigest() == digest
+
+
+def test_no_path_or_unread_field_is_in_any_round_or_copy(tmp_path):
+    fields = {"NAME": "Kettle", "OWNER": "Private Owner", "hydgrpdcd": "B"}
+    write_layers(tmp_path / "published.gpkg", soils=[(box(-99, -99, 900, 900), fields)])
+    office = RegisterOffice(
+        tmp_path, "[sources.soils]\npath = 'published.gpkg'\n[letterhead]\nlogo = 'a.png'"
+    )
+    office.review("A")
+    office.log("A", "issued", "2026-04-01")
+    office.review("A", **paving(10, 10, 210, 110))
+    office.review("B", {"permit_number": "A"}, **paving(10, 10, 220, 110))
+    compare_reviews(office.register / "A", office.register / "B")
+    damaged = next((office.register / "A/history").glob("*/review.json"))
+    damaged.write_bytes(damaged.read_bytes()[:-20])
+
+    record = write_record(office.register / "B", tmp_path / "record.zip")
+
+    assert holding(tmp_path.name, members(record)) + holding("Private Owner", members(record)) == []
+    assert "review.gpkg" in holding("hydgrpdcd", members(record))
+    assert verify_record(record).passed
+    zipfile.ZipFile(record).extractall(tmp_path / "received")
+    assert review_again(tmp_path / "received").measures == open_review(office.register / "B").measures
 
 
 def test_another_projects_review_in_a_subfolder_stays_out(tmp_path):

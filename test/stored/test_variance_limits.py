@@ -1,9 +1,12 @@
 """A variance "As shown on sheet C-3.", from which the second release read a limit of 3%."""
 
+import zipfile
+
 import pytest
 
 from planreview.cli.main import main
 from planreview.core.jobs.decide import decide, settle_variance_limit
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.findings import Action
@@ -44,6 +47,16 @@ def test_the_reviewer_settles_it_and_nothing_is_dropped(varied, limit, status):
     assert after.variance.text == before.variance.text
     assert not any("Settle" in item for item in next_step(review, read_journal(folder))[1])
     assert review_again(folder).finding("stay_on").status == status
+
+
+def test_their_record_leaves_out_the_paths_and_unread_fields_that_they_hold(varied, tmp_path):
+    record = write_record(varied / "later", tmp_path / "record.zip", register=varied)
+    with zipfile.ZipFile(record) as archive:
+        packed = b"".join(map(archive.read, archive.namelist()))
+    kept = b"".join(path.read_bytes() for path in (varied / "later").glob("review.*"))
+    for words in (b"/tmp/office", b"Private Owner", b"staff_note"):
+        assert (words in kept, words in packed) == (True, False)
+    assert (b"Kettle" in packed, verify_record(record).damaged) == (True, ())
 
 
 def test_it_is_settled_by_command(varied, capsys):

@@ -1,6 +1,5 @@
 """The soils and land cover layers, as zones that do not overlap."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,12 +12,9 @@ from ...model.notes import Note
 from ...model.plan import Feature
 from ...model.runoff import Phase
 from .. import limits
-from ..covers import COVER_NAMES, IMPERVIOUS, WATER, Cover, parse_cover, parse_soil_group
+from ..covers import COVER_NAMES, IMPERVIOUS, SOIL_GROUP_FIELD, WATER, Cover, parse_cover, parse_soil_group
 from .layers import PHASE_FIELDS, field_text, mutual_overlap, parse_phase
 
-_GROUP_FIELD = re.compile(
-    r"(.*_)?(hyd_?grp(_?dcd)?|hsg|hydr?o?l?_?(grp|group)|hydrologic(_soil)?(_group)?|soil_?gr(ou)?p)"
-)
 _LAND_USE_FIELDS = ("land_use", "landuse", "type", "class")
 _UNPHASED_COVER_FIELDS = ("cover", "land_cover", "landcover", "cover_type", *_LAND_USE_FIELDS)
 _COVER_FIELDS = {
@@ -96,7 +92,7 @@ def _zones(
 
 
 def _soil_group(fields: Mapping[str, str]) -> str | None:
-    groups = (parse_soil_group(text) for name, text in fields.items() if _GROUP_FIELD.fullmatch(name))
+    groups = (parse_soil_group(text) for name, text in fields.items() if SOIL_GROUP_FIELD.fullmatch(name))
     return next(filter(None, groups), None)
 
 
