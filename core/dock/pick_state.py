@@ -64,7 +64,7 @@ class PickState:
     @property
     def is_scaled(self) -> bool:
         """Whether the current source has a scale. A sheet may have none yet."""
-        return bool(getattr(self.unplaced_source, "is_scaled", True))
+        return self.unplaced_source.is_scaled
 
     def apply_placement(self, source: PickSource) -> PickSource:
         """A source as the takeoff places it. It stays as it came where that fails, which intake will say."""

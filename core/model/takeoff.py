@@ -2,15 +2,95 @@
 
 import cmath
 import math
+import re
 from dataclasses import dataclass
+from decimal import Decimal
+from enum import StrEnum
+from functools import cached_property
 
 from ..base.errors import InputError
 from .plan import Role
 
 XY = tuple[float, float]
 NO_SHAPE = "none"  # as a pick's id: the plan has nothing in that role
+DEFAULT_SIZE_PT = 0.5  # for a gap, and for a flood's growth
 _SHORTEST_BASE_FT = 10.0
 _MAX_STRETCH = 0.1  # beyond it, a point or the units are wrong
+
+
+class Tool(StrEnum):
+    """How clicks become a shape. Each value is the first word of a pick's id."""
+
+    OUTLINE = "outline"
+    SHADE = "shade"
+    FLOOD = "flood"
+    TRACE = "by"
+    LINE = "along"
+    FACE = "at"
+    FOUND = ""  # by a drawing's search, with no click
+
+
+_NUMBER = r"-?\d{1,12}(?:\.\d{1,9})?"
+_SHEET_SETTINGS = rf"_p(\d{{1,4}})_(\w)({_NUMBER})"
+_ID = re.compile(
+    rf"({'|'.join(filter(None, Tool))})(?:{_SHEET_SETTINGS})?((?:_{_NUMBER}_{_NUMBER})+)(?:_(\w+))?"
+)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What is picked on a drawing, a sheet or the map: a tool, its settings and its clicks."""
+
+    page: int | None  # the key of a SheetPage, or None where the source is no sheet
+    tool: Tool
+    clicks: tuple[XY, ...]  # in points of the page, or else in the source's own coordinates
+    size_pt: float = 0.0  # an outline's gap, or a flood's growth
+    takes_all: bool = False  # every piece of a shade, or every face that adjoins an outline's
+    snaps: bool = True
+    digest: str = ""  # of the place and size of a drawing's shape
+
+    @property
+    def id(self) -> str:
+        """The whole selection as one word, as it is typed and stored."""
+        settings, places = "", 9
+        if self.page is not None:
+            way, places = "a" if self.takes_all else "s" if self.snaps else "x", 6
+            settings = f"p{self.page}_{way}{_format_number(self.size_pt, places)}"
+        clicks = (_format_number(value, places) for click in self.clicks for value in click)
+        return "_".join(filter(None, (self.tool, settings, *clicks, self.digest)))
+
+    @classmethod
+    def from_id(cls, name: str) -> "Selection":
+        """The selection that an id holds. One with no clicks in it is a digest."""
+        if not (found := _ID.fullmatch(name)) or (found[6] and found[1] != Tool.FACE):
+            return cls(None, Tool.FOUND, (), digest=name)
+        tool, page, way, size, clicks, digest = found.groups("")
+        values = [float(word) for word in clicks.split("_")[1:]]
+        at = tuple(zip(values[::2], values[1::2], strict=True))
+        return cls(
+            int(page) if page else None, Tool(tool), at, float(size or 0), way == "a", way != "x", digest
+        )
+
+    @property
+    def is_traced(self) -> bool:
+        return self.tool in (Tool.TRACE, Tool.LINE)
+
+    @property
+    def description(self) -> str:
+        """How its shape was found, in words for the reviewer."""
+        gaps = f", across gaps of up to {self.size_pt:g} pt" if self.size_pt > DEFAULT_SIZE_PT else ""
+        extent = "the outline round" if self.takes_all else "an area inside"
+        return {
+            Tool.OUTLINE: f"{extent} one pen's lines{gaps}",
+            Tool.SHADE: "all that is shaded in one color" if self.takes_all else "a shaded area",
+            Tool.FLOOD: "the light area between the lines",
+            Tool.TRACE: "an outline traced by the reviewer",
+            Tool.LINE: "a line traced by the reviewer",
+        }[self.tool]
+
+
+def _format_number(value: float, places: int) -> str:
+    return f"{Decimal(repr(round(float(value), places) + 0.0)):f}".removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -25,6 +105,11 @@ class Pick:
     connected: bool | None = None
     is_cut: bool = False  # out of the role's shapes that were picked before it
     fields: tuple[tuple[str, str], ...] = ()  # any others, such as a lot's name
+    is_clipped: bool = False  # to the site that is picked
+
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection.from_id(self.id)
 
     @property
     def columns(self) -> dict[str, str]:
@@ -35,10 +120,6 @@ class Pick:
         return {name: value for name, value in (*own.items(), *self.fields) if value}
 
     @property
-    def is_traced(self) -> bool:
-        return self.id.startswith(("by_", "along_"))
-
-    @property
     def argument(self) -> str:
         """The argument that `--pick` takes for it."""
         details = [
@@ -47,6 +128,7 @@ class Pick:
             "removed" if self.removed else "",
             {True: "connected", False: "disconnected", None: ""}[self.connected],
             "cut" if self.is_cut else "",
+            "clip" if self.is_clipped else "",
         ]
         return ":".join([f"{self.role}={self.id}", *filter(None, details)])
 
@@ -137,6 +219,11 @@ class Takeoff:
     picks: tuple[Pick, ...] = ()
     placement: Placement | None = None
     sheets: tuple[SheetPage, ...] = ()  # where the picks are from a PDF
+
+    @property
+    def shape_picks(self) -> list[Pick]:
+        """Its picks, less the statements that a role has none."""
+        return [pick for pick in self.picks if pick.id != NO_SHAPE]
 
     @property
     def options(self) -> list[str]:

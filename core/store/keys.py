@@ -93,7 +93,7 @@ _KEYS: Mapping[type, str] = {
     files.InputFile: "name sha256 size modified",
     plan.LayerUse: "name file role features crs",
     takeoff.Takeoff: "picks placement sheets",
-    takeoff.Pick: "role id surface built removed connected is_cut fields",
+    takeoff.Pick: "role id surface built removed connected is_cut fields is_clipped",
     takeoff.Placement: "drawn known parcel_misfit_ft",
     takeoff.SheetPage: "key file number scale lot_sqft match",
     takeoff.Scale: "feet_per_inch at feet snaps lot_sqft",

@@ -1,16 +1,19 @@
-"""What a person can pick shapes from, such as a drawing or a plan sheet."""
+"""What a person can pick shapes from, such as a drawing, a plan sheet or the map."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import reduce
 from typing import Protocol
 
+import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import Geometries
+from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...model.plan import Role
-from ...model.takeoff import XY, Placement
+from ...model.takeoff import XY, Placement, Selection
 from .stated_areas import StatedArea
 
 
@@ -44,13 +47,16 @@ class Candidate:
 
 
 class PickSource(Protocol):
-    """A drawing or a sheet to pick from. Shapes and points are in its own coordinates, whose y runs up."""
+    """A drawing, a sheet or the map. Shapes and points are in its own coordinates, whose y runs up."""
 
     @property
     def file(self) -> str: ...
 
     @property
     def located(self) -> bool: ...
+
+    @property
+    def is_scaled(self) -> bool: ...
 
     @property
     def feet_per_unit(self) -> float: ...
@@ -70,8 +76,8 @@ class PickSource(Protocol):
     def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         """The outline, or the line, through corners that the reviewer clicked."""
 
-    def find(self, name: str) -> Candidate | None:
-        """The shape with an id, if the source has it."""
+    def find(self, selection: Selection) -> Candidate | None:
+        """The shape that a selection makes, if the source has it."""
 
     def to_map(self, shapes: Geometries) -> Geometries:
         """The shapes in county feet, or in plain feet where the source is not located."""
@@ -80,3 +86,20 @@ class PickSource(Protocol):
 
     def with_placement(self, placement: Placement | None) -> "PickSource":
         """This source under another placement, or under none."""
+
+
+def traced_shape(corners: Sequence[XY], is_line: bool) -> BaseGeometry:
+    """The line or outline through corners. Those after a return to the first make a hole or another part."""
+    if is_line:
+        if len(set(corners)) < 2:
+            raise InputError("A traced line needs two points or more.")
+        return shapely.LineString(corners)
+    rings: list[list[XY]] = [[]]
+    for corner in corners:
+        if len(rings[-1]) > 3 and rings[-1][0] == rings[-1][-1]:
+            rings.append([])
+        rings[-1].append(corner)
+    parts = [shapely.Polygon(ring) for ring in rings if len(set(ring)) > 2]
+    if len(parts) < len(rings) or not shapely.is_valid(parts).all():
+        raise InputError("A traced outline needs three corners or more, and must not cross itself.")
+    return reduce(shapely.symmetric_difference, parts)

@@ -26,7 +26,7 @@ def parse_takeoff(
 
 
 def parse_pick(word: str) -> Pick:
-    """Parse ROLE=ID, then :cut, or for a surface :KIND, :built=DATE, :removed or :[dis]connected."""
+    """Parse ROLE=ID, then :cut or :clip, or for a surface :KIND, :built=DATE, :removed or :[dis]connected."""
     role_name, _, rest = word.partition("=")
     name, *details = (part.strip() for part in rest.split(":"))
     if not name or snake_case(role_name) not in PICKED_ROLES:
@@ -36,6 +36,8 @@ def parse_pick(word: str) -> Pick:
     for detail in filter(None, details):
         if detail.lower() == "cut" and pick.role not in (Role.DRIVES, Role.CHANNELS):
             pick = replace(pick, is_cut=True)
+        elif detail.lower() == "clip" and pick.role not in (Role.SITE, Role.PARCELS):
+            pick = replace(pick, is_clipped=True)
         elif pick.role in IMPERVIOUS_ROLES:
             pick = _with_detail(pick, detail, word)
         else:

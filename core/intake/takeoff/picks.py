@@ -7,17 +7,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from weakref import WeakValueDictionary
 
+import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import ChoiceNeededError, InputError, Remedy
 from ...base.formatting import format_list
 from ...base.progress import SILENT, Progress
-from ...gis.shapes import difference, sqft, union
+from ...gis.shapes import difference, intersection, sqft, union
 from ...gis.units import FEET_PER_METER
 from ...model.notes import Note
 from ...model.plan import ROLE_LABELS, Role
 from ...model.takeoff import NO_SHAPE, Pick
-from ..layers.cleaning import LINE_ROLES
+from ..layers.cleaning import LINE_ROLES, LOT_ROLES
 from ..layers.coordinates import CoordinateSettings
 from ..layers.source import LayersByRole, Records, SourceLayer, geometry_array
 from .cad.view import DrawingView, make_view
@@ -61,6 +62,9 @@ class ResolvedPick:
         size = f"{found.sqft:,} sq ft" if found.shape.area else f"{source.to_map(found.shape).length:,.1f} ft"
         what = f"cut {size} out of the {label}" if self.pick.is_cut else f"picked {size} as {label}"
         return Note(f"In {source.file}, the reviewer {what}: {found.reasons[0]}.")
+
+
+PicksByRole = dict[Role, list[ResolvedPick]]
 
 
 class Drawings:
@@ -115,10 +119,7 @@ class Drawings:
             cause = f"A shape is picked for {drawn[0].role}, but the submission holds no drawing."
             raise ChoiceNeededError(cause, Remedy("Leave out --pick.", "Clear the picks."))
         layers: LayersByRole = defaultdict(list)
-        for role in dict.fromkeys(pick.role for pick in picks):
-            chosen = [resolve_pick(pick, self.views(progress)) for pick in drawn if pick.role is role]
-            if chosen and any(pick.role is role and pick.id == NO_SHAPE for pick in picks):
-                raise InputError(f"{role} is picked both as a shape and as {NO_SHAPE}. Keep one.")
+        for role, chosen in resolve_picks(picks, self.views(progress) if drawn else ()).items():
             if not chosen:
                 empty = partial(Records, geometry_array([]), [], notes=(none_found_note(role),))
                 layers[role].append(picks_layer(role, "", [], empty))
@@ -175,7 +176,7 @@ def none_found_note(role: Role) -> Note:
 def resolve_pick(pick: Pick, sources: Sequence[PickSource]) -> ResolvedPick:
     """Find a pick's shape in the first source that has it. One gone or of the wrong kind is refused."""
     for source in sources:
-        if found := source.find(pick.id):
+        if found := source.find(pick.selection):
             if (found.shape.area == 0) != (pick.role in LINE_ROLES):
                 needed = "a center line, as along_X_Y_X_Y" if pick.role in LINE_ROLES else "an area"
                 raise InputError(f"The pick for {pick.role} must be {needed}. Pick it again.")
@@ -186,24 +187,67 @@ def resolve_pick(pick: Pick, sources: Sequence[PickSource]) -> ResolvedPick:
     raise ChoiceNeededError(cause, advice)
 
 
-def apply_cuts(picks: Sequence[ResolvedPick]) -> list[tuple[Pick, BaseGeometry]]:
-    """One role's shapes on one source, each less what was cut out after it."""
-    shapes: list[tuple[Pick, BaseGeometry]] = []
-    for resolved in picks:
-        if resolved.pick.is_cut:
-            shapes = [(pick, difference(shape, resolved.candidate.shape)) for pick, shape in shapes]
-        else:
-            shapes.append((resolved.pick, resolved.candidate.shape))
-    return [(pick, shape) for pick, shape in shapes if not shape.is_empty]
+def resolve_picks(picks: Sequence[Pick], sources: Sequence[PickSource]) -> PicksByRole:
+    """Each role's picks with their shapes. Picks that contradict each other are refused."""
+    found = [resolve_pick(pick, sources) for pick in picks if pick.id != NO_SHAPE]
+    by_role = {pick.role: [] for pick in picks} | group_and_clip(found)
+    for pick in picks:
+        if pick.id == NO_SHAPE and by_role[pick.role]:
+            raise InputError(f"{pick.role} is picked both as a shape and as {NO_SHAPE}. Keep one.")
+    for first in {(own.pick.role, own.source.file): own.pick for own in reversed(found)}.values():
+        if first.is_cut:
+            raise InputError(
+                f"A shape is cut out of {first.role} before any is picked. Put the cut after it."
+            )
+    for own in (own for chosen in by_role.values() for own in chosen if own.candidate.shape.is_empty):
+        cause = (
+            f"A shape for {own.pick.role} is to be clipped to the site, but lies on no site that is picked."
+        )
+        raise ChoiceNeededError(
+            cause, Remedy("Pick the site, or leave out the clip.", "Pick the site, or drop the shape.")
+        )
+    return by_role
+
+
+def group_and_clip(picks: Sequence[ResolvedPick]) -> PicksByRole:
+    """The picks by role, with those that are clipped cut down to the site."""
+
+    def frame(own: ResolvedPick) -> str:  # a takeoff's pages share their coordinates, and drawings need not
+        return own.source.file if own.pick.selection.page is None else ""
+
+    sites = {}
+    for name in {frame(own) for own in picks if own.pick.is_clipped}:
+        lots = ([own for own in picks if own.pick.role is role and frame(own) == name] for role in LOT_ROLES)
+        sites[name] = union(shape for _, shape in apply_cuts(next(filter(None, lots), [])))
+    by_role: PicksByRole = {}
+    for own in picks:
+        if own.pick.is_clipped:
+            shape, (how, *why) = intersection(own.candidate.shape, sites[frame(own)]), own.candidate.reasons
+            size, reasons = sqft(own.source.to_map(shape)), (f"{how}, clipped to the site", *why)
+            own = replace(own, candidate=replace(own.candidate, shape=shape, sqft=size, reasons=reasons))
+        by_role.setdefault(own.pick.role, []).append(own)
+    return by_role
+
+
+def apply_cuts(picks: Sequence[ResolvedPick]) -> list[tuple[ResolvedPick, BaseGeometry]]:
+    """One role's shapes, each less what was cut out after it on its own drawing or page."""
+    cuts = shapely.STRtree([own.candidate.shape if own.pick.is_cut else None for own in picks])
+    shapes = []
+    for place, own in enumerate(picks):
+        if not own.pick.is_cut:
+            shape = own.candidate.shape
+            for index in sorted(cuts.query(shape)):
+                if index > place and picks[index].source.file == own.source.file:
+                    shape = difference(shape, picks[index].candidate.shape)
+            shapes.append((own, shape))
+    return [(own, shape) for own, shape in shapes if not shape.is_empty]
 
 
 def _records(view: DrawingView, chosen: Sequence[ResolvedPick]) -> Records:
-    if (first := chosen[0].pick).is_cut:
-        raise InputError(f"A shape is cut out of {first.role} before any is picked. Put the cut after it.")
     notes = [resolved.note for resolved in chosen]
     notes += [Note(text, prominent=True) for text in view.linework.omissions]
     rows = apply_cuts(chosen)
-    shapes, fields = geometry_array([shape for _, shape in rows]), [pick.columns for pick, _ in rows]
+    shapes, fields = geometry_array([shape for _, shape in rows]), [own.pick.columns for own, _ in rows]
     return Records(shapes, fields, units=view.linework.units, notes=tuple(notes), crs_sample=view.crs_sample)
 
 

@@ -175,7 +175,7 @@ def test_written_clicks_read_back_the_same(tmp_path):
         ({"shapes": [SITE, DISTURBED | {"gapp": 3}]}, r"shape\[2\].*'gapp'.*Did you mean 'gap'"),
         ({"shapes": [SITE, DISTURBED | {"gap": 1}]}, r"Shape 2 \(disturbed\).*finds no face"),
         ({"shapes": [SITE, DISTURBED | {"at": [[1, 2]]}]}, "2 or more points"),
-        ({"shapes": [SITE, DISTURBED | {"cut": True}]}, "before any is taken"),
+        ({"shapes": [SITE, DISTURBED | {"cut": True}]}, "before any is picked"),
         ({"shapes": [SITE, PROPOSED | {"role": "drives"}]}, "drives are lines"),
     ],
 )

@@ -13,7 +13,7 @@ from scipy import ndimage
 from planreview.core.base.errors import InputError
 from planreview.core.intake.takeoff.pdf import flood_fill, operators, replay
 from planreview.core.intake.takeoff.pdf.replay import read_sheet
-from planreview.core.intake.takeoff.pdf.selection import Selection, Tool
+from planreview.core.model.takeoff import Selection, Tool
 
 
 @pytest.fixture

@@ -54,9 +54,9 @@ def surviving_picks(
 
 def _is_still_there(pick: Pick, view: PickSource) -> bool:
     """Whether a pick holds. A tracing must follow lines; "none" never holds, as that may be what is new."""
-    if pick.id == NO_SHAPE or (found := view.find(pick.id)) is None:
+    if pick.id == NO_SHAPE or (found := view.find(pick.selection)) is None:
         return False
-    return not pick.is_traced or _follows_lines(view, view.to_map(found.shape))
+    return not pick.selection.is_traced or _follows_lines(view, view.to_map(found.shape))
 
 
 def _lies_on(view: PickSource, placement: Placement, site: BaseGeometry) -> bool:

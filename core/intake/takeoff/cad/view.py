@@ -1,6 +1,5 @@
 """A drawing as a person picks from it. It holds only plain data, and outlasts the open submission."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,10 +17,10 @@ from ....gis.faces import TooManyCrossingsError
 from ....gis.projection import transform_shapes
 from ....gis.units import whole_sqft
 from ....model.notes import Note
-from ....model.takeoff import XY, Placement
+from ....model.takeoff import XY, Placement, Selection, Tool
 from ...layers.coordinates import CoordinateSettings, CoordinateSystem, PlacedShapes, place_records
 from ...layers.source import Records, geometry_array
-from ..candidates import Candidate, CandidateKind
+from ..candidates import Candidate, CandidateKind, traced_shape
 from ..linework import Linework, scale_shapes
 from ..stated_areas import StatedArea, find_stated_areas
 from .ranking import RankedShape, Ranking, rank_shapes
@@ -33,9 +32,6 @@ if TYPE_CHECKING:
 _MAX_LINES_AROUND_A_CLICK = 60_000
 _MAX_AT_A_POINT = 12
 _SHORTEST_TELLING_LINE = 2.0  # a shorter one may pass for degrees by chance
-_NUMBER = r"-?\d{1,12}(?:\.\d{1,9})?"
-_CLICKED_ID = re.compile(rf"at_({_NUMBER})_({_NUMBER})(?:_(\w+))?")
-_TRACED_ID = re.compile(rf"(by|along)(?:_{_NUMBER}_{_NUMBER}){{2,}}")
 
 
 @dataclass(eq=False)
@@ -91,6 +87,7 @@ class DrawingView:
     _placed: PlacedShapes
     _search: _Search
     _unplaced: "DrawingView | None" = None
+    is_scaled = True
 
     @property
     def system(self) -> CoordinateSystem:
@@ -143,8 +140,8 @@ class DrawingView:
 
     def faces_around(self, x: float, y: float) -> tuple[Candidate, ...]:
         """The area between the lines around a point; then the same with its islands filled, if it has any."""
-        x, y = (float(self._format_coordinate(value)) for value in (x, y))
-        point = scale_shapes(shapely.Point(x, y), self._search.feet_per_unit)
+        at = self._round((x, y))
+        point = scale_shapes(shapely.Point(at), self._search.feet_per_unit)
         try:
             found = self._search.finder.face_at(point, _MAX_LINES_AROUND_A_CLICK)
         except TooManyCrossingsError:
@@ -152,8 +149,10 @@ class DrawingView:
         faces = [found] if found else []
         if found and found.shape.interiors:
             faces.append(FoundShape(shapely.Polygon(found.shape.exterior), FindMethod.FACE, found.layers))
-        prefix = f"at_{self._format_coordinate(x)}_{self._format_coordinate(y)}_"
-        return tuple(replace(face, id=prefix + face.id) for face in map(self._candidate, faces))
+        clicked = Selection(None, Tool.FACE, (at,))
+        return tuple(
+            replace(face, id=replace(clicked, digest=face.id).id) for face in map(self._candidate, faces)
+        )
 
     def candidates_at(self, x: float, y: float) -> tuple[Candidate, ...]:
         """All that a click may mean: the area around it, then each shape that holds it, smallest first."""
@@ -164,7 +163,7 @@ class DrawingView:
         holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MAX_AT_A_POINT]
         found = {offer.id: offer for offer in (self._candidate(pool[index].found) for index in holding)}
         try:
-            faces = [found.pop(face.id.rpartition("_")[2], face) for face in self.faces_around(x, y)]
+            faces = [found.pop(Selection.from_id(face.id).digest, face) for face in self.faces_around(x, y)]
         except InputError:
             if not found:
                 raise
@@ -177,27 +176,20 @@ class DrawingView:
         return float(near_x), float(near_y)
 
     def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
-        words = [self._format_coordinate(value) for corner in corners for value in corner]
-        points = np.array(words, float).reshape(-1, 2)
-        if is_line:
-            if len(points) < 2 or not (line := shapely.LineString(points)).length:
-                raise InputError("A traced line needs two points or more.")
-            return Candidate("_".join(["along", *words]), line, 0, ("a line traced by the reviewer",))
-        if len(points) < 3 or not (shape := shapely.Polygon(points)).is_valid:
-            raise InputError("A traced outline needs three corners or more, and must not cross itself.")
-        reasons = ("an outline traced by the reviewer",)
-        return Candidate("_".join(["by", *words]), shape, self._sqft(shape), reasons)
+        selection = Selection(None, Tool.LINE if is_line else Tool.TRACE, tuple(map(self._round, corners)))
+        shape = traced_shape(selection.clicks, is_line)
+        return Candidate(selection.id, shape, self._sqft(shape), (selection.description,))
 
-    def find(self, name: str) -> Candidate | None:
-        if traced := _TRACED_ID.fullmatch(name):
-            numbers = list(map(float, name.split("_")[1:]))
-            return self.trace(list(zip(numbers[::2], numbers[1::2], strict=True)), traced[1] == "along")
-        if clicked := _CLICKED_ID.fullmatch(name):
-            faces = self.faces_around(float(clicked[1]), float(clicked[2]))
-            ending = f"_{clicked[3]}" if clicked[3] else ""
-            return next((face for face in faces if face.id.endswith(ending)), None)
+    def find(self, selection: Selection) -> Candidate | None:
+        if selection.is_traced and selection.page is None:
+            return self.trace(selection.clicks, selection.tool is Tool.LINE)
+        if selection.tool is Tool.FACE and len(selection.clicks) == 1:
+            faces = self.faces_around(*selection.clicks[0])
+            return next(
+                (face for face in faces if selection.digest in ("", Selection.from_id(face.id).digest)), None
+            )
         self._search.run()
-        index = self._search.by_id.get(name)
+        index = self._search.by_id.get(selection.id)
         return None if index is None else self._candidate(self._search.pool[index].found)
 
     def _candidate(self, found: FoundShape, reasons: Sequence[str] = ()) -> Candidate:
@@ -208,8 +200,9 @@ class DrawingView:
     def _sqft(self, shape: BaseGeometry) -> int:
         return whole_sqft(self.to_map(shape).area)
 
-    def _format_coordinate(self, coordinate: float) -> str:
-        return f"{coordinate:.{9 if self.system.is_degrees else 3}f}".rstrip("0").rstrip(".")
+    def _round(self, at: XY) -> XY:
+        places = 9 if self.system.is_degrees else 3
+        return round(float(at[0]), places), round(float(at[1]), places)
 
 
 def make_view(file: str, linework: Linework, settings: CoordinateSettings) -> DrawingView:

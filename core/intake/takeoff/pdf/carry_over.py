@@ -13,14 +13,13 @@ from ....base.parsing import closest_match
 from ....base.progress import Progress
 from ....model.notes import Note
 from ....model.plan import Role
-from ....model.takeoff import NO_SHAPE, XY, Pick, Scale, Takeoff
+from ....model.takeoff import NO_SHAPE, XY, Pick, Scale, Takeoff, Tool
 from ...layers.cleaning import unshared_area
 from ..cad.carry_over import surviving_picks
 from . import scales
 from .alignment import align_outline, share_on_lines
 from .document import open_document
 from .replay import TakeoffReplay, read_sheet
-from .selection import Selection, Tool
 from .view import SheetView
 
 _PAGES_EITHER_WAY = 2  # a sheet may have been put in or taken out before it
@@ -121,8 +120,8 @@ def _carry_scale(old: SheetView, new: SheetView, site: BaseGeometry) -> Scale | 
 
 def _id_on_new_page(pick: Pick, pairs: list[tuple[SheetView, SheetView]]) -> str:
     """The same shape's id on the new page, or nothing. A tracing holds while it follows lines as well."""
-    selection = Selection.from_id(pick.id)
-    if selection is None:
+    selection = pick.selection
+    if selection.page is None:
         return ""
     old, new = next(pair for pair in pairs if pair[0].sheet_page.key == selection.page)
     size_pt = round(selection.size_pt * abs(old.alignment[0] / new.alignment[0]), 2)

@@ -23,16 +23,24 @@ from ....gis.vectors import Bounds
 from ....model.notes import Note
 from ....model.plan import ROLE_LABELS, Role
 from ....model.sheets import POINTS_PER_INCH, SheetPicture, SheetTakeoff, SheetUse
-from ....model.takeoff import NO_SHAPE, Pick, Scale, SheetPage, Takeoff
+from ....model.takeoff import Pick, Scale, SheetPage, Takeoff, Tool
 from ...layers.cleaning import LINE_ROLES, LOT_ROLES
 from ...layers.source import LayersByRole, Records, geometry_array
-from ..picks import ResolvedPick, apply_cuts, none_found_note, picks_layer, resolve_pick
+from ..picks import (
+    PicksByRole,
+    ResolvedPick,
+    apply_cuts,
+    group_and_clip,
+    none_found_note,
+    picks_layer,
+    resolve_pick,
+    resolve_picks,
+)
 from . import scales
 from .alignment import USUAL_SCALE_FACTORS, align_outline, share_on_lines
 from .document import open_document
 from .page_content import PageContent, read_page_content
 from .rendering import RENDERER, encode_png, render_window
-from .selection import Selection, Tool
 from .sheet import Sheet
 from .view import SheetView
 
@@ -97,10 +105,10 @@ class TakeoffReplay:
     def check(self, progress: Progress) -> None:
         """Work out every shape, and refuse the first that cannot be."""
         for place, pick in enumerate(picks := self.takeoff.picks):
-            if (selection := Selection.from_id(pick.id)) and (sheet := self.sheets.get(selection.page)):
+            if sheet := self.sheets.get(pick.selection.page or 0):
                 progress.step(share := place / len(picks), f"Measuring {sheet.page.pdf_page.label}")
                 try:
-                    sheet.shape(selection, progress.part(share, share))
+                    sheet.shape(pick.selection, progress.part(share, share))
                 except InputError as refusal:
                     which = f"Shape {place + 1} ({pick.role})"
                     raise InputError(f"{which} cannot be measured. {refusal}") from None
@@ -133,20 +141,17 @@ class TakeoffReplay:
     def _scale(self) -> Scale:
         return self.takeoff.sheets[0].scale or Scale()
 
-    def _resolved_picks(self, role: Role) -> list[ResolvedPick]:
-        """A role's picks with their shapes, less any that `check` refuses."""
+    @cached_property
+    def _picks(self) -> PicksByRole:
+        """Each role's picks with their shapes, page by page, less any that `check` refuses."""
         found = []
-        for pick in self.takeoff.picks:
-            if pick.role is role and pick.id != NO_SHAPE:
-                with suppress(InputError):
-                    found.append(resolve_pick(pick, self._unscaled_views))
-        return found
+        for pick in sorted(self.takeoff.shape_picks, key=lambda pick: pick.selection.page or 0):
+            with suppress(InputError):
+                found.append(resolve_pick(pick, self._unscaled_views))
+        return group_and_clip(found)
 
     def _rows(self, role: Role) -> list[tuple[Pick, BaseGeometry]]:
-        """A role's shapes, less its cuts. A cut takes from the shapes of its own page."""
-        chosen = self._resolved_picks(role)
-        by_page = ([own for own in chosen if own.source is view] for view in self._unscaled_views)
-        return [row for on_page in by_page for row in apply_cuts(on_page)]
+        return [(own.pick, shape) for own, shape in apply_cuts(self._picks.get(role, ()))]
 
     def shapes(self, role: Role) -> list[BaseGeometry]:
         """A role's shapes, in the takeoff's own coordinates."""
@@ -170,17 +175,9 @@ class TakeoffReplay:
     def layers(self) -> LayersByRole:
         """A layer for each role that has picks."""
         layers = {}
-        for role in dict.fromkeys(pick.role for pick in self.takeoff.picks):
-            picks = [pick for pick in self.takeoff.picks if pick.role is role]
-            chosen = [resolve_pick(pick, self.views) for pick in picks if pick.id != NO_SHAPE]
-            if 0 < len(chosen) < len(picks):
-                fault = f"The takeoff has a shape for {role}, and also says that there is none."
-                raise InputError(f"{fault} Keep one.")
-            own = {view: [resolved for resolved in chosen if resolved.source is view] for view in self.views}
-            if any(on_page and on_page[0].pick.is_cut for on_page in own.values()):
-                fault = f"A shape is cut out of {role} before any is taken on its page."
-                raise InputError(f"{fault} Put the cut after it.")
-            view = next((view for view, on_page in own.items() if on_page), self.views[0])
+        for role, chosen in resolve_picks(self.takeoff.picks, self.views).items():
+            files = {own.source.file for own in chosen}
+            view = next((view for view in self.views if view.file in files), self.views[0])
             read = partial(self._records, role, chosen)
             layers[role] = [picks_layer(role, view.sheet_page.file, chosen, read)]
         return layers
@@ -228,27 +225,26 @@ class TakeoffReplay:
             text = f'The sheet states "{area.quote}". {ROLE_LABELS[role]} measures {measured_sqft:,} sq ft.'
             yield Note(text, prominent=not area.agrees_with(measured_sqft))
 
-    def _selections(self, view: SheetView) -> list[tuple[Role, Selection]]:
-        selections = ((pick.role, Selection.from_id(pick.id)) for pick in self.takeoff.picks)
-        return [(role, found) for role, found in selections if found and found.page == view.sheet_page.key]
+    def _picks_on(self, view: SheetView) -> list[Pick]:
+        return [pick for pick in self.takeoff.picks if pick.selection.page == view.sheet_page.key]
 
     def used_views(self) -> list[SheetView]:
         """The first page, and each other that something is picked on."""
         first, *others = self.unplaced_views
-        return [first, *filter(self._selections, others)]
+        return [first, *filter(self._picks_on, others)]
 
     def _use(self, view: SheetView) -> SheetUse:
-        page, selections = view.sheet_page, self._selections(view)
+        page, picks = view.sheet_page, self._picks_on(view)
         is_first = view is self.unplaced_views[0]
         source = scales.describe_scale_source(self._scale) if is_first else f"to match {self.views[0].file}"
-        roles = tuple(dict.fromkeys(role.value for role, _ in selections))
-        renderer = RENDERER if any(selection.tool is Tool.FLOOD for _, selection in selections) else ""
+        roles = tuple(dict.fromkeys(pick.role.value for pick in picks))
+        renderer = RENDERER if any(pick.selection.tool is Tool.FLOOD for pick in picks) else ""
         scale = round(view.feet_per_inch, 4)
         return SheetUse(page.file, page.number, scale, source, roles, view.sheet.page.is_scan, renderer)
 
     def pictures(self, progress: Progress = SILENT) -> tuple[SheetPicture, ...]:
         """A picture of each page in use, cropped to the picks."""
-        drawn = collect(resolved.candidate.shape for role in Role for resolved in self._resolved_picks(role))
+        drawn = collect(own.candidate.shape for chosen in self._picks.values() for own in chosen)
         pictures = []
         for view in self.used_views():
             progress.step(0, f"Drawing {view.file}")
@@ -257,7 +253,7 @@ class TakeoffReplay:
 
     def summary(self) -> SheetTakeoff:
         """The review's record of the takeoff: its sheets, its scale and its likely error."""
-        picks = {role: chosen for role in Role if (chosen := self._resolved_picks(role))}
+        picks = {role: self._picks[role] for role in Role if role in self._picks}
         feet_per_pt = self.views[0].feet_per_unit
         edges = {role: max(map(self._edge_error, picks[role])) * feet_per_pt for role in picks}
         edge_ft = edges.get(Role.DISTURBED, 0) + max(edges.get(role, 0) for role in LOT_ROLES)
@@ -265,15 +261,13 @@ class TakeoffReplay:
         uses, check = tuple(map(self._use, self.used_views())), self.scale_check
         return SheetTakeoff(uses, shares, round(edge_ft, 2), check.sentence, check.in_doubt)
 
-    def _view_of(self, resolved: ResolvedPick) -> tuple[SheetView, Selection]:
-        view = next(view for view in self._unscaled_views if view is resolved.source)
-        return view, next(found for _, found in self._selections(view) if found.id == resolved.pick.id)
+    def _view_of(self, resolved: ResolvedPick) -> SheetView:
+        return next(view for view in self._unscaled_views if view is resolved.source)
 
     def _edge_error(self, resolved: ResolvedPick) -> float:
         """How far a pick's edge may be off, in points of the first page."""
-        view, selection = self._view_of(resolved)
-        is_traced = selection.tool in (Tool.TRACE, Tool.LINE)
-        corners = shapely.get_coordinates(view.sheet.shape(selection)) if is_traced else ()
+        view, selection = self._view_of(resolved), resolved.pick.selection
+        corners = shapely.get_coordinates(view.sheet.shape(selection)) if selection.is_traced else ()
         is_by_eye = any(view.sheet.page.corner_near(corner, 0.01) is None for corner in corners)
         found_pt = _EDGE_FROM_PIXELS_PT if selection.tool is Tool.FLOOD else _EDGE_FROM_LINES_PT
         return (_EDGE_BY_EYE_PT if is_by_eye else found_pt) * abs(view.alignment[0])
@@ -281,10 +275,10 @@ class TakeoffReplay:
     def _error_share(self, role: Role) -> float:
         """The likely error of a role's area or length, as a share of it."""
         error = 0.0
-        for resolved in self._resolved_picks(role):
-            view, selection = self._view_of(resolved)
+        for resolved in self._picks[role]:
+            view, selection = self._view_of(resolved), resolved.pick.selection
             shape, edge = resolved.candidate.shape, self._edge_error(resolved)
-            is_traced_scan = view.sheet.page.is_scan and resolved.pick.is_traced
+            is_traced_scan = view.sheet.page.is_scan and selection.is_traced
             is_from_pixels = is_traced_scan or selection.tool is Tool.FLOOD
             share = _SHARE_FROM_PIXELS if is_from_pixels else _SHARE_FROM_LINES
             if role in LINE_ROLES:
@@ -326,7 +320,7 @@ def _picture(view: SheetView, drawn: BaseGeometry) -> SheetPicture | None:
 def add_page(replay: TakeoffReplay | None, file: str, number: int, page: PageContent) -> Takeoff:
     """The takeoff with a page added, laid over the first by the site's outline. Unused pages are dropped."""
     before = replay.takeoff if replay else Takeoff()
-    if replay is None or not any(Selection.from_id(pick.id) for pick in before.picks):
+    if replay is None or not before.shape_picks:
         lot_sqft = before.sheets[0].lot_sqft if before.sheets else None
         only = SheetPage(1, file, number, scales.printed_scale(page), lot_sqft)
         return Takeoff(before.picks, None, (only,))

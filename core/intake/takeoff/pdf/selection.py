@@ -1,9 +1,5 @@
 """The tools that turn clicks on a page into a shape."""
 
-import re
-from dataclasses import dataclass
-from enum import StrEnum
-
 import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
@@ -13,70 +9,9 @@ from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
 from ....gis.faces import TooManyCrossingsError
 from ....gis.shapes import union
-from ....model.takeoff import XY
+from ....model.takeoff import XY, Selection, Tool
 from .flood_fill import UnboundedFloodError, grow_flood
 from .page_content import REACH_PT, PageContent
-
-DEFAULT_SIZE_PT = 0.5  # for a gap, and for a flood's growth
-_NUMBER = r"-?\d{1,6}(?:\.\d{1,6})?"
-
-
-class Tool(StrEnum):
-    """How clicks become a shape. Each value is the first word of a pick's id."""
-
-    OUTLINE = "outline"
-    SHADE = "shade"
-    FLOOD = "flood"
-    TRACE = "by"
-    LINE = "along"
-
-
-_ID = re.compile(rf"({'|'.join(Tool)})_p(\d{{1,4}})_(\w)({_NUMBER})((?:_{_NUMBER}_{_NUMBER})+)")
-
-
-@dataclass(frozen=True)
-class Selection:
-    """What is picked on a sheet: a tool, its settings and its clicks, in points of the page."""
-
-    page: int  # the key of a SheetPage
-    tool: Tool
-    clicks: tuple[XY, ...]
-    size_pt: float = 0.0  # an outline's gap, or a flood's growth
-    takes_all: bool = False  # every piece of a shade, or every face that adjoins an outline's
-    snaps: bool = True
-
-    @property
-    def id(self) -> str:
-        """The pick's id, which holds the whole selection."""
-        way = "a" if self.takes_all else "s" if self.snaps else "x"
-        clicks = "_".join(_format_number(value) for click in self.clicks for value in click)
-        return f"{self.tool}_p{self.page}_{way}{_format_number(self.size_pt)}_{clicks}"
-
-    @classmethod
-    def from_id(cls, name: str) -> "Selection | None":
-        """The selection that an id holds, or None for any other id."""
-        if not (found := _ID.fullmatch(name)):
-            return None
-        values = [float(word) for word in found[5].split("_")[1:]]
-        at = tuple(zip(values[::2], values[1::2], strict=True))
-        return cls(int(found[2]), Tool(found[1]), at, float(found[4]), found[3] == "a", found[3] != "x")
-
-    @property
-    def description(self) -> str:
-        """How its shape was found, in words for the reviewer."""
-        gaps = f", across gaps of up to {self.size_pt:g} pt" if self.size_pt > DEFAULT_SIZE_PT else ""
-        extent = "the outline round" if self.takes_all else "an area inside"
-        return {
-            Tool.OUTLINE: f"{extent} one pen's lines{gaps}",
-            Tool.SHADE: "all that is shaded in one color" if self.takes_all else "a shaded area",
-            Tool.FLOOD: "the light area between the lines",
-            Tool.TRACE: "an outline traced by the reviewer",
-            Tool.LINE: "a line traced by the reviewer",
-        }[self.tool]
-
-
-def _format_number(value: float) -> str:
-    return f"{value + 0:.6f}".rstrip("0").rstrip(".")
 
 
 def selection_shape(selection: Selection, page: PageContent, progress: Progress = SILENT) -> BaseGeometry:

@@ -16,7 +16,7 @@ from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
 from ....gis.faces import LineNetwork, TooManyCrossingsError
 from ....gis.shapes import intersection, union
-from ....model.takeoff import XY
+from ....model.takeoff import DEFAULT_SIZE_PT, XY, Selection, Tool
 from ...layers.outlines import points_along
 from ...layers.repair import drop_small
 from ...layers.source import geometry_array
@@ -24,7 +24,7 @@ from ..linework import DrawingText
 from ..stated_areas import StatedArea, find_stated_areas
 from .flood_fill import UnboundedFloodError
 from .page_content import PageContent
-from .selection import DEFAULT_SIZE_PT, Selection, Tool, selection_shape
+from .selection import selection_shape
 
 GAPS_PT = (DEFAULT_SIZE_PT, 2, 3, 4, 6, 10, 16)
 _SMALLEST_SQ_PT = 150.0  # letters, symbols and the cells of a hatch are smaller

@@ -8,10 +8,20 @@ from ....base.errors import InputError
 from ....base.keys import Dialect, Keys, Range, never_blank, toml_key_namer
 from ....base.text import read_toml
 from ....model.plan import GRADE_ROLES, Role
-from ....model.takeoff import NO_SHAPE, XY, Pick, Placement, Scale, SheetPage, Takeoff
+from ....model.takeoff import (
+    DEFAULT_SIZE_PT,
+    NO_SHAPE,
+    XY,
+    Pick,
+    Placement,
+    Scale,
+    Selection,
+    SheetPage,
+    Takeoff,
+    Tool,
+)
 from ...layers.cleaning import LINE_ROLES, LOT_ROLES
 from ...layers.source import cell_text
-from .selection import DEFAULT_SIZE_PT, Selection, Tool
 
 MAX_SHAPES = 2_000
 MAX_PAGES_USED = 20
@@ -137,7 +147,7 @@ def _pick(shape: Keys, page: int) -> Pick:
     role, word = Role(shape.choice("role", _ROLES)), shape.choice("tool", _TOOLS)
     if role in LINE_ROLES and word != "trace":
         raise shape.value_error("tool", f"Give trace, since {role} are lines.")
-    settings = (*_COMMON_SHAPE_KEYS, *_SETTINGS[word])
+    settings = (*_COMMON_SHAPE_KEYS, *_SETTINGS[word], *(() if role in LOT_ROLES else ("clip",)))
     if role not in _TAKE_ANY_FIELD:
         shape.allow_only((*settings, *_FIELDS.get(role, ())))
     tool = Tool.LINE if role in LINE_ROLES else _TOOLS[word]
@@ -148,8 +158,10 @@ def _pick(shape: Keys, page: int) -> Pick:
     surface, built = fields.pop("surface", ""), fields.pop("built", "")
     removed = bool(fields.pop("removed", "")) and shape.yes_no("removed")
     connected = shape.yes_no("connected") if fields.pop("connected", "") else None
-    is_cut = shape.yes_no("cut")
-    return Pick(role, selection.id, surface, built, removed, connected, is_cut, tuple(fields.items()))
+    is_cut, is_clipped = shape.yes_no("cut"), shape.yes_no("clip")
+    return Pick(
+        role, selection.id, surface, built, removed, connected, is_cut, tuple(fields.items()), is_clipped
+    )
 
 
 def format_takeoff_file(takeoff: Takeoff) -> str:
@@ -170,10 +182,11 @@ def format_takeoff_file(takeoff: Takeoff) -> str:
         top["place"] |= _without_blanks({"parcel_misfit_ft": placement.parcel_misfit_ft})
     if first.match:
         top["earlier_sheet"] = _match_section(first)
-    pages = {page.key: {"sheet": page.file, "page": page.number} for page in others}
+    pages: dict[int | None, dict[str, Any]] = {
+        page.key: {"sheet": page.file, "page": page.number} for page in others
+    }
     top["other_page"] = [pages[page.key] | _match_section(page) for page in others if page.match]
-    selections = [(pick, found) for pick in takeoff.picks if (found := Selection.from_id(pick.id))]
-    top["shape"] = [_shape_section(pick, found) | pages.get(found.page, {}) for pick, found in selections]
+    top["shape"] = [_shape_section(pick) | pages.get(pick.selection.page, {}) for pick in takeoff.shape_picks]
     return tomlkit.dumps(_without_blanks(top))
 
 
@@ -181,13 +194,14 @@ def _match_section(page: SheetPage) -> dict[str, Any]:
     return {"at": _as_lists(page.match[:2]), "same_as": _as_lists(page.match[2:])}
 
 
-def _shape_section(pick: Pick, selection: Selection) -> dict[str, Any]:
+def _shape_section(pick: Pick) -> dict[str, Any]:
+    selection = pick.selection
     word = next((word for word, tool in _TOOLS.items() if tool is selection.tool), "trace")
     section: dict[str, Any] = {"role": pick.role.value, **pick.columns, "cut": pick.is_cut or None}
     section |= {"tool": word, "all": selection.takes_all or None, "snap": None if selection.snaps else False}
     if selection.tool in _SIZE_KEYS:
         section[_SIZE_KEYS[selection.tool]] = selection.size_pt
-    return _without_blanks(section | {"at": _as_lists(selection.clicks)})
+    return _without_blanks(section | {"clip": pick.is_clipped or None, "at": _as_lists(selection.clicks)})
 
 
 def _as_lists(points: Sequence[XY]) -> list[list[float]]:

@@ -16,13 +16,12 @@ from ....gis.units import whole_sqft
 from ....gis.vectors import Bounds
 from ....model.plan import Role
 from ....model.sheets import POINTS_PER_INCH, format_scale
-from ....model.takeoff import XY, Placement, SheetPage
+from ....model.takeoff import XY, Placement, Selection, SheetPage, Tool
 from ...layers.coordinates import CoordinateSystem, apply_placement
 from ..candidates import Candidate, CandidateKind
 from ..stated_areas import StatedArea
 from ..topics import Topic
 from .graphics import complex_to_xy
-from .selection import Selection, Tool
 from .sheet import Sheet
 
 _KIND_OF_TOPIC = {
@@ -150,9 +149,8 @@ class SheetView:
         at = tuple((round(x, 3), round(y, 3)) for x, y in (self.point_to_page(*corner) for corner in corners))
         return self._candidate(Selection(0, Tool.LINE if is_line else Tool.TRACE, at, snaps=False))
 
-    def find(self, name: str) -> Candidate | None:
-        selection = Selection.from_id(name)
-        return self._candidate(selection) if selection and selection.page == self.sheet_page.key else None
+    def find(self, selection: Selection) -> Candidate | None:
+        return self._candidate(selection) if selection.page == self.sheet_page.key else None
 
     def _candidate(self, selection: Selection, on_page: BaseGeometry | None = None) -> Candidate:
         shape = self.from_page(self.sheet.shape(selection) if on_page is None else on_page)
