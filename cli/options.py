@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..core.base.errors import InputError
 from ..core.base.parsing import closest_match, parse_date
+from ..core.gis.units import UNIT_NAMES
 
 if TYPE_CHECKING:
     from ..core.jobs.review import ReviewRequest
@@ -25,7 +26,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         metavar="ROLE=NAME",
         help="the layer that plays a role; repeat to add more, or leave NAME empty for none",
     )
-    parser.add_argument("--units", choices=("ft", "in", "m"), help="units of a drawing in local coordinates")
+    parser.add_argument("--units", choices=UNIT_NAMES, help="units of a drawing in local coordinates")
 
 
 def add_office_option(
@@ -72,6 +73,7 @@ def request_from_arguments(
         units=args.units,
         picks=args.pick,
         place=args.place,
+        north=args.north,
         same_project=same_project,
     )
 
@@ -117,6 +119,8 @@ def add_picking_options(parser: argparse.ArgumentParser) -> None:
         metavar="EAST,NORTH=X,Y",
         help="a point in county feet, and the same point of a drawing in local coordinates; give two",
     )
+    help_text = "where north lies on a plan that is not placed, clockwise from its top: 90 is to the right"
+    parser.add_argument("--north", type=float, metavar="DEGREES", help=help_text)
 
 
 def add_converter_option(parser: argparse.ArgumentParser) -> None:

@@ -1,10 +1,14 @@
-"""Describing a place on a site in words, such as "along the east line"."""
+"""Describing a place on a site in words, such as "along the east line".
+
+`north_degrees` is where north lies, clockwise from up. Where it is None, places go by the plan as drawn.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import shapely
+from shapely.affinity import rotate
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray
@@ -12,6 +16,7 @@ from ..base.formatting import format_amount, format_list
 from .shapes import difference, intersection, single_parts
 
 _COMPASS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+_AS_DRAWN = ("top", "upper right", "right", "lower right", "bottom", "lower left", "left", "upper left")
 _CORNER_DEGREES = 30  # a gentler turn is a bend in one line
 _DIAGONAL_DEGREES = 10
 _END_TOLERANCE_FT = 2
@@ -19,14 +24,14 @@ _END_TOLERANCE_FT = 2
 
 @dataclass(frozen=True)
 class SiteSide:
-    """One side of a site, with its compass name and that of the corner at which it starts."""
+    """One side of a site, with the way that it faces and its starting corner's, in eighths from north."""
 
     line: BaseGeometry  # from its north end or, if it runs east and west, its west end
-    name: str
-    corner: str
+    facing: int
+    corner: int
 
 
-def site_sides(site: BaseGeometry) -> list[SiteSide]:
+def site_sides(site: BaseGeometry, north_degrees: float | None) -> list[SiteSide]:
     """Split a site's outline into sides at its corners."""
     sides = []
     for polygon in single_parts(site, 2):
@@ -38,27 +43,32 @@ def site_sides(site: BaseGeometry) -> list[SiteSide]:
         for start, end in zip(corners, np.roll(corners, -1), strict=True):
             points = np.roll(ring, -start, axis=0)[: (end - start) % len(ring) + 1]
             if len(points) > 1:
-                sides.append(_side(points))
+                sides.append(_side(points, north_degrees))
     return sides
 
 
-def _side(points: FloatArray) -> SiteSide:
+def _side(points: FloatArray, north_degrees: float | None) -> SiteSide:
     """The side along some points of a counterclockwise ring, whose outside is on its right."""
-    east, north = points[-1] - points[0]
+    east, north = _turn_north_up(shapely.Point(points[-1] - points[0]), north_degrees).coords[0]
     runs_north = abs(north) > abs(east)
     is_reversed = north > 0 if runs_north else east < 0
     line = shapely.LineString(points[::-1] if is_reversed else points)
-    name = _compass_direction(north, -east, _DIAGONAL_DEGREES)
-    return SiteSide(line, name, "north" if runs_north else "west")
+    return SiteSide(line, _eighth(north, -east, _DIAGONAL_DEGREES), 0 if runs_north else 6)
 
 
-def _compass_direction(east: float, north: float, diagonal_degrees: float = 22.5) -> str:
+def _turn_north_up(shape: BaseGeometry, north_degrees: float | None) -> BaseGeometry:
+    return rotate(shape, north_degrees, (0, 0)) if north_degrees else shape
+
+
+def _eighth(east: float, north: float, diagonal_degrees: float = 22.5) -> int:
     bearing = np.degrees(np.arctan2(east, north)) % 360
     is_diagonal = abs(bearing % 90 - 45) <= diagonal_degrees
-    return _COMPASS[2 * int(bearing // 90) + 1 if is_diagonal else 2 * round(bearing / 90) % 8]
+    return (2 * int(bearing // 90) + 1 if is_diagonal else 2 * round(bearing / 90)) % 8
 
 
-def describe_along_sides(shape: BaseGeometry, sides: Sequence[SiteSide], width_ft: float) -> tuple[str, str]:
+def describe_along_sides(
+    shape: BaseGeometry, sides: Sequence[SiteSide], width_ft: float, north_degrees: float | None
+) -> tuple[str, str]:
     """Where a shape lies, such as "the east line" and "60 to 140 ft from the north corner", or else ""."""
     near = [
         (side, intersection(shape, side.line.buffer(width_ft + 0.1)))
@@ -67,29 +77,33 @@ def describe_along_sides(shape: BaseGeometry, sides: Sequence[SiteSide], width_f
     ]
     # A strip along one line touches the next at the corner, and that does not put it along both.
     along = [(side, part) for side, part in near if part.area > min(0.5 * shape.area, 2 * width_ft**2)]
-    names = sorted({side.name for side, _ in along}, key=_COMPASS.index)
     if sum(part.area for _, part in along) < 0.5 * shape.area:
         return "", ""
-    line = f"the {format_list(names)} line{'s' if len(names) > 1 else ''}"
+    words, ways = _AS_DRAWN if north_degrees is None else _COMPASS, {side.facing for side, _ in along}
+    names, noun = format_list(words[way] for way in sorted(ways)), "lines" if len(ways) > 1 else "line"
+    line = f"the {noun} at the {names} of the plan" if north_degrees is None else f"the {names} {noun}"
     side, part = along[0]
-    if len(along) > 1 or sum(other.name == side.name for other in sides) > 1:
+    if len(along) > 1 or sum(other.facing == side.facing for other in sides) > 1:
         return line, ""
     stations_ft = shapely.line_locate_point(side.line, shapely.points(shapely.get_coordinates(part)))
     first, last = round(stations_ft.min()), round(stations_ft.max())
     if first <= _END_TOLERANCE_FT and last >= side.line.length - _END_TOLERANCE_FT:
         return line, "for its whole length"
     stretch = f"{first:,} to {format_amount(last, 'ft')}" if last > first else format_amount(last, "ft")
-    return line, f"{stretch} from the {side.corner} corner"
+    return line, f"{stretch} from the {words[side.corner]} corner"
 
 
-def describe_part_of_site(shape: BaseGeometry, site: BaseGeometry) -> str:
+def describe_part_of_site(shape: BaseGeometry, site: BaseGeometry, north_degrees: float | None) -> str:
     """Describe roughly where a shape lies, such as "in the northeast part of the site"."""
+    shape, site = _turn_north_up(shape, north_degrees), _turn_north_up(site, north_degrees)
     (west, south, east, north), (left, bottom, right, top) = site.bounds, shape.bounds
     across = ((left + right - west - east) / (east - west), (bottom + top - south - north) / (north - south))
+    way = (_AS_DRAWN if north_degrees is None else _COMPASS)[_eighth(*across)]
+    as_drawn = " as drawn" if north_degrees is None else ""
     if difference(shape, site.buffer(1)).equals(shape):
-        return f"off the site, to the {_compass_direction(*across)}"
+        return f"off the site, to the {way}{as_drawn}"
     if right - left > 0.6 * (east - west) and top - bottom > 0.6 * (north - south):
         return "across the site"
     if np.hypot(*across) < 0.3:
         return "in the middle of the site"
-    return f"in the {_compass_direction(*across)} part of the site"
+    return f"in the {way} part of the site{as_drawn}"

@@ -16,12 +16,12 @@ from ..base.parsing import closest_match
 from ..base.progress import SILENT, Progress
 from ..gis.shapes import union
 from ..gis.tin import Tin
-from ..gis.units import COUNTY_EXTENT_FT
+from ..gis.units import COUNTY_EXTENT_FT, UNIT_NAMES
 from ..model.notes import Note
 from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role
 from ..model.takeoff import Takeoff
 from .layers.cleaning import LOT_ROLES, CleanLayer, LayerReader, layer_label
-from .layers.coordinates import UNIT_NAMES, CoordinateSettings
+from .layers.coordinates import CoordinateSettings
 from .layers.grades import place_tin
 from .layers.matching import LayerNamesByRole, RoleMatcher
 from .layers.off_plan import drop_detached
@@ -105,7 +105,7 @@ class PlanReader:
             if role not in tuple(Role):
                 raise InputError(f"'{role}' is not a role. Did you mean '{closest_match(role, Role)}'?")
         if settings.units and settings.units not in UNIT_NAMES:
-            raise InputError(f"'{settings.units}' is not a unit. Choose ft, in or m.")
+            raise InputError(f"'{settings.units}' is not a unit. Choose from: {', '.join(UNIT_NAMES)}.")
         if self.drawings.files and Role.SITE in self._picked:  # each of its shapes is a lot
             applicants_choices = {Role.PARCELS: (), **applicants_choices}
         chosen = {**applicants_choices, **settings.layers}
@@ -178,7 +178,9 @@ class PlanReader:
 
             [(name, path)] = files.items()
             sent = read_takeoff_file(path, name)
-            takeoff = replace(sent, placement=takeoff.placement or sent.placement)
+            takeoff = replace(
+                sent.with_north(takeoff.north_degrees), placement=takeoff.placement or sent.placement
+            )
         if not takeoff.sheets:
             if submission.no_takeoff_message:
                 in_dock = "Choose the page that shows the site plan."
@@ -231,6 +233,7 @@ class PlanReader:
             proposed_surface=self._raster() or self._tin(Role.PROPOSED_SURFACE, is_located),
             existing_surface=self._tin(Role.EXISTING_SURFACE, is_located),
             located=is_located,
+            north_as_set=(self.replay or self._settings).takeoff.north_degrees,
             coordinate_step_ft=step_ft,
             layers=self.layer_uses(),
             files=self._submission.files,

@@ -32,6 +32,7 @@ def review(
     ponds: AnyPath | None = None,
     picks: Sequence[str] | NamesByRole = (),
     place: Sequence[str] = (),
+    north: float | None = None,
 ) -> dict[str, Any]:
     """Do what `planreview review` does, and return the contents of review.json."""
     request = build_request(
@@ -43,6 +44,7 @@ def review(
         units=units,
         picks=picks,
         place=place,
+        north=north,
         same_project=same_project,
     )
     return review_to_json(review_into(Path(out), request))

@@ -89,6 +89,7 @@ def assemble_review(
         figures={name: figure.value for name, figure in context.figures.items()},
         rules=tuple(rule.name for rule in RULES),
         taken_off=context.taken_off,
+        north_as_set=plan.north_as_set,
         grading=replace(context.grading, notes=()) if context.grading else None,
         **impervious_fields(context),
         layers=map_layers(replace(measuring, context=context), strip),

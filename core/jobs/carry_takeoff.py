@@ -83,7 +83,9 @@ def with_picks_from(
             no_pdf = "The submission has no PDF to carry the takeoff to."
             cause = revised.notes[0].text if revised.notes else no_pdf
             raise InputError(f"{cause} Open it under Rounds in the QGIS dock, or give it a takeoff.toml.")
-        return replace(request, takeoff=revised.takeoff), revised.notes
+        return replace(
+            request, takeoff=revised.takeoff.with_north(request.takeoff.north_degrees)
+        ), revised.notes
     own = request.takeoff
     found, notes = carry_drawing_takeoff(request, earlier_folder, progress)
     given = {pick.role for pick in own.picks} | set(request.chosen_layers)
@@ -99,4 +101,4 @@ def with_picks_from(
     takeoff = replace(
         found.takeoff, picks=(*carried, *own.picks), placement=own.placement or found.takeoff.placement
     )
-    return replace(found, takeoff=takeoff), notes
+    return replace(found, takeoff=takeoff.with_north(own.north_degrees)), notes

@@ -14,6 +14,7 @@ from ..base.ownership import check_replaceable, is_replaceable
 from ..base.progress import SILENT, Progress
 from ..cases.register import refresh_index
 from ..cases.rounds import plan_digest
+from ..gis.units import UNIT_NAMES
 from ..intake.documents.application import (
     Application,
     merge_facts,
@@ -332,13 +333,18 @@ def build_request(
     units: str | None = None,
     picks: Sequence[str] | NamesByRole = (),
     place: Sequence[str] = (),
+    north: float | None = None,
     same_project: bool = False,
 ) -> ReviewRequest:
     """Read and check the options of a review. A refusal of `layers` calls them `layers_label`."""
-    if units not in (None, "ft", "in", "m"):
-        raise InputError(f"units cannot be {units!r}. Choose 'ft', 'in' or 'm'.")
+    if units not in (None, *UNIT_NAMES):
+        raise InputError(f"units cannot be {units!r}. Choose from: {', '.join(UNIT_NAMES)}.")
+    if north is not None and not -360 <= north <= 360:
+        raise InputError(
+            f"North cannot lie at {north:g} degrees. Give 0 to 360, clockwise from the plan's top."
+        )
     application = read_application(facts) if isinstance(facts, Path) else facts or Application()
     application = with_pond_model(application, ponds)
     chosen = parse_application({"layers": layers or {}}, layers_label).layers
     request = ReviewRequest(tuple(submission), application, chosen, units, office, same_project=same_project)
-    return replace(request, takeoff=parse_takeoff(picks, place))
+    return replace(request, takeoff=parse_takeoff(picks, place).with_north(north))

@@ -205,7 +205,8 @@ def _building_levels(
         yield _with_flood_level(replace(level, is_placed=not shape.is_empty), ponds, grade)
     for roof in unclaimed:
         inside = roof.representative_point()
-        name = f"the {sqft(roof):,} sq ft building at easting {inside.x:,.0f}, northing {inside.y:,.0f}"
+        across, up = ("easting", "northing") if plan.located else ("x", "y")
+        name = f"the {sqft(roof):,} sq ft building at {across} {inside.x:,.0f}, {up} {inside.y:,.0f}"
         level = BuildingLevel(name, None, is_named=False, is_new=is_new(roof), shape=roof)
         yield _with_flood_level(level, ponds, grade)
 

@@ -42,7 +42,7 @@ def measure_strip(plan: Plan, width_ft: float, lots: Sequence[SiteLot] | None = 
         if part.area > _SLIVER_SQFT
     ]
     shapely.prepare(lines)
-    places = _PlaceNamer(union([*(lot.shape for lot in lots), plan.site]), lots, width_ft)
+    places = _PlaceNamer(union([*(lot.shape for lot in lots), plan.site]), lots, width_ft, plan.north_degrees)
     pieces = []
     for number, (side, part) in enumerate(side_parts, 1):
         x, y = map(tenth_ft, part.representative_point().coords[0][:2])
@@ -59,18 +59,20 @@ def _north_to_south(shape: BaseGeometry) -> tuple[float, float]:
 
 
 class _PlaceNamer:
-    def __init__(self, ground: BaseGeometry, lots: Sequence[SiteLot], width_ft: float) -> None:
-        self._ground, self._lots, self._width_ft = ground, lots, width_ft
-        self._sides, self._tree = site_sides(ground), shapely.STRtree([lot.shape for lot in lots])
+    def __init__(
+        self, ground: BaseGeometry, lots: Sequence[SiteLot], width_ft: float, north: float | None
+    ) -> None:
+        self._ground, self._lots, self._width_ft, self._north = ground, lots, width_ft, north
+        self._sides, self._tree = site_sides(ground, north), shapely.STRtree([lot.shape for lot in lots])
 
     def describe(self, side: StripSide, shape: BaseGeometry) -> tuple[str, str]:
         """Where a piece lies, in brief and in full."""
         if side is StripSide.INTERIOR:
             return "along lines between the site's own lots", self._between_lots(shape)
-        line, stretch = describe_along_sides(shape, self._sides, self._width_ft)
+        line, stretch = describe_along_sides(shape, self._sides, self._width_ft, self._north)
         if not line:
             brief = "along lot lines within the site"
-            return brief, f"along lot lines, {describe_part_of_site(shape, self._ground)}"
+            return brief, f"along lot lines, {describe_part_of_site(shape, self._ground, self._north)}"
         is_beyond = not self._ground.intersects(shape.representative_point())
         brief = f"{'beyond' if is_beyond else 'along'} {line}"
         brief += ", off the site" if side is StripSide.OFF_SITE else ""
@@ -82,4 +84,5 @@ class _PlaceNamer:
             names = format_list(lot_label(lot.name) for lot in near)
             return f"along the {'lines' if len(near) > 2 else 'line'} between {names}"
         lines = "a line" if len(near) <= 2 else "lines"
-        return f"along {lines} between the site's own lots, {describe_part_of_site(shape, self._ground)}"
+        part = describe_part_of_site(shape, self._ground, self._north)
+        return f"along {lines} between the site's own lots, {part}"

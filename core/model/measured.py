@@ -200,6 +200,7 @@ class Measurements:
     grading: Grading | None = None
     runoff: RunoffCheck | None = None
     taken_off: SheetTakeoff | None = None
+    size_doubt: str = ""  # why the plan's units or scale may be wrong, if they may
     lots: tuple[Lot, ...] = ()
     marked_permeable: BaseGeometry = EMPTY  # as approved, by the plan
     if_permeable_counts: PermeableAlternative | None = None

@@ -102,6 +102,13 @@ class Plan:
     taken_off: SheetTakeoff | None = None  # where its shapes are from PDF sheets
     pictures: tuple[SheetPicture, ...] = ()
     existing_surface: Tin | None = None  # in place of the office's DEM, for grading alone
+    size_doubt: str = ""  # why its units or scale may be wrong, if they may
+    north_as_set: float | None = None  # the takeoff's
+
+    @property
+    def north_degrees(self) -> float | None:
+        """Where north lies, clockwise from up. None where that is not known."""
+        return 0 if self.located else self.north_as_set
 
     @property
     def sent(self) -> dict[str, int]:

@@ -292,7 +292,13 @@ class Review:
     replaces: PreviousReview | None = None
     comments: tuple[ReviewerComment, ...] = ()  # each as it last stood
     numbers: Mapping[str, int] = field(default_factory=dict)  # of the comments that are no finding
+    north_as_set: float | None = None  # the takeoff's
     layers: Mapping[str, tuple[MapFeature, ...]] = field(default_factory=dict, compare=False)
+
+    @property
+    def north_degrees(self) -> float | None:
+        """Where north lies, clockwise from up. None where that is not known."""
+        return 0 if self.located else self.north_as_set
 
     @property
     def title(self) -> str:

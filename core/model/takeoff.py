@@ -3,7 +3,7 @@
 import cmath
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
@@ -198,6 +198,8 @@ class Scale:
     feet: float | None = None
     snaps: bool = True
     lot_sqft: float | None = None
+    is_confirmed: bool = False  # by the reviewer, whatever the sheet shows
+    is_for_all_views: bool = False  # the reviewer found every shape to be drawn at it
 
 
 @dataclass(frozen=True)
@@ -219,6 +221,11 @@ class Takeoff:
     picks: tuple[Pick, ...] = ()
     placement: Placement | None = None
     sheets: tuple[SheetPage, ...] = ()  # where the picks are from a PDF
+    north_degrees: float | None = None  # clockwise from up, in its own coordinates; None until it is set
+
+    def with_north(self, degrees: float | None) -> "Takeoff":
+        """With north set, unless `degrees` is None."""
+        return self if degrees is None else replace(self, north_degrees=degrees % 360)
 
     @property
     def shape_picks(self) -> list[Pick]:
@@ -231,4 +238,5 @@ class Takeoff:
         if self.sheets:
             return []
         places = self.placement.arguments if self.placement else ()
-        return [*(f"--pick {pick.argument}" for pick in self.picks), *(f"--place {word}" for word in places)]
+        words = [*(f"--pick {pick.argument}" for pick in self.picks), *(f"--place {word}" for word in places)]
+        return words if self.north_degrees is None else [*words, f"--north {self.north_degrees:g}"]

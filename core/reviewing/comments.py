@@ -147,7 +147,7 @@ def reviewer_comment(comment: ReviewerComment, review: Review) -> Comment:
 
 def _describe_location(shape: BaseGeometry | None, review: Review) -> str:
     site = review.layer_union("site")
-    return "" if shape is None or site.is_empty else describe_part_of_site(shape, site)
+    return "" if shape is None or site.is_empty else describe_part_of_site(shape, site, review.north_degrees)
 
 
 def inputs_to_request(review: Review) -> list[str]:

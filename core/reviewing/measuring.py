@@ -108,6 +108,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         located=plan.located,
         sent=plan.sent,
         taken_off=plan.taken_off,
+        size_doubt=plan.size_doubt,
         site=plan.site,
         disturbed=plan.disturbed,
         disturbed_off_site_sqft=sqft(difference(plan.disturbed, plan.site)),

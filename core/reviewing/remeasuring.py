@@ -80,6 +80,11 @@ def saved_plan(review: Review) -> Plan:
         channels=lines(Role.CHANNELS),
         located=review.located,
         other_cases=review.settings.other_cases,
+        taken_off=review.taken_off,
+        size_doubt=next(
+            (finding.message for finding in review.findings if finding.rule == "takeoff_scale"), ""
+        ),
+        north_as_set=review.north_as_set,
     )
 
 

@@ -56,7 +56,7 @@ _KEYS: Mapping[type, str] = {
         name reviewed_at located municipality county_jurisdiction facts measures permits permit_reasons fee
         findings guidance notes ledger surfaces strip cold_water readings changed_figures checklist deadlines
         clauses inputs layers_found versions settings figures rules lots terrain runoff taken_off grading
-        ponds set_aside journal replaces comments numbers""",
+        ponds set_aside journal replaces comments numbers north_as_set""",
     review.Fee: "total complete lines remarks",
     review.FeeLine: "label amount clause link",
     review.Guidance: "topic title status message source",
@@ -92,11 +92,11 @@ _KEYS: Mapping[type, str] = {
     notes.Note: "text prominent area_changed_sqft statement dock_advice",
     files.InputFile: "name sha256 size modified",
     plan.LayerUse: "name file role features crs",
-    takeoff.Takeoff: "picks placement sheets",
+    takeoff.Takeoff: "picks placement sheets north_degrees",
     takeoff.Pick: "role id surface built removed connected is_cut fields is_clipped",
     takeoff.Placement: "drawn known parcel_misfit_ft",
     takeoff.SheetPage: "key file number scale lot_sqft match",
-    takeoff.Scale: "feet_per_inch at feet snaps lot_sqft",
+    takeoff.Scale: "feet_per_inch at feet snaps lot_sqft is_confirmed is_for_all_views",
     sheets.SheetTakeoff: "sheets error_shares edge_error_ft scale_check scale_in_doubt",
     sheets.SheetUse: "file page feet_per_inch scale_from roles is_scan renderer",
     parcel_history.OtherCase: """
@@ -163,7 +163,7 @@ _KEYS: Mapping[type, str] = {
         located sent site disturbed disturbed_off_site_sqft ledger strip drive channel mapped_layers
         municipalities closed thermal floodplain trout shores drainage in_dem_watersheds grading runoff
         taken_off lots marked_permeable if_permeable_counts history neighbours=neighbors
-        ponds prints=fingerprints""",
+        ponds prints=fingerprints size_doubt""",
     measured.ImperviousLedger: """
         existing before_cutoff since_cutoff undated proposed new replaced removed approved_permeable standing
         connected cumulative existing_by_kind proposed_by_kind undated_standing_sqft undated_removed_sqft

@@ -6,13 +6,14 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ...core.dock.layer_choices import layers_for_role
+from ...core.gis.units import UNIT_NAMES
 from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import GRADE_ROLES, ROLE_LABELS, Role
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, plain_tooltip
 from ..widgets.layouts import column, form_layout, row
 
-_UNITS = {None: "As the drawing says", "ft": "Feet", "in": "Inches", "m": "Meters"}
+_UNITS = {None: "As the drawing shows", **{unit: name.capitalize() for unit, name in UNIT_NAMES.items()}}
 _NO_LAYER_LABELS = {
     Role.SITE: "(no layer: the lots together)",
     Role.PARCELS: "(no layer: as the site)",

@@ -228,4 +228,5 @@ class LayoutBuilder:
         layout_item.setPicturePath(f"base64:{embedded}", Qgis.PictureFormat.SVG)
         layout_item.setPictureAnchor(QgsLayoutItem.ReferencePoint.Middle)
         layout_item.setLinkedMap(self.layout.itemById(self.item_id(arrow.map_name)))
+        layout_item.setNorthOffset(arrow.degrees)
         self.place(layout_item, arrow.name, arrow.box)

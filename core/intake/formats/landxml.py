@@ -21,12 +21,11 @@ from ...base.formatting import format_brief_list, format_count
 from ...base.progress import SILENT, Progress
 from ...base.text import read_text
 from ...gis.triangles import signed_areas
-from ...gis.units import FEET_PER_METER, SQFT_PER_ACRE
+from ...gis.units import FEET_PER_METER, FEET_PER_UNIT, SQFT_PER_ACRE, parse_unit
 from ...model.notes import Note
 from ...model.plan import Role
 from .. import limits
 from ..files import read_head
-from ..layers.coordinates import FEET_PER_UNIT
 from ..layers.grades import is_finished_grade
 from ..layers.repair import HAIRLINE_FT
 from ..layers.source import Listing, Mesh, Records, SourceLayer, nonblank_fields, refusing_reader
@@ -39,8 +38,6 @@ MAX_FACES = 2_000_000
 _ROOT = re.compile(rb"<(\w+:)?LandXML[\s>]")
 _HEAD_BYTES = 10_000
 # Programs say "foot" of the survey foot too. The two differ by two parts in a million.
-_UNITS = dict.fromkeys(("foot", "feet", "ussurveyfoot", "internationalfoot"), "ft")
-_UNITS |= {"meter": "m", "metre": "m", "inch": "in", "centimeter": "cm", "millimeter": "mm"}
 _UNUSED = {"SourceData", "Alignment", "PipeNetwork", "Survey", "PlanFeature"}
 _AREA_AGREES = 0.002
 _FARTHEST = 1e10
@@ -157,7 +154,7 @@ class LandXml:
         return agrees or not stated_area
 
     def _unit(self, unit_name: str) -> tuple[str, float]:
-        if (unit := _UNITS.get(re.sub("[^a-z]", "", unit_name.lower()))) is None:
+        if (unit := parse_unit(unit_name)) is None:
             fault = f"has lengths in '{unit_name[:30]}'" if unit_name else "states no unit of length"
             raise InputError(f"{self.name} {fault}. Export it again in feet or meters.")
         return unit, FEET_PER_UNIT[unit]

@@ -7,6 +7,7 @@ from functools import partial
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ...gis.units import CAD_UNITS
 from ...model.notes import Note
 from ..layers.source import Fields, Records, SourceLayer, geometry_array
 
@@ -15,7 +16,6 @@ _REQUIRED_TABLES = {*_SHAPE_TABLES, "drawing", "layers"}
 _ANNOTATION_TABLES = {"texts", "points", "inserts", "blocks"}
 _SETTINGS_TABLES = {"headers", "linetypes", "dimstyles", "textstyles", "appids", "appdata"}
 _IMPORTED_TABLES = _REQUIRED_TABLES | _ANNOTATION_TABLES | _SETTINGS_TABLES
-_UNITS = {"1": "in", "2": "ft", "4": "mm", "5": "cm", "6": "m", "21": "ft"}  # by $INSUNITS
 _FROZEN = 1
 
 
@@ -35,7 +35,8 @@ def regroup_by_cad_layer(layers: Sequence[SourceLayer]) -> list[SourceLayer]:
                 drawn[row.get("layer", "0")].append((shape, row))
     hidden = _hidden_layers(tables["layers"].read().fields)
     headers = tables["headers"].read().fields if "headers" in tables else ()
-    units = next((_UNITS.get(row.get("v", "")) for row in headers if row.get("k") == "$INSUNITS"), None)
+    codes = [row.get("v") for row in headers if row.get("k") == "$INSUNITS"]
+    units = next((unit for code, unit in CAD_UNITS.items() if str(code) in codes), None)
     own = []
     for title, rows in drawn.items():
         read = partial(_read, file, rows, crs, units)

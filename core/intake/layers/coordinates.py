@@ -13,28 +13,12 @@ from pyproj.exceptions import ProjError
 from ...base.arrays import BoolArray, FloatArray, GeometryArray
 from ...base.errors import InputError, Remedy
 from ...gis.projection import Transform, crs_transform, horizontal_crs, transform_shapes
-from ...gis.units import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER
+from ...gis.units import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER, FEET_PER_UNIT, UNIT_NAMES
 from ...gis.vectors import Bounds
 from ...model.notes import Note
 from ...model.takeoff import XY, Placement
 from .source import Records
 
-UNIT_NAMES = {
-    "ft": "feet",
-    "in": "inches",
-    "m": "meters",
-    "mm": "millimeters",
-    "cm": "centimeters",
-    "yd": "yards",
-}
-FEET_PER_UNIT = {
-    "ft": 1,
-    "in": 1 / 12,
-    "m": FEET_PER_METER,
-    "mm": FEET_PER_METER / 1000,
-    "cm": FEET_PER_METER / 100,
-    "yd": 3,
-}
 _GRID_UNITS = ("ft", "m", "in", "mm")
 _DEGREES = "EPSG:4326"
 # Each puts the county in a range of numbers that none of the others reaches.

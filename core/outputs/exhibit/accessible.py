@@ -6,10 +6,10 @@ import shapely
 
 from ...base.formatting import format_list
 from ...base.ownership import SealedPage
+from ...gis.place_names import describe_part_of_site
 from ..report.rendering import render_page
 from .content import Callout, Exhibit, ExhibitSheet, TextKind
 from .labels import LEADER_KINDS, NUMBER_KINDS
-from .views import bounds_center, size_ft
 
 _GENERATOR = "planreview exhibit"
 EXHIBIT_PAGE = SealedPage("exhibit", f'content="{_GENERATOR}"')
@@ -44,14 +44,9 @@ def _callout_name(callout: Callout) -> str:
 
 
 def _describe_position(callout: Callout, exhibit: Exhibit) -> str:
-    """Where on the site a callout points, by the compass."""
+    """Where on the site a callout points."""
     if callout.shape.area > exhibit.ground.area / 3:
         return "on ground that covers much of the site"
     pieces = shapely.get_parts(callout.shape)
     spot = max(pieces, key=lambda piece: (piece.area, piece.length)).representative_point()
-    (x, y), (across, up) = bounds_center(exhibit.ground), size_ft(exhibit.ground)
-    way = "north" if spot.y - y > up / 6 else "south" if y - spot.y > up / 6 else ""
-    way += "east" if spot.x - x > across / 6 else "west" if x - spot.x > across / 6 else ""
-    if not way:
-        return "near the middle of the site"
-    return f"in the {way} of the site" if exhibit.ground.envelope.covers(spot) else f"{way} of the site"
+    return describe_part_of_site(spot, exhibit.ground, exhibit.north_degrees)

@@ -123,3 +123,4 @@ class Exhibit:
     ground: BaseGeometry  # the site and the work
     locator: Locator
     sheets: tuple[ExhibitSheet, ...]
+    north_degrees: float | None = 0  # clockwise from up; None where it is not known

@@ -57,7 +57,9 @@ def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: boo
         "place": review.municipality or "",
         "notes": _brief_notes(review, fields) if brief else _notes(review, fields),
     }
-    return Exhibit(words, review.located, scene.ground, scene.locator, tuple(filter(None, sheets)))
+    return Exhibit(
+        words, review.located, scene.ground, scene.locator, tuple(filter(None, sheets)), review.north_degrees
+    )
 
 
 def _notes(review: Review, fields: TitleBlockFields) -> str:
@@ -77,7 +79,7 @@ def _notes(review: Review, fields: TitleBlockFields) -> str:
     sources += [] if maps is None else [with_date("office's maps", maps)]
     sources += [with_date("DEM", f.modified) for f in review.inputs if f.name.startswith(TERRAIN_FILE)]
     sources += [f"imagery, {shorten(fields.imagery, 40)}"] if fields.imagery else []
-    local_grid = "the drawing's own, in feet; not located, and north is assumed"
+    local_grid = "the drawing's own, in feet; not placed on the map"
     crs = f"{COUNTY_CRS_NAME}, {COUNTY_CRS}" if review.located else local_grid
     return (
         f"This is not a survey. {DISCLAIMER} Coordinates: {crs}.\n"
@@ -90,7 +92,7 @@ def _brief_notes(review: Review, fields: TitleBlockFields) -> str:
     sources = [f"plan {plan or 'undated'}"]
     sources += [] if maps is None else [f"maps {maps or 'undated'}"]
     sources.append(f"{'DEM read' if review.terrain else 'review'} {review.reviewed_at[:10]}")
-    crs = f"WISCRS Dane, {COUNTY_CRS}" if review.located else "Local grid, north assumed"
+    crs = f"WISCRS Dane, {COUNTY_CRS}" if review.located else "Local grid, not placed"
     imagery = f" Image: {shorten(fields.imagery, 14)}" if fields.imagery else ""
     return f"This is not a survey. {crs}.{imagery}\nSources: {'; '.join(sources)}."
 

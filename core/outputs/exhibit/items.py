@@ -116,6 +116,7 @@ class NorthArrowItem:
     name: str
     box: PageBox
     map_name: str
+    degrees: float  # clockwise from the top of the map
 
 
 LayoutItem = TextItem | LineItem | TableItem | MapItem | LegendItem | ScaleBarItem | NorthArrowItem

@@ -98,8 +98,10 @@ def locator_items(
     return items
 
 
-def scale_items(map_name: str, ft_per_inch: float, box: PageBox, setter: Typesetter) -> list[LayoutItem]:
-    """The arrow, and beside it the scale in words over a bar whose segments are whole or half inches."""
+def scale_items(
+    map_name: str, ft_per_inch: float, north_degrees: float | None, box: PageBox, setter: Typesetter
+) -> list[LayoutItem]:
+    """The arrow if north is known, and the scale in words over a bar of whole or half inches."""
     pt, weight = setter.sizes.table_pt, setter.sizes.weight
     line, bar_height = line_height_mm(pt), 1.5 * weight
     bar_depth, arrow_height = line + bar_height + 2, min(box.height - line, 13 * weight)
@@ -119,9 +121,13 @@ def scale_items(map_name: str, ft_per_inch: float, box: PageBox, setter: Typeset
 
     inches, segments = next((bar for bar in _BARS if is_legible(*bar)), (1, 1))
     bar = PageBox(box.x, top + line + 2, box.width, bar_depth)
+    label = TextItem("north", letter, ("N",), pt, True, Align.CENTER)
     return [
-        TextItem("north", letter, ("N",), pt, True, Align.CENTER),
-        NorthArrowItem("north arrow", arrow, map_name),
+        *(
+            ()
+            if north_degrees is None
+            else (label, NorthArrowItem("north arrow", arrow, map_name, north_degrees))
+        ),
         TextItem("scale", PageBox(box.x, top, box.width, line), (words,), pt),
         ScaleBarItem("scale bar", bar, map_name, inches * ft_per_inch, segments, bar_height, pt),
     ]

@@ -57,7 +57,9 @@ def paginate(
             items = [
                 *_body_items(exhibit, sheet, arrangement, content, relief, setter),
                 *locator_items(exhibit.locator, panels.views, frame.slots["locator"].box, setter),
-                *scale_items(MAIN_MAP, panels.ft_per_inch, frame.slots["scale"].box, setter),
+                *scale_items(
+                    MAIN_MAP, panels.ft_per_inch, exhibit.north_degrees, frame.slots["scale"].box, setter
+                ),
             ]
             bodies.append((f"{sheet.title}, continued" if page_index else sheet.title, items))
     office = "\n".join(filter(None, (exhibit.words["office"], "Plan review under Dane County Chapter 14")))

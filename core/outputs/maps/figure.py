@@ -49,7 +49,7 @@ class MapFigure:
     lot_names: tuple[tuple[str, float, float], ...] = ()
     bar_ft: int = 0  # 0 for no scale bar
     bar_width: float = 0
-    shows_north: bool = False
+    north_degrees: float | None = None  # clockwise from up; None for no arrow
     backdrop_png: str = ""  # in base 64
 
 
@@ -120,7 +120,7 @@ def _site_map(scene: MapScene, layers: Sequence[MapLayer], numbered: Sequence[_N
         lot_names=tuple((name, round(spot.x, 1), round(spot.y, 1)) for name, spot in spots),
         bar_ft=bar_ft,
         bar_width=round(bar_ft * scale, 1),
-        shows_north=scene.review.located,
+        north_degrees=scene.review.north_degrees,
     )
 
 

@@ -132,10 +132,10 @@ def _annotate(canvas: _Canvas, figure: MapFigure) -> None:
         bar = LineString([(14, foot - 6), (14, foot), (end, foot), (end, foot - 6)])
         canvas.stroke([bar], LineStyle(_INK, 1.5))
         canvas.text(end + 6, foot - 4, format_amount(figure.bar_ft, "ft"))
-    if figure.shows_north:
-        x = figure.width - 20
-        canvas.draw.polygon(canvas.pixels([(x, 10), (x + 6, 28), (x, 24), (x - 6, 28)]), _INK)
-        canvas.text(x, 38, "N", "mm")
+    if figure.north_degrees is not None:
+        arrow = affinity.rotate(LineString([(0, -9), (6, 9), (0, 5), (-6, 9)]), figure.north_degrees, (0, 0))
+        canvas.draw.polygon(canvas.pixels(affinity.translate(arrow, figure.width - 20, 19).coords), _INK)
+        canvas.text(figure.width - 20, 38, "N", "mm")
 
 
 def _hatch_layer(hatch: Hatch, canvas: _Canvas, units_per_mm: float) -> MapLayer:

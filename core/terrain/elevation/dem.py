@@ -13,7 +13,7 @@ from ...base.arrays import BoolArray, FloatArray, Geometries
 from ...base.atomic import stage_file
 from ...base.errors import InputError
 from ...gis.projection import crs_transform, transform_shapes
-from ...gis.units import COUNTY_CRS, FEET_PER_METER
+from ...gis.units import COUNTY_CRS, FEET_PER_METER, FEET_PER_UNIT
 from ...gis.vectors import Bounds
 from ...model.notes import Note
 from ..array_cache import ArrayCache
@@ -21,7 +21,7 @@ from ..grid import Grid, HeightReader, Heights, Window, array_reader
 from .files import dem_files, file_notes, tile_paths
 from .mosaic import MosaicTile, build_mosaic
 from .raster import RasterInfo, StoredValues, read_cells, read_raster_info, write_geotiff
-from .units import COUNTY_GROUND_FT, FEET_PER_UNIT, choose_height_unit, is_in_county_extent, stated_unit
+from .units import COUNTY_GROUND_FT, choose_height_unit, is_in_county_extent, stated_unit
 
 _EARTH_HEIGHTS_FT = (-1_450.0, 29_100.0)
 # Values that writers use for nodata without declaring them.

@@ -1,6 +1,5 @@
 """What a DEM's numbers mean: the size of its cells and the unit of its heights."""
 
-import re
 from functools import lru_cache
 
 import numpy as np
@@ -8,27 +7,13 @@ from pyproj import CRS, Proj
 
 from ...base.errors import InputError
 from ...gis.projection import crs_transform, horizontal_crs
-from ...gis.units import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER
+from ...gis.units import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER, FEET_PER_UNIT, UNIT_NAMES, parse_unit
 from ...model.notes import Note
 from ..grid import CellSize, Grid
 
 COUNTY_GROUND_FT = (700.0, 1750.0)
-FEET_PER_UNIT = {"ft": 1.0, "m": FEET_PER_METER, "cm": FEET_PER_METER / 100, "mm": FEET_PER_METER / 1000}
-_UNIT_NAMES = {"ft": "feet", "m": "meters", "cm": "centimeters", "mm": "millimeters"}
-_SPELLINGS = {
-    "ft": r".*(foot|feet).*|(us.?)?ft(.?us)?",
-    "m": r"m|met(er|re)s?",
-    "cm": r"cm|centimet(er|re)s?",
-    "mm": r"mm|millimet(er|re)s?",
-}
 # Survey grids are true to a part in a thousand. Web Mercator stretches the county by over a third.
 _MAX_SCALE_ERROR = 0.005
-
-
-def parse_unit(name: str) -> str | None:
-    """The unit ("ft", "m", "cm" or "mm") that a name spells, or None."""
-    word = name.strip().lower()
-    return next((unit for unit, spelling in _SPELLINGS.items() if re.fullmatch(spelling, word)), None)
 
 
 @lru_cache(maxsize=32)  # a DEM's tiles mostly state the same
@@ -65,20 +50,20 @@ def is_in_county_extent(grid: Grid) -> bool:
 def choose_height_unit(name: str, grid: Grid, typical: float, stated: str | None) -> tuple[str, list[Note]]:
     """The unit of a DEM's heights: as stated, else as fits the county's ground, else the grid's own."""
     lowest, highest = COUNTY_GROUND_FT
-    fits = (unit for unit, feet in FEET_PER_UNIT.items() if lowest <= typical * feet <= highest)
+    fits = (unit for unit in ("ft", "m", "cm", "mm") if lowest <= typical * FEET_PER_UNIT[unit] <= highest)
     fitting = next(fits, None) if is_in_county_extent(grid) else None
     if stated and fitting and fitting != stated:
         doubt = (
-            f"Heights in {name} are stated to be in {_UNIT_NAMES[stated]} and were read so, but a height of "
-            f"{typical:,.0f} fits the county's ground only in {_UNIT_NAMES[fitting]}. Check the unit."
+            f"Heights in {name} are stated to be in {UNIT_NAMES[stated]} and were read so, but a height of "
+            f"{typical:,.0f} fits the county's ground only in {UNIT_NAMES[fitting]}. Check the unit."
         )
         return stated, [Note(doubt, prominent=True)]
     if stated:
         return stated, []
     if fitting:
         reason = f"in which a height of {typical:,.0f} fits the county's ground"
-        text = f"{name} states no height unit. It was read in {_UNIT_NAMES[fitting]}, {reason}."
+        text = f"{name} states no height unit. It was read in {UNIT_NAMES[fitting]}, {reason}."
         return fitting, [Note(text)]
     own = parse_unit(horizontal_crs(grid.crs).axis_info[0].unit_name) or "m"
-    guess = f"{name} states no height unit. It was read in {_UNIT_NAMES[own]}, the unit of its grid."
+    guess = f"{name} states no height unit. It was read in {UNIT_NAMES[own]}, the unit of its grid."
     return own, [Note(guess, prominent=True)]

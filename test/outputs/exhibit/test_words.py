@@ -104,7 +104,7 @@ def test_a_drawing_in_local_coordinates_claims_no_place(subjects):
     exhibit = build_exhibit(
         replace(subject, review=replace(subject.review, located=False)), TitleBlockFields()
     )
-    assert "EPSG" not in exhibit.words["notes"] and "north is assumed" in exhibit.words["notes"]
+    assert "EPSG" not in exhibit.words["notes"] and "north" not in exhibit.words["notes"]
     assert exhibit.locator.caption == "Not located"
 
 

@@ -22,9 +22,9 @@ from ezdxf.lldxf.types import DXFTag
 
 from ....base.progress import Progress
 from ....base.text import decode
+from ....gis.units import CAD_UNITS
 
 MALFORMED_ERRORS = (DXFError, ValueError, TypeError, LookupError, ArithmeticError, struct.error)
-UNITS = {1: "in", 2: "ft", 4: "mm", 5: "cm", 6: "m", 10: "yd", 21: "ft"}  # by $INSUNITS
 _BINARY_SIGNATURE = b"AutoCAD Binary DXF\r\n\x1a\0"
 _FROZEN, _OFF_IN_LIBREDWG, _EXTERNAL = 1, 2, 4
 _FIRST_CLASS = 500
@@ -150,7 +150,7 @@ class _Loader:
         self._has_entities = self._has_entities or self._block is not None
         for tag, following in pairwise(tags):
             if tag.code == 9 and tag.value.strip() == "$INSUNITS":
-                self._file.units = UNITS.get(int(following.value))
+                self._file.units = CAD_UNITS.get(int(following.value))
 
     def _define_layer(self, tags: Tags) -> None:
         title, flags = _layer_title(_value(tags, 2)), int(_value(tags, 70, "0"))

@@ -31,6 +31,11 @@ def carry_over_picks(
         placement = None
         if not all(view.located for view in views):
             notes += (Note("The lot is not where it was in the last round's drawing. Place it again.", True),)
+    if earlier.north_degrees is not None and not (
+        placement or any(_follows_lines(view, site) for view in views)
+    ):
+        earlier = replace(earlier, north_degrees=None)  # the plan may have been turned
+        notes += (Note("The lot is not where it was in the last round's drawing. Set north again.", True),)
     return replace(earlier, picks=tuple(kept), placement=placement), notes
 
 

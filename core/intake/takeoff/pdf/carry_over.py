@@ -60,7 +60,9 @@ def carry_over_takeoff(
     if is_found[0]:
         page = replace(first.sheet_page, scale=_carry_scale(old, first, earlier.site))
         picks = tuple(replace(pick, id=new_ids[pick]) for pick in kept)
-        takeoff = Takeoff(picks, earlier.takeoff.placement, (page, *(view.sheet_page for view in views[1:])))
+        takeoff = replace(
+            earlier.takeoff, picks=picks, sheets=(page, *(view.sheet_page for view in views[1:]))
+        )
     else:
         takeoff = Takeoff(sheets=(replace(first.sheet_page, scale=scales.printed_scale(first.sheet.page)),))
         text = "The last round's lot was not found on this sheet. Check the page and the scale."

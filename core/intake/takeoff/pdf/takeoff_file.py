@@ -31,6 +31,7 @@ _FEET_PER_INCH = Range("the feet to an inch of the sheet", 0.1, 10_000)
 _LENGTH_FT = Range("a length in feet", 0.1, 100_000)
 _MISFIT_FT = Range("a distance in feet", 0, 10_000)
 _SIZE_PT = Range("a width in points", 0, 72)  # a gap, or a flood's growth
+_NORTH_DEGREES = Range("an angle in degrees, clockwise from the top of the sheet", -360, 360)
 _FARTHEST_PT = 100_000
 _ROLES = [role for role in Role if role not in GRADE_ROLES]
 _TOOLS = {"outline": Tool.OUTLINE, "shade": Tool.SHADE, "trace": Tool.TRACE, "flood": Tool.FLOOD}
@@ -44,7 +45,7 @@ _FIELDS = {
 }
 _TAKE_ANY_FIELD = (Role.DRAINAGE_AREAS, Role.LAND_COVER)
 _PAGE_KEYS = ("sheet", "page", "feet_per_inch", "scale", "lot_sqft")
-_KEYS = (*_PAGE_KEYS, "none", "place", "earlier_sheet", "other_page", "shape")
+_KEYS = (*_PAGE_KEYS, "none", "north_degrees", "place", "earlier_sheet", "other_page", "shape")
 _DIALECT = Dialect(never_blank, top_keys=_KEYS)
 
 
@@ -104,7 +105,8 @@ def read_takeoff_file(path: Path, name: str) -> Takeoff:
         raise InputError(f"{name} is over the limit of {MAX_PAGES_USED} pages in one takeoff. Use fewer.")
     for role in top.as_list("none"):
         picks.append(Pick(Role(top.child({"none": role}, None).choice("none", _ROLES)), NO_SHAPE))
-    return Takeoff(tuple(picks), _placement(top), tuple(pages.values()))
+    north_degrees = top.optional_number("north_degrees", _NORTH_DEGREES)
+    return Takeoff(tuple(picks), _placement(top), tuple(pages.values()), north_degrees)
 
 
 def _scale(top: Keys) -> Scale:
@@ -171,7 +173,7 @@ def format_takeoff_file(takeoff: Takeoff) -> str:
     first, *others = takeoff.sheets
     scale, placement = first.scale or Scale(), takeoff.placement
     top: dict[str, Any] = {"sheet": first.file, "page": first.number, "feet_per_inch": scale.feet_per_inch}
-    top["lot_sqft"] = first.lot_sqft
+    top |= {"lot_sqft": first.lot_sqft, "north_degrees": takeoff.north_degrees}
     top["none"] = [pick.role.value for pick in takeoff.picks if pick.id == NO_SHAPE]
     if scale.at:
         top["scale"] = {"at": _as_lists(scale.at), "feet": scale.feet, "snap": scale.snaps}
