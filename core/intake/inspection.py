@@ -19,7 +19,8 @@ from .files import Paths
 from .plan_reader import IntakeSettings, PlanReader
 from .submission import Submission, open_submission
 from .takeoff.candidates import Candidate, CandidateKind, PickSource
-from .takeoff.picks import CandidatesByKind, Drawings, PickNeededError, format_candidates
+from .takeoff.parcel_fit import NumberedParcel
+from .takeoff.picks import CandidatesByKind, PickNeededError, format_candidates
 
 if TYPE_CHECKING:
     from .takeoff.pdf.replay import TakeoffReplay
@@ -51,6 +52,7 @@ class Inspection:
     stated_areas: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
     pdfs: tuple[str, ...] = ()
     replay: "TakeoffReplay | None" = field(default=None, compare=False)  # of a takeoff from them
+    parcels: tuple[NumberedParcel, ...] = ()  # the county's, by the number in the facts or those on the plan
 
     @property
     def uses_pdf_sheets(self) -> bool:
@@ -130,9 +132,11 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
             inspection = replace(inspection, pdfs=submission.pdf_names, replay=reader.replay)
             if reader.replay:
                 _ = reader.replay.scale_check  # here, and not on the dock's own thread
-                return _with_sources(inspection, reader.replay.unplaced_views)
+                views = reader.replay.unplaced_views
+                parcels = reader.find_parcels([text for view in views for text in view.sheet.page.texts])
+                return replace(_with_sources(inspection, views), parcels=parcels)
             searches = settings.lists_candidates
-            return _with_drawings(inspection, reader.drawings, searches, progress.part(0.6, 1))
+            return _with_drawings(inspection, reader, searches, progress.part(0.6, 1))
     except InputError as refusal:
         return Inspection().with_refusal(refusal)
 
@@ -142,8 +146,8 @@ def _with_sources(inspection: Inspection, views: tuple[PickSource, ...]) -> Insp
     return replace(inspection, pick_sources=views, stated_areas=tuple(stated)[:_MAX_STATED])
 
 
-def _with_drawings(found: Inspection, drawings: Drawings, searches: bool, progress: Progress) -> Inspection:
-    notes = list(found.notes)
+def _with_drawings(found: Inspection, reader: PlanReader, searches: bool, progress: Progress) -> Inspection:
+    notes, drawings = list(found.notes), reader.drawings
     try:
         views = drawings.views(progress.part(0, 0.3))
         offers = drawings.candidates(progress.part(0.3, 1)) if searches and views else {}
@@ -152,7 +156,11 @@ def _with_drawings(found: Inspection, drawings: Drawings, searches: bool, progre
     if found.problem and not drawings.placement:
         notes += [note for view in views for note in view.notes]
     notes += [Note(view.skipped_layers_message) for view in views if searches and view.skipped_layers_message]
-    return replace(_with_sources(found, views), candidates=offers, notes=tuple(dict.fromkeys(notes)))
+    parcels = (
+        reader.find_parcels([text for view in views for text in view.linework.text.texts]) if views else ()
+    )
+    found = replace(found, candidates=offers, notes=tuple(dict.fromkeys(notes)), parcels=parcels)
+    return _with_sources(found, views)
 
 
 def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> Inspection:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,6 +32,8 @@ from .layers.role_layers import RoleLayers, check_coordinate_systems
 from .layers.site import COUNTY_SITE_NAME, Site, build_site, county_site_layer
 from .layers.source import LayersByRole, SourceLayer
 from .submission import Submission
+from .takeoff.linework import Text
+from .takeoff.parcel_fit import NumberedParcel, look_up_parcels
 from .takeoff.picks import Drawings, PickNeededError
 
 if TYPE_CHECKING:
@@ -70,8 +73,9 @@ class PlanReader:
     def __init__(self, submission: Submission, settings: IntakeSettings) -> None:
         self._submission, self._settings = submission, settings
         self._coordinates = CoordinateSettings(settings.extent_ft, settings.units, settings.takeoff.placement)
+        self._county_parcels = cache(settings.county_parcels)
         self._reader = LayerReader(self._coordinates)
-        self.drawings = Drawings(submission.layers, self._coordinates)
+        self.drawings = Drawings(submission.layers, self._coordinates, self.find_parcels)
         self.replay: TakeoffReplay | None = None  # of a takeoff from PDF sheets
         self._picked: LayersByRole = {}
         self._matcher = RoleMatcher(submission.layers, self._reader, self._county_site)
@@ -113,13 +117,24 @@ class PlanReader:
             chosen |= dict.fromkeys(LOT_ROLES, ())
         self._matcher.match(chosen, settings.office_names, self._picked)
 
+    @property
+    def _parcel_number(self) -> str | None:
+        return self._settings.parcel_number or self._submission.application.facts.get("parcel_number")
+
+    def find_parcels(self, texts: Sequence[Text]) -> tuple[NumberedParcel, ...]:
+        """The county's parcels under the number in the facts, or else under those in a plan's lettering."""
+        try:
+            return look_up_parcels(self._county_parcels, self._parcel_number, texts)
+        except InputError:  # in the application, whose refusal is given elsewhere
+            return ()
+
     def _county_site(self) -> SourceLayer | None:
         """The site by its parcel number, if one is given and the work is not drawn in local coordinates."""
-        number = self._settings.parcel_number or self._submission.application.facts.get("parcel_number")
+        number = self._parcel_number
         work = (self._reader.clean(source, Role.DISTURBED) for source in self._sources(Role.DISTURBED))
         if not number or any(layer.features and layer.placed.system.is_local for layer in work):
             return None
-        parcels = self._settings.county_parcels(number)
+        parcels = self._county_parcels(number)
         return county_site_layer(number, parcels) if parcels else None
 
     def read(self, progress: Progress) -> Plan:

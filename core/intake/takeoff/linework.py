@@ -3,11 +3,12 @@
 import math
 import textwrap
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
 from shapely import LineString, Polygon
+from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import Geometries, GeometryArray
 from ...base.progress import Progress
@@ -58,6 +59,8 @@ class Linework:
     text: DrawingText = DrawingText()
     units: str | None = None  # what its header claims
     omissions: tuple[str, ...] = ()  # sentences on what could not be shown
+    painted_over: Mapping[str, BaseGeometry] = field(default_factory=dict)  # of each layer's areas
+    model_space: "Linework | None" = None  # without layouts and wipeouts, where they change anything
 
     @property
     def shapes(self) -> GeometryArray:
@@ -70,7 +73,9 @@ class Linework:
         leaders = tuple(Leader(scale_shapes(old.line, factor), old.words) for old in self.text.leaders)
         lines = {layer: scale_shapes(shapes, factor) for layer, shapes in self.lines.items()}
         fills = {layer: scale_shapes(shapes, factor) for layer, shapes in self.fills.items()}
-        return replace(self, lines=lines, fills=fills, text=replace(self.text, texts=texts, leaders=leaders))
+        painted = {layer: scale_shapes(shape, factor) for layer, shape in self.painted_over.items()}
+        text = replace(self.text, texts=texts, leaders=leaders)
+        return replace(self, lines=lines, fills=fills, text=text, painted_over=painted)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,10 @@
-"""Placing a drawing by laying its lot on a parcel."""
+"""Looking up a plan's parcel by its number, and placing the plan by laying its lot on a parcel."""
 
 import cmath
 import math
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -11,16 +14,42 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import ComplexArray, FloatArray, GeometryArray
 from ...base.errors import InputError
+from ...gis.shapes import union
 from ...gis.units import tenth_ft
+from ...model.plan import Feature
 from ...model.takeoff import XY, Placement
 from ..layers.outlines import points_along
 from .candidates import PickSource
+from .linework import Text
 
 _SIDES_TRIED, _POINTS, _MAX_ITERATIONS, _MAX_FITS = 5, 160, 25, 8
 _CLOSE_FT = 0.25  # nearer than this, a point's pull on the fit stops growing
 _SAME_TURN_DEGREES = 5.0
 _MAX_TIMES_THE_AREA = 2.0
 _Motion = tuple[complex, complex]  # a turn, then a shift
+_PARCEL_NUMBER = re.compile(r"(?<![\d.])(\d{4})[- ]?(\d{3})[- ]?(\d{4})[- ]?(\d)(?!\d)")
+_MAX_LETTERED = 30
+
+
+@dataclass(frozen=True)
+class NumberedParcel:
+    """Land that the county's parcels have under a number which a plan gives."""
+
+    number: str
+    shape: BaseGeometry  # in county feet
+
+
+def look_up_parcels(
+    county_parcels: Callable[[str], Sequence[Feature]], stated: str | None, texts: Sequence[Text]
+) -> tuple[NumberedParcel, ...]:
+    """The parcel that the facts state, or else each that is lettered on the plan, as neighbors' may be."""
+    lettered = ("-".join(parts) for text in texts for parts in _PARCEL_NUMBER.findall(text.words))
+    parcels = []
+    for number in [stated] if stated else list(dict.fromkeys(lettered))[:_MAX_LETTERED]:
+        with suppress(InputError):  # the reviewer can still point at the parcel
+            if found := county_parcels(number):
+                parcels.append(NumberedParcel(number, union(parcel.shape for parcel in found)))
+    return tuple(parcels)
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,8 @@ from ..layers.coordinates import CoordinateSettings
 from ..layers.source import LayersByRole, Records, SourceLayer, geometry_array
 from .cad.view import DrawingView, make_view
 from .candidates import KIND_OF_ROLE, Candidate, CandidateKind, PickSource
+from .linework import Text
+from .parcel_fit import NumberedParcel
 from .stated_areas import StatedArea, find_stated_areas, nearest_total
 
 CandidatesByKind = Mapping[CandidateKind, Sequence[tuple[str, Candidate]]]  # with their files, best first
@@ -70,7 +72,13 @@ PicksByRole = dict[Role, list[ResolvedPick]]
 class Drawings:
     """A submission's CAD drawings. Each is viewed when needed, unplaced: picks are placed as any layer is."""
 
-    def __init__(self, layers: Sequence[SourceLayer], settings: CoordinateSettings) -> None:
+    def __init__(
+        self,
+        layers: Sequence[SourceLayer],
+        settings: CoordinateSettings,
+        find_parcels: Callable[[Sequence[Text]], Sequence[NumberedParcel]],
+    ) -> None:
+        self._find_parcels = find_parcels
         self.files = {layer.file: layer.drawing for layer in layers if layer.drawing}
         self._unplaced, self.placement = replace(settings, placement=None), settings.placement
         self._views: tuple[DrawingView, ...] | None = None
@@ -79,9 +87,13 @@ class Drawings:
         if self._views is None:
             views = []
             for file, drawing in self.files.items():
-                key = (file, drawing.sha256, self._unplaced)
+                parcels = self._find_parcels(drawing.read_text().texts)
+                parcel = parcels[0].shape if len(parcels) == 1 else None
+                key = (file, drawing.sha256, self._unplaced, parcel)
                 if (view := _OPEN_VIEWS.get(key)) is None:
-                    view = _OPEN_VIEWS[key] = make_view(file, drawing.read_linework(progress), self._unplaced)
+                    view = _OPEN_VIEWS[key] = make_view(
+                        file, drawing.read_linework(progress), self._unplaced, parcel
+                    )
                 views.append(view)
             self._views = tuple(views)
         return self._views

@@ -21,7 +21,7 @@ from ...layers.source import geometry_array
 from ..candidates import CandidateKind
 from ..legends import find_swatches
 from ..linework import Linework
-from ..stated_areas import StatedArea
+from ..stated_areas import StatedArea, find_stated_areas
 from ..topics import Topic, layer_topic
 from .cues import TextCues, quote_label
 from .search import DistinctShape, FindMethod, FoundShape
@@ -29,18 +29,27 @@ from .search import DistinctShape, FindMethod, FoundShape
 
 @dataclass(frozen=True)
 class RankedShape:
-    """A shape, by its index in the pool, with its score and the reasons for it."""
+    """A shape, with its score and the reasons for it."""
 
-    index: int
+    item: DistinctShape
     score: float
+    own_score: float  # before it was moved down as another's near twin
     reasons: tuple[str, ...]
+    is_doubted: bool  # something speaks against it
+    labels: tuple[str, ...]  # those in it that name a surface
     surface: str = ""
+
+    @property
+    def shape(self) -> BaseGeometry:
+        return self.item.found.shape
 
 
 Ranking = Mapping[CandidateKind, list[RankedShape]]
 
 MAX_CANDIDATES = {CandidateKind.SITE: 10, CandidateKind.DISTURBED: 10, CandidateKind.IMPERVIOUS: 40}
 _SHORTLIST = 150  # shapes whose overlaps are worked out
+_OTHER_LOTS = 20
+_SAME_AS_PARCEL = 0.03  # a tax map is no survey
 _SURFACES = (Topic.BUILDING, Topic.PAVING)
 _HATCHED = {FindMethod.HATCH, FindMethod.HATCH_PART, FindMethod.TOUCHING_HATCHES, FindMethod.HATCH_OUTER_EDGE}
 _SMALLEST_LOT_SQFT, _SMALLEST_LIMITS_SQFT = 2_000, 400
@@ -67,10 +76,13 @@ class _Scores:
         self.scores = np.zeros(count)
         self.reasons: dict[int, list[str]] = defaultdict(list)
         self.stated: dict[int, StatedArea] = {}
+        self.doubted: set[int] = set()
 
     def add(self, indexes: Iterable[SupportsInt], score: float, reason: str = "") -> None:
         for index in map(int, indexes):
             self.scores[index] += score
+            if score < 0:
+                self.doubted.add(index)
             if reason:
                 self.reasons[index].append(reason)
 
@@ -78,13 +90,14 @@ class _Scores:
         return list(map(int, np.argsort(-self.scores.round(6), kind="stable")[:count]))
 
 
-def rank_shapes(pool: list[DistinctShape], linework: Linework, stated: Sequence[StatedArea]) -> Ranking:
+def rank_shapes(pool: list[DistinctShape], linework: Linework, parcel: BaseGeometry | None) -> Ranking:
     """The best shapes of each kind, in order. `pool` gains the parts on the lot of surfaces that leave it."""
     if not pool:
         return {kind: [] for kind in CandidateKind}
+    stated = find_stated_areas(linework.text)
     ranker = _Ranker(pool, linework, stated)
     limits = ranker.limits()
-    sites = ranker.sites(limits)
+    sites = ranker.sites(limits, parcel)
     lot = pool[sites.best(1)[0]].found.shape if sites.scores.max() >= _SURE_SCORE / 2 else None
     lists = {CandidateKind.SITE: ranker.rank(CandidateKind.SITE, sites)}
     lists[CandidateKind.DISTURBED] = ranker.rank_limits(limits, sites, lot)
@@ -92,6 +105,15 @@ def rank_shapes(pool: list[DistinctShape], linework: Linework, stated: Sequence[
         pool += parts
         ranker = _Ranker(pool, linework, stated)
     return lists | {CandidateKind.IMPERVIOUS: ranker.rank(CandidateKind.IMPERVIOUS, ranker.surfaces(lot))}
+
+
+def parts_on_other_lots(pool: list[DistinctShape], linework: Linework) -> list[DistinctShape]:
+    """The parts of surfaces on each shape that could be taken for the lot."""
+    if not pool:
+        return []
+    ranker = _Ranker(pool, linework, find_stated_areas(linework.text))
+    lots = ranker.sites(ranker.limits(), None).best(_OTHER_LOTS)
+    return [part for index in lots for part in ranker.parts_on(pool[index].found.shape)]
 
 
 def _penalty(found: FoundShape) -> float:
@@ -153,7 +175,7 @@ class _Ranker:
     def limits(self) -> _Scores:
         return self._boundary_scores(CandidateKind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
 
-    def sites(self, limits: _Scores) -> _Scores:
+    def sites(self, limits: _Scores, parcel: BaseGeometry | None) -> _Scores:
         scoreboard = self._boundary_scores(CandidateKind.SITE, Topic.LOT, _SMALLEST_LOT_SQFT)
         for index, labels in self._cues.labels_inside([Topic.LOT]).items():
             if not self._is_frame[index]:
@@ -162,6 +184,8 @@ class _Ranker:
         bearings = self._cues.bearing_counts()
         for index in np.flatnonzero(bearings > 1).tolist():
             scoreboard.add([index], 0.5 * min(bearings[index], 4), "surveyed bearings run along it")
+        if parcel:
+            scoreboard.add(self._like(parcel), 4, "it matches the county's parcel")
         work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE_SCORE else EMPTY
         built = self._built_points()
         shortlist = scoreboard.best(_SHORTLIST)
@@ -177,6 +201,13 @@ class _Ranker:
                 scoreboard.add([index], 1 + 0.1 * np.log10(held), "it holds buildings or paving")
         self._penalize_copies(scoreboard)
         return scoreboard
+
+    def _like(self, parcel: BaseGeometry) -> list[int]:
+        """The shapes of a parcel's size and form. If any lies on the parcel, only those."""
+        alike = [
+            index for index, shape in enumerate(self._shapes) if is_congruent(shape, parcel, _SAME_AS_PARCEL)
+        ]
+        return [index for index in alike if self._shapes[index].contains(parcel.point_on_surface())] or alike
 
     def _built_points(self) -> shapely.STRtree:
         is_named = [any(layer_topic(layer) in _SURFACES for layer in item.layers) for item in self._pool]
@@ -263,13 +294,18 @@ class _Ranker:
         """The best shapes in order, with a near twin of one already offered moved down."""
         waiting, scores, shapes = scoreboard.best(_SHORTLIST), scoreboard.scores, self._shapes
         chosen: list[RankedShape] = []
+        own_scores = scores.copy()
         while waiting and len(chosen) < MAX_CANDIDATES[kind]:
             best = max(waiting, key=lambda index: round(float(scores[index]), 6))
             waiting.remove(best)
             if chosen and scores[best] < -1:
                 break
             surface = self._surface(best) if kind is CandidateKind.IMPERVIOUS else ""
-            chosen.append(RankedShape(best, float(scores[best]), tuple(scoreboard.reasons[best]), surface))
+            verdict = float(scores[best]), float(own_scores[best]), tuple(scoreboard.reasons[best])
+            labels = tuple(self._surface_labels.get(best, ()))
+            chosen.append(
+                RankedShape(self._pool[best], *verdict, best in scoreboard.doubted, labels, surface)
+            )
             for index in waiting:
                 least, most = sorted(self._areas[[best, index]])
                 if least > 0.9 * most and intersection(shapes[best], shapes[index]).area > 0.9 * most:

@@ -39,6 +39,9 @@ class FindMethod(StrEnum):
     CLIPPED = "the part on the lot of a shape"
 
 
+WHOLE_METHODS = frozenset({FindMethod.OUTLINE, FindMethod.HATCH, FindMethod.OUTER_EDGE})
+
+
 @dataclass(frozen=True)
 class FoundShape:
     shape: BaseGeometry
@@ -86,6 +89,12 @@ class ShapeFinder:
         self._lines = {layer: drawn[layer] for layer in drawn if layer_topic(layer) is not Topic.CLUTTER}
         self._owners = np.repeat(list(self._lines), [len(lines) for lines in self._lines.values()])
         self._tree = STRtree(np.concatenate([geometry_array([]), *self._lines.values()]))
+
+    @property
+    def omission(self) -> str:
+        """A sentence on the layers that were not searched in full, or nothing."""
+        layers = format_brief_list(f"'{layer}'" for layer in self.skipped_layers)
+        return layers and f"So many lines cross on {layers} that only closed outlines were taken from there."
 
     def find_all(self, progress: Progress) -> Iterator[FoundShape]:
         """Every shape that any way of searching finds, duplicates included."""
@@ -265,6 +274,10 @@ class DistinctShape:
     found: FoundShape  # the plainest
     methods: frozenset[FindMethod]
     layers: tuple[str, ...]  # those that give the whole shape, or most of its edge
+
+    @property
+    def topics(self) -> set[Topic]:
+        return set(map(layer_topic, self.layers))
 
 
 def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:

@@ -1,9 +1,8 @@
 """A drawing as a person picks from it. It holds only plain data, and outlasts the open submission."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -11,69 +10,26 @@ from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import Geometries, GeometryArray
 from ....base.errors import InputError
-from ....base.formatting import format_brief_list
 from ....base.progress import SILENT, Progress
 from ....gis.faces import TooManyCrossingsError
 from ....gis.projection import transform_shapes
 from ....gis.units import whole_sqft
 from ....model.notes import Note
+from ....model.plan import Role
 from ....model.takeoff import XY, Placement, Selection, Tool
 from ...layers.coordinates import CoordinateSettings, CoordinateSystem, PlacedShapes, place_records
 from ...layers.source import Records, geometry_array
 from ..candidates import Candidate, CandidateKind, traced_shape
 from ..linework import Linework, scale_shapes
 from ..stated_areas import StatedArea, find_stated_areas
-from .ranking import RankedShape, Ranking, rank_shapes
-from .search import DistinctShape, FindMethod, FoundShape, ShapeFinder, merge_duplicates, shape_ids
-
-if TYPE_CHECKING:
-    from scipy.spatial import KDTree
+from .pool import ShapePool
+from .proposal import propose
+from .ranking import RankedShape
+from .search import FindMethod, FoundShape, shape_ids
 
 _MAX_LINES_AROUND_A_CLICK = 60_000
 _MAX_AT_A_POINT = 12
 _SHORTEST_TELLING_LINE = 2.0  # a shorter one may pass for degrees by chance
-
-
-@dataclass(eq=False)
-class _Search:
-    """The slow search for shapes, in feet. It is done once, when needed, however the drawing is placed."""
-
-    linework: Linework
-    feet_per_unit: float
-    pool: list[DistinctShape] = field(default_factory=list)
-    ranks: Ranking | None = None
-    by_id: dict[str, int] = field(default_factory=dict)
-
-    @cached_property
-    def finder(self) -> ShapeFinder:
-        return ShapeFinder(self.linework.scale(self.feet_per_unit))
-
-    @cached_property
-    def corners(self) -> "KDTree":
-        """Every vertex, in the drawing's own coordinates."""
-        from scipy.spatial import KDTree
-
-        return KDTree(shapely.get_coordinates(self.linework.shapes), balanced_tree=False)
-
-    @cached_property
-    def tree(self) -> shapely.STRtree:
-        """An index of the pool's shapes, once the search is done."""
-        return shapely.STRtree([item.found.shape for item in self.pool])
-
-    def run(self, progress: Progress = SILENT) -> Ranking:
-        """The ranked shapes. The first call does the search."""
-        if self.ranks is None:
-            try:
-                pool = merge_duplicates(self.finder.find_all(progress.part(0, 0.8)))
-                progress.step(0.8, "Ranking the shapes")
-                ranks = rank_shapes(pool, self.finder.linework, find_stated_areas(self.finder.linework.text))
-            except shapely.errors.GEOSException as error:
-                advice = "Choose its layers instead."
-                raise InputError(f"The drawing's lines cannot be combined ({error}). {advice}") from error
-            shapes = scale_shapes(geometry_array([item.found.shape for item in pool]), 1 / self.feet_per_unit)
-            self.by_id = {name: index for index, name in reversed(list(enumerate(shape_ids(shapes))))}
-            self.pool, self.ranks = pool, ranks
-        return self.ranks
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +41,7 @@ class DrawingView:
     crs_sample: GeometryArray  # the lines that told its coordinate system
     _settings: CoordinateSettings
     _placed: PlacedShapes
-    _search: _Search
+    _search: ShapePool
     _unplaced: "DrawingView | None" = None
     is_scaled = True
 
@@ -112,9 +68,8 @@ class DrawingView:
 
     @property
     def skipped_layers_message(self) -> str:
-        """A sentence on the layers that were too tangled to search, or nothing."""
-        layers = format_brief_list(f"'{layer}'" for layer in self._search.finder.skipped_layers)
-        return layers and f"So many lines cross on {layers} that only closed outlines were taken from there."
+        """A sentence on the layers that were not searched in full, or nothing."""
+        return self._search.finder.omission
 
     def to_map(self, shapes: Geometries) -> Geometries:
         return transform_shapes(shapes, self.system.to_feet())
@@ -134,8 +89,13 @@ class DrawingView:
         ranking = self._search.run(progress)
         return {kind: tuple(map(self._ranked_candidate, ranks)) for kind, ranks in ranking.items()}
 
+    def proposal(self) -> Mapping[Role | None, Sequence[Candidate]]:
+        """The shapes that are well borne out. Under None are surfaces not said to be existing or proposed."""
+        proposal = propose(self._search.run())
+        return {role: tuple(map(self._ranked_candidate, ranks)) for role, ranks in proposal.items()}
+
     def _ranked_candidate(self, rank: RankedShape) -> Candidate:
-        candidate = self._candidate(self._search.pool[rank.index].found, rank.reasons)
+        candidate = self._candidate(rank.item.found, rank.reasons)
         return replace(candidate, surface=rank.surface, score=rank.score)
 
     def faces_around(self, x: float, y: float) -> tuple[Candidate, ...]:
@@ -181,6 +141,13 @@ class DrawingView:
         return Candidate(selection.id, shape, self._sqft(shape), (selection.description,))
 
     def find(self, selection: Selection) -> Candidate | None:
+        """The shape selected. A saved pick may name one that only model space, taken alone, has."""
+        if found := self._find(selection):
+            return found
+        model_space = self._search.model_space
+        return replace(self, _search=model_space)._find(selection) if model_space else None
+
+    def _find(self, selection: Selection) -> Candidate | None:
         if selection.is_traced and selection.page is None:
             return self.trace(selection.clicks, selection.tool is Tool.LINE)
         if selection.tool is Tool.FACE and len(selection.clicks) == 1:
@@ -188,9 +155,8 @@ class DrawingView:
             return next(
                 (face for face in faces if selection.digest in ("", Selection.from_id(face.id).digest)), None
             )
-        self._search.run()
-        index = self._search.by_id.get(selection.id)
-        return None if index is None else self._candidate(self._search.pool[index].found)
+        found = self._search.find(selection.id)
+        return self._candidate(found) if found else None
 
     def _candidate(self, found: FoundShape, reasons: Sequence[str] = ()) -> Candidate:
         shape = scale_shapes(found.shape, 1 / self._search.feet_per_unit)
@@ -205,7 +171,9 @@ class DrawingView:
         return round(float(at[0]), places), round(float(at[1]), places)
 
 
-def make_view(file: str, linework: Linework, settings: CoordinateSettings) -> DrawingView:
+def make_view(
+    file: str, linework: Linework, settings: CoordinateSettings, parcel: BaseGeometry | None = None
+) -> DrawingView:
     """An unplaced view of a drawing, with its coordinate system inferred from its lines."""
     shapes = linework.shapes
     long = shapes[shapely.length(shapes) > _SHORTEST_TELLING_LINE]
@@ -213,7 +181,9 @@ def make_view(file: str, linework: Linework, settings: CoordinateSettings) -> Dr
     frame = frame[:: len(frame) // 500 + 1]
     placed = _place(file, linework, frame, settings)
     feet_per_unit = placed.system.feet_per_unit_at(*shapely.get_coordinates(frame)[0]) if len(frame) else 1.0
-    return DrawingView(file, linework, frame, settings, placed, _Search(linework, feet_per_unit))
+    if parcel and not placed.system.is_local:
+        parcel = scale_shapes(transform_shapes(parcel, placed.system.from_feet()), feet_per_unit)
+    return DrawingView(file, linework, frame, settings, placed, ShapePool(linework, feet_per_unit, parcel))
 
 
 def _place(file: str, linework: Linework, frame: GeometryArray, settings: CoordinateSettings) -> PlacedShapes:

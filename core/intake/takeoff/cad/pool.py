@@ -1,0 +1,79 @@
+"""A drawing's shapes, found and ranked once, and looked up by id."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ....base.errors import InputError
+from ....base.progress import SILENT, Progress
+from ...layers.source import geometry_array
+from ..linework import Linework, scale_shapes
+from .ranking import Ranking, parts_on_other_lots, rank_shapes
+from .search import DistinctShape, FoundShape, ShapeFinder, merge_duplicates, shape_ids
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
+
+@dataclass(eq=False)
+class ShapePool:
+    """The slow search for shapes, in feet. It is done once, when needed, however the drawing is placed."""
+
+    linework: Linework
+    feet_per_unit: float
+    parcel: BaseGeometry | None = None  # the county's, in feet; among the shapes if the drawing is located
+    pool: list[DistinctShape] = field(default_factory=list)
+    ranks: Ranking | None = None
+
+    @cached_property
+    def finder(self) -> ShapeFinder:
+        return ShapeFinder(self.linework.scale(self.feet_per_unit))
+
+    @cached_property
+    def model_space(self) -> "ShapePool | None":
+        return self.linework.model_space and ShapePool(self.linework.model_space, self.feet_per_unit)
+
+    @cached_property
+    def corners(self) -> "KDTree":
+        """Every vertex, in the drawing's own coordinates."""
+        from scipy.spatial import KDTree
+
+        return KDTree(shapely.get_coordinates(self.linework.shapes), balanced_tree=False)
+
+    @cached_property
+    def tree(self) -> shapely.STRtree:
+        """An index of the pool's shapes, once the search is done."""
+        return shapely.STRtree([item.found.shape for item in self.pool])
+
+    def run(self, progress: Progress = SILENT) -> Ranking:
+        """The ranked shapes. The first call does the search."""
+        if self.ranks is None:
+            try:
+                pool = merge_duplicates(self.finder.find_all(progress.part(0, 0.8)))
+                progress.step(0.8, "Ranking the shapes")
+                ranks = rank_shapes(pool, self.finder.linework, self.parcel)
+            except shapely.errors.GEOSException as error:
+                advice = "Choose its layers instead."
+                raise InputError(f"The drawing's lines cannot be combined ({error}). {advice}") from error
+            self.pool, self.ranks = pool, ranks
+        return self.ranks
+
+    def find(self, name: str) -> FoundShape | None:
+        """The shape with an id. Where it is a part on the lot, another lot may once have been likeliest."""
+        self.run()
+        return self._shapes_by_id.get(name) or self._other_parts_by_id.get(name)
+
+    @cached_property
+    def _shapes_by_id(self) -> dict[str, FoundShape]:
+        return self._by_id(self.pool)
+
+    @cached_property
+    def _other_parts_by_id(self) -> dict[str, FoundShape]:
+        return self._by_id(parts_on_other_lots(self.pool, self.finder.linework))
+
+    def _by_id(self, items: list[DistinctShape]) -> dict[str, FoundShape]:
+        shapes = scale_shapes(geometry_array([item.found.shape for item in items]), 1 / self.feet_per_unit)
+        return {name: item.found for name, item in zip(shape_ids(shapes)[::-1], items[::-1], strict=True)}

@@ -1,0 +1,83 @@
+"""The first choices that a drawing bears out well enough to be shown together, and taken in one press."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from ....gis.shapes import intersection, union
+from ....model.plan import Role
+from ...layers.names import standard_words
+from ..candidates import CandidateKind
+from ..topics import Topic
+from .ranking import RankedShape, Ranking
+from .search import WHOLE_METHODS, FindMethod
+
+_LEAST_SCORE = 5.5  # more than any one cue gives
+_LEAST_LEAD = 1.0
+_SAME_SHARE = 0.99
+
+
+def propose(ranking: Ranking) -> Mapping[Role | None, Sequence[RankedShape]]:
+    """The shapes for each role that is clear. Under None are surfaces not said to be existing or proposed."""
+    limits, site = _limits(ranking[CandidateKind.DISTURBED]), _clear_first(ranking[CandidateKind.SITE])
+    if site and limits and _share_in(union(rank.shape for rank in limits), site[0].shape) < 0.7:
+        site = []  # it may be only one of several lots
+    proposal: dict[Role | None, list[RankedShape]] = {Role.SITE: site, Role.DISTURBED: limits}
+    for rank in _surfaces(ranking[CandidateKind.IMPERVIOUS], site[0].shape) if site else ():
+        taken = proposal.setdefault(_phase(rank), [])
+        if _share_in(rank.shape, union(other.shape for other in taken)) < 0.5:
+            taken.append(rank)
+    return {role: ranks for role, ranks in proposal.items() if ranks}
+
+
+def _share_in(shape: BaseGeometry, other: BaseGeometry) -> float:
+    return float(intersection(shape, other).area / shape.area)
+
+
+def _clear_first(ranks: Sequence[RankedShape]) -> list[RankedShape]:
+    """The first shape alone, if it scores well and no different one comes near."""
+    if not ranks or ranks[0].score < _LEAST_SCORE or ranks[0].item.found.method is FindMethod.OPEN_LINE:
+        return []
+    first, *rest = ranks
+    rivals = (rank.shape for rank in rest if rank.own_score > first.score - _LEAST_LEAD)
+    shares = (min(_share_in(rival, first.shape), _share_in(first.shape, rival)) for rival in rivals)
+    return [first] if all(share > _SAME_SHARE for share in shares) else []
+
+
+def _limits(ranks: Sequence[RankedShape]) -> list[RankedShape]:
+    """The clear first limits, with any outlines on their layer that stand apart from them."""
+    apart: list[RankedShape] = []
+    for rank in ranks[1:]:
+        is_drawn = Topic.LIMITS in rank.item.topics and rank.item.methods & WHOLE_METHODS
+        taken = union(other.shape for other in (ranks[0], *apart))
+        if is_drawn and not rank.is_doubted and _share_in(rank.shape, taken) < 0.5:
+            apart.append(rank)
+    first = _clear_first([rank for rank in ranks if rank not in apart])
+    return [*first, *apart] if first else []
+
+
+def _surfaces(ranks: Sequence[RankedShape], site: BaseGeometry) -> Iterator[RankedShape]:
+    """The shapes on the site that are drawn whole, and are called impervious by a layer or a label."""
+    for rank in ranks:
+        is_hatch = FindMethod.HATCH in rank.item.methods
+        is_called = rank.item.topics & {Topic.BUILDING, Topic.PAVING} or (is_hatch and rank.labels)
+        is_drawn = rank.item.methods & WHOLE_METHODS and not rank.item.found.gap_ft
+        if is_called and is_drawn and not rank.is_doubted and _share_in(rank.shape, site) > _SAME_SHARE:
+            # An outline around others may be a setback line, or a curb with islands.
+            smaller = (other.shape for other in ranks if other.shape.area < 0.8 * rank.shape.area)
+            is_plain = is_hatch or not any(shapely.contains_properly(rank.shape, inner) for inner in smaller)
+            if is_plain and "removed" not in _words(rank):
+                yield rank
+
+
+def _words(rank: RankedShape) -> set[str]:
+    return {word for name in (*rank.item.layers, *rank.labels) for word in standard_words(name)}
+
+
+def _phase(rank: RankedShape) -> Role | None:
+    words = _words(rank)
+    is_existing, is_proposed = "existing" in words, bool(words & {"proposed", "prop"})
+    if is_existing == is_proposed:
+        return None
+    return Role.IMPERVIOUS_EXISTING if is_existing else Role.IMPERVIOUS_PROPOSED
