@@ -26,7 +26,8 @@ from planreview.core.base.cache import CACHE_VARIABLE
 from planreview.core.cases.register import indexed_cases, list_cases
 from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
-from planreview.core.model.events import Event, Step
+from planreview.core.model.events import Event
+from planreview.core.model.steps import Step
 from planreview.core.store.journal import append_entry
 
 SITE = shapely.box(780_000, 450_000, 780_300, 450_300)

@@ -122,7 +122,7 @@ def run_an_office(user, window, example):
     from dock_plans import square, write_plan
 
     from planreview.core.gis.vectors import write_raw
-    from planreview.core.model.events import Step
+    from planreview.core.model.steps import Step
     from planreview.core.office.sources import LayerSource
     from planreview.plugin.dialogs.county_layers import SourceDialog
 

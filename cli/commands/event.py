@@ -6,7 +6,8 @@ from decimal import Decimal
 from pathlib import Path
 
 from ...core.base.parsing import parse_number
-from ...core.model.events import ENTERED_STEPS, Event, NoticeMethod, Step, parse_time
+from ...core.model.events import Event, parse_time
+from ...core.model.steps import ENTERED_STEPS, NoticeMethod, Step
 from ..options import add_office_option, date_argument, read_office
 from ..terminal import print_lines, terminal_progress, warn
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..model.cases import ListedCase, Round, RoundLinks, permit_number_key
-from ..model.events import Event, Step
+from ..model.events import Event
 from ..model.review import REVIEW_JSON, Review
+from ..model.steps import Step
 from ..store.folder import load_review
 from ..store.journal import read_journal
 from ..store.register_index import index_path, open_index

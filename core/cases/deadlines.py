@@ -7,8 +7,9 @@ from decimal import Decimal
 
 from ..base.formatting import format_count
 from ..model.cases import RunningDeadline
-from ..model.events import Event, NoticeMethod, Step
+from ..model.events import Event
 from ..model.review import Deadline
+from ..model.steps import NoticeMethod, Step
 from ..ordinance.day_count import BY_STATUTE, DayCount
 from ..ordinance.figures import Figure, Figures
 from ..rules.rule import clause_link

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from ..base.formatting import format_date, format_list, format_money
 from ..model.comments import REQUEST_KEY
-from ..model.events import Step
 from ..model.findings import PERMIT_TITLES, PermitStatus
 from ..model.needs import get_need
 from ..model.review import Review
+from ..model.steps import Step
 from ..reviewing.comments import inputs_to_request
 from ..reviewing.next_step import may_need_permit, outstanding_comments, pending_judgments
 from ..store.journal import Journal

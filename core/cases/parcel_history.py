@@ -13,10 +13,11 @@ from ..base.parsing import snake_case
 from ..gis.shapes import intersection
 from ..measures.impervious import measure_impervious
 from ..model.cases import Round, permit_number_key
-from ..model.events import Event, Step
+from ..model.events import Event
 from ..model.facts import Facts
 from ..model.parcel_history import OtherCase
 from ..model.review import Review
+from ..model.steps import Step
 from ..office.parcels import parcel_keys, split_parcel_numbers
 from ..ordinance.figures import CUMULATIVE_SINCE
 from ..reviewing.projects import names_agree

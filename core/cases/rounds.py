@@ -3,17 +3,24 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date, datetime
+from pathlib import Path
 
 from ..model.batch import NextStep
+from ..model.case_state import CaseState
 from ..model.cases import CaseStage, ListedCase, Round, RoundLinks
-from ..model.events import Event, Step
+from ..model.events import Event, RoundTerms
+from ..model.findings import PermitStatus
 from ..model.review import Review
+from ..model.steps import ROUND_STEPS, Step
 from ..ordinance.figures import COUNTY_FIGURES, figures_as_saved
 from ..reviewing.next_step import may_need_permit, next_step
+from ..rules.fee import charges_as_revision, late_surcharge
+from ..store.folder import try_load_review
 from ..store.journal import Journal
 from .deadlines import CLOCK_FIGURES, running_deadlines
-from .state import CaseState, journal_events
+from .state import fold_events, journal_events
 
 _STAGES = {
     NextStep.APPLICANT: CaseStage.WAITING,
@@ -30,6 +37,41 @@ def plan_digest(hashes: Iterable[str]) -> str:
 def review_plan_digest(review: Review) -> str:
     """The digest of a review's submitted files."""
     return plan_digest(file.sha256 for file in review.submitted_files)
+
+
+def round_terms(review: Review, kept_in: str = "") -> RoundTerms:
+    """What a review's round asks for and costs. `kept_in` is where its copy is, once it is approved."""
+    return RoundTerms(
+        review.name,
+        review_plan_digest(review),
+        kept_in,
+        review.facts.application_date,
+        tuple(key for key, status in review.permits.items() if status is PermitStatus.REQUIRED),
+        review.fee.total,
+        late_surcharge(review),
+        charges_as_revision(review.facts, review.findings_by_id),
+        review.facts.start_date,
+        review.facts.stabilization_date,
+        review.submitted_files if kept_in else (),
+    )
+
+
+def _with_terms(events: dict[str, Event], folder: Path, terms: RoundTerms) -> dict[str, Event]:
+    """The events, with the terms that earlier versions left out. A payment was for the next approval."""
+    completed, paid_for = {}, terms
+    for name in sorted(events, reverse=True):
+        event = events[name]
+        if (approved := event.approved) and approved.fee is None:
+            kept = folder / approved.kept_in
+            if kept.resolve().is_relative_to(folder.resolve()) and (copy := try_load_review(kept)):
+                event = replace(event, approved=round_terms(copy, approved.kept_in))
+            elif approved.plan == terms.plan:
+                event = replace(event, approved=replace(terms, kept_in=approved.kept_in))
+        paid_for = event.approved or paid_for
+        if event.step in ROUND_STEPS and not event.entered_on:
+            event = replace(event, entered_on=paid_for if event.step is Step.FEE_PAID else terms)
+        completed[name] = event
+    return completed
 
 
 def summarize_round(folder: str, review: Review, journal: Journal, earlier: Review | None) -> Round:
@@ -54,7 +96,8 @@ def summarize_round(folder: str, review: Review, journal: Journal, earlier: Revi
         periods={
             key: value for key, value in periods.items() if value and value != COUNTY_FIGURES[key].value
         },
-        events=events,
+        terms=round_terms(review),
+        events=_with_terms(events, Path(folder), round_terms(review)),
         withdrawn=withdrawn,
     )
 
@@ -95,14 +138,16 @@ def sort_rounds(rounds: Sequence[Round]) -> list[Round]:
     return sorted(rounds, key=sort_key)
 
 
-def state_of_rounds(rounds: Iterable[Round]) -> CaseState:
-    """The state of a case. An event belongs to the case, in whichever round's folder it was entered."""
-    events: dict[str, Event] = {}
-    withdrawn: set[str] = set()
-    for round_ in rounds:
-        events |= round_.events
-        withdrawn.update(round_.withdrawn)
-    return CaseState.from_events(events, withdrawn)
+def state_of_rounds(rounds: Sequence[Round]) -> CaseState:
+    """The state of a case, from its rounds in order."""
+    latest = next((round_.terms for round_ in reversed(rounds) if round_.terms), None)
+    return fold_events(*events_of_rounds(rounds), latest, first_application_date(rounds))
+
+
+def events_of_rounds(rounds: Sequence[Round]) -> tuple[dict[str, Event], set[str]]:
+    """The events by name, and the names withdrawn. An event is the case's, whichever folder holds it."""
+    events = {name: event for round_ in reversed(rounds) for name, event in round_.events.items()}
+    return events, {name for round_ in rounds for name in round_.withdrawn}
 
 
 def first_application_date(rounds: Sequence[Round]) -> date | None:

@@ -1,22 +1,33 @@
-"""A case's events in order, and what follows from them."""
+"""Folding a case's events into its state, and finding those that cannot be true."""
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
-from decimal import Decimal
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import TypeVar
 
-from ..base.formatting import format_sentence
-from ..model.cases import CaseStage
+from ..base.formatting import format_date, format_sentence
+from ..model.case_state import Appeal, Application, CaseState, Inspection, Oddity, Order, Permit, Signoff
 from ..model.entries import Withdrawal
-from ..model.events import Event, Step
+from ..model.events import Event, RoundTerms, format_moment
 from ..model.findings import Decision
+from ..model.steps import (
+    APPROVAL_STEPS,
+    BUILT_STEPS,
+    CORRECTION_STEPS,
+    UNAPPROVED_STEPS,
+    WORK_STEPS,
+    Purpose,
+    Step,
+)
 from ..reviewing.lookup import rule_named
 from ..store.journal import Journal
 from ..store.migrations import migrate_typed_dates
+from .account import build_account, fold_security
 
-WORK_STEPS = (Step.STARTED, Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE)
-ENDING_STEPS = (Step.CLOSED, Step.NOT_BUILT)
-CORRECTION_STEPS = (Step.CORRECTED, Step.CORRECTED_BY_OFFICE)
+T = TypeVar("T")
 DECISION_STEPS = (Step.ISSUED, Step.DENIED, Step.DECIDED, Step.VARIED, Step.AMENDED, Step.STOP_WORK)
+_PLACE_IN_DAY = {step: place for place, step in enumerate(Step)}
+_FURTHER_NOTICE_DAYS = 7  # time enough for certified mail
 
 
 def journal_events(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]:
@@ -34,81 +45,264 @@ def journal_events(journal: Journal) -> tuple[dict[str, Event], tuple[str, ...]]
     return events, tuple(withdrawn)
 
 
-@dataclass(frozen=True)
-class CaseState:
-    """A case's events, and the state that follows from them."""
-
-    events: tuple[Event, ...] = ()  # those that stand: by date, and within a day as they were entered
-
-    @classmethod
-    def from_events(cls, events: Mapping[str, Event], withdrawn: Collection[str]) -> "CaseState":
-        """The state from events by their entries' names, less those that were withdrawn."""
-        standing = sorted((event.when, name) for name, event in events.items() if name not in withdrawn)
-        return cls(tuple(events[name] for _, name in standing))
-
-    def events_of(self, *steps: Step) -> list[Event]:
-        return [event for event in self.events if event.step in steps]
-
-    def last(self, *steps: Step) -> Event | None:
-        return next(reversed(self.events_of(*steps)), None)
-
-    def after_last(self, *steps: Step) -> "CaseState":
-        """The events after the last of those kinds; all of them, where there is none."""
-        places = [place for place, event in enumerate(self.events, 1) if event.step in steps]
-        return CaseState(self.events[max(places, default=0) :])
-
-    def since(self, start: Event | None, step: Step) -> list[Event]:
-        """The events of a kind on the day of `start` or later, in whatever order they were entered."""
-        return [event for event in self.events_of(step) if start and event.when >= start.when]
-
-    def total(self, step: Step) -> Decimal | None:
-        """The sum of the amounts of the events of a kind. None where one of them gives no amount."""
-        amounts = [event.amount for event in self.events_of(step)]
-        return None if None in amounts else sum(filter(None, amounts), Decimal(0))
-
-    @property
-    def approval(self) -> Event | None:
-        """The event that last issued or amended the permit."""
-        return self.last(Step.ISSUED, Step.AMENDED)
-
-    @property
-    def stop_orders(self) -> list[Event]:
-        """Each notice of noncompliance that has not been corrected."""
-        return self.after_last(*CORRECTION_STEPS, *ENDING_STEPS).events_of(Step.STOP_WORK)
-
-    @property
-    def appeal(self) -> Event | None:
-        """The appeal that is not yet decided, if any."""
-        return self.after_last(Step.APPEAL_DECIDED).last(Step.APPEALED)
-
-    @property
-    def has_ended(self) -> bool:
-        """Whether the case was closed, dropped or denied, and not taken up again."""
-        last = self.last(*ENDING_STEPS, Step.DENIED, Step.ISSUED, Step.STARTED)
-        return last is not None and last.step in (*ENDING_STEPS, Step.DENIED)
-
-    @property
-    def is_stabilized(self) -> bool:
-        """Whether staff have found nothing wrong with the stabilized site, and work has not begun again."""
-        since_start = self.after_last(Step.STARTED)
-        inspections = self.since(since_start.last(Step.STABILIZED_NOTICE), Step.INSPECTED)
-        return bool(inspections) and not inspections[-1].found_problems
-
-    @property
-    def stage(self) -> CaseStage | None:
-        """The stage that the events put the case in. None while it is still the review that tells."""
-        if self.stop_orders:
-            return CaseStage.STOP_WORK
-        if self.appeal:
-            return CaseStage.APPEALED
-        if self.has_ended:
-            return CaseStage.CLOSED if self.after_last(Step.DENIED).last(*ENDING_STEPS) else CaseStage.DENIED
-        if self.is_stabilized:
-            return CaseStage.STABILIZED
-        if self.last(*WORK_STEPS):
-            return CaseStage.CONSTRUCTION
-        return CaseStage.ISSUED if self.approval else None
-
-
 def case_state(journal: Journal) -> CaseState:
-    return CaseState.from_events(*journal_events(journal))
+    """The state that one folder's entries give."""
+    return fold_events(*journal_events(journal))
+
+
+def fold_events(
+    events: Mapping[str, Event],
+    withdrawn: Collection[str] = (),
+    latest: RoundTerms | None = None,
+    applied_on: date | None = None,
+) -> CaseState:
+    """A case's state, from its events by their entries' names, its latest round and its first filing date.
+
+    It never refuses. An event that cannot be true is listed among the state's oddities.
+    """
+    standing = sorted((_sort_key(event), name) for name, event in events.items() if name not in withdrawn)
+    ordered, fold = tuple(events[name] for _, name in standing), _Fold(applied_on)
+    for event in ordered:
+        fold.take(event)
+    fold.add_pending(latest)
+    state, pending = fold.state, fold.state.pending
+    account = build_account(ordered, pending.terms if pending else None)
+    oddities = (*state.oddities, *fold_security(ordered)[1])
+    return replace(state, events=ordered, account=account, oddities=oddities)
+
+
+def _sort_key(event: Event) -> tuple[date, int, bool, bool]:
+    """By date, then by kind. A correction that names no order is known only by when it was entered."""
+    is_unnamed = event.step in CORRECTION_STEPS and not event.order
+    place = _PLACE_IN_DAY[Step.STOP_WORK if is_unnamed else event.step]
+    takes_the_rest = event.amount is None and "amount" in event.step.spec.takes and not is_unnamed
+    return event.when, place, takes_the_rest, event.step is Step.STOP_WORK and bool(event.order)
+
+
+class _Fold:
+    """A state that takes in one event at a time."""
+
+    def __init__(self, applied_on: date | None) -> None:
+        self.state, self._applied_on = CaseState(), applied_on
+        self._built: Event | None = None  # the first sign that the permit's work was finished
+        self._as_built_plans: set[str] = set()
+
+    def take(self, event: Event) -> None:
+        takers: dict[Step, Callable[[Event], None]] = {
+            **dict.fromkeys(APPROVAL_STEPS, self._approve),
+            **dict.fromkeys(UNAPPROVED_STEPS, self._end_application),
+            **dict.fromkeys(WORK_STEPS, self._work),
+            **dict.fromkeys(CORRECTION_STEPS, self._lift),
+            **dict.fromkeys((Step.CLOSED, Step.NOT_BUILT), self._end),
+            Step.TRANSFERRED: self._transfer,
+            Step.INSPECTED: self._inspect,
+            Step.STOP_WORK: self._order,
+            Step.APPEALED: self._appeal,
+            Step.APPEAL_DECIDED: self._decide_appeal,
+            Step.AFFIDAVIT_RECORDED: lambda event: self._set(affidavit=event),
+            Step.AGREEMENT_RECEIVED: lambda event: self._set(agreement=event),
+            Step.VARIED: lambda event: self._set(variances=(*self.state.variances, event)),
+        }
+        if event.step in takers:
+            takers[event.step](event)
+        if event.step in (*APPROVAL_STEPS, Step.DENIED, Step.DECIDED, Step.VARIED):
+            self._set(decisions=(*self.state.decisions, event))
+
+    def add_pending(self, latest: RoundTerms | None) -> None:
+        """Add the latest round as an application, unless it has been decided or only shows what was built."""
+        state = self.state
+        plans = {one.terms.plan for one in state.applications if one.terms} | self._as_built_plans
+        is_closed = state.ended and state.ended.step not in UNAPPROVED_STEPS
+        if latest and latest.plan not in plans and not is_closed:
+            self._add_application(latest, None)
+            self._set(ended=None)
+
+    def _set(self, **changes: object) -> None:
+        self.state = replace(self.state, **changes)  # type: ignore[arg-type]
+
+    def _set_permit(self, **changes: object) -> None:
+        if permit := self.state.permit:
+            self._set(permits=(*self.state.permits[:-1], replace(permit, **changes)))  # type: ignore[arg-type]
+
+    def _doubt(self, event: Event, cause: str) -> None:
+        self._set(oddities=(*self.state.oddities, Oddity(event, cause)))
+
+    def _check_filed(self, event: Event, applied_on: date | None) -> None:
+        if applied_on and event.when < applied_on:
+            self._doubt(event, f"The application was not made until {format_date(applied_on)}")
+
+    def _add_application(self, terms: RoundTerms | None, decision: Event | None) -> None:
+        own = terms.applied_on if terms else None
+        applied_on = own if self.state.applications else self._applied_on or own
+        if decision:
+            self._check_filed(decision, applied_on or self._applied_on)
+        application = Application(terms, applied_on, self.state.live_permit is not None, decision)
+        self._set(applications=(*self.state.applications, application))
+
+    def _why_no_permit(self, verb: str) -> str:
+        if ended := self.state.permit and self.state.permit.ended:
+            return f"The permit ended on {format_date(ended.when)}, so there is none to {verb}"
+        return f"No permit had been issued by that day, so there is none to {verb}"
+
+    def _approve(self, event: Event) -> None:
+        live, terms = self.state.live_permit, event.approved
+        before = live.approval.approved if live else None
+        is_same_plan = bool(before and terms and before.plan == terms.plan)
+        if event.step is Step.AMENDED and not live:
+            self._doubt(event, self._why_no_permit("amend"))
+        elif event.step is Step.ISSUED and live and is_same_plan:
+            self._doubt(event, f"This plan was approved on {format_date(live.approval.when)}")
+        self._add_application(terms, event)
+        if live:
+            permit = replace(live, amendments=(*live.amendments, event))
+        else:
+            if self.state.permit:  # the earlier permit's work is not this one's
+                self._set(started=None, last_visit=None, stabilization=Signoff(), as_built=Signoff())
+                self._built = None
+            permit = Permit(event)
+            self._set(permits=(*self.state.permits, permit), ended=None)
+        plan = terms if terms and not is_same_plan else RoundTerms("", "")
+        self._set_permit(
+            amendments=permit.amendments,
+            conditions=tuple(dict.fromkeys((*permit.conditions, *event.conditions))),
+            inspect_every_days=event.inspect_every_days or permit.inspect_every_days,
+            start_on=event.start_on or plan.start_on or permit.start_on,
+            stabilize_by=event.stabilize_by or plan.stabilize_by or permit.stabilize_by,
+            expires_on=event.expires_on or permit.expires_on,
+        )
+
+    def _end_application(self, event: Event) -> None:
+        """Deny, withdraw or expire an application. One to revise a permit leaves the permit as it is."""
+        state, terms = self.state, event.entered_on
+        same = [one for one in state.applications if terms and one.terms and one.terms.plan == terms.plan]
+        if same and (earlier := same[-1].decision) and (earlier.approved or not state.appeals):
+            self._doubt(event, f"This application was {same[-1].status} on {format_date(earlier.when)}")
+        self._add_application(terms, event)
+        if not (state.live_permit or (state.ended and state.ended.step not in UNAPPROVED_STEPS)):
+            self._set(ended=event)
+
+    def _transfer(self, event: Event) -> None:
+        if not self.state.permit:
+            self._doubt(event, self._why_no_permit("transfer"))
+        elif event.party:
+            self._set_permit(transfer=event)
+
+    def _work(self, event: Event) -> None:
+        state = self.state
+        if state.ended and (event.step is Step.STARTED or state.ended.step is Step.NOT_BUILT):
+            self._set(ended=None)
+            self._set_permit(ended=None, is_counted=True)
+        self._set(started=state.started or event)
+        self._built = self._built or (event if event.step in BUILT_STEPS else None)
+        if event.step is Step.STARTED:
+            self._set(last_visit=event, stabilization=Signoff())
+        elif event.step is Step.STABILIZED:
+            self._set(stabilization=Signoff(event))
+        elif event.step is Step.INSTALLED:
+            self._set(as_built=Signoff(event))
+        elif event.step is Step.STABILIZED_NOTICE:
+            self._set(stabilization=_with_notice(state.stabilization, event))
+        else:
+            self._set(as_built=_with_notice(state.as_built, event))
+            self._as_built_plans |= {event.entered_on.plan} if event.entered_on else set()
+
+    def _inspect(self, event: Event) -> None:
+        state = self.state
+        if event.purposes is None:  # the version that stored it took it for all that had been reported
+            unstated = tuple(purpose for purpose, work in state.signoffs.items() if work.notice)
+        else:
+            unstated = state.awaited_purposes[:1]
+        purposes = event.purposes or unstated or (Purpose.ROUTINE,)
+        follows_all = Purpose.FOLLOW_UP in purposes or not event.purposes
+        followed = [
+            earlier
+            for earlier in state.inspections
+            if earlier.needs_follow_up and (follows_all or set(earlier.purposes) <= set(purposes))
+        ]
+        purposes = tuple(dict.fromkeys((*purposes, *(aim for one in followed for aim in one.purposes))))
+        inspections = _updated(state.inspections, followed, follow_up=event)
+        self._set(inspections=(*inspections, Inspection(event, purposes)), last_visit=event)
+        if Purpose.STABILIZATION in purposes:
+            self._set(stabilization=replace(state.stabilization, inspection=event))
+        if Purpose.AS_BUILT in purposes:
+            self._set(as_built=replace(state.as_built, inspection=event))
+
+    def _named_orders(self, event: Event) -> list[Order]:
+        """The standing order that an event names, if it does stand."""
+        named = [order for order in self.state.standing_orders if order.is_named(event.order)][:1]
+        if event.order and not named:
+            self._doubt(event, f"No stop work order of {format_moment(event.order)} stood on that day")
+        return named
+
+    def _order(self, event: Event) -> None:
+        state = self.state
+        repeated = [order for order in state.standing_orders if _is_further_notice(event, order)]
+        if same := (self._named_orders(event) or repeated)[-1:]:
+            notices = tuple(
+                sorted((*same[0].notices, event), key=lambda notice: (notice.when, notice.at or "24"))
+            )
+            self._set(orders=_updated(state.orders, same, notices=notices))
+            return
+        if any(order.is_named(event.moment) for order in state.standing_orders):
+            self._doubt(event, "Another order has the same date, and no time of day tells them apart")
+        orders = sorted((*state.orders, Order((event,))), key=lambda order: order.given.moment)
+        self._set(orders=tuple(orders), decisions=(*state.decisions, event))
+
+    def _lift(self, event: Event) -> None:
+        lifted = self._named_orders(event) if event.order else self.state.standing_orders
+        if not (event.order or lifted):
+            self._doubt(event, "No stop work order stood on that day")
+        elif len(lifted) > 1:
+            self._doubt(event, "It does not say which order it lifts, so it is taken to lift them all")
+        self._set(orders=_updated(self.state.orders, lifted, lifted_by=event))
+
+    def _appeal(self, event: Event) -> None:
+        named = [order.given for order in self.state.orders if order.is_named(event.order)]
+        if event.order and not named:
+            self._doubt(
+                event, f"No stop work order of {format_moment(event.order)} had been given by that day"
+            )
+        against = next(reversed(named or self.state.decisions), None)
+        self._set(appeals=(*self.state.appeals, Appeal(event, against)))
+
+    def _decide_appeal(self, event: Event) -> None:
+        """Decide the appeals against the order that it overturns, or else against the oldest decision."""
+        waiting, overturned = self.state.open_appeals, self._named_orders(event)
+        if not waiting:
+            self._doubt(event, "No appeal was waiting for a decision on that day")
+        named = [appeal for appeal in waiting for order in overturned if appeal.against in order.notices]
+        decided = named or [appeal for appeal in waiting if appeal.against == waiting[0].against]
+        self._set(
+            appeals=_updated(self.state.appeals, decided, decision=event),
+            orders=_updated(self.state.orders, overturned, lifted_by=event),
+        )
+
+    def _end(self, event: Event) -> None:
+        state, is_unbuilt = self.state, event.step is Step.NOT_BUILT
+        self._check_filed(event, self._applied_on)
+        if is_unbuilt and self._built:
+            label, day = self._built.step.spec.label, format_date(self._built.when)
+            self._doubt(event, f"It was built, as the entry \u201c{label}\u201d of {day} shows")
+        elif state.ended and state.ended.step is event.step and not state.standing_orders:
+            self._doubt(event, f"The case had already ended, on {format_date(state.ended.when)}")
+        if state.permit:
+            is_counted = state.permit.is_counted and not (is_unbuilt and not self._built)
+            self._set_permit(ended=state.permit.ended or event, is_counted=is_counted)
+        self._set(ended=event, orders=_updated(state.orders, state.standing_orders, lifted_by=event))
+
+
+def _updated(items: Sequence[T], chosen: Collection[T], **changes: object) -> tuple[T, ...]:
+    """The items, with those changes made to the chosen ones."""
+    return tuple(replace(item, **changes) if item in chosen else item for item in items)  # type: ignore[type-var]
+
+
+def _with_notice(work: Signoff, notice: Event) -> Signoff:
+    """A notice asks for an inspection, unless staff have passed the work before any notice came."""
+    return Signoff(work.done, notice, work.inspection if work.is_passed and not work.notice else None)
+
+
+def _is_further_notice(event: Event, order: Order) -> bool:
+    """Whether it only repeats the order by another means, soon after."""
+    used = {means for notice in order.notices for means in notice.means}
+    is_soon = (event.when - order.given.when).days <= _FURTHER_NOTICE_DAYS
+    return is_soon and event.reason in ("", order.given.reason) and used.isdisjoint(event.means)

@@ -12,8 +12,9 @@ from ..cases.open_items import OpenItem
 from ..cases.state import CaseState
 from ..jobs.events import find_register, record_event, withdraw_event
 from ..model.cases import CaseStage
-from ..model.events import Event, Step
+from ..model.events import Event
 from ..model.review import Review
+from ..model.steps import Step
 from ..office.settings import load_office
 from ..reviewing.next_step import assumptions_to_weigh
 

@@ -15,12 +15,13 @@ from ..base.progress import SILENT, Progress
 from ..cases.case_file import CaseFile, approved_folder, find_open_items, load_case_file
 from ..cases.deadlines import INSPECTION_FIGURE
 from ..cases.parcel_history import PlanIdentity, find_other_cases
-from ..cases.rounds import review_plan_digest
+from ..cases.rounds import review_plan_digest, round_terms
 from ..gis.geopackage import copy_database
 from ..model.entries import Withdrawal
-from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, ApprovedRound, Event, NoticeMethod, Step
+from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, Event, RoundTerms
 from ..model.files import file_sha256
 from ..model.review import EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
+from ..model.steps import ROUND_STEPS, NoticeMethod, Step
 from ..ordinance.figures import figures_as_saved
 from ..store.folder import load_review
 from ..store.journal import Journal, draft_entries, read_journal
@@ -66,7 +67,8 @@ def record_event(
         with stage_files(folder) as drafts:
             approved = _copy_approved(drafts, folder, review, event.when) if is_approval else None
             attached = tuple(dict.fromkeys(_attach(drafts, path, event.when) for path in files))
-        event = replace(event, left_open=left_open, approved=approved, files=attached)
+        terms = round_terms(review) if event.step in ROUND_STEPS else None
+        event = replace(event, left_open=left_open, approved=approved, entered_on=terms, files=attached)
         review = save_entries(folder, event, progress=progress)
     if event.step is Step.AS_BUILT_NOTICE:
         _compare_with_approved(folder, case)
@@ -100,7 +102,7 @@ def withdraw_event(
 def _validate_event(event: Event, files: Sequence[Path]) -> Event:
     """The event, tidied and dated. One with a field that its step does not take is refused."""
     spec, blank = event.step.spec, Event(event.step, event.when, "")
-    if spec.needs_reason and not event.reason.strip():
+    if "reason" in spec.needs and not event.reason.strip():
         raise InputError(f"'{spec.label}' must give its reason. Add one.")
     for key in (item.name for item in fields(Event) if item.name not in (*_COMMON_FIELDS, *spec.takes)):
         if getattr(event, key) != getattr(blank, key):
@@ -160,14 +162,14 @@ def _check_approval(
         raise ChoiceNeededError(f"{what} while anything is open: {'; '.join(left_open)}.", _OPEN_ITEMS_ADVICE)
 
 
-def _copy_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> ApprovedRound:
+def _copy_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> RoundTerms:
     """Draft a copy of the approved review, since the folder may be reviewed into again."""
     kept_in = f"{APPROVED_FOLDER}/{when}_{file_sha256(folder / REVIEW_JSON)[:6]}"
     if not (folder / kept_in / REVIEW_JSON).is_file():
         copy_database(folder / REVIEW_GPKG, drafts / f"{kept_in}/{REVIEW_GPKG}")
         for name in (name for name in (REPORT_HTML, REVIEW_JSON) if (folder / name).is_file()):
             shutil.copyfile(folder / name, drafts / f"{kept_in}/{name}")
-    return ApprovedRound(review.name, review_plan_digest(review), kept_in)
+    return round_terms(review, kept_in)
 
 
 def _attach(drafts: Drafts, path: Path, when: date) -> str:

@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from ..base.formatting import format_date
 from ..base.parsing import snake_case
-from .events import Event, format_time
+from .events import Event, RoundTerms, format_time
 
 REVISION_WORDS = ("rev", "resub", "amend", "round", "final")  # how the ending of a resubmittal's name begins
 _REVISION = re.compile(rf"(?<=\w)_({'|'.join(REVISION_WORDS)}).*")
@@ -127,6 +127,7 @@ class Round:
     needs_permit: bool = True  # or may
     county: bool | None = None
     periods: Mapping[str, Decimal] = field(default_factory=dict)  # those that differ from the county's
+    terms: RoundTerms | None = None
     events: Mapping[str, Event] = field(default_factory=dict)
     withdrawn: tuple[str, ...] = ()
 

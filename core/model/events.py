@@ -1,124 +1,47 @@
-"""What happens to a case after its review. Each step is declared once, here, for every form."""
+"""What happens to a case after its review, as the reviewer enters it."""
 
 import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from enum import StrEnum
 
-from ..base.formatting import format_count, format_list, format_money, format_sentence
+from ..base.formatting import format_count, format_date, format_list, format_money, format_sentence
+from .files import InputFile
+from .steps import NOTES, NoticeMethod, Purpose, Step
 
 APPROVED_FOLDER = "approved"
 ATTACHMENTS_FOLDER = "attachments"
-_NOTES = "Notes"
-
-
-class Step(StrEnum):
-    """A kind of event."""
-
-    FEE_PAID = "fee_paid"
-    SECURITY_REQUIRED = "security_required"
-    SECURITY_RECEIVED = "security_received"
-    AFFIDAVIT_RECORDED = "affidavit_recorded"
-    AGREEMENT_RECEIVED = "agreement_received"
-    ISSUED = "issued"
-    DENIED = "denied"
-    DECIDED = "decided"
-    VARIED = "varied"  # follows from a variance, and is never entered by itself
-    STARTED = "started"
-    INSPECTED = "inspected"
-    STABILIZED = "stabilized"
-    STABILIZED_NOTICE = "stabilized_notice"
-    INSTALLED = "installed"
-    AS_BUILT_NOTICE = "as_built_notice"
-    AMENDED = "amended"
-    TRANSFERRED = "transferred"
-    STOP_WORK = "stop_work"
-    CORRECTED = "corrected"
-    CORRECTED_BY_OFFICE = "corrected_by_office"
-    APPEALED = "appealed"
-    APPEAL_DECIDED = "appeal_decided"
-    SECURITY_RELEASED = "security_released"
-    CLOSED = "closed"
-    NOT_BUILT = "not_built"
-
-    @property
-    def spec(self) -> "StepSpec":
-        return STEPS[self]
-
-
-class NoticeMethod(StrEnum):
-    """How notice of a stop work order was given."""
-
-    POSTED = "posted"
-    PERSONAL = "personal"
-    CERTIFIED_MAIL = "certified_mail"
-    FAX = "fax"
-    EMAIL = "email"
-
-    @property
-    def words(self) -> str:
-        return {
-            NoticeMethod.POSTED: "posting on the site",
-            NoticeMethod.PERSONAL: "personal communication",
-            NoticeMethod.CERTIFIED_MAIL: "certified mail",
-            NoticeMethod.FAX: "fax",
-            NoticeMethod.EMAIL: "e-mail",
-        }[self]
 
 
 @dataclass(frozen=True)
-class StepSpec:
-    """A kind of event's label and clause, and the fields that its form has."""
-
-    label: str
-    clause: str = ""
-    takes: tuple[str, ...] = ()  # the fields of an Event that it may have, beside a reason and files
-    reason: str = _NOTES  # what its reason is called
-    needs_reason: bool = False
-    party: str = ""  # what its party is called
-
-
-_SUM = ("amount",)
-STEPS = {
-    Step.FEE_PAID: StepSpec("Fee paid", "14.15", _SUM),
-    Step.SECURITY_REQUIRED: StepSpec("Financial security required", "14.10(2)", _SUM),
-    Step.SECURITY_RECEIVED: StepSpec("Financial security received", "14.10(2)", _SUM),
-    Step.AFFIDAVIT_RECORDED: StepSpec("Affidavit recorded", "14.10(3)(d)", reason="Document number"),
-    Step.AGREEMENT_RECEIVED: StepSpec("Maintenance agreement received", "14.10(2)"),
-    Step.ISSUED: StepSpec("Permit issued", "14.10(3)(e)", ("conditions", "inspect_every_days")),
-    Step.DENIED: StepSpec("Permit denied", reason="Reasons", needs_reason=True),
-    Step.DECIDED: StepSpec("Decision made", reason="What was decided"),
-    Step.VARIED: StepSpec("Variance granted", "14.17"),
-    Step.STARTED: StepSpec("Work started", "14.10(8)(a)"),
-    Step.INSPECTED: StepSpec("Site inspected", "14.10(5)", ("found_problems",), "What was seen"),
-    Step.STABILIZED: StepSpec("Site stabilized", "14.10(5)(c)"),
-    Step.STABILIZED_NOTICE: StepSpec("Notice of stabilization received", "14.10(5)(c)"),
-    Step.INSTALLED: StepSpec("Stormwater practices installed", "14.10(5)(e)"),
-    Step.AS_BUILT_NOTICE: StepSpec("As-built certification received", "14.10(5)(e)"),
-    Step.AMENDED: StepSpec(
-        "Amendment approved", "14.10(7)", ("conditions", "inspect_every_days"), "What changes"
-    ),
-    Step.TRANSFERRED: StepSpec("Permit transferred", "14.10(6)", ("party",), party="New permittee"),
-    Step.STOP_WORK: StepSpec("Stop work order given", "14.18(1)", ("means", "at"), "What must be corrected"),
-    Step.CORRECTED: StepSpec("Noncompliance corrected", "14.18(1)(a)"),
-    Step.CORRECTED_BY_OFFICE: StepSpec("Corrected by the office", "14.18(3)", _SUM, "What was done"),
-    Step.APPEALED: StepSpec("Appeal filed", "14.16", ("party", "at"), "Grounds", party="Appellant"),
-    Step.APPEAL_DECIDED: StepSpec("Appeal decided", "14.16", reason="The decision"),
-    Step.SECURITY_RELEASED: StepSpec("Financial security released", "14.10(2)", _SUM),
-    Step.CLOSED: StepSpec("Case closed"),
-    Step.NOT_BUILT: StepSpec("Ended without being built"),
-}
-ENTERED_STEPS = tuple(step for step in Step if step is not Step.VARIED)
-
-
-@dataclass(frozen=True)
-class ApprovedRound:
-    """The round that a permit or an amendment approved."""
+class RoundTerms:
+    """What a round asks for and costs. An event keeps it, since the folder may be reviewed into again."""
 
     name: str  # of its submission
     plan: str  # a digest of its submitted files
-    kept_in: str  # within the folder: a copy of the review as it stood
+    kept_in: str = ""  # within the folder: a copy of the review as it stood, once it is approved
+    applied_on: date | None = None
+    permits: tuple[str, ...] = ()  # those that it requires: erosion, stormwater
+    fee: Decimal | None = None  # None where an earlier version kept no terms, and the copy is gone
+    late_surcharge: Decimal = Decimal(0)  # what work before the permit would add
+    is_revision: bool = False  # its fee is that of a significant revision
+    start_on: date | None = None  # by the plan's schedule
+    stabilize_by: date | None = None
+    documents: tuple[InputFile, ...] = ()  # once it is approved
+
+
+@dataclass(frozen=True)
+class Observation:
+    """What an inspector saw of one practice or one of the permit's conditions."""
+
+    subject: str
+    is_sound: bool
+    note: str = ""
+
+    @property
+    def text(self) -> str:
+        verdict = f"{self.subject.rstrip('.')}: {'in order' if self.is_sound else 'a problem'}"
+        return f"{verdict} ({self.note.rstrip('.')})" if self.note else verdict
 
 
 @dataclass(frozen=True)
@@ -132,33 +55,58 @@ class Event:
     reason: str = ""
     amount: Decimal | None = None
     party: str = ""
+    address: str = ""
     means: tuple[NoticeMethod, ...] = ()
     at: str = ""  # the time of day, as 14:30
+    order: str = ""  # the stop work order that it is about, by the `moment` of a notice
+    purposes: tuple[Purpose, ...] | None = None  # None where it was stored by a version that never asked
+    observations: tuple[Observation, ...] = ()
     found_problems: bool = False
+    correct_by: date | None = None
     conditions: tuple[str, ...] = ()  # beside the chapter's own
     inspect_every_days: int | None = None
+    start_on: date | None = None
+    stabilize_by: date | None = None
+    expires_on: date | None = None
     left_open: tuple[str, ...] = ()  # what was open when it was entered
-    approved: ApprovedRound | None = None
+    approved: RoundTerms | None = None
+    entered_on: RoundTerms | None = None  # the round that a payment, a denial or an as-built is about
     files: tuple[str, ...] = ()  # within the folder
+
+    @property
+    def moment(self) -> str:
+        """Its date and any time, as 2026-05-05 14:30."""
+        return f"{self.when} {self.at}".strip()
 
     @property
     def details(self) -> tuple[str, ...]:
         """All that it says beside its step and date, in sentences."""
-        interval = self.inspect_every_days
+        interval, label_of = self.inspect_every_days, self.step.spec.label_of
+        dates = {key: getattr(self, key) for key in ("correct_by", "start_on", "stabilize_by", "expires_on")}
         clauses = (
             self.at and f"At {format_time(self.at)}",
+            self.order and f"{label_of('order')} the order of {format_moment(self.order)}",
             self.amount is not None and format_money(self.amount),
-            self.party and f"{self.step.spec.party}: {self.party}",
+            self.party and f"{label_of('party')}: {', '.join(filter(None, (self.party, self.address)))}",
             self.means and f"Notice by {format_list(means.words for means in self.means)}",
+            self.purposes and f"Purpose: {format_list(purpose.words for purpose in self.purposes)}",
             self.found_problems and "Problems were found",
+            *(seen.text for seen in self.observations),
             self.approved and f"It approves the submission named \u201c{self.approved.name}\u201d",
+            *(f"{label_of(key)}: {format_date(day)}" for key, day in dates.items() if day),
             interval and f"Staff inspect at least every {format_count(interval, 'day')}",
             *(f"Condition: {condition}" for condition in self.conditions),
             self.left_open and f"Still open then: {'; '.join(self.left_open)}",
         )
-        label = "Reason" if self.left_open else self.step.spec.reason
-        reason = self.reason and (self.reason if label == _NOTES else f"{label}: {self.reason}")
+        label = "Reason" if self.left_open else label_of("reason")
+        reason = self.reason and (self.reason if label == NOTES else f"{label}: {self.reason}")
         return tuple(format_sentence(words) for words in (*clauses, reason) if words)
+
+
+def format_moment(moment: str) -> str:
+    """ "2026-05-05 14:30" as "May 5, 2026, 2:30 p.m." """
+    day, _, at = moment.partition(" ")
+    return format_date(date.fromisoformat(day)) + (f", {format_time(at)}" if at else "")
 
 
 def format_time(at: str) -> str:

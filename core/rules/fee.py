@@ -4,8 +4,9 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from ..base.formatting import format_amount, format_list, format_money, format_sqft
 from ..gis.shapes import sqft
+from ..model.facts import Facts
 from ..model.findings import PermitStatus, Status
-from ..model.review import Fee, FeeLine
+from ..model.review import Fee, FeeLine, Review
 from .context import RuleContext
 from .jurisdiction import county_administers
 from .permits import erosion_permit, stormwater_permit
@@ -44,6 +45,20 @@ def permit_fee(context: RuleContext, findings: Findings) -> Fee:
     if lines or gaps:
         remarks += _remarks(context, findings)
     return Fee(_total(lines), not gaps, tuple(lines), tuple(remarks))
+
+
+def charges_as_revision(facts: Facts, findings: Findings) -> bool:
+    """Whether a revision is claimed, and neither the register nor the reviewer rules it out."""
+    return facts.permit_revision and status_of(findings, "permit_revision") in (None, Status.APPLIES)
+
+
+def late_surcharge(review: Review) -> Decimal:
+    """What work before the permit would add to a saved review's fee. A fee is doubled only once."""
+    if review.facts.late_filing or review.facts.expired_permit:
+        return Decimal(0)
+    credit_is_last = review.settings.office.get("readings", {}).get("letter_credit") == "after_doubling"
+    lines = [line for line in review.fee.lines if line.amount > 0 or not credit_is_last]
+    return _fee_line("", (review.figures["fee_late_factor"] - 1) * _total(lines)).amount
 
 
 def _fee_line(label: str, dollars: Decimal | int) -> FeeLine:

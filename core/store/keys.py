@@ -185,16 +185,20 @@ _KEYS: Mapping[type, str] = {
     entries.Restatement: "rule was now confirmed",
     entries.Withdrawal: "entry name made_on reason",
     events.Event: """
-        step when name made_on reason amount party means at found_problems conditions inspect_every_days
-        left_open approved files""",
-    events.ApprovedRound: "name plan kept_in",
+        step when name made_on reason amount party address means at order purposes observations found_problems
+        correct_by conditions inspect_every_days start_on stabilize_by expires_on left_open approved
+        entered_on files""",
+    events.RoundTerms: """
+        name plan kept_in applied_on permits fee late_surcharge is_revision start_on stabilize_by
+        documents""",
+    events.Observation: "subject is_sound note",
     # A batch's batch.json and .batch-stamp.json
     batch.BatchRecord: "folders finished reviewed refused rows_without_submission summary_sha256",
     batch.BatchStamp: "made_from review outputs own_facts lapsed",
     # The register's index
     cases.Round: """
         folder title problem permit_number applicant parcel_number site_address plan follows reviewed_at
-        applied_on stage needs_permit county periods events withdrawn""",
+        applied_on stage needs_permit county periods terms events withdrawn""",
 }
 
 

@@ -13,8 +13,9 @@ from typing import Any
 from ..base.version import ENGINE_VERSION
 from ..model.basis import RESULT_KEY
 from ..model.entries import Restatement, TypedDate
-from ..model.events import Event, Step
+from ..model.events import Event
 from ..model.review import Review
+from ..model.steps import Step
 from ..model.terrain import StripGrade
 from .journal import Journal
 from .keys import ENGINE_KEY, ENTRY_ENGINE_KEY

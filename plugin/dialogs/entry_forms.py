@@ -14,8 +14,9 @@ from ...core.base.parsing import parse_date, parse_limit, parse_number
 from ...core.jobs.decide import possible_actions
 from ...core.jobs.events import APPROVAL_STEPS
 from ...core.model.comments import ReviewerComment
-from ...core.model.events import Event, NoticeMethod, Step, parse_time
+from ...core.model.events import Event, parse_time
 from ...core.model.findings import VARIANCE_FINDINGS, Action, Finding, VarianceTerms
+from ...core.model.steps import NoticeMethod, Step
 from ...core.office.comments import LibraryComment
 from ...core.ordinance.catalog import load_catalog
 from ...core.rules.variance import has_limit
@@ -214,19 +215,21 @@ def ask_event(
     details = [
         Field("at", "&Time", time),
         Field("amount", "&Amount, $", dollars),
-        Field("party", spec.party, LineEditor()),
+        Field("party", spec.label_of("party"), LineEditor()),
         Field("means", "Notice", FlagsEditor(_MEANS_LABELS, NoticeMethod.POSTED), required=True),
         Field("found_problems", "", FlagEditor("Problems were found")),
         Field("inspect_every_days", "&Inspect every", DaysEditor(*inspection_days)),
         Field("conditions", "&Conditions", conditions),
     ]
     despite = Field("despite", "", FlagEditor("Go ahead anyway, for the reason below"), required=True)
-    needs_reason = is_blocked or spec.needs_reason or step is Step.STOP_WORK
+    needs_reason = is_blocked or "reason" in spec.needs
     fields = [
         Field("when", "&Date", LineEditor(_today(), parse=_parse_event_date)),
         *(field for field in details if field.key in spec.takes),
         *([despite] if is_blocked else []),
-        Field("reason", "Reason" if is_blocked else spec.reason, TextEditor(), required=needs_reason),
+        Field(
+            "reason", "Reason" if is_blocked else spec.label_of("reason"), TextEditor(), required=needs_reason
+        ),
         Field("files", "Photos or files", FilesEditor()),
         _name_field(),
     ]

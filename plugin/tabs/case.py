@@ -16,7 +16,7 @@ from ...core.dock.case_view import (
     withdraw_office_event,
 )
 from ...core.dock.pages import case_page
-from ...core.model.events import Step
+from ...core.model.steps import Step
 from ...core.ordinance.figures import figures_as_saved
 from ...processing.settings import office_file
 from ..dialogs.entry_forms import ask_event, ask_withdrawal

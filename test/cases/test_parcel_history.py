@@ -8,7 +8,8 @@ from planreview.core.base.errors import InputError
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.saved_review import describe_drift
-from planreview.core.model.events import Event, Step
+from planreview.core.model.events import Event
+from planreview.core.model.steps import Step
 
 FIRST = (10, 10, 130, 130)  # 14,400 sq ft
 SECOND = (200, 10, 291, 140)  # 11,830 sq ft

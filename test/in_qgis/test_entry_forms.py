@@ -7,7 +7,8 @@ import pytest
 from dock_driver import delete_pending, open_dialog
 from qgis.PyQt.QtWidgets import QCheckBox, QFileDialog, QLabel, QToolButton, QWidget
 
-from planreview.core.model.events import Event, NoticeMethod, Step
+from planreview.core.model.events import Event
+from planreview.core.model.steps import NoticeMethod, Step
 from planreview.plugin.dialogs.entry_forms import ask_event
 from planreview.plugin.preferences import get_preference, set_preference
 

@@ -8,7 +8,7 @@ from qgis.PyQt.QtTest import QTest
 
 from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
-from planreview.core.model.events import Step
+from planreview.core.model.steps import Step
 from planreview.core.office.settings import load_office
 from planreview.core.office.sources import LayerSource
 from planreview.plugin.dialogs.options_page import OptionsPage

@@ -8,15 +8,16 @@ from sites import contents
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.cases.deadlines import enforcement_cautions, running_deadlines
-from planreview.core.cases.state import CaseState, case_state
+from planreview.core.cases.state import case_state, fold_events
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.jobs.saving import load_comparison
 from planreview.core.model.entries import TypedDate
-from planreview.core.model.events import Event, NoticeMethod, Step, parse_time
+from planreview.core.model.events import Event, parse_time
 from planreview.core.model.findings import Action, RuleKind, Status
+from planreview.core.model.steps import NoticeMethod, Step
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.store.journal import Journal
 
@@ -28,7 +29,7 @@ def life(*steps):
         Event(Step(words.split()[0]), date.fromisoformat(f"2026-{words.split()[1]}"), "R", **more)
         for words, more in rows
     ]
-    return CaseState.from_events({f"{place:02}": event for place, event in enumerate(events)}, ())
+    return fold_events({f"{place:02}": event for place, event in enumerate(events)}, ())
 
 
 def due(events, county=True):

@@ -20,9 +20,10 @@ from planreview.core.jobs.events import record_event
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved_review import describe_drift, open_review
-from planreview.core.model.events import Event, Step
+from planreview.core.model.events import Event
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.review import CheckMark
+from planreview.core.model.steps import Step
 from planreview.core.reviewing import measuring
 from planreview.core.rules.rule import RuleResult
 from planreview.core.store.folder import load_review

@@ -17,8 +17,8 @@ from planreview.core.jobs.events import withdraw_event
 from planreview.core.jobs.letter import write_letter, write_permit_document
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.saved_review import open_review
-from planreview.core.model.events import NoticeMethod
 from planreview.core.model.findings import Action, VarianceTerms
+from planreview.core.model.steps import NoticeMethod
 from planreview.core.outputs.letter.letter import LetterKind
 from planreview.core.outputs.letter.permit_documents import PermitDocumentKind
 
@@ -201,7 +201,7 @@ def test_the_record_holds_every_round_under_one_dated_index(register_office, tmp
     assert set(links) <= set(names)
     assert sum(link.endswith(("report.html", "inputs.zip", ".docx", ".jpg")) for link in links) == 6
     text = plain(page)
-    order = ["Application filed", "Site inspected", "Permit denied", "Appeal filed"]
+    order = ["Application filed", "Site inspected", "Application denied", "Appeal filed"]
     assert sorted(order, key=text.index) == order
     for words in ("Deficiency notice", "Seen <b>there</b>.", "Bedrock at 2 ft.", "Round 2", "under appeal"):
         assert words in text

@@ -18,8 +18,8 @@ from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved_review import open_consistent_review, open_review
 from planreview.core.jobs.saving import load_comparison
-from planreview.core.model.events import ENTERED_STEPS
 from planreview.core.model.findings import Action, Status
+from planreview.core.model.steps import ENTERED_STEPS
 from planreview.core.office.settings import load_office
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import Journal, draft_entries, read_journal
@@ -167,6 +167,8 @@ def test_the_register_lists_the_same_cases(office, capsys):
         )
     stored = read_json(office / "cases.json")
     stored[3]["due"][0]["date"] = "2026-10-05"  # that release let the time to appeal end on Sunday the 4th
+    for due in (due for case in stored for due in case["due"]):
+        due["what"] = due["what"].replace("permit denied", "application denied")
     assert lost(stored, listed) == []
 
 

@@ -8,7 +8,8 @@ import planreview
 from planreview.core.cases.register import list_cases
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.saved_review import open_review
-from planreview.core.model.events import Event, Step
+from planreview.core.model.events import Event
+from planreview.core.model.steps import Step
 
 
 def paving(*corners, **more):

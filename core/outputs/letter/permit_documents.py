@@ -16,9 +16,10 @@ from ...cases.deadlines import (
 from ...cases.open_items import issuance_items
 from ...cases.state import CaseState
 from ...model.comments import Comment
-from ...model.events import Event, Step, format_time
+from ...model.events import Event, format_time
 from ...model.findings import PermitStatus
 from ...model.review import Review
+from ...model.steps import Step
 from ...office.settings import Office
 from ...ordinance.figures import Figures, figures_as_saved
 from . import blocks, statements

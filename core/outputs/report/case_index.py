@@ -11,9 +11,10 @@ from ...cases.state import case_state, journal_events
 from ...model.cases import ListedCase
 from ...model.comments import CommentState, ReviewerComment
 from ...model.entries import ChecklistMark, Withdrawal
-from ...model.events import Event, Step
+from ...model.events import Event
 from ...model.findings import PERMIT_TITLES, Action, Decision
 from ...model.review import COMPARISON_HTML, HISTORY_FOLDER, INPUTS_ZIP, REPORT_HTML, Review
+from ...model.steps import Step
 from ...ordinance.catalog import load_catalog
 from ...store.journal import JOURNAL_FOLDER, Journal
 from ..letter.letter import LetterKind
