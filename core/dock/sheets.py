@@ -15,7 +15,8 @@ from ..gis.units import SQFT_PER_ACRE
 from ..intake.submission import unpack_pdfs
 from ..intake.takeoff.pdf import scales
 from ..intake.takeoff.pdf.document import open_document
-from ..intake.takeoff.pdf.rendering import Pixels, render_window
+from ..intake.takeoff.pdf.gdal_pdf import Pixels
+from ..intake.takeoff.pdf.rendering import render_window
 from ..intake.takeoff.pdf.replay import TakeoffReplay, add_page, read_sheet
 from ..intake.takeoff.pdf.sheet import Sheet
 from ..intake.takeoff.pdf.view import SheetView

@@ -11,7 +11,8 @@ from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt, pyqtBoundSignal
 from qgis.PyQt.QtGui import QImage, QPainter, QPainterPath, QTransform
 
 from ...core.base.progress import Progress
-from ...core.intake.takeoff.pdf.rendering import MAX_PIXELS_A_UNIT, Pixels, render_window
+from ...core.intake.takeoff.pdf.gdal_pdf import Pixels
+from ...core.intake.takeoff.pdf.rendering import MAX_PIXELS_A_UNIT, render_window
 from ...core.intake.takeoff.pdf.view import SheetView
 from ...processing.geometry import transform_from_county
 from ..jobs import JobQueue, OnError

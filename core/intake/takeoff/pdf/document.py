@@ -1,21 +1,23 @@
 """Opening a PDF, and lifting one page out of it."""
 
 import io
-import math
-import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 from pypdf import PageObject, PdfReader, PdfWriter
-from pypdf.errors import DependencyError, LimitReachedError, PyPdfError
+from pypdf.errors import DependencyError, LimitReachedError
 from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, RectangleObject
 
 from ....base.errors import InputError
 from ....base.formatting import format_count
 from ....model.sheets import POINTS_PER_INCH, Box
+from . import gdal_pdf
+from .objects import DAMAGE_ERRORS, pdf_list, pdf_rectangle, pdf_value
+from .visibility import draw_markup, is_shown, layers_off, settle_layers
 
 Matrix = tuple[float, ...]  # a b c d e f, as PDF writes them
 
@@ -23,13 +25,8 @@ MAX_BYTES = 1_000_000_000
 MAX_PAGES = 2_000
 LONGEST_SIDE_IN = 200
 ASK_AGAIN = "Ask for the sheet again, or print it to a new PDF."
-# What pypdf lets through from a file whose parts are of the wrong kind.
-_DAMAGE_ERRORS = (
-    *(PyPdfError, ArithmeticError, AssertionError, AttributeError, LookupError),
-    *(NotImplementedError, RecursionError, TypeError, ValueError, zlib.error),
-)
 _HIDDEN_FLAGS = 2 | 32  # an annotation's flags Hidden and NoView
-_ANNOTATION_KEYS = ("/Subtype", "/Rect", "/AP", "/AS", "/F", "/OC", "/Contents", "/Border")
+_ANNOTATION_KEYS = ("/Subtype", "/Rect", "/AP", "/AS", "/F", "/Contents", "/Border", "/DA")
 
 
 @contextmanager
@@ -38,11 +35,16 @@ def refusing_damage(label: str) -> Iterator[None]:
     try:
         yield
     except DependencyError as error:
-        raise _encrypted_error(label) from error
+        raise _locked_error(label) from error
     except LimitReachedError as error:
         raise InputError(f"{label} is too large or too intricate to read ({error}). {ASK_AGAIN}") from error
-    except _DAMAGE_ERRORS as error:
+    except DAMAGE_ERRORS as error:
         raise InputError(f"{label} is damaged or incomplete ({str(error)[:120]}). {ASK_AGAIN}") from error
+
+
+def _locked_error(label: str) -> InputError:
+    fault = "is locked against editing in a way that only the package cryptography can read"
+    return InputError(f"{label} {fault}. Install that, or print the file to a new PDF.")
 
 
 def _encrypted_error(label: str) -> InputError:
@@ -58,6 +60,7 @@ class PdfPage:
     crop_box: Box  # its crop box, in its own coordinates
     rotation_degrees: int  # clockwise
     unit_pt: float
+    omissions: tuple[str, ...] = ()  # sentences on what of it could not be read
 
     @property
     def size(self) -> tuple[float, float]:
@@ -96,6 +99,13 @@ class PdfDocument:
         self.name, self._reader = name, reader
         self.page_count = len(reader.pages)
 
+    @property
+    def reader(self) -> PdfReader:
+        return self._reader
+
+    def _page(self, number: int) -> PageObject:
+        return self._reader.pages[number - 1]
+
     def extract_page(self, number: int) -> PdfPage:
         """Lift out a page, counting from 1."""
         if not 1 <= number <= self.page_count:
@@ -103,7 +113,7 @@ class PdfDocument:
             raise InputError(f"{self.name} has {pages}, so no page {number}. Count from 1.")
         label = f"{self.name}, page {number}"
         with refusing_damage(label):
-            page = self._reader.pages[number - 1]
+            page = self._page(number)
             media, crop = pdf_rectangle(page.mediabox), pdf_rectangle(page.cropbox)
             box = (*map(max, media[:2], crop[:2]), *map(min, media[2:], crop[2:]))
             unit_pt = float(pdf_value(page, "/UserUnit", 1))
@@ -116,6 +126,42 @@ class PdfDocument:
             turn = round(float(pdf_value(page, "/Rotate", 0)) / 90) % 4 * 90
             frame = (box[0], box[1], box[2], box[3])
             return PdfPage(label, _single_page_pdf(page, frame, turn), frame, turn, unit_pt)
+
+
+class _PicturedDocument(PdfDocument):
+    """A PDF that is locked with AES, where nothing can unlock it but GDAL. Its pages come as pictures."""
+
+    def __init__(self, name: str, path: Path) -> None:
+        if not find_spec("osgeo"):
+            raise _locked_error(name)
+        self.name, self._path = name, path
+        try:
+            self.page_count = gdal_pdf.count_pages(str(path))
+        except RuntimeError as error:
+            raise (_encrypted_error if "password" in str(error) else _locked_error)(name) from error
+
+    @property
+    def reader(self) -> PdfReader:
+        raise _locked_error(self.name)
+
+    def _page(self, number: int) -> PageObject:
+        from PIL import Image
+
+        source, written = f"PDF:{number}:{self._path}", io.BytesIO()
+        try:
+            picture = Image.fromarray(gdal_pdf.read_pixels(source, dpi := gdal_pdf.picture_dpi(source)))
+        except RuntimeError as error:
+            raise ValueError(error) from error
+        picture.save(written, "PDF", resolution=dpi, quality=90)
+        return PdfReader(written).pages[0]
+
+    def extract_page(self, number: int) -> PdfPage:
+        page = super().extract_page(number)
+        text = (
+            f"{page.label} is locked against editing, so it is shown as a picture. Pick from it as from "
+            "a scan."
+        )
+        return replace(page, omissions=(text,))
 
 
 @contextmanager
@@ -131,17 +177,24 @@ def open_document(name: str, path: Path) -> Iterator[PdfDocument]:
         if b"%%EOF" not in file.read():  # pypdf would search the whole file, a line at a time
             raise InputError(f"{name} is damaged or incomplete (its end is missing). {ASK_AGAIN}")
         with refusing_damage(name):
-            reader = PdfReader(file)
-            # A sheet that is locked only against editing has an empty password, and opens in any viewer.
-            if reader.is_encrypted and not reader.decrypt(""):
-                raise _encrypted_error(name)
-            if pdf_value(pdf_value(reader.root_object, "/Pages"), "/Count", 0) > MAX_PAGES:
-                advice = "Ask for the site plan's alone."
-                raise InputError(f"{name} is over the limit of {MAX_PAGES:,} pages. {advice}")
-            document = PdfDocument(name, reader)
+            try:
+                document = _read_document(name, PdfReader(file))
+            except DependencyError:
+                document = _PicturedDocument(name, path)
             if not document.page_count:
                 raise ValueError("it has no pages")
         yield document
+
+
+def _read_document(name: str, reader: PdfReader) -> PdfDocument:
+    # A sheet that is locked only against editing has an empty password, and opens in any viewer.
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise _encrypted_error(name)
+    if pdf_value(pdf_value(reader.root_object, "/Pages"), "/Count", 0) > MAX_PAGES:
+        raise InputError(f"{name} is over the limit of {MAX_PAGES:,} pages. Ask for the site plan's alone.")
+    if reader.is_encrypted:  # pypdf tells that it cannot unlock a file only on reaching a page's drawing
+        any(pdf_list(page, "/Contents") for page in reader.pages)
+    return PdfDocument(name, reader)
 
 
 def multiply_matrices(first: Matrix, then: Matrix) -> Matrix:
@@ -149,27 +202,6 @@ def multiply_matrices(first: Matrix, then: Matrix) -> Matrix:
     a, b, c, d, e, f = first
     g, h, i, j, k, m = then
     return a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + m
-
-
-def pdf_value(table: object, key: str, default: Any = None) -> Any:
-    """A PDF dictionary's value, with any reference resolved. Anything but a dictionary gives the default."""
-    found = table.get(key) if isinstance(table, dict) else None
-    found = None if found is None else found.get_object()
-    return default if found is None or type(found).__name__ == "NullObject" else found
-
-
-def pdf_numbers(array: ArrayObject) -> tuple[float, ...]:
-    """A PDF array as finite numbers."""
-    found = tuple(float(item.get_object()) for item in array)
-    if not all(map(math.isfinite, found)):
-        raise ValueError("a number is out of range")
-    return found
-
-
-def pdf_rectangle(rectangle: ArrayObject) -> Box:
-    """A PDF rectangle as left, bottom, right and top, whichever corners it names."""
-    x, y, other_x, other_y = pdf_numbers(rectangle)[:4]
-    return min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y)
 
 
 def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
@@ -181,18 +213,40 @@ def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
     if "/Contents" in page and pdf_value(page, "/Contents") is None:
         raise ValueError("the page's drawing is missing")
     copy.update(_clone_entries(page, ("/Contents", "/Resources", "/Group"), writer))
-    annotations = [annotation.get_object() for annotation in pdf_value(page, "/Annots", ())]
-    copy[NameObject("/Annots")] = ArrayObject(
-        _clone_entries(annotation, _ANNOTATION_KEYS, writer)
-        for annotation in annotations
-        if not pdf_value(annotation, "/F", 0) & _HIDDEN_FLAGS
-        and (pdf_value(annotation, "/AP") or pdf_value(annotation, "/Subtype") == "/Square")
+    views = (
+        view for view in pdf_list(page, "/VP") if pdf_value(pdf_value(view, "/Measure"), "/Subtype") != "/GEO"
+    )
+    copy[NameObject("/VP")] = ArrayObject(
+        _clone_entries(view, ("/BBox", "/Name", "/Measure"), writer) for view in views
     )
     catalog = cast(PdfReader, page.pdf).root_object
-    writer.root_object.update(_clone_entries(catalog, ("/OCProperties",), writer))
+    with suppress(*DAMAGE_ERRORS):  # as in a viewer, all then shows
+        settle_layers(catalog)
+        writer.root_object.update(_clone_entries(catalog, ("/OCProperties",), writer))
+    off = layers_off(catalog)
+    copies = (_copy_annotation(annotation, off, writer) for annotation in pdf_list(page, "/Annots"))
+    copy[NameObject("/Annots")] = ArrayObject(filter(None, copies))
     output = io.BytesIO()
     writer.write(output)
     return output.getvalue()
+
+
+def _copy_annotation(
+    annotation: DictionaryObject, off: set[int], writer: PdfWriter
+) -> DictionaryObject | None:
+    """An annotation as a viewer shows it, or None. One that is damaged is left with no rectangle."""
+    try:
+        if pdf_value(annotation, "/F", 0) & _HIDDEN_FLAGS or not is_shown(pdf_value(annotation, "/OC"), off):
+            return None
+        look = None if pdf_value(annotation, "/AP") else draw_markup(annotation, writer)
+        if look == {} and pdf_value(annotation, "/Subtype") not in (
+            "/Square",
+            "/FreeText",
+        ):  # these hold text
+            return None
+        return DictionaryObject(_clone_entries(annotation, _ANNOTATION_KEYS, writer) | (look or {}))
+    except DAMAGE_ERRORS:
+        return DictionaryObject({NameObject("/Subtype"): NameObject("/Square")})
 
 
 def _clone_entries(table: DictionaryObject, keys: tuple[str, ...], writer: PdfWriter) -> DictionaryObject:

@@ -6,14 +6,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple, cast
 
 from pypdf import PageObject, PdfReader
-from pypdf.generic import ArrayObject, DictionaryObject, FloatObject, PdfObject, StreamObject
+from pypdf.generic import ArrayObject, DictionaryObject, FloatObject, StreamObject
 
 from ....base.errors import InputError
 from ....base.progress import Progress
 from ....model.takeoff import XY
-from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices, pdf_numbers, pdf_rectangle, pdf_value
+from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices
 from .graphics import Clip, Color, Fill, PageGraphics, Pen, Stroke, Subpath, box_path, flatten_curve
+from .objects import pdf_numbers, pdf_rectangle, pdf_value
 from .operators import Operands, Operation, parse_operations
+from .visibility import is_shown, layers_off
 
 MAX_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
 MAX_POINTS = 10_000_000
@@ -83,7 +85,7 @@ class _PageContext:
         self._forms: dict[int, list[list[Operation]]] = {}
         self._clips: dict[tuple[Clip, tuple[tuple[XY, ...], ...], bool], Clip] = {}
         self._text: dict[int, list[Operation]] = defaultdict(list)
-        self._layers = pdf_value(pdf_value(pdf.root_object, "/OCProperties"), "/D")
+        self.layers_off = layers_off(pdf.root_object)
 
     def report_progress(self, share: float | None = None) -> None:
         """Report progress, and refuse a page that is over the limits."""
@@ -115,22 +117,6 @@ class _PageContext:
         if id(resources) not in self._text:
             self.painted.text.append((resources, self._text[id(resources)]))
         return self._text[id(resources)]
-
-    def is_layer_off(self, layer: PdfObject | None) -> bool:
-        """Whether a viewer opens with this optional content hidden."""
-        if layer is None:
-            return False
-        if pdf_value(layer, "/Type") == "/OCMD":
-            members = pdf_value(layer, "/OCGs", [])
-            groups = members if isinstance(members, list) else [members]
-            offs = [self.is_layer_off(group.get_object()) for group in groups]
-            hides = {"/AllOn": any(offs), "/AnyOff": not any(offs), "/AllOff": not all(offs)}
-            return bool(offs) and hides.get(pdf_value(layer, "/P"), all(offs))
-        is_listed = {
-            state: any(group.get_object() is layer for group in pdf_value(self._layers, state, ()))
-            for state in ("/ON", "/OFF")
-        }
-        return is_listed["/OFF"] or (pdf_value(self._layers, "/BaseState") == "/OFF" and not is_listed["/ON"])
 
 
 class _Interpreter:
@@ -263,7 +249,9 @@ class _Interpreter:
 
     def _begin_marked(self, operands: Operands, name: bytes) -> None:
         is_layer = len(operands) == 2 and operands[0] == "/OC" and isinstance(operands[1], str)
-        is_layer_off = is_layer and self._context.is_layer_off(self._resource("/Properties", operands[1]))
+        is_layer_off = is_layer and not is_shown(
+            self._resource("/Properties", operands[1]), self._context.layers_off
+        )
         self._is_hidden.append(self._is_hidden[-1] or is_layer_off)
 
     def _end_marked(self, operands: Operands, name: bytes) -> None:
@@ -295,7 +283,7 @@ class _Interpreter:
         xobject = self._resource("/XObject", operands[0])
         if xobject is None:
             raise ValueError(f"its part {operands[0]} is missing")
-        if self._is_hidden[-1] or self._context.is_layer_off(pdf_value(xobject, "/OC")):
+        if self._is_hidden[-1] or not is_shown(pdf_value(xobject, "/OC"), self._context.layers_off):
             return
         if pdf_value(xobject, "/Subtype") == "/Form":
             self._draw_form(xobject)
@@ -323,7 +311,7 @@ class _Interpreter:
         form = pdf_value(pdf_value(annotation, "/AP"), "/N")
         form = form if pdf_value(form, "/BBox") else pdf_value(form, pdf_value(annotation, "/AS", ""))
         box, rectangle = pdf_value(form, "/BBox"), pdf_value(annotation, "/Rect")
-        if not (box and rectangle) or self._context.is_layer_off(pdf_value(annotation, "/OC")):
+        if not (box and rectangle):
             return
         xs, ys = zip(*box_path(*pdf_rectangle(box), _matrix_of(form)), strict=True)
         left, bottom, right, top = pdf_rectangle(rectangle)

@@ -4,16 +4,13 @@ import io
 import threading
 import uuid
 from importlib.util import find_spec
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ....base.errors import InputError
 from ....model.sheets import POINTS_PER_INCH, Box
 from .document import ASK_AGAIN, PdfPage, refusing_damage
-
-Pixels = NDArray[np.uint8]  # rows, columns, and red, green and blue
+from .gdal_pdf import Pixels, read_pixels
 
 RENDERER = "PDFium" if find_spec("pypdfium2") else "GDAL"
 MAX_PIXELS_A_UNIT = 96  # above 7,200 dpi, GDAL draws at 72 without a word
@@ -56,23 +53,14 @@ def _render_with_gdal(content: bytes, columns: int, rows: int, pixels_per_unit: 
     from osgeo import gdal
 
     name = f"/vsimem/planreview-{uuid.uuid4().hex}.pdf"
-    # Unless some layer is named, GDAL 3.10 draws even those that the PDF has switched off.
-    options = [f"DPI={pixels_per_unit * POINTS_PER_INCH:.8f}", "BANDS=3", "LAYERS_OFF=no layer of this name"]
-    with gdal.ExceptionMgr(useExceptions=False), gdal.quiet_errors():  # Poppler's every remark is an "error"
-        if gdal.GetDriverByName("PDF") is None:
-            raise InputError("This GDAL has no PDF driver. Install libgdal-pdf, or the package pypdfium2.")
-        gdal.FileFromMemBuffer(name, content)
-        try:
-            file: Any = gdal.OpenEx(name, gdal.OF_RASTER, ["PDF"], options)
-            if file is None or (read := file.ReadRaster(band_list=[1, 2, 3])) is None:
-                raise RuntimeError(gdal.GetLastErrorMsg())
-            bands = np.frombuffer(read, np.uint8).reshape(3, file.RasterYSize, file.RasterXSize)
-        finally:
-            file = None
-            gdal.Unlink(name)
-    if max(abs(bands.shape[1] - rows), abs(bands.shape[2] - columns)) > 2:
+    gdal.FileFromMemBuffer(name, content)
+    try:
+        pixels = read_pixels(name, pixels_per_unit * POINTS_PER_INCH)
+    finally:
+        gdal.Unlink(name)
+    if max(abs(pixels.shape[0] - rows), abs(pixels.shape[1] - columns)) > 2:
         raise RuntimeError("GDAL gave it another size")
-    pixels = np.moveaxis(bands[:3, :rows, :columns], 0, -1)
+    pixels = pixels[:rows, :columns]
     if pixels.shape[:2] == (rows, columns):
         return pixels
     return np.pad(pixels, ((0, rows - pixels.shape[0]), (0, columns - pixels.shape[1]), (0, 0)), "edge")

@@ -12,8 +12,9 @@ from pypdf.generic import ArrayObject, ContentStream, NameObject
 
 from ....base.errors import InputError
 from ..linework import Text, estimate_text_size
-from .document import Matrix, PdfPage, multiply_matrices, pdf_rectangle, pdf_value, refusing_damage
+from .document import Matrix, PdfPage, multiply_matrices, refusing_damage
 from .graphics import PageGraphics, box_path
+from .objects import pdf_rectangle, pdf_value
 from .operators import Operands, Operation
 
 _CAPITAL_HEIGHT = 0.7  # of the font's size

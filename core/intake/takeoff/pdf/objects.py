@@ -1,0 +1,43 @@
+"""Values out of a PDF's dictionaries and arrays, whatever state they are in."""
+
+import math
+import zlib
+from typing import Any
+
+from pypdf.errors import PyPdfError
+from pypdf.generic import ArrayObject
+
+from ....model.sheets import Box
+
+# What pypdf lets through from a file whose parts are of the wrong kind.
+DAMAGE_ERRORS = (
+    *(PyPdfError, ArithmeticError, AssertionError, AttributeError, LookupError),
+    *(NotImplementedError, RecursionError, TypeError, ValueError, zlib.error),
+)
+
+
+def pdf_value(table: object, key: str, default: Any = None) -> Any:
+    """A PDF dictionary's value, with any reference resolved. Anything but a dictionary gives the default."""
+    found = table.get(key) if isinstance(table, dict) else None
+    found = None if found is None else found.get_object()
+    return default if found is None or type(found).__name__ == "NullObject" else found
+
+
+def pdf_list(table: object, key: str) -> list[Any]:
+    """A PDF dictionary's array, or its one value, as a list with references resolved."""
+    found = pdf_value(table, key, [])
+    return [item.get_object() for item in found] if isinstance(found, list) else [found]
+
+
+def pdf_numbers(array: ArrayObject) -> tuple[float, ...]:
+    """A PDF array as finite numbers."""
+    found = tuple(float(item.get_object()) for item in array)
+    if not all(map(math.isfinite, found)):
+        raise ValueError("a number is out of range")
+    return found
+
+
+def pdf_rectangle(rectangle: ArrayObject) -> Box:
+    """A PDF rectangle as left, bottom, right and top, whichever corners it names."""
+    x, y, other_x, other_y = pdf_numbers(rectangle)[:4]
+    return min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y)
