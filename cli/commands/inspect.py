@@ -3,7 +3,6 @@
 import argparse
 import json
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from ..options import (
@@ -27,15 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ...core.intake.documents.application import merge_facts
     from ...core.jobs.review import inspect_request
 
     request = request_from_arguments(args, read_office(args))
     with terminal_progress() as progress:
-        inspection = inspect_request(request, progress=progress)
-    _, overruled = merge_facts(inspection.application, request.facts)
-    merged = replace(inspection.application, facts={**inspection.application.facts, **request.facts.facts})
-    inspection = replace(inspection, application=merged, notes=inspection.notes + overruled)
+        inspection = inspect_request(request, progress=progress).with_facts(request.facts)
     print(json.dumps(inspection.as_json(), indent=1) if args.json else printable(inspection.as_text()))
     # Listing a drawing's candidates is the whole job, and not a refusal.
     if not inspection.problem or (args.json and any(inspection.candidates.values())):

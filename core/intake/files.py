@@ -18,6 +18,13 @@ Paths = Path | Sequence[Path]
 
 RASTER_SUFFIXES = (".tif", ".tiff", ".vrt", ".asc", ".img", ".dem")
 SHAPEFILE_SUFFIXES = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+# What each kind of document is, other than a PDF. They are listed and can be opened, but are not read.
+OTHER_DOCUMENTS = {
+    **dict.fromkeys((".doc", ".docx", ".odt", ".rtf"), "Word file"),
+    **dict.fromkeys((".xls", ".xlsx", ".xlsm", ".ods"), "Spreadsheet"),
+    **dict.fromkeys((".jpg", ".jpeg", ".png", ".heic"), "Picture"),
+    **dict.fromkeys((".eml", ".msg"), "E-mail message"),
+}
 _RASTER_SIDECARS = (".tfw", ".tif.aux.xml", ".tiff.aux.xml")
 _SIDECARS = {
     ".shp": SHAPEFILE_SUFFIXES,
@@ -41,6 +48,10 @@ def as_paths(paths: Paths) -> list[Path]:
 def suffix_of(name: str) -> str:
     """A file name's suffix, in lower case."""
     return PurePosixPath(name).suffix.lower()
+
+
+def is_document(name: str) -> bool:
+    return suffix_of(name) in (".pdf", *OTHER_DOCUMENTS)
 
 
 def read_head(path: Path, size: int) -> bytes:

@@ -3,7 +3,8 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from shapely.geometry.base import BaseGeometry
@@ -14,7 +15,7 @@ from ..gis.units import whole_sqft
 from ..model.facts import FACT_SPECS
 from ..model.notes import Note
 from ..model.plan import ROLE_LABELS, LayerUse, Role
-from .documents.application import Application, format_fact
+from .documents.application import Application, format_fact, merge_facts
 from .files import Paths
 from .plan_reader import IntakeSettings, PlanReader
 from .submission import Submission, open_submission
@@ -59,6 +60,19 @@ class Inspection:
         """Whether its PDFs are being measured, or are the only way forward."""
         return bool(self.replay or (self.pdfs and self.problem and not self.pick_sources))
 
+    @property
+    def _facts(self) -> dict[str, Any]:
+        return {key: fact for key, fact in self.application.facts.items() if key in FACT_SPECS}
+
+    def with_facts(self, reviewer: Application) -> "Inspection":
+        """With the reviewer's facts over the applicant's, and the notes that a review would make of them."""
+        own, (_, notes) = self.application, merge_facts(self.application, reviewer)
+        kept = tuple(each for each in own.packet.statements if each.fact not in reviewer.facts)
+        merged = Application(
+            {**own.facts, **reviewer.facts}, own.layers, replace(own.packet, statements=kept)
+        )
+        return replace(self, application=merged, notes=self.notes + notes)
+
     def with_refusal(self, refusal: InputError) -> "Inspection":
         roles = refusal.roles if isinstance(refusal, PickNeededError) else ()
         return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock, unsettled_roles=roles)
@@ -68,9 +82,16 @@ class Inspection:
             kind.value: [_candidate_json(*offer) for offer in self.candidates.get(kind, ())]
             for kind in CandidateKind
         }
+        packet = self.application.packet
         layer_keys = ("name", "file", "role", "features", "crs")
         return {
             "name": self.name,
+            "facts": {
+                key: str(fact) if isinstance(fact, date) else fact for key, fact in self._facts.items()
+            },
+            "fact_sources": {key: source for key in self._facts if (source := packet.source(key))},
+            "documents": [asdict(document) for document in packet.documents],
+            "checklist": packet.checklist,
             "candidates": candidates,
             "stated": list(self.stated_areas),
             "layers": [{key: getattr(layer, key) for key in layer_keys} for layer in self.layers],
@@ -89,8 +110,14 @@ class Inspection:
         return [*lines, _wrap(_HOW_TO_PICK, "")] if lines else []
 
     def as_text(self) -> str:
-        stated = self.application.facts
-        facts = [f"  {key} = {format_fact(stated[key])}" for key in stated if key in FACT_SPECS]
+        packet, facts, documents = self.application.packet, [], []
+        for key, fact in self._facts.items():
+            source = f"  ({packet.source(key)})" if packet.documents and packet.source(key) else ""
+            facts.append(f"  {key} = {', '.join(format_fact(fact).splitlines())}{source}")
+        for document in packet.documents:
+            documents.append(f"  {document.name}: {document.description}")
+            documents += [f"    {sheet.label}" for sheet in document.sheets if sheet.number or sheet.title]
+            documents += [_wrap(document.problem, "    ")] if document.problem else []
         areas = [f"  {words}" for words in self.stated_areas]
         notes = [
             _wrap(note.text + _area_changed(note), "  ! " if note.prominent else "  - ")
@@ -103,7 +130,8 @@ class Inspection:
             verdict = f"It can be reviewed: the site is {site}, and {disturbed} is disturbed."
         sections = [
             [f"Layers in {self.name}", *_layer_table(self.layers)] if self.layers else [],
-            ["Facts", *(facts or ["  None stated."])] if self.layers else [],
+            [f"Documents in {self.name}", *documents] if documents else [],
+            ["Facts", *(facts or ["  None stated."])] if self.layers or documents else [],
             ["Notes (! could change an answer)", *notes] if notes else [],
             ["Areas that the drawing states", *areas] if areas else [],
             self._candidate_lines(),
@@ -126,7 +154,7 @@ def _candidate_json(file: str, candidate: Candidate) -> dict[str, Any]:
 def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progress = SILENT) -> Inspection:
     """Read a submission as a review would. A refusal is recorded in the result, not raised."""
     try:
-        with open_submission(paths, progress.part(0, 0.4), settings.dwg2dxf) as submission:
+        with open_submission(paths, progress.part(0, 0.4), settings.dwg2dxf, settings.forms) as submission:
             reader = PlanReader(submission, replace(settings, lists_candidates=False))
             inspection = _inspect(submission, reader, progress.part(0.4, 0.6))
             inspection = replace(inspection, pdfs=submission.pdf_names, replay=reader.replay)

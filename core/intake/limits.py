@@ -16,6 +16,7 @@ MAX_FEATURES = 200_000  # in one layer that is used
 MAX_VERTICES = 5_000_000  # the same, with arcs divided
 MAX_DRAWN_OBJECTS = 2_000_000  # in a whole drawing that is shown or picked from
 MAX_DRAWN_VERTICES = 30_000_000
+MAX_SKIMMED_BYTES = 250_000_000  # of drawing, that a quick listing searches for its sheets' titles
 MAX_DWG_BYTES = 100_000_000
 MAX_DWG_SECONDS = 120
 WIDEST_VERTEX_BYTES = 32  # x, y, z and m

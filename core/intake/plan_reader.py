@@ -18,8 +18,10 @@ from ..base.progress import SILENT, Progress
 from ..gis.shapes import union
 from ..gis.tin import Tin
 from ..gis.units import COUNTY_EXTENT_FT, UNIT_NAMES
+from ..model.forms import FormMap
 from ..model.notes import Note
 from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role
+from ..model.review import TRACED_FILE
 from ..model.takeoff import Takeoff
 from .layers.cleaning import LOT_ROLES, CleanLayer, LayerReader, layer_label
 from .layers.coordinates import CoordinateSettings
@@ -53,6 +55,8 @@ class IntakeSettings:
     allow_empty_disturbed: bool = False
     takeoff: Takeoff = field(default_factory=Takeoff)
     dwg2dxf: Path | None = None
+    forms: Sequence[FormMap] = ()  # the office's own
+    as_declared: bool = False
     lists_candidates: bool = True  # in a refusal. The dock shows them on the map instead
     parcel_number: str | None = None  # the reviewer's, which wins over the applicant's
     county_parcels: Callable[[str], Sequence[Feature]] = lambda number: ()
@@ -65,6 +69,10 @@ def read_plan(submission: Submission, settings: IntakeSettings, progress: Progre
     if replay := reader.replay:
         return replace(plan, taken_off=replay.summary(), pictures=replay.pictures(progress.part(1, 1)))
     return plan
+
+
+def _is_applicants(source: SourceLayer) -> bool:
+    return not (source.is_picked or source.file == TRACED_FILE or source.title == COUNTY_SITE_NAME)
 
 
 class PlanReader:
@@ -87,7 +95,14 @@ class PlanReader:
         systems = {layer.source: layer.placed.system.name for layer in self._layers.all_layers()}
         sources = chain(self._submission.layers, *self._picked.values(), self._sources(Role.SITE))
         return tuple(
-            LayerUse(source.name, source.file, role, source.feature_count, systems.get(source, ""))
+            LayerUse(
+                source.name,
+                source.file,
+                role,
+                source.feature_count,
+                systems.get(source, ""),
+                _is_applicants(source),
+            )
             for source in dict.fromkeys(sources)
             for role in self._roles_of(source) or [None]
         )
@@ -193,6 +208,8 @@ class PlanReader:
 
             [(name, path)] = files.items()
             sent = read_takeoff_file(path, name)
+            sheets = tuple(replace(page, file=submission.sheet_file(page.file)) for page in sent.sheets)
+            sent = replace(sent, sheets=sheets)
             takeoff = replace(
                 sent.with_north(takeoff.north_degrees), placement=takeoff.placement or sent.placement
             )

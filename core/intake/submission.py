@@ -1,6 +1,8 @@
 """Opening a submission: a folder, a zip, one file, or a group of loose files."""
 
+import math
 import os
+import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,12 +15,25 @@ from ..base.errors import InputError
 from ..base.formatting import format_brief_list
 from ..base.progress import SILENT, Progress
 from ..model.files import InputFile, hash_file, printable_name
+from ..model.forms import FormMap
 from ..model.notes import Note
+from ..model.packet import Document, DocumentKind
 from ..model.ponds import POND_MODEL
 from . import limits
 from .documents.application import Application, read_application
+from .documents.forms import with_forms
 from .documents.pond_model import is_pond_model, read_submitted_model
-from .files import RASTER_SUFFIXES, SHAPEFILE_SUFFIXES, Paths, as_paths, is_takeoff, received_files, suffix_of
+from .files import (
+    OTHER_DOCUMENTS,
+    RASTER_SUFFIXES,
+    SHAPEFILE_SUFFIXES,
+    Paths,
+    as_paths,
+    is_document,
+    is_takeoff,
+    received_files,
+    suffix_of,
+)
 from .formats.archives import Unpacker
 from .formats.databases import GEODATABASE_FILE, geodatabase_layers, geopackage_layers
 from .formats.dwg import NO_CONVERTER_ADVICE, SKIPPED_DWG_ADVICE, dwg_layers, dwgs_to_convert, find_converter
@@ -38,7 +53,7 @@ _SIDECARS = (".tif.aux.xml", ".tiff.aux.xml", ".tfw", ".gpkg-wal", *SHAPEFILE_SU
 _LANDXML = (".xml", ".landxml")
 _TOML = (".toml", ".toml.txt")
 _LAYER_ENDINGS = (".gpkg", ".geojson", ".json", ".kml", ".dxf", *_LANDXML, *RASTER_SUFFIXES)
-_READABLE_ENDINGS = (*_LAYER_ENDINGS, *_SIDECARS, *_TOML)
+_READABLE_ENDINGS = (*_LAYER_ENDINGS, *_SIDECARS, *_TOML, ".pdf")
 _FORMATS = "a GeoPackage, shapefiles, a File Geodatabase, GeoJSON, KML or DXF"
 _OTHER_GIS_ENDINGS = (
     *(".gml", ".geojsonl", ".geojsons", ".topojson", ".parquet", ".tab", ".mif", ".mdb", ".sqlite", ".fgb"),
@@ -69,7 +84,9 @@ class Submission:
     model_files: _Files
     takeoff_files: _Files
     pdf_names: tuple[str, ...]
-    pdfs: Callable[[], _Files]  # unpacked only when asked for
+    pdfs: Callable[[], _Files]
+    documents: Callable[[], Sequence[Document]]  # read only when asked for
+    forms: Sequence[FormMap]  # the office's own
     no_takeoff_message: str  # the refusal, where a PDF is all that there is to measure
 
     @cached_property
@@ -79,23 +96,31 @@ class Submission:
         if any(other != found[0] for other in found):
             names = format_brief_list(self.application_files)
             raise InputError(f"More than one application, and they differ: {names}. Keep one.")
-        application = found[0] if found else Application()
+        name = next(iter(self.application_files), "")
+        application = with_forms(found[0] if found else Application(), name, self.documents(), self.forms)
         if not self.model_files:
             return application
         model = read_submitted_model(self.model_files, application.facts.get(POND_MODEL))
         return replace(application, facts={**application.facts, POND_MODEL: model})
 
+    def sheet_file(self, name: str) -> str:
+        """The PDF that a takeoff means. Where it names a portfolio, that is the plan inside."""
+        plans = {document.file for document in self.documents() if document.kind is DocumentKind.PLAN}
+        inside = [file for file in self.pdf_names if f"/{name}/".casefold() in f"/{file}".casefold()]
+        inside = [file for file in inside if file in plans or len(inside) == 1]
+        return inside[0] if len(inside) == 1 and inside[0].rpartition("/")[0] not in self.pdf_names else name
+
 
 @contextmanager
 def open_submission(
-    paths: Paths, progress: Progress = SILENT, dwg2dxf: Path | None = None
+    paths: Paths, progress: Progress = SILENT, dwg2dxf: Path | None = None, forms: Sequence[FormMap] = ()
 ) -> Iterator[Submission]:
     """Unpack and list a submission, in a scratch folder that lasts as long as the block."""
     given = as_paths(paths)
     received = received_files(given)
     with temporary_folder() as scratch:
         try:
-            submission = _open(given, received, scratch, dwg2dxf, progress)
+            submission = _open(given, received, scratch, dwg2dxf, forms, progress)
         except OSError as error:
             advice = "Check that you may open it and that the disk has room."
             raise InputError(f"Cannot read the submission: {error}. {advice}") from error
@@ -103,7 +128,12 @@ def open_submission(
 
 
 def _open(
-    given: list[Path], received: _Files, scratch: Path, dwg2dxf: Path | None, progress: Progress
+    given: list[Path],
+    received: _Files,
+    scratch: Path,
+    dwg2dxf: Path | None,
+    forms: Sequence[FormMap],
+    progress: Progress,
 ) -> Submission:
     name = _submission_name(given)
     program = cache(partial(find_converter, dwg2dxf))
@@ -117,21 +147,23 @@ def _open(
     layers, more_notes = split_by_field(layers)
     notes += more_notes
     limits.check_limit(len(layers), limits.MAX_LAYERS, "layers", name)
+    pdfs = {file: path for file, path in unpacker.files.items() if suffix_of(file) == ".pdf"}
     unread = {
         advice: names
         for endings, advice in _ADVICE_BY_ENDING.items()
-        if (names := [other for other in unpacker.skipped if suffix_of(other) in endings])
+        if (names := [other for other in (*unpacker.skipped, *pdfs) if suffix_of(other) in endings])
     }
     if others := [file for file in dwgs if file not in wanted]:
         unread[SKIPPED_DWG_ADVICE] = others
-    pdf_names = tuple(file for file in unpacker.skipped if suffix_of(file) == ".pdf")
     takeoffs = {file: path for file, path in unpacker.files.items() if is_takeoff(file)}
     refusal = ""
     if all(layer.raster or layer.mesh for layer in layers):
         advice = " ".join(f"{format_brief_list(names)}: {advice}" for advice, names in unread.items())
         remedy = " ".join([*(note.text for note in notes), advice or ("" if wanted else f"Send {_FORMATS}.")])
-        refusal = f"'{name}' holds no layer that can be measured. {remedy}"
-        if not (pdf_names or takeoffs):
+        refusal = " ".join(
+            [f"'{name}' holds no layer that can be measured.", *unpacker.problems.values(), remedy]
+        )
+        if not (pdfs or takeoffs):
             raise InputError(refusal)
     notes += [
         Note(f"Not read: {format_brief_list(names)}. {advice}", prominent=_may_be_missed(names, layers))
@@ -165,22 +197,55 @@ def _open(
         application_files=applications,
         model_files=models,
         takeoff_files=takeoffs,
-        pdf_names=pdf_names,
-        pdfs=cache(partial(_unpack_pdfs, received, scratch / "pdfs")),
+        pdf_names=tuple(pdfs),
+        pdfs=lambda: pdfs,
+        documents=cache(partial(_documents, unpacker, forms, limits.MAX_SKIMMED_BYTES, progress.part(1, 1))),
+        forms=forms,
         no_takeoff_message=refusal,
     )
 
 
 def unpack_pdfs(paths: Paths, scratch: Path) -> _Files:
     """A submission's PDFs, without reading anything else of it."""
-    return _unpack_pdfs(received_files(paths), scratch)
+    return _unpack(paths, scratch, lambda file: suffix_of(file) == ".pdf").files
 
 
-def _unpack_pdfs(received: _Files, scratch: Path) -> _Files:
+def unpack_document(paths: Paths, file: str, scratch: Path) -> Path:
+    """A copy of one of a submission's documents in `scratch`, with its own ending, for a viewer to open."""
+    unpacker = _unpack(paths, scratch, lambda name: name == file or file.startswith(f"{name}/"))
+    if file not in unpacker.files:
+        raise InputError(
+            unpacker.problems.get(file, f"{file} is no longer in the submission. Open it again.")
+        )
+    return Path(shutil.copyfile(unpacker.files[file], scratch / f"document{suffix_of(file)}"))
+
+
+def list_documents(paths: Paths, forms: Sequence[FormMap], progress: Progress = SILENT) -> list[Document]:
+    """A submission's documents with every sheet's title, however long that takes."""
+    with temporary_folder() as scratch:
+        return _documents(_unpack(paths, scratch, is_document), forms, math.inf, progress)
+
+
+def _unpack(paths: Paths, scratch: Path, is_wanted: Callable[[str], bool]) -> Unpacker:
     scratch.mkdir(exist_ok=True)
-    unpacker = Unpacker(scratch, lambda file: suffix_of(file) == ".pdf", SILENT)
-    unpacker.add(received)
-    return unpacker.files
+    unpacker = Unpacker(scratch, is_wanted, SILENT)
+    unpacker.add(received_files(paths))
+    return unpacker
+
+
+def _documents(
+    unpacked: Unpacker, forms: Sequence[FormMap], most_bytes: float, progress: Progress
+) -> list[Document]:
+    documents = [Document.unreadable(name, problem) for name, problem in unpacked.problems.items()]
+    for name in (*unpacked.files, *unpacked.skipped):
+        if title := OTHER_DOCUMENTS.get(suffix_of(name)):
+            problem = f"{name} is not a PDF, so it was not read. Open it in its own program."
+            documents.append(Document(name, name, DocumentKind.OTHER, title, problem=problem))
+    if pdfs := {name: path for name, path in unpacked.files.items() if suffix_of(name) == ".pdf"}:
+        from .documents.sorting import sort_pdfs
+
+        documents += sort_pdfs(pdfs, forms, most_bytes, progress)
+    return sorted(documents, key=lambda document: list(DocumentKind).index(document.kind))
 
 
 def _may_be_missed(unread: Sequence[str], layers: Sequence[SourceLayer]) -> bool:

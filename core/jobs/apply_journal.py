@@ -70,7 +70,8 @@ def _decisions_but_notes(journal: Journal) -> list[Decision]:
 
 def _checklist(review: Review, journal: Journal) -> tuple[ChecklistItem, ...]:
     simplified = claims_simplified_plan(review.findings_by_id)
-    return build_checklist(review.sent, review.permits, simplified, journal.entries_of(ChecklistMark))
+    marks = journal.entries_of(ChecklistMark)
+    return build_checklist(review.layers_found, review.packet, review.permits, simplified, marks)
 
 
 def _deadlines(review: Review, journal: Journal) -> tuple[Deadline, ...]:

@@ -1,7 +1,7 @@
 """Making a new Review from a measured plan and the reviewer's entries."""
 
 import platform
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from importlib import import_module
 
@@ -16,6 +16,7 @@ from ..gis import vectors
 from ..model.entries import ChecklistMark
 from ..model.files import InputFile
 from ..model.notes import Note
+from ..model.packet import Packet
 from ..model.review import ChangedFigure, Review, ReviewSettings
 from ..ordinance.catalog import Catalog
 from ..ordinance.figures import COUNTY_FIGURES
@@ -43,6 +44,7 @@ class ReviewOrigin:
     settings: ReviewSettings
     inputs: tuple[InputFile, ...]
     notes: tuple[Note, ...]
+    packet: Packet = field(default_factory=Packet)
 
 
 def assemble_review(
@@ -73,7 +75,9 @@ def assemble_review(
         cold_water=cold_water_row(context),
         readings=evaluation.readings,
         changed_figures=_changed_figures(context),
-        checklist=build_checklist(context.sent, permits, claims_simplified_plan(findings), marks),
+        checklist=build_checklist(
+            plan.layers, origin.packet, permits, claims_simplified_plan(findings), marks
+        ),
         deadlines=all_deadlines(
             context.figures,
             context.facts.application_date,
@@ -88,6 +92,7 @@ def assemble_review(
         settings=origin.settings,
         figures={name: figure.value for name, figure in context.figures.items()},
         rules=tuple(rule.name for rule in RULES),
+        packet=origin.packet,
         taken_off=context.taken_off,
         north_as_set=plan.north_as_set,
         grading=replace(context.grading, notes=()) if context.grading else None,

@@ -99,6 +99,7 @@ class ReviewRequest:
     same_project: bool = False  # as the review in the folder, whatever their names and ground suggest
     takeoff: Takeoff = field(default_factory=Takeoff)
     earlier_round: Path | None = None  # a review that is known to be of an earlier round
+    as_declared: bool = False  # on the applicant's figures, with nothing measured
 
     @property
     def chosen_layers(self) -> dict[str, tuple[str, ...]]:
@@ -122,6 +123,8 @@ class ReviewRequest:
             allow_empty_disturbed=allow_empty_disturbed,
             takeoff=self.takeoff,
             dwg2dxf=self.office.dwg2dxf,
+            forms=tuple(self.office.forms.values()),
+            as_declared=self.as_declared,
         )
 
 
@@ -276,6 +279,7 @@ def _rerun(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress
         request = ReviewRequest(
             submission, facts, settings.layers, settings.units, office, saved.name, takeoff=settings.takeoff
         )
+        request = replace(request, as_declared=settings.as_declared)
         with _run(request, stored_reference(saved), lambda *_: settings.other_cases, progress) as run:
             # These tell where the originals came from, which their copies cannot.
             yield replace(run, origin=replace(run.origin, settings=settings, inputs=saved.inputs))
@@ -287,10 +291,10 @@ def _run(
 ) -> Iterator[_Run]:
     """Open, read and measure a submission."""
     office = request.office
-    catalog = load_catalog(office.official_text)
+    catalog, forms = load_catalog(office.official_text), tuple(office.forms.values())
     reference = reference or open_reference(office.reference, office.sources)
     with (
-        open_submission(request.submission, progress.part(0, 0.1), office.dwg2dxf) as submission,
+        open_submission(request.submission, progress.part(0, 0.1), office.dwg2dxf, forms) as submission,
         temporary_folder() as scratch,
     ):
         facts, notes = merge_facts(submission.application, request.facts)
@@ -313,12 +317,14 @@ def _run(
             reference_notes=reference.notes,
             other_cases=plan.other_cases,
             takeoff=request.takeoff,
+            as_declared=request.as_declared,
         )
         inputs = [with_modified_date(file, submission.received[file.name]) for file in submission.files]
         inputs += reference.files
         if text := office.official_text:
             inputs.append(with_modified_date(hash_file(OFFICIAL_TEXT_FILE + text.name, text), text))
-        origin = ReviewOrigin(printable_name(request.name or submission.name), settings, tuple(inputs), notes)
+        name = printable_name(request.name or submission.name)
+        origin = ReviewOrigin(name, settings, tuple(inputs), notes, submission.application.packet)
         yield _Run(origin, measuring, catalog, submission.received, scratch)
 
 
@@ -335,6 +341,7 @@ def build_request(
     place: Sequence[str] = (),
     north: float | None = None,
     same_project: bool = False,
+    as_declared: bool = False,
 ) -> ReviewRequest:
     """Read and check the options of a review. A refusal of `layers` calls them `layers_label`."""
     if units not in (None, *UNIT_NAMES):
@@ -347,4 +354,4 @@ def build_request(
     application = with_pond_model(application, ponds)
     chosen = parse_application({"layers": layers or {}}, layers_label).layers
     request = ReviewRequest(tuple(submission), application, chosen, units, office, same_project=same_project)
-    return replace(request, takeoff=parse_takeoff(picks, place).with_north(north))
+    return replace(request, as_declared=as_declared, takeoff=parse_takeoff(picks, place).with_north(north))

@@ -145,6 +145,7 @@ class BatchRecord:
     refused: tuple[str, ...] = ()
     rows_without_submission: tuple[str, ...] = ()
     summary_sha256: str = ""
+    waiting: tuple[str, ...] = ()  # to be measured
 
 
 @dataclass(frozen=True)

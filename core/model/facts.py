@@ -100,6 +100,9 @@ class Facts:
     declared_replaced_impervious_sqft: float | None = _fact(
         FactKind.NUMBER, "Declared replaced impervious", "sq ft"
     )
+    earlier_impervious_sqft: float | None = _fact(
+        FactKind.NUMBER, "Impervious already built since August 2001", "sq ft"
+    )
     declared_soil_loss: float | None = _fact(FactKind.NUMBER, "Declared soil loss", "tons/acre/yr")
     declared_stay_on_pct: float | None = _fact(
         FactKind.NUMBER, "Declared stay-on, as a share of that before development", "%"

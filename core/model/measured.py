@@ -207,4 +207,5 @@ class Measurements:
     history: ParcelHistory | None = None
     neighbors: tuple[Parcel, ...] = ()  # the tax parcels that the work in the strip comes near
     ponds: PondCheck | None = None
+    as_declared: bool = False  # nothing is drawn but perhaps the site, and the applicant's areas stand
     fingerprints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

@@ -78,6 +78,7 @@ class LayerUse:
     role: Role | None
     features: int
     crs: str = ""
+    is_applicants: bool = True  # False where the reviewer picked or drew it, or the county's map gave it
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ class Plan:
     taken_off: SheetTakeoff | None = None  # where its shapes are from PDF sheets
     pictures: tuple[SheetPicture, ...] = ()
     existing_surface: Tin | None = None  # in place of the office's DEM, for grading alone
+    as_declared: bool = False  # nothing is drawn, but perhaps the site from the county's parcels
     size_doubt: str = ""  # why its units or scale may be wrong, if they may
     north_as_set: float | None = None  # the takeoff's
 

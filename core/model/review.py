@@ -19,6 +19,7 @@ from .findings import Decision, Finding, FindingGroup, PermitStatus, RuleKind, S
 from .measure_names import LEDGER_MEASURES, MEASURES
 from .measured import Lot
 from .notes import Note
+from .packet import Packet
 from .parcel_history import OtherCase
 from .plan import LayerUse
 from .ponds import PondCheck
@@ -170,6 +171,7 @@ class ChecklistItem:
     shown_by: str = ""  # the layers that show it
     remark: str = ""  # who marked it, and why
     reason: str = ""
+    where: str = ""  # as the applicant's form says
 
 
 @dataclass(frozen=True)
@@ -211,6 +213,7 @@ class ReviewSettings:
     reference_notes: tuple[Note, ...] = ()
     takeoff: Takeoff = field(default_factory=Takeoff)
     other_cases: tuple[OtherCase, ...] = ()  # on and beside the site, as the register had them
+    as_declared: bool = False  # staff accepted the applicant's figures, and nothing was measured
 
 
 @dataclass(frozen=True)
@@ -293,6 +296,7 @@ class Review:
     comments: tuple[ReviewerComment, ...] = ()  # each as it last stood
     numbers: Mapping[str, int] = field(default_factory=dict)  # of the comments that are no finding
     north_as_set: float | None = None  # the takeoff's
+    packet: Packet = field(default_factory=Packet)
     layers: Mapping[str, tuple[MapFeature, ...]] = field(default_factory=dict, compare=False)
 
     @property

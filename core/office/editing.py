@@ -1,7 +1,7 @@
 """Changing settings in an office file, and leaving every other line as its author wrote it."""
 
 import shutil
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Mapping, MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +53,15 @@ def save_settings(path: Path, changes: Mapping[str, Any]) -> None:
             raise _cannot_edit_error(path)
         if exists:
             shutil.copymode(path, draft)
+
+
+def save_form(path: Path, title: str, fields_by_fact: Mapping[str, str | Sequence[str]]) -> None:
+    """Record which fields of a fillable form state which facts. A form of the same title is replaced."""
+    if not snake_case(title):
+        raise InputError("The form has no name. Give it one, such as Stormwater application.")
+    facts = {key: names if isinstance(names, str) else list(names) for key, names in fields_by_fact.items()}
+    earlier = read_settings(path).get(key := f"forms.{snake_case(title)}", {})
+    save_settings(path, {key: {**earlier, "title": title, "facts": facts}})
 
 
 def _cannot_edit_error(path: Path) -> InputError:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -13,6 +13,7 @@ from ..base.parsing import parse_date, parse_number, snake_case
 from ..base.text import read_toml
 from ..gis.units import COUNTY_EXTENT_FT
 from ..model.facts import LandUse
+from ..model.forms import FormMap, parse_forms
 from ..model.plan import Role
 from ..ordinance.day_count import DayCount
 from ..ordinance.figures import COUNTY_FIGURES, Figures
@@ -26,7 +27,7 @@ _RECORDED_PATHS = (
 )
 # A review is passed from hand to hand, so it never records a program to run.
 PATH_KEYS = (*_RECORDED_PATHS, "dwg2dxf")
-_TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names", "sources", "uses")
+_TABLE_KEYS = ("letterhead", "screening", "thresholds", "readings", "layer_names", "sources", "uses", "forms")
 FREE_TEXT_KEYS = frozenset(
     ["jurisdiction", "name", "address", "contact", "signer", "signer_title", "copies", *Role]
 )
@@ -92,6 +93,7 @@ class Office:
     sources: Mapping[str, LayerSource] = field(default_factory=dict)  # by layer; each wins over `reference`
     register: Path | None = None  # the folder under which the reviews are kept
     uses: Mapping[str, LandUse] = field(default_factory=dict)  # what the clerk's own words mean
+    forms: Mapping[str, FormMap] = field(default_factory=dict)  # besides the county's
     holidays: tuple[date, ...] = ()  # beside the state's legal holidays
 
     @property
@@ -120,6 +122,7 @@ class Office:
             **words,
             **({"sources": sources} if sources else {}),
             **({"holidays": [day.isoformat() for day in self.holidays]} if self.holidays else {}),
+            **({"forms": {name: asdict(form) for name, form in self.forms.items()}} if self.forms else {}),
             "extent_ft": list(self.extent_ft),
             "letterhead": letterhead,
             "screening": {key: float(value) for key, value in vars(self.screening).items()},
@@ -162,6 +165,7 @@ def parse_office(table: Mapping[str, Any], folder: Path, source: str) -> Office:
         layer_names={role: tuple(_join_lines(names).splitlines()) for role, names in layer_names.items()},
         sources={name: _read_source(sources, name, folder) for name in sources},
         uses={word: LandUse(uses.choice(word, tuple(LandUse))) for word in uses},
+        forms=parse_forms(top),
         holidays=_read_holidays(top),
     )
 

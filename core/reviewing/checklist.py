@@ -5,12 +5,13 @@ from collections.abc import Mapping, Sequence
 from ..base.formatting import format_date, format_list
 from ..model.entries import ChecklistMark
 from ..model.findings import PermitStatus
-from ..model.plan import Role
+from ..model.packet import Packet
+from ..model.plan import LayerUse, Role
 from ..model.review import ChecklistItem, CheckMark
 from ..ordinance.catalog import load_catalog
 from ..rules.rule import clause_link
 
-# The items that layers can show. A missing layer marks nothing missing: the plan sheets may show it.
+# What the applicant's own layers can show. A missing layer marks nothing missing: a sheet may show it.
 _SHOWN_BY = {
     "14.11(1)(a)": (Role.SITE, Role.DISTURBED),
     "14.11(1)(b)": (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING),
@@ -22,7 +23,8 @@ _STORMWATER_PLAN = "14.10(2)(e)"
 
 
 def build_checklist(
-    sent: Mapping[str, int],
+    layers: Sequence[LayerUse],
+    packet: Packet,
     permits: Mapping[str, PermitStatus],
     simplified: bool,
     marks: Sequence[ChecklistMark],
@@ -40,27 +42,39 @@ def build_checklist(
     for list_clause, required in lists.items():
         for clause in catalog.children(catalog[list_clause]):
             if required and (stormwater or clause.id != _STORMWATER_PLAN):
-                items.append(_checklist_item(clause.id, _shown_by(sent, clause.id), latest.get(clause.id)))
+                items.append(_checklist_item(clause.id, layers, packet, latest.get(clause.id)))
     return tuple(items)
 
 
-def _shown_by(sent: Mapping[str, int], clause_id: str) -> str:
+def _shown_by(layers: Sequence[LayerUse], clause_id: str) -> str:
     """The layers that show an item, in words; empty unless all of them were sent."""
-    present = {role for role in sent if sent[role] or role != Role.DRAINAGE_AREAS}
+    present = {layer.role for layer in layers if layer.features or layer.role is not Role.DRAINAGE_AREAS}
+    present |= {Role.SITE} if Role.PARCELS in present else set()
     roles = _SHOWN_BY.get(clause_id, ())
-    return format_list(roles) if {Role.SITE, Role.DISTURBED, *present}.issuperset(roles) else ""
+    return format_list(roles) if present.issuperset(roles) else ""
 
 
-def _checklist_item(clause_id: str, shown_by: str, mark: ChecklistMark | None) -> ChecklistItem:
-    clause = load_catalog()[clause_id]
+def _checklist_item(
+    clause_id: str, layers: Sequence[LayerUse], packet: Packet, mark: ChecklistMark | None
+) -> ChecklistItem:
+    clause, where = load_catalog()[clause_id], packet.checklist.get(clause_id, "")
+    shown_by = _shown_by([layer for layer in layers if layer.is_applicants], clause_id)
     state, remark, reason = CheckMark.PRESENT if shown_by else CheckMark.NOT_CHECKED, "", ""
     if mark:
         remark = f"Marked {mark.mark.label.lower()} by {mark.name} on {format_date(mark.made_on)}"
         remark += f": {mark.reason}" if mark.reason else ""
-        if mark.shown_by == shown_by:
+        if mark.shown_by in (shown_by, _shown_by(layers, clause_id)):
             state, reason = mark.mark, mark.reason
         else:
             state, remark = CheckMark.NOT_CHECKED, f"Stale, since the layers have changed. {remark}"
     return ChecklistItem(
-        clause.id, clause.citation, clause_link(clause.id), clause.heading, state, shown_by, remark, reason
+        clause.id,
+        clause.citation,
+        clause_link(clause.id),
+        clause.heading,
+        state,
+        shown_by,
+        remark,
+        reason,
+        where,
     )

@@ -24,6 +24,7 @@ from ..model import (
     findings,
     measured,
     notes,
+    packet,
     parcel_history,
     plan,
     ponds,
@@ -56,7 +57,7 @@ _KEYS: Mapping[type, str] = {
         name reviewed_at located municipality county_jurisdiction facts measures permits permit_reasons fee
         findings guidance notes ledger surfaces strip cold_water readings changed_figures checklist deadlines
         clauses inputs layers_found versions settings figures rules lots terrain runoff taken_off grading
-        ponds set_aside journal replaces comments numbers north_as_set""",
+        ponds set_aside journal replaces comments numbers packet north_as_set""",
     review.Fee: "total complete lines remarks",
     review.FeeLine: "label amount clause link",
     review.Guidance: "topic title status message source",
@@ -66,11 +67,12 @@ _KEYS: Mapping[type, str] = {
     review.ColdWater: "stream trout_class distance_ft in_thermal_watershed thermal_sqft",
     review.ReadingUsed: "name question clause choice meaning other other_meaning differences",
     review.ChangedFigure: "name label clause county office",
-    review.ChecklistItem: "key clause link heading mark shown_by remark reason",
+    review.ChecklistItem: "key clause link heading mark shown_by remark reason where",
     review.Deadline: "key label clause link rule event start due",
     review.CitedClause: "citation anchor heading text quoted marks caveat items",
     review.ReviewSettings: """
-        submission facts layers units office reference_layers reference_notes takeoff other_cases""",
+        submission facts layers units office reference_layers reference_notes takeoff other_cases
+        as_declared""",
     review.PreviousReview: "kept_in reviewed_at changes",
     review.ResultChange: "label earlier later change",
     facts.Facts: """
@@ -81,7 +83,7 @@ _KEYS: Mapping[type, str] = {
         exemptions simplified_plan preliminary_letter late_filing expired_permit permit_revision
         municipal_road_maintenance runoff pond_model applicant_phone applicant_email landowner
         landowner_address landowner_phone landowner_email site_town site_section site_quarter start_date
-        stabilization_date cost_estimate form_fee seeks_shoreland_permit""",
+        stabilization_date cost_estimate form_fee seeks_shoreland_permit earlier_impervious_sqft""",
     findings.Finding: """
         rule title clause link status computed_status message value comparison threshold is_offices_threshold
         margin unit needs remedy location quantity to_applicant judgement=judgment kind subject
@@ -91,7 +93,11 @@ _KEYS: Mapping[type, str] = {
     findings.VarianceTerms: "hardship unique no_harm extent limit limit_source",
     notes.Note: "text prominent area_changed_sqft statement dock_advice",
     files.InputFile: "name sha256 size modified",
-    plan.LayerUse: "name file role features crs",
+    plan.LayerUse: "name file role features crs is_applicants",
+    packet.Packet: "documents statements disputed checklist",
+    packet.Document: "name file kind title pages first_page sheets problem",
+    packet.SheetTitle: "page number title",
+    packet.Statement: "fact text document form_field problem",
     takeoff.Takeoff: "picks placement sheets north_degrees",
     takeoff.Pick: "role id surface built removed connected is_cut fields is_clipped",
     takeoff.Placement: "drawn known parcel_misfit_ft",
@@ -163,7 +169,7 @@ _KEYS: Mapping[type, str] = {
         located sent site disturbed disturbed_off_site_sqft ledger strip drive channel mapped_layers
         municipalities closed thermal floodplain trout shores drainage in_dem_watersheds grading runoff
         taken_off lots marked_permeable if_permeable_counts history neighbours=neighbors
-        ponds prints=fingerprints size_doubt""",
+        ponds as_declared prints=fingerprints size_doubt""",
     measured.ImperviousLedger: """
         existing before_cutoff since_cutoff undated proposed new replaced removed approved_permeable standing
         connected cumulative existing_by_kind proposed_by_kind undated_standing_sqft undated_removed_sqft
@@ -193,7 +199,7 @@ _KEYS: Mapping[type, str] = {
         documents""",
     events.Observation: "subject is_sound note",
     # A batch's batch.json and .batch-stamp.json
-    batch.BatchRecord: "folders finished reviewed refused rows_without_submission summary_sha256",
+    batch.BatchRecord: "folders finished reviewed refused rows_without_submission summary_sha256 waiting",
     batch.BatchStamp: "made_from review outputs own_facts lapsed",
     # The register's index
     cases.Round: """

@@ -10,8 +10,10 @@ from typing import Any
 from ...base.keys import Dialect, Keys, never_blank, toml_key_namer
 from ...base.parsing import is_not_stated, parse_date, parse_number, parse_yes_no, snake_case
 from ...base.text import read_toml
+from ...gis.units import SQFT_PER_ACRE
 from ...model.facts import FACT_SPECS, Exemption, FactKind, Facts, LandUse
 from ...model.notes import Note
+from ...model.packet import Packet
 from ...model.plan import Role
 from ...model.ponds import POND_MODEL
 from .pond_model import json_safe_table
@@ -38,7 +40,7 @@ _DWELLING_WORD = re.compile(r"(?<=family)_(residential|residence|home|house|dwel
 _UNIT_SPELLINGS = {
     "cu yd": r"c\.?y\.?|cu\.? ?yds?\.?|cubic yards?",
     "ft": r"ft\.?|feet|l\.?f\.?|'",
-    "sq ft": r"s\.?f\.?|sq\.? ?ft\.?|square feet|ft[2\u00b2]",
+    "sq ft": r"s\.?f\.?|sq\.? ?(ft\.?|feet)|square (feet|ft\.?)|ft\.?\^?[2\u00b2]",
     "min": r"min\.?|minutes",
 }
 
@@ -49,6 +51,7 @@ class Application:
 
     facts: Mapping[str, Any] = field(default_factory=dict)  # only those stated
     layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by role; () means none
+    packet: Packet = field(default_factory=Packet, compare=False)  # the documents that say it
 
 
 def parse_fact(key: str, value: Any) -> Any:
@@ -89,6 +92,8 @@ def _parse_exemptions(value: Any) -> tuple[Exemption, ...]:
 
 
 def _parse_amount(value: Any, unit: str) -> float:
+    if unit == "sq ft" and (acres := re.fullmatch(r"(?i)(.*?)(ac|acres?)\.?", str(value).strip())):
+        return float(round(_parse_amount(acres[1], "ac") * SQFT_PER_ACRE))
     if isinstance(value, str):
         value = re.sub(rf"(?i)({_UNIT_SPELLINGS.get(unit, re.escape(unit))})$", "", value.strip())
         if unit == "sq ft" and _POINT_OR_THOUSANDS.fullmatch(value.strip()):
@@ -155,7 +160,7 @@ def merge_facts(applicant: Application, reviewer: Application) -> tuple[Facts, t
         for key, value in reviewer.facts.items()
         if key in applicant.facts and _comparable(applicant.facts[key]) != _comparable(value)
     )
-    return Facts(**{**applicant.facts, **reviewer.facts}), notes
+    return Facts(**{**applicant.facts, **reviewer.facts}), (*applicant.packet.notes(reviewer.facts), *notes)
 
 
 def _comparable(value: Any) -> Any:

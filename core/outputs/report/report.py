@@ -101,7 +101,7 @@ def _missing_inputs(review: Review) -> list[tuple[str, str, list[str]]]:
     ]
 
 
-def _stated_facts(review: Review) -> list[tuple[str, str]]:
+def _stated_facts(review: Review) -> list[tuple[str, str, str]]:
     def format_fact(value: object, unit: str) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
@@ -109,8 +109,13 @@ def _stated_facts(review: Review) -> list[tuple[str, str]]:
             return format_amount(value, unit)
         return ", ".join(value) if isinstance(value, tuple) else str(value)
 
+    def source(key: str) -> str:
+        return (
+            review.packet.source(key) if review.packet.documents and key not in review.settings.facts else ""
+        )
+
     return [
-        (spec.label, format_fact(value, spec.unit))
+        (spec.label, format_fact(value, spec.unit), source(key))
         for key, spec in FACT_SPECS.items()
         if (value := getattr(review.facts, key)) not in (None, ())
         and (value is not False or spec.kind == "yes_no")

@@ -1,0 +1,112 @@
+"""The documents of an application, and what its form says."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ..base.formatting import format_count, format_list
+from .facts import FACT_SPECS
+from .notes import Note
+
+
+class DocumentKind(StrEnum):
+    APPLICATION = "application"
+    PLAN = "plan"
+    SOIL_LOSS = "soil_loss"
+    CALCULATIONS = "calculations"
+    LETTER = "letter"
+    FORM = "form"  # fillable, with fields that no table knows
+    SCAN = "scan"
+    OTHER = "other"
+    UNREADABLE = "unreadable"
+
+    @property
+    def label(self) -> str:
+        longer = {"plan": "Plan sheets", "soil_loss": "Soil loss worksheet", "other": "Other document"}
+        return longer.get(self, self.capitalize())
+
+
+@dataclass(frozen=True)
+class SheetTitle:
+    """A plan sheet's own number and title. Either is empty where it is not text."""
+
+    page: int  # in its file, from 1
+    number: str = ""
+    title: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.number or f'Page {self.page}'} {self.title}".strip()
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file of a submission, or a run of pages in a PDF that has several documents bound in."""
+
+    name: str  # its file's, with its pages where it is only a part
+    file: str
+    kind: DocumentKind
+    title: str
+    pages: int = 0  # how many, or 0 where that cannot be told
+    first_page: int = 1
+    sheets: tuple[SheetTitle, ...] = ()
+    problem: str = ""  # why some or all of it was not read, and the remedy
+    fields: Mapping[str, str] = field(default_factory=dict, compare=False)  # of a fillable form
+
+    @classmethod
+    def unreadable(cls, name: str, problem: str) -> "Document":
+        return cls(name, name, DocumentKind.UNREADABLE, DocumentKind.UNREADABLE.label, problem=problem)
+
+    @property
+    def description(self) -> str:
+        return f"{self.title}, {format_count(self.pages, 'page')}" if self.pages else self.title
+
+
+@dataclass(frozen=True)
+class Statement:
+    """What one document says of one fact."""
+
+    fact: str
+    text: str  # as it was typed
+    document: str
+    form_field: str = ""
+    problem: str = ""  # why it was not understood, in words that follow "which is"
+
+    @property
+    def source(self) -> str:
+        return f"{self.document}, field {self.form_field}" if self.form_field else self.document
+
+
+@dataclass(frozen=True)
+class Packet:
+    documents: tuple[Document, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    disputed: tuple[str, ...] = ()  # the facts on which documents disagree, and which are left unstated
+    checklist: Mapping[str, str] = field(default_factory=dict)  # what the applicant says of each item
+
+    def source(self, fact: str) -> str:
+        """Where the applicant's value of a fact came from. Empty where there is none."""
+        stating = (each.source for each in self.statements if each.fact == fact and not each.problem)
+        return "" if fact in self.disputed else "; ".join(stating)
+
+    def questions(self, settled: Collection[str] = ()) -> dict[str, str]:
+        """By fact, what the reviewer must settle: a disagreement, or an answer that was not understood."""
+        questions = {}
+        for fact in dict.fromkeys(each.fact for each in self.statements if each.fact not in settled):
+            stated = [each for each in self.statements if each.fact == fact]
+            said = format_list(
+                f'{each.document} says "{each.text}"' + (f", which is {each.problem}" if each.problem else "")
+                for each in stated
+            )
+            if fact in self.disputed:
+                questions[fact] = f"{FACT_SPECS[fact].label}: {said}. Which is right? Neither was used."
+            elif stated[0].problem:
+                questions[fact] = f"{FACT_SPECS[fact].label}: {said}. It was not used. What is meant?"
+        return questions
+
+    def notes(self, settled: Collection[str] = ()) -> Iterator[Note]:
+        """Its questions, and a note of each form or damaged file that may hold facts which were not read."""
+        yield from (Note(question, prominent=True) for question in self.questions(settled).values())
+        for document in self.documents:
+            if document.problem and document.kind in (DocumentKind.APPLICATION, DocumentKind.UNREADABLE):
+                yield Note(document.problem)
