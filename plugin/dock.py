@@ -101,7 +101,8 @@ class ReviewDock(QgsDockWidget):
         elif scheme == "letter":
             self.outputs_bar.write_letter(LetterKind(key))
         elif scheme == "paper":
-            self.outputs_bar.write_letter(PermitDocumentKind(key))
+            kind, _, entry = key.partition("/")
+            self.outputs_bar.write_letter(PermitDocumentKind(kind), entry)
         elif scheme == "record":
             self.outputs_bar.save_record()
         elif scheme == "open":

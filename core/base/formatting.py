@@ -77,7 +77,7 @@ def format_count(count: int, noun: str) -> str:
 
 def format_sentence(words: str) -> str:
     """The words with a capital at the start and a period at the end."""
-    return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!", ":")) else ".")
+    return words[:1].upper() + words[1:] + ("" if words[-1:] in ".?!:" else ".")
 
 
 def escape_formula(value: Any) -> Any:

@@ -79,7 +79,7 @@ def _guidance_row(item: Guidance) -> OutlineRow:
 
 
 def _finding_row(finding: Finding) -> OutlineRow:
-    state = "To decide" if finding.judgment and not finding.decided else finding.status.label
+    state = finding.status_text if finding.judgment and not finding.decided else finding.status.label
     if finding.variance and not finding.decision:
         state = f"{state}, varied"
     if finding.decision:

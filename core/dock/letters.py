@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..jobs.letter import write_letter, write_permit_document
+from ..jobs.letter import write_letter
+from ..jobs.permit_documents import write_permit_document
 from ..jobs.saved_review import saved_office
 from ..office.comments import LibraryComment, load_comments
 from ..office.settings import Letterhead, Office, load_office
@@ -12,13 +13,17 @@ from .saved_review import SavedReview
 
 
 def write_dock_letter(
-    saved: SavedReview, kind: LetterKind | PermitDocumentKind, office_file: Path | None, reviewer: str
+    saved: SavedReview,
+    kind: LetterKind | PermitDocumentKind,
+    office_file: Path | None,
+    reviewer: str,
+    of: str = "",
 ) -> Path:
     """Write a letter on today's letterhead. The reviewer signs, unless the office has named who does."""
     office = _letterhead_office(saved, office_file)
     signer = office.letterhead.signer or reviewer
     if isinstance(kind, PermitDocumentKind):
-        return write_permit_document(saved.folder, kind, office=office, signer=signer)
+        return write_permit_document(saved.folder, kind, of=of, office=office, signer=signer)
     return write_letter(saved.folder, kind, office=office, signer=signer)
 
 

@@ -26,6 +26,7 @@ from ..ordinance.clause import Clause
 from ..ordinance.figures import figures_as_saved
 from ..ordinance.search import NOTHING_FOUND
 from ..outputs.case_list import format_days_left
+from ..outputs.letter.permit_documents import document_for
 from ..outputs.report.rendering import create_environment, link_citations
 from ..reviewing.changes import RoundComparison
 from ..reviewing.comments import reviewer_comment
@@ -111,7 +112,13 @@ def case_page(view: CaseView, review: Review, today: date) -> str:
     cautions = list(enforcement_cautions(figures_as_saved(review.figures), state))
     asks_for_date = not (first_application_date(case.rounds) or has_begun)
     return _render(
-        "case.html", view=view, case=case, today=today, cautions=cautions, asks_for_date=asks_for_date
+        "case.html",
+        document_for=document_for,
+        view=view,
+        case=case,
+        today=today,
+        cautions=cautions,
+        asks_for_date=asks_for_date,
     )
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..base.errors import InputError, ReviewAgainError
 from ..base.progress import SILENT, Progress
+from ..cases.past_deciding import mark_past_deciding
 from ..jobs.saved_review import apply_entries, has_applied_journal, open_review
 from ..jobs.saving import load_comparison
 from ..model.review import COMPARISON_GPKG, EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
@@ -86,6 +87,7 @@ def load_saved_review(folder: Path, progress: Progress = SILENT) -> SavedReview:
         comparison, caution = None, caution or f"The earlier round cannot be shown. {error}"
     stamp = (_modified_ns(folder, REVIEW_GPKG), _modified_ns(folder, COMPARISON_GPKG) if comparison else 0)
     journal, written_ns = read_journal(folder), _rounds_modified_ns(folder)
+    review = mark_past_deciding(review, journal)
     return SavedReview(folder, review, comparison, written_ns, caution, must_review_again, journal, stamp)
 
 

@@ -1,4 +1,4 @@
-"""Writing a letter from a review, or a permit or stop work order from the event that made it."""
+"""Writing a letter from a review."""
 
 from dataclasses import replace
 from datetime import date, timedelta
@@ -8,14 +8,13 @@ from ..base.atomic import stage_files, unused_path, write_atomically
 from ..base.errors import InputError
 from ..base.formatting import format_list
 from ..base.locks import write_lock
-from ..cases.case_file import approved_review, load_case_file
-from ..cases.rounds import first_application_date
+from ..cases.case_file import load_case_file
 from ..model.comments import REQUEST_KEY
 from ..model.review import REVIEW_JSON, Review
 from ..office.comments import load_comments
 from ..office.settings import Office
 from ..outputs.letter.letter import Letter, LetterKind, letter_docx
-from ..outputs.letter.permit_documents import PermitDocument, PermitDocumentKind, permit_docx, stop_work_docx
+from ..outputs.letter.permit_documents import addressed_to_permittee
 from ..reviewing.changes import earlier_comments
 from ..reviewing.comments import assign_letter_numbers, open_comments
 from ..rules.engine import RULES
@@ -46,11 +45,13 @@ def write_letter(
     if reply_by and reply_by < date.today():
         raise InputError(f"The date to reply by, {reply_by}, has passed. Give a later one.")
     check_is_review(folder)
+    case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
     with write_lock(folder):
         review = open_consistent_review(folder)
         office = office or saved_office(folder, review)
         letter, journal = _compose_letter(review, read_journal(folder), kind, office, signer)
-        content = letter_docx(replace(letter, reply_by=reply_by or letter.reply_by), office)
+        addressed = addressed_to_permittee(review, case.state.live_permit)
+        content = letter_docx(replace(letter, review=addressed, reply_by=reply_by or letter.reply_by), office)
         return save_letter(folder, kind, content, review, journal, out)
 
 
@@ -102,39 +103,3 @@ def _compose_letter(
     asked, journal = assign_letter_numbers(review, journal, asked)
     reply_by = date.today() + timedelta(int(office.letterhead.reply_days or REPLY_DAYS))
     return Letter(kind, review, asked, resolved, signer, reply_by), journal
-
-
-def write_permit_document(
-    folder: Path,
-    kind: PermitDocumentKind,
-    *,
-    office: Office | None = None,
-    signer: str = "",
-    out: Path | None = None,
-) -> Path:
-    """Write the permit or a stop work order to the review's letters folder, and to `out` as well."""
-    check_letter_path(out)
-    case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
-    with write_lock(folder):
-        review, journal, state = open_consistent_review(folder), read_journal(folder), case.state
-        approved = approved_review(case, shapes=True)
-        applied_on, office = first_application_date(case.rounds), office or saved_office(folder, review)
-        document = PermitDocument(approved or review, state, applied_on, (), office, signer)
-        if kind is PermitDocumentKind.STOP_WORK:
-            if not any(order.reason for order in state.stop_orders):
-                raise InputError(
-                    "No stop work order stands that says what must be corrected. Record one first, with its "
-                    "reason."
-                )
-            content = stop_work_docx(document)
-        elif state.approval is None:
-            raise InputError("The permit has not been issued. Record its issue first, once nothing is open.")
-        elif approved is None:
-            raise InputError(
-                "The copy of the approved review is gone from the case's folders. Restore it from a "
-                "backup, or withdraw the issue and record it again."
-            )
-        else:
-            asked = [item for item in open_comments(approved, journal) if item.remedy and item.number]
-            content = permit_docx(replace(document, comments=asked), state.approval)
-        return save_letter(folder, kind, content, review, journal, out)

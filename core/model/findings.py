@@ -264,6 +264,9 @@ class Finding:
     variance: Decision | None = None
     history: tuple[Decision, ...] = ()  # every decision and note, oldest first
     shape: BaseGeometry | None = field(default=None, compare=False)
+    is_past_deciding: bool = field(
+        default=False, compare=False
+    )  # its permit is issued, or its case has ended
 
     @property
     def decided(self) -> bool:
@@ -289,7 +292,7 @@ class Finding:
     @property
     def status_text(self) -> str:
         if self.judgment and not self.decided:
-            return "To decide"
+            return "No ruling recorded" if self.is_past_deciding else "To decide"
         if self.variance:
             return f"{self.status.label}, under a variance"
         if self.status is not self.computed_status and not self.judgment:

@@ -57,8 +57,13 @@ def applicant_notes(finding: Finding) -> list[str]:
     """The reviewer's notes on a finding, after any variance, which every letter must state."""
     remarks = (note for note in finding.remarks if note.action is Action.ANNOTATE and not note.stale)
     notes = [format_sentence(note.reason) for note in remarks]
+    return [variance_text(finding), *notes] if finding.variance else notes
+
+
+def variance_text(finding: Finding) -> str:
+    """The standard as the finding's variance sets it, with any limit that was given."""
     if (variance := finding.variance) is None:
-        return notes
+        return ""
     granted = f"A variance was granted on {format_date(variance.made_on)} (14.17)"
-    limit = [f"The figure must be {finding.varied_limit}."] if finding.varied_limit else []
-    return [format_sentence(f"{granted}, so the standard here is: {variance.reason}"), *limit, *notes]
+    limit = f" The figure must be {finding.varied_limit}." if finding.varied_limit else ""
+    return format_sentence(f"{granted}, so the standard here is: {variance.reason}") + limit

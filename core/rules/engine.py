@@ -30,7 +30,7 @@ from . import (
 )
 from .context import RuleContext
 from .rule import RULES_BY_ID, Findings, Rule, clause_link
-from .variance import is_variable_standard, set_aside_doubted_limit, status_under_variance
+from .variance import can_be_varied, is_variable_standard, set_aside_doubted_limit, status_under_variance
 
 # Rules are applied file by file in this order, and within a file from the top down.
 _FILES = (
@@ -160,3 +160,19 @@ def apply_decisions(finding: Finding, decisions: Sequence[Decision]) -> Finding:
         lapses_into_a_no = status in _STRICT and finding.status in _LENIENT
         status = Status.FLAG if lapses_into_a_no else finding.status
     return replace(finding, status=status, decision=last, history=history)
+
+
+def with_case_variances(finding: Finding, decisions: Sequence[Decision]) -> Finding:
+    """An approved finding under the variances that stand among all of its case's decisions, of any round."""
+    made_then = {(made.action, made.made_on, made.reason) for made in finding.history}
+    falls_short = finding.computed_status in (Status.NOT_MET, Status.FLAG)
+
+    def bears_on_it(made: Decision) -> bool:
+        if (made.action, made.made_on, made.reason) in made_then:
+            return True
+        is_of_this_plan = not changed_since(made.basis, finding.basis)
+        terms = made.terms if can_be_varied(finding) else None
+        return terms is not None and (is_of_this_plan or falls_short or terms.limit is not None)
+
+    own = [made for made in decisions if made.rule == finding.rule and bears_on_it(made)]
+    return apply_decisions(finding, own) if finding.variance or any(made.terms for made in own) else finding

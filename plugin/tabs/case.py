@@ -18,6 +18,7 @@ from ...core.dock.case_view import (
 from ...core.dock.pages import case_page
 from ...core.model.steps import Step
 from ...core.ordinance.figures import figures_as_saved
+from ...core.outputs.letter.permit_documents import document_for
 from ...processing.settings import office_file
 from ..dialogs.entry_forms import ask_event, ask_withdrawal
 from ..jobs import JobQueue
@@ -28,12 +29,6 @@ from ..widgets.layouts import column, row
 
 _SAFE_TO_OPEN = (".jpg", ".jpeg", ".png", ".heic", ".pdf", ".docx", ".txt")
 _FILE_GONE = "That file is no longer in the case's folders. Restore it from a backup."
-_PERMIT = ("permit", "Write the permit")
-_DOCUMENT_FOR_STEP = {
-    Step.ISSUED: _PERMIT,
-    Step.AMENDED: _PERMIT,
-    Step.STOP_WORK: ("stop_work", "Write the notice"),
-}
 
 
 class CaseTab(QWidget):
@@ -98,10 +93,12 @@ class CaseTab(QWidget):
 
     def _offer_document(self, before: CaseView | None, after: CaseView) -> None:
         """Offer to write the permit or notice that an event just recorded calls for."""
-        for event in after.case_state.events:
-            if before and event not in before.case_state.events and event.step in _DOCUMENT_FOR_STEP:
-                kind, label = _DOCUMENT_FOR_STEP[event.step]
-                offer = (label, partial(self.link_clicked.emit, "paper", kind))
+        for name, event, stands in after.status.case.events:
+            if before and stands and event not in before.case_state.events and (kind := document_for(event)):
+                offer = (
+                    f"Write the {kind.label.lower()}",
+                    partial(self.link_clicked.emit, "paper", f"{kind}/{name}"),
+                )
                 self._session.banner.show_message(f"Recorded: {event.step.spec.label.lower()}.", offer)
 
     def _take_next_action(self) -> None:

@@ -67,9 +67,9 @@ class OutputsBar(QWidget):
         else:
             self._offer_folder(path)
 
-    def write_letter(self, kind: LetterKind | PermitDocumentKind) -> None:
+    def write_letter(self, kind: LetterKind | PermitDocumentKind, of: str = "") -> None:
         if saved := self._session.require_current_review():
-            write = partial(write_dock_letter, saved, kind, office_file(), get_preference("name"))
+            write = partial(write_dock_letter, saved, kind, office_file(), get_preference("name"), of)
             self._session.write_output("Writing the letter", lambda _: write(), self._open_output)
 
     def save_record(self) -> None:

@@ -56,9 +56,9 @@ def draft_exhibit(
     Shaded relief is written to `scratch`, which must last as long as any layout of these pages.
     """
     paper = PaperSize(options.paper)
-    source = run_in_own_thread(read_exhibit_source, folder)
-    office_path = options.office or office_file()
-    office = load_office(office_path).as_table() if office_path else source.review.settings.office
+    today = load_office(office_path := options.office or office_file())
+    source = run_in_own_thread(read_exhibit_source, folder, today.register)
+    office = today.as_table() if office_path else source.review.settings.office
     path = options.template
     # A slide needs larger type than the office's template has room for.
     if not path and office.get("exhibit_template") and paper is not PaperSize.SLIDE:

@@ -42,6 +42,7 @@ from ...core.outputs.exhibit.items import (
     LineItem,
     MapItem,
     NorthArrowItem,
+    PhotoItem,
     ScaleBarItem,
     TableItem,
     TextItem,
@@ -93,6 +94,7 @@ class LayoutBuilder:
             TextItem: self._add_text,
             LineItem: self._add_rule,
             TableItem: self._add_grid,
+            PhotoItem: self._add_photo,
             MapItem: self._add_map,
             LegendItem: self._add_legend,
             ScaleBarItem: self._add_scale_bar,
@@ -129,6 +131,11 @@ class LayoutBuilder:
         if text.padding:
             label.setBackgroundEnabled(True)
             label.setBackgroundColor(QColor(SHADE))
+
+    def _add_photo(self, photo: PhotoItem) -> None:
+        picture = QgsLayoutItemPicture(self.layout)
+        picture.setPicturePath(f"base64:{b64encode(photo.jpeg).decode()}", Qgis.PictureFormat.Raster)
+        self.place(picture, photo.name, photo.box)
 
     def _add_rule(self, rule: LineItem) -> None:
         box, top = rule.box, self.layout.pageCollection().page(self.page_index).pos().y()

@@ -14,7 +14,8 @@ from planreview.core.base.errors import InputError
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide, grant_variance
 from planreview.core.jobs.events import withdraw_event
-from planreview.core.jobs.letter import write_letter, write_permit_document
+from planreview.core.jobs.letter import write_letter
+from planreview.core.jobs.permit_documents import write_permit_document
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.findings import Action, VarianceTerms

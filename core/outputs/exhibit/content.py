@@ -10,6 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ...model.sheets import SheetPicture
 from ..maps.scene import MapLayer
+from ..photos import Photo
 from ..tables.table import Table
 
 
@@ -87,7 +88,7 @@ class Insets:
     members: tuple[Inset, ...]
 
 
-Block = Paragraph | Table | Insets
+Block = Paragraph | Table | Insets | Photo
 
 
 @dataclass(frozen=True)

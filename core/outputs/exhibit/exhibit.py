@@ -5,6 +5,7 @@ from datetime import date
 from pathlib import Path
 
 from ...base.formatting import DISCLAIMER, format_date
+from ...cases.case_file import CaseFile
 from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.files import REFERENCE_FILE, TERRAIN_FILE
 from ...model.review import Review
@@ -13,6 +14,7 @@ from .content import Exhibit, TitleBlockFields
 from .scene import ExhibitScene
 from .sheets.changes import changes_sheet
 from .sheets.cold_water import cold_water_sheet
+from .sheets.enforcement import enforcement_sheet
 from .sheets.ledger import ledger_sheet
 from .sheets.lots import lots_sheet
 from .sheets.ponds import ponds_sheet
@@ -31,6 +33,7 @@ class ExhibitSource:
     review: Review
     comparison: RoundComparison | None
     terrain: Path | None
+    case: CaseFile
 
 
 def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: bool = False) -> Exhibit:
@@ -38,6 +41,7 @@ def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: boo
     review, scene = source.review, ExhibitScene(source.review, brief)
     sheets = (
         site_sheet(scene),
+        enforcement_sheet(scene, source.case.state, source.case.find_file),
         *takeoff_sheets(scene),
         ledger_sheet(scene),
         lots_sheet(scene),

@@ -119,7 +119,16 @@ class NorthArrowItem:
     degrees: float  # clockwise from the top of the map
 
 
-LayoutItem = TextItem | LineItem | TableItem | MapItem | LegendItem | ScaleBarItem | NorthArrowItem
+@dataclass(frozen=True)
+class PhotoItem:
+    name: str
+    box: PageBox
+    jpeg: bytes
+
+
+LayoutItem = (
+    TextItem | PhotoItem | LineItem | TableItem | MapItem | LegendItem | ScaleBarItem | NorthArrowItem
+)
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from ..photos import Photo
 from ..tables.table import Column, Row, Table
 from .content import Block, Inset, Insets, Paragraph, ParagraphStyle
-from .items import INK, SOFT_INK, TABLE_LINE_MM, Align, TableItem, TableItemRow, TextItem
+from .items import INK, SOFT_INK, TABLE_LINE_MM, Align, PhotoItem, TableItem, TableItemRow, TextItem
 from .paper import MM_PER_INCH, line_height_mm
 from .typesetting import Typesetter
 from .views import MapView, PageBox, engineers_scale
 
 _SLACK_MM = 0.3  # QGIS drops a row that only just fits its frame
+_PHOTO_MM = 75  # with its caption; a short column gives it this much
 _MAX_LINES = 6  # a longer row is cut into several, so that it can run over a page
 
 
@@ -109,7 +111,7 @@ def _share_width(least: Sequence[float], natural: Sequence[float], room: float) 
 class FlowedPage:
     """The text, tables and insets that fall on one page, and the marks of the callouts keyed to them."""
 
-    items: list[TextItem | TableItem] = field(default_factory=list)
+    items: list[TextItem | TableItem | PhotoItem] = field(default_factory=list)
     insets: list[tuple[Inset, MapView]] = field(default_factory=list)
     marks: set[str] = field(default_factory=set)
 
@@ -122,6 +124,8 @@ def flow_blocks(blocks: Sequence[Block], columns: Sequence[PageBox], setter: Typ
             flow.paragraph(block)
         elif isinstance(block, Table):
             flow.table(block)
+        elif isinstance(block, Photo):
+            flow.photo(block)
         else:
             flow.insets(block)
     return flow.pages
@@ -205,6 +209,17 @@ class _Flow:
             name = self._item_name("table")
             grid = TableItem(name, box, typeset.widths, typeset.aligns, rows, pt, typeset.padding)
             self.pages[-1].items.append(grid)
+
+    def photo(self, photo: Photo) -> None:
+        """Lay out a photo over its caption, small enough for two to share a tall column."""
+        column, caption_mm = self._column, 2 * line_height_mm(self._sizes.table_pt) + 2 * self._gap
+        tallest = max(column.height / 2, min(column.height, _PHOTO_MM)) - caption_mm
+        height = min(column.width / photo.aspect, tallest)
+        self._add_gap()
+        self._make_room(height + caption_mm - self._gap)
+        box = self._take_box(height)._replace(width=height * photo.aspect)
+        self.pages[-1].items.append(PhotoItem(self._item_name("photo"), box, photo.jpeg))
+        self.paragraph(Paragraph(photo.caption, ParagraphStyle.ASIDE))
 
     def insets(self, insets: Insets) -> None:
         """Lay out enlargements, each with its words under it, or beside it where only one goes in a row."""

@@ -1,6 +1,7 @@
 """The lists in a letter. They are formatted directly, so that they look right in any office's template."""
 
-from collections.abc import Iterable, Sequence
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...base.formatting import format_sentence
 from ...model.comments import Comment
@@ -14,6 +15,12 @@ _INDENTED = f'{_TIGHT}<w:ind w:left="420"/>'
 _KEPT_WITH_NEXT = f"<w:keepNext/><w:keepLines/>{_INDENTED}"
 _NUMBERED = '<w:keepNext/><w:spacing w:before="120" w:after="40"/><w:ind w:left="420" w:hanging="420"/>'
 _FEE_LINE = f'<w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs>{_TIGHT}'
+_RULE = 'w:val="single" w:sz="4" w:space="2" w:color="8D949E"'
+_CARD_LETTERS = 45  # on a line
+_CARD_LINE = (
+    f"<w:pBdr><w:bottom {_RULE}/><w:between {_RULE}/></w:pBdr>"
+    '<w:spacing w:after="20" w:line="240" w:lineRule="auto"/><w:ind w:left="3400" w:hanging="3400"/>'
+)
 _TAB = "<w:r><w:tab/></w:r>"
 _BREAK = "<w:r><w:br/></w:r>"
 
@@ -57,6 +64,23 @@ def statements_xml(pairs: Iterable[tuple[str, str]]) -> str:
     """A paragraph for each pair of a lead in bold and its text."""
     runs = (run_xml(f"{lead} ", bold=True) + run_xml(words) for lead, words in pairs)
     return "".join(paragraph_xml(run, properties='<w:spacing w:after="80"/>') for run in runs)
+
+
+def card_xml(rows: Mapping[str, str | None]) -> str:
+    """A ruled line for each label and its value, to fit one page. One that is unknown is left to write in."""
+    values = [
+        textwrap.shorten(value or "", 4 * _CARD_LETTERS, placeholder="\u2026") for value in rows.values()
+    ]
+    size_pt = 11 if sum(len(value) // _CARD_LETTERS for value in values) < 2 else 8.5
+    return "".join(
+        paragraph_xml(
+            run_xml(label, size_pt=size_pt),
+            _TAB,
+            run_xml(value, True, size_pt=size_pt),
+            properties=_CARD_LINE,
+        )
+        for label, value in zip(rows, values, strict=True)
+    )
 
 
 def fee_xml(review: Review) -> str:

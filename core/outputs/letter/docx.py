@@ -137,6 +137,11 @@ class TemplateFiller:
         return _TEXT.sub(refill, xml)
 
 
+def placeholders_in(parts: DocxParts) -> set[str]:
+    """The names in the body's placeholders. That of a section's start or end has its # or /."""
+    return set(_PLACEHOLDER.findall(unescape("".join(_TEXT.findall(parts[DOCUMENT_PART].decode())))))
+
+
 def _check_known(name: str, known: Collection[str]) -> str:
     if name not in known:
         raise InputError(

@@ -1,7 +1,7 @@
 """A letter to the applicant, as a Word file."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
@@ -15,7 +15,7 @@ from ...office.settings import Office
 from ..maps.figure import MapFigure, letter_map
 from ..takeoff import sheet_overlays
 from . import blocks, statements
-from .docx import DocxParts, TemplateFiller, read_parts, with_logo, with_picture, zip_parts
+from .docx import DocxParts, TemplateFiller, placeholders_in, read_parts, with_logo, with_picture, zip_parts
 from .template import default_template
 
 _SHEET_HEIGHT_EMU = 5_486_400  # 6 in
@@ -49,7 +49,7 @@ class Letter:
 def letter_docx(letter: Letter, office: Office) -> bytes:
     """Fill in the office's template, or ours, and return the Word file."""
     review, comments, count = letter.review, letter.comments, len(letter.comments)
-    parts, logo = with_logo(_read_template(office), office.letterhead.logo)
+    parts, logo = with_logo(read_template(office), office.letterhead.logo)
     map_xml = ""
     if comments:
         about = "A map of the site, with the numbers of the comments"
@@ -74,19 +74,32 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
         "guidance": blocks.statements_xml(statements.guidance_statements(review)),
         "dates": blocks.statements_xml(statements.deadline_statements(review)),
     }
-    sections = {name: bool(xml) for name, xml in lists.items()}
-    sections |= {kind.value: kind is letter.kind for kind in LetterKind}
     fields = letter_fields(review, office, letter.kind.label, letter.signer) | {
         "reply_by": format_date(letter.reply_by),
         "these_comments": "the comment below" if count == 1 else f"the {count} comments below",
         "letter_fee": format_money(review.figures["fee_preliminary_letter"]),
         "letter_credit": format_money(review.figures["fee_letter_credit"]),
     }
-    filler = TemplateFiller(fields, lists, sections)
+    return fill_template(parts, (letter.kind, "letter", "review"), fields, lists, required=["comments"])
+
+
+def fill_template(
+    parts: DocxParts,
+    sections: Collection[str],
+    fields: Mapping[str, str],
+    lists: Mapping[str, str],
+    required: Collection[str],
+) -> bytes:
+    """The Word file, with those sections and those of its lists. Another kind's marks are left empty."""
+    marks = placeholders_in(default_template())
+    blanks = {mark: "" for mark in marks if mark.isidentifier() and mark not in lists}
+    names = (*lists, *(mark.lstrip("#/") for mark in marks))
+    wanted = {name: name in sections or bool(lists.get(name)) for name in names}
+    filler = TemplateFiller(blanks | dict(fields), lists, wanted)
     filled = filler.fill(parts)
-    if comments and "comments" not in filler.used_blocks:
-        label = letter.kind.label.lower()
-        raise InputError(f"The letter template leaves the comments out of a {label}. Add {{{{comments}}}}.")
+    for name in (name for name in required if lists[name] and name not in filler.used_blocks):
+        label = fields["kind"].lower()
+        raise InputError(f"The letter template leaves the {name} out of the {label}. Add {{{{{name}}}}}.")
     return zip_parts(filled)
 
 
@@ -151,7 +164,8 @@ def _draw_png(figure: MapFigure) -> bytes:
     return map_png(figure)
 
 
-def _read_template(office: Office) -> DocxParts:
+def read_template(office: Office) -> DocxParts:
+    """The office's template, or ours where it has none."""
     if (path := office.letter_template) is None:
         return default_template()
     try:

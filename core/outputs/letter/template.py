@@ -26,6 +26,8 @@ _STYLES = {
         '<w:keepNext/><w:spacing w:before="240" w:after="80"/><w:outlineLvl w:val="0"/>',
         '<w:b/><w:color w:val="174A7C"/><w:sz w:val="23"/>',
     ),
+    "Banner": ("Banner", '<w:spacing w:after="160"/><w:jc w:val="center"/>', '<w:b/><w:sz w:val="44"/>'),
+    "Page": ("New page", "<w:pageBreakBefore/>", '<w:b/><w:color w:val="174A7C"/><w:sz w:val="30"/>'),
     "Salutation": ("Salutation", '<w:spacing w:before="160"/>', ""),
     "Closing": ("Closing", '<w:keepNext/><w:spacing w:before="200"/>', ""),
     "Signature": ("Signature", '<w:keepLines/><w:spacing w:before="480"/>', ""),
@@ -37,9 +39,9 @@ _PAGE = (
 )
 
 
-def default_template(name: str = "letter.txt") -> DocxParts:
-    """The parts of a Word file, built from one of the text files beside this one."""
-    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
+def default_template() -> DocxParts:
+    """The parts of a Word file that holds every kind of letter and paper."""
+    lines = Path(__file__).with_name("letter.txt").read_text("utf-8").splitlines()
     body = "".join(map(_template_paragraph, lines)) + _PAGE
     page_number = f'<w:fldSimple w:instr="PAGE">{run_xml("1", size_pt=8.5)}</w:fldSimple>'
     caption = run_xml("{{kind}}, {{date}}, page ", size_pt=8.5)

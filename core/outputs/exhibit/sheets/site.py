@@ -26,6 +26,7 @@ _UNLISTED = {
     FindingGroup.UNKNOWN: ("Could not be checked", "not checked"),
     FindingGroup.JUDGMENT: ("Still for the reviewer to decide", "still to decide"),
 }
+_PAST_DECIDING = {FindingGroup.JUDGMENT: ("No ruling recorded", "with no ruling recorded")}
 
 
 def site_sheet(scene: ExhibitScene) -> ExhibitSheet:
@@ -123,12 +124,13 @@ def _unlisted_notes(review: Review, listed: Sequence[Finding], by_count: bool) -
     """What the table leaves out, and anything that could change an answer."""
     rest = {group: [f for f in review.group(group) if f not in listed] for group in _UNLISTED}
     rest = {group: found for group, found in rest.items() if found}
+    words = _UNLISTED | (_PAST_DECIDING if any(f.is_past_deciding for f in review.findings) else {})
     lines = [
-        f"{_UNLISTED[group][0]}: {'; '.join(f'{f.title}, {f.clause}' for f in found)}."
+        f"{words[group][0]}: {'; '.join(f'{f.title}, {f.clause}' for f in found)}."
         for group, found in rest.items()
     ]
     if by_count and rest:
-        counts = "; ".join(f"{len(found)} {_UNLISTED[group][1]}" for group, found in rest.items())
+        counts = "; ".join(f"{len(found)} {words[group][1]}" for group, found in rest.items())
         if clear := sum(finding not in listed for finding in review.group(FindingGroup.CLEAR)):
             counts += f"; {clear} clear"
         lines = [f"Other findings are in the report: {counts}."]

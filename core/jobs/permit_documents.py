@@ -1,0 +1,110 @@
+"""Writing the permit, or a denial, inspection report or stop work order, from the case as it stands."""
+
+from dataclasses import replace
+from functools import reduce
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.formatting import format_list
+from ..base.locks import write_lock
+from ..cases.case_file import CaseFile, approved_review, load_case_file
+from ..cases.rounds import first_application_date, review_plan_digest
+from ..model.events import Event, format_moment
+from ..model.facts import FACT_SPECS, FactKind
+from ..model.review import Review
+from ..office.settings import Office
+from ..outputs.letter.notices import denial_docx, inspection_docx, stop_work_docx
+from ..outputs.letter.permit import permit_docx
+from ..outputs.letter.permit_documents import (
+    PermitDocument,
+    PermitDocumentKind,
+    addressed_to_permittee,
+    document_for,
+)
+from ..reviewing.comments import open_comments
+from ..rules.engine import with_case_variances
+from ..store.folder import check_is_review
+from ..store.journal import Journal, read_journal
+from .events import find_register
+from .letter import check_letter_path, save_letter
+from .saved_review import open_consistent_review, saved_office
+
+_RECORDED_AS = {
+    PermitDocumentKind.DENIAL: "denial",
+    PermitDocumentKind.INSPECTION: "inspection that found problems",
+    PermitDocumentKind.STOP_WORK: "stop work order",
+}
+
+
+def write_permit_document(
+    folder: Path,
+    kind: PermitDocumentKind,
+    *,
+    of: str = "",
+    office: Office | None = None,
+    signer: str = "",
+    out: Path | None = None,
+) -> Path:
+    """Write a paper to the review's letters folder, and to `out` as well.
+
+    `of` picks its event, by its entry's name or by the start of its `moment`. The default is the latest.
+    """
+    check_letter_path(out)
+    check_is_review(folder)
+    case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
+    entries = reduce(Journal.merge, (read_journal(Path(round_.folder)) for round_ in case.rounds))
+    state, approved = case.state, approved_review(case, shapes=True)
+    with write_lock(folder):
+        review, journal = open_consistent_review(folder), read_journal(folder)
+        subject = addressed_to_permittee(_with_names(approved or review, review), state.permit)
+        document = PermitDocument(kind, subject, state, office or saved_office(folder, review), signer)
+        if kind is not PermitDocumentKind.PERMIT:
+            content = _notice_docx(document, case, _find_event(case, kind, of))
+        elif state.permit is None:
+            raise InputError("The permit has not been issued. Record its issue first, once nothing is open.")
+        elif approved is None:
+            raise InputError(
+                "The copy of the approved review is gone from the case's folders. Restore it from a "
+                "backup, or withdraw the issue and record it again."
+            )
+        else:
+            findings = tuple(with_case_variances(finding, entries.decisions) for finding in subject.findings)
+            document = replace(document, review=replace(subject, findings=findings))
+            asked = [item for item in open_comments(document.review, journal) if item.remedy and item.number]
+            content = permit_docx(document, state.permit, first_application_date(case.rounds), asked)
+        return save_letter(folder, kind, content, review, journal, out)
+
+
+def _with_names(approved: Review, own: Review) -> Review:
+    """The approved review with the names and addresses typed since. Another plan only fills its blanks."""
+    is_same_plan = review_plan_digest(approved) == review_plan_digest(own)
+    first, second = (own.facts, approved.facts) if is_same_plan else (approved.facts, own.facts)
+    keys = (key for key, spec in FACT_SPECS.items() if spec.kind is FactKind.TEXT)
+    names = {key: getattr(first, key) or getattr(second, key) for key in keys}
+    return replace(approved, facts=replace(approved.facts, **names))
+
+
+def _find_event(case: CaseFile, kind: PermitDocumentKind, of: str) -> Event:
+    events = {name: event for name, event, stands in case.events if stands and document_for(event) is kind}
+    if not events:
+        raise InputError(f"No {_RECORDED_AS[kind]} is recorded in this case. Record one first.")
+    if not (named := [event for name, event in events.items() if of == name or event.moment.startswith(of)]):
+        moments = format_list((format_moment(event.moment) for event in events.values()), "or")
+        raise InputError(f"No {_RECORDED_AS[kind]} is of that date. Give {moments}.")
+    standing = [order.given for order in case.state.standing_orders if order.given in named]
+    return max(reversed(standing or named), key=lambda event: event.moment)
+
+
+def _notice_docx(document: PermitDocument, case: CaseFile, event: Event) -> bytes:
+    state = case.state
+    order = next((order for order in state.orders if event in order.notices), None)
+    if not any(told.reason or told.observations for told in (order.notices if order else [event])):
+        raise InputError(
+            f"The entry of {format_moment(event.moment)} does not say what is wrong. Withdraw it, and "
+            "record it again with that."
+        )
+    if order:
+        return stop_work_docx(document, order, case.find_file)
+    if inspection := next((one for one in state.inspections if one.event == event), None):
+        return inspection_docx(document, inspection, case.find_file)
+    return denial_docx(document, next(one for one in state.applications if one.decision == event), event)

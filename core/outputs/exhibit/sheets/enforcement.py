@@ -1,0 +1,51 @@
+"""A case's inspections, orders and appeals, with their photos."""
+
+from collections.abc import Iterator
+
+from ....base.formatting import format_date, format_sentence
+from ....model.case_state import CaseState
+from ....model.events import Event
+from ....model.steps import Step, StepGroup
+from ...photos import FindFile, load_photos
+from ...tables.table import text_table
+from ..content import Block, ExhibitSheet, aside, heading
+from ..scene import ExhibitScene
+
+_TOLD_IN_FULL = (StepGroup.CONSTRUCTION, StepGroup.ENFORCEMENT)
+_PHOTOGRAPHED = {Step.INSPECTED: "inspection", Step.STOP_WORK: "order"}
+
+
+def enforcement_sheet(scene: ExhibitScene, state: CaseState, find_file: FindFile) -> ExhibitSheet | None:
+    if not (state.orders or state.appeals or state.inspections):
+        return None
+    events = [event for event in state.events if event.step.spec.group is not StepGroup.PAPERS]
+    rows = [(format_date(event.when), _describe(event, state)) for event in events]
+    blocks: list[Block] = (
+        [heading(f"Where the case stands: {state.stage.label.lower()}.")] if state.stage else []
+    )
+    blocks += [text_table("What happened", ("Date", "What happened"), rows), *_photos(state, find_file)]
+    layers = scene.base_map("disturbed_outline", "kept_and_proposed", "building")
+    return scene.sheet("enforcement", "Inspections, orders and appeals", layers, (), blocks)
+
+
+def _describe(event: Event, state: CaseState) -> str:
+    spec = event.step.spec
+    words = [format_sentence(f"{spec.label} ({spec.clause})" if spec.clause else spec.label)]
+    if spec.group in _TOLD_IN_FULL or event.step in (
+        Step.DENIED,
+        Step.DECIDED,
+        Step.VARIED,
+        Step.TRANSFERRED,
+    ):
+        words += event.details
+    if any(one.decision is event and one.is_revision for one in state.applications) and not event.approved:
+        words.insert(1, "It was for a revision, so the permit stood.")
+    return " ".join([*words, format_sentence(f"Entered by {event.name}")])
+
+
+def _photos(state: CaseState, find_file: FindFile) -> Iterator[Block]:
+    for event in (event for event in state.events if event.files and event.step.spec.group in _TOLD_IN_FULL):
+        what = _PHOTOGRAPHED.get(event.step, f"entry \u201c{event.step.spec.label}\u201d")
+        photos, others = load_photos(event.files, find_file, f"the {what} of {format_date(event.when)}")
+        yield from photos
+        yield from [aside(others)] if others else []
