@@ -50,7 +50,7 @@ class ReviewDock(QgsDockWidget):
         self._list_page: QWidget | None = None  # shown in place of what is open
         self.start_page = StartPage(session, show_options, self.inbox_page.ask_for_inbox)
         self.outputs_bar = OutputsBar(session, iface)
-        self.plan_tab = PlanTab(session, iface)
+        self.plan_tab = PlanTab(session)
         self.findings_tab = FindingsTab(session)
         self.checklist_tab = ChecklistTab(session)
         self.case_tab = CaseTab(session)
@@ -163,8 +163,8 @@ class ReviewDock(QgsDockWidget):
         self.review_button = button(
             "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg", bold=True
         )
-        buttons = row(self.review_button, self.outputs_bar)
-        self._review_page = widget_with(column(self.tabs, self.unreviewed_label, buttons))
+        self._review_buttons = widget_with(row(self.review_button, self.outputs_bar))
+        self._review_page = widget_with(column(self.tabs, self.unreviewed_label))
         self._pages = QStackedWidget()
         for page in (self.start_page, self._review_page, self.cases_page, self.inbox_page):
             self._pages.addWidget(page)
@@ -180,7 +180,10 @@ class ReviewDock(QgsDockWidget):
         progress = row(self.progress_bar, self.status_label, self.cancel_button, stretch=self.status_label)
         self._heading.addWidget(widget_with(progress))
         top = row(self.open_button, *self.list_buttons.values(), None, *self._help_buttons)
-        layout = column(top, self._heading, self.banner, self._pages, margin=4, stretch=self._pages)
+        # The banner takes its room from the foot of the page, for the same reason.
+        layout = column(
+            top, self._heading, self._pages, self.banner, self._review_buttons, margin=4, stretch=self._pages
+        )
         self.setWidget(widget_with(layout))
         self.setFocusProxy(self.open_button)
 
@@ -210,6 +213,7 @@ class ReviewDock(QgsDockWidget):
         elif self.session.draft:
             page = self._review_page
         self._pages.setCurrentWidget(page)
+        self._review_buttons.setVisible(page is self._review_page)
         styles = Qt.ToolButtonStyle
         style = styles.ToolButtonIconOnly if all(is_available.values()) else styles.ToolButtonTextBesideIcon
         for tool_button in self._help_buttons:  # or five buttons would widen the dock
@@ -231,7 +235,8 @@ class ReviewDock(QgsDockWidget):
     def _show_progress(self) -> None:
         jobs, job = self.session.jobs, self.session.jobs.current
         self._heading.setCurrentIndex(int(job is not None))
-        self._pages.setEnabled(not jobs.has(OPEN_JOB))
+        for part in (self._pages, self._review_buttons):
+            part.setEnabled(not jobs.has(OPEN_JOB))
         self.review_button.setEnabled(not jobs.has(REVIEW_JOB))
         self.outputs_bar.setEnabled(self.session.saved is not None and not jobs.has(REVIEW_JOB))
         if job:

@@ -35,3 +35,7 @@ def example_folder() -> Path:
 
 def profile_folder() -> Path:
     return Path(QgsApplication.qgisSettingsDirPath(), "planreview")
+
+
+def drafts_folder() -> Path:
+    return profile_folder() / "drafts"

@@ -18,18 +18,17 @@ from ..core.dock.draft import Draft, DraftSource, current_dwg_converter, inspect
 from ..core.dock.draft_facts import DraftFacts
 from ..core.dock.opening import OpenResult
 from ..core.dock.saved_review import SavedReview, load_saved_review
-from ..core.dock.tracing import TracedShapes
 from ..core.intake.inspection import Inspection
 from ..core.jobs.compare import compare_reviews
 from ..core.jobs.review import review_again
 from ..core.model.review import format_changes
 from ..core.model.takeoff import Takeoff
 from ..processing.settings import office_file
+from .draft_keeper import DraftKeeper
 from .idle_queue import IdleQueue
 from .jobs import JobQueue, OnError
 from .map.review_map import ReviewMap
-from .map.traced_layers import TracedLayers
-from .preferences import add_recent_review, example_folder
+from .preferences import add_recent_review, drafts_folder, example_folder
 from .takeoff.shape_picker import PAGE_JOB, SEARCH_JOB, ShapePicker
 from .widgets.controls import Banner
 
@@ -54,11 +53,10 @@ class ReviewSession(QObject):
         self.inspection = Inspection()
         self.saved: SavedReview | None = None
         self.banner, self.jobs, self.idle_queue = banner, JobQueue(self, self.show_refusal), IdleQueue(self)
-        self.map, self.traced_layers = ReviewMap(canvas, self.idle_queue, self), TracedLayers(self)
+        self.map, self.keeper = ReviewMap(canvas, self.idle_queue, self), DraftKeeper(self)
         self.picker = ShapePicker(self, canvas)
-        self._edit_count = self._edit_count_at_review = 0  # of the traced layers and the office
+        self._edit_count = self._edit_count_at_review = 0  # of the choice of office
         self.jobs.idle.connect(self._redraw_map)
-        self.traced_layers.edited.connect(self._on_tracing_edited)
 
     @property
     def is_traced(self) -> bool:
@@ -75,6 +73,8 @@ class ReviewSession(QObject):
         if not (self.draft and self.saved):
             return False
         is_behind = self._edit_count != self._edit_count_at_review or self.draft.earlier is not None
+        if self.is_traced and self.keeper.file:
+            is_behind |= self.keeper.file.has_work(self.draft)
         return is_behind or self.draft.differs_from(self.saved.review)
 
     def require_current_review(self) -> SavedReview | None:
@@ -83,10 +83,6 @@ class ReviewSession(QObject):
             self.show_refusal("The plan or its facts have changed since the review. Press Review first.")
             return None
         return self.saved
-
-    def traced_shapes(self) -> TracedShapes | None:
-        """The shapes of the open tracing, or None for a submission."""
-        return self.traced_layers.shapes() if self.is_traced else None
 
     def redraw_when_loaded(self, tab: QWidget, draw: Callable[[], object]) -> None:
         """Call `draw` whenever the review is loaded: at once if the tab is in sight, or else when idle."""
@@ -123,10 +119,12 @@ class ReviewSession(QObject):
             return
         before, self.draft = self.draft, replace(self.draft, **changes)
         self._edit_count += before.uses_own_office != self.draft.uses_own_office
-        if changes.keys() & {"layers", "units", "takeoff"}:
+        is_first_page = self.draft.takeoff.sheets and not self.inspection.replay  # which may open by itself
+        if changes.keys() & {"layers", "units", "takeoff"} and not is_first_page:
             self.banner.show_message("")  # any refusal was of the last choice
         if changes.keys() & {"layers", "units", "takeoff", "uses_own_office"} or self.inspection.problem:
             self._inspect()
+        self.keeper.on_changed()
         self.draft_changed.emit()
 
     def on_office_saved(self) -> None:
@@ -148,6 +146,7 @@ class ReviewSession(QObject):
 
         def on_done() -> None:
             self._edit_count_at_review = edits
+            self.keeper.on_reviewed(draft)
             if self.inspection.problem or not is_first:  # the files may have changed since they were read
                 self._inspect()
             self.draft_changed.emit()
@@ -166,10 +165,10 @@ class ReviewSession(QObject):
             else:
                 self.show_refusal(error)
 
-        with self.showing_refusal():
-            work = partial(review_draft, draft, office, self.traced_shapes(), same_project=same_project)
-            self.banner.show_message("")
-            self._run_and_reload(REVIEW_JOB, "Reviewing", work, on_done, on_error)
+        self.banner.show_message("")
+        self.jobs.cancel(SEARCH_JOB)
+        work = partial(review_draft, draft, office, same_project=same_project)
+        self._run_and_reload(REVIEW_JOB, "Reviewing", work, on_done, on_error)
 
     def review_again(self, on_reviewed: Callable[[], object] = lambda: None) -> None:
         """Review from the inputs and settings that the saved review keeps, whatever the Plan tab holds."""
@@ -259,7 +258,10 @@ class ReviewSession(QObject):
         """Cancel every job. Entries that were waiting are still saved, but not yet applied."""
         if self.jobs.has(ENTRY_JOB):
             self.entries_left_unapplied.emit()
+        is_scale_waiting = self.jobs.has(INSPECT_JOB) and self.inspection.replay
         self.jobs.cancel()
+        if is_scale_waiting:  # or areas would be shown at another scale than the one that was typed
+            self._inspect()
 
     def show_on_map(self) -> None:
         if self.saved:
@@ -288,7 +290,19 @@ class ReviewSession(QObject):
     def _open(self, opener: Callable[[Path | None, Progress], OpenResult], notice: str = "") -> None:
         self.jobs.cancel(OPEN_JOB, INSPECT_JOB, SEARCH_JOB, PAGE_JOB)
         self._release_files()
-        self.jobs.start(OPEN_JOB, "Opening", partial(opener, office_file()), partial(self._on_opened, notice))
+        office, drafts = office_file(), drafts_folder()
+
+        def work(progress: Progress) -> OpenResult:
+            return opening.resume_work(
+                opener(office, progress.part(0, 0.9)), drafts, office, progress.part(0.9, 1)
+            )
+
+        self.jobs.start(OPEN_JOB, "Opening", work, partial(self._on_opened, notice))
+
+    def _open_alternative(self, opened: OpenResult) -> None:
+        if self.draft:
+            now = replace(opened, draft=self.draft, saved=self.saved, draft_file=self.keeper.file)
+            self._open(partial(opening.open_alternative, now))
 
     def _on_opened(self, notice: str, opened: OpenResult) -> None:
         self.draft, self.inspection, self.saved = opened.draft, opened.inspection, None
@@ -298,8 +312,12 @@ class ReviewSession(QObject):
         if self.is_traced:
             self.map.zoom_to_county_if_empty()
             add_recent_review(opened.draft.folder)
-        self.traced_layers.open(opened.draft.folder if self.is_traced else None)
-        self.banner.show_message(opened.notice or notice)
+        offers = []
+        if opened.alternative and opened.draft_file:
+            text = "Start afresh" if opened.draft_file.has_work(opened.draft) else "Put it back"
+            offers.append((text, partial(self._open_alternative, opened)))
+        self.banner.show_message(opened.notice or notice, *offers)
+        self.keeper.on_opened(opened.draft_file)
         self._set_saved(opened.saved)
         self.plan_opened.emit()
         self.draft_changed.emit()
@@ -308,11 +326,11 @@ class ReviewSession(QObject):
     def _inspect(self) -> None:
         """Read the submission's layers again in the background, as the draft would have them read."""
         draft = self.draft
-        if draft is None or self.is_traced:
+        if draft is None:
             return
 
         def on_done(inspection: Inspection) -> None:
-            if self.draft and self.draft.submission == draft.submission:
+            if self.draft and (self.draft.submission, self.draft.name) == (draft.submission, draft.name):
                 self.draft, self.inspection = opening.with_inspection(self.draft, inspection), inspection
                 self.draft_changed.emit()
 
@@ -366,7 +384,3 @@ class ReviewSession(QObject):
         is_busy = self.jobs.has(OPEN_JOB, REVIEW_JOB, ENTRY_JOB, OUTPUT_JOB)
         if self.saved and self.map.needs_redraw and not is_busy:
             self.map.show(self.saved)
-
-    def _on_tracing_edited(self) -> None:
-        self._edit_count += 1
-        self.draft_changed.emit()

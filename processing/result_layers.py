@@ -46,7 +46,9 @@ def style_result_layer(layer: QgsVectorLayer, source: str) -> None:
         layer.actions().setDefaultAction("Canvas", action.id())
 
 
-def load_styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[QgsVectorLayer]:
+def load_styled_layers(
+    geopackage: Path, titles: Mapping[str, str], layer_class: type[QgsVectorLayer] = QgsVectorLayer
+) -> Iterator[QgsVectorLayer]:
     """Those of the named layers that the file holds, in order, styled and read-only."""
     sublayers = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(str(geopackage))
     uris = {sublayer.name(): sublayer.uri() for sublayer in sublayers}
@@ -54,7 +56,7 @@ def load_styled_layers(geopackage: Path, titles: Mapping[str, str]) -> Iterator[
         if name in uris:
             options = QgsVectorLayer.LayerOptions(loadDefaultStyle=False)
             options.forceReadOnly = True
-            layer = QgsVectorLayer(uris[name], title, "ogr", options)
+            layer = layer_class(uris[name], title, "ogr", options)
             if styles_of(name):  # a large map's overview has its style in the file
                 style_result_layer(layer, name)
             if name == "reference_areas":  # it also keeps the county's outline and more, which are not drawn

@@ -13,6 +13,7 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..intake.documents.application import Application, parse_application
 from ..intake.inspection import Inspection
+from ..intake.takeoff.map_view import MapView
 from ..jobs.carry_takeoff import carry_drawing_takeoff, carry_sheet_takeoff
 from ..jobs.review import ReviewRequest, inspect_request, review_in_memory, review_into
 from ..model.notes import Note
@@ -23,7 +24,7 @@ from ..office.settings import Office, load_office
 from ..store.inputs import unpack_inputs
 from .draft_facts import DraftFacts
 from .layer_choices import LayerChoices
-from .tracing import TracedShapes, empty_roles, write_tracing
+from .tracing import write_tracing
 
 
 class DraftSource(Enum):
@@ -45,12 +46,16 @@ class Draft:
     facts: DraftFacts = field(default_factory=DraftFacts)
     layers: LayerChoices = field(default_factory=dict)
     units: str | None = None
-    none_of: frozenset[Role] = frozenset()  # of traced layers: those said to be empty on purpose
     own_office: Office | None = None  # the example's, or a saved review's where today's differs
     uses_own_office: bool = False
     earlier: Path | None = None  # the round that a first review is to be compared with
     takeoff: Takeoff = field(default_factory=Takeoff)
     earlier_shapes: Mapping[Role, BaseGeometry] = field(default_factory=dict)  # to show over a revised sheet
+
+    @property
+    def reviewed_takeoff(self) -> Takeoff:
+        """The takeoff that a review is given. A tracing's is written out as the submission instead."""
+        return Takeoff() if self.source is DraftSource.TRACED else self.takeoff
 
     def office(self, office_file: Path | None) -> Office:
         """The office to review in: the draft's own if it uses that, or else today's."""
@@ -63,10 +68,8 @@ class Draft:
         settings = review.settings
         return (
             dict(self.facts.reviewer) != parse_application(settings.facts, REVIEW_JSON).facts
-            or (self.units, self.takeoff) != (settings.units, settings.takeoff)
+            or (self.units, self.reviewed_takeoff) != (settings.units, settings.takeoff)
             or dict(self.layers) != {role: tuple(names) for role, names in settings.layers.items()}
-            or (self.source is DraftSource.TRACED and not self.none_of >= empty_roles(review))
-            or not self.none_of <= {layer.role for layer in review.layers_found}
         )
 
     def with_folder(self, folder: Path) -> "Draft":
@@ -81,17 +84,20 @@ class Draft:
 def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = SILENT) -> Inspection:
     """What intake makes of the draft's submission. A refusal is returned in it, not raised."""
     try:
-        with _build_request(draft, office_file, {}) as request:
-            return inspect_request(request, list_candidates=False, progress=progress)
+        with _build_request(draft, office_file) as request:
+            found = inspect_request(request, list_candidates=False, progress=progress)
     except InputError as error:
-        return Inspection().with_refusal(error)
+        found = Inspection().with_refusal(error)
+    if draft.source is DraftSource.TRACED:
+        return replace(found, pick_sources=(MapView(),), layers=(), shapes={})
+    return found
 
 
 def with_earlier_picks(
     draft: Draft, earlier: Path, office_file: Path | None, progress: Progress
 ) -> tuple[Draft, tuple[Note, ...]]:
     """The draft with an earlier round's picks found again in its drawing, and notes on that."""
-    with _build_request(draft, office_file, {}) as request:
+    with _build_request(draft, office_file) as request:
         carried, notes = carry_drawing_takeoff(request, earlier, progress)
     return replace(draft, takeoff=carried.takeoff, units=carried.units), notes
 
@@ -103,7 +109,7 @@ def with_earlier_sheets(
 
     Hold those while the draft is inspected, and they will not be read twice.
     """
-    with _build_request(draft, office_file, {}) as request:
+    with _build_request(draft, office_file) as request:
         carried = carry_sheet_takeoff(request, earlier, progress)
     draft = replace(draft, takeoff=carried.takeoff, earlier_shapes=carried.earlier_shapes)
     return draft, carried.notes, carried
@@ -117,31 +123,25 @@ def current_dwg_converter(office_file: Path | None) -> Path | None:
 
 
 def review_draft(
-    draft: Draft,
-    office_file: Path | None,
-    traced: TracedShapes | None = None,
-    progress: Progress = SILENT,
-    same_project: bool = False,
+    draft: Draft, office_file: Path | None, progress: Progress = SILENT, same_project: bool = False
 ) -> Review:
-    """Review the draft into its folder. `traced` are its shapes, if it is a tracing."""
-    with _build_request(draft, office_file, traced or {}) as request:
+    """Review the draft into its folder."""
+    with _build_request(draft, office_file) as request:
         return review_into(draft.folder, replace(request, same_project=same_project), progress=progress)
 
 
-def review_without_terrain(
-    draft: Draft, office_file: Path | None, traced: TracedShapes | None, progress: Progress = SILENT
-) -> Review:
+def review_without_terrain(draft: Draft, office_file: Path | None, progress: Progress = SILENT) -> Review:
     """Review the draft in memory and with no DEM, to get the plan's measures quickly."""
-    with _build_request(draft, office_file, traced or {}) as request:
+    with _build_request(draft, office_file) as request:
         return review_in_memory(replace(request, office=replace(request.office, dem=None)), progress=progress)
 
 
 @contextmanager
-def submission_paths(draft: Draft, traced: TracedShapes | None = None) -> Iterator[tuple[Path, ...]]:
+def submission_paths(draft: Draft) -> Iterator[tuple[Path, ...]]:
     """The paths of the draft's submission, unpacked or written out if need be, within a `with` block."""
     with temporary_folder() as scratch:
         if draft.source is DraftSource.TRACED:
-            yield (write_tracing(scratch, traced or {}, draft.none_of),)
+            yield (write_tracing(scratch, draft.takeoff),)
         elif draft.source is DraftSource.SAVED_COPY:
             original_paths = [str(path) for path in draft.submission]
             yield unpack_inputs(draft.folder / INPUTS_ZIP, scratch, original_paths)[0]
@@ -150,9 +150,9 @@ def submission_paths(draft: Draft, traced: TracedShapes | None = None) -> Iterat
 
 
 @contextmanager
-def _build_request(draft: Draft, office_file: Path | None, traced: TracedShapes) -> Iterator[ReviewRequest]:
-    with submission_paths(draft, traced) as submission:
+def _build_request(draft: Draft, office_file: Path | None) -> Iterator[ReviewRequest]:
+    with submission_paths(draft) as submission:
         name = None if draft.source is DraftSource.FILES else draft.name
         facts, office = Application(draft.facts.reviewer), draft.office(office_file)
         request = ReviewRequest(submission, facts, draft.layers, draft.units, office, name)
-        yield replace(request, takeoff=draft.takeoff, earlier_round=draft.earlier)
+        yield replace(request, takeoff=draft.reviewed_takeoff, earlier_round=draft.earlier)

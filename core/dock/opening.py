@@ -21,9 +21,10 @@ from ..office.settings import Letterhead, Office, load_office
 from ..store.folder import load_review
 from .draft import Draft, DraftSource, inspect_draft, with_earlier_picks, with_earlier_sheets
 from .draft_facts import DraftFacts
+from .draft_file import DraftFile
 from .layer_choices import carry_layer_choices
 from .saved_review import SavedReview, load_saved_review
-from .tracing import empty_roles, start_tracing, tracing_path
+from .tracing import EDITABLE_LAYERS, TRACING_DRAFT, TRACING_FOLDER, holds_tracing, reviewed_tracing
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class OpenResult:
     inspection: Inspection = field(default_factory=Inspection)
     saved: SavedReview | None = None
     notice: str = ""
+    draft_file: DraftFile | None = None
+    alternative: Draft | None = (
+        None  # the draft without the work that was put back, or with work that was not
+    )
 
 
 def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progress = SILENT) -> OpenResult:
@@ -55,9 +60,9 @@ def open_into(
 
 def open_folder(folder: Path, office_file: Path | None, progress: Progress = SILENT) -> OpenResult:
     """Open a saved review or a tracing, with the draft that it was made from."""
-    is_traced = tracing_path(folder).is_file()
+    is_traced = holds_tracing(folder)
     if is_traced and not (folder / REVIEW_JSON).exists():
-        return OpenResult(Draft(folder, folder.name, source=DraftSource.TRACED))
+        return _open_draft(Draft(folder, folder.name, source=DraftSource.TRACED), office_file, progress)
     saved = load_saved_review(folder, progress.part(0, 0.6))
     review, settings = saved.review, saved.review.settings
     office = saved_office(folder, review)
@@ -74,8 +79,10 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
         uses_own_office=own_office is not None,
     )
     if is_traced:
-        traced = replace(draft, submission=(), source=DraftSource.TRACED, none_of=empty_roles(review))
-        return OpenResult(traced, saved=saved)
+        traced = replace(
+            draft, submission=(), source=DraftSource.TRACED, takeoff=reviewed_tracing(folder, review)
+        )
+        return replace(_open_draft(traced, office_file, progress.part(0.6, 1)), saved=saved)
     notice = ""
     if not _were_reviewed(draft.submission, review):
         # Reviewing other files into this folder would overwrite the round that it records.
@@ -130,9 +137,16 @@ def open_tracing(
     folder: Path, facts: DraftFacts, office_file: Path | None, progress: Progress = SILENT
 ) -> OpenResult:
     """Open the tracing in a folder, or start one, with any facts that the reviewer typed before."""
-    start_tracing(folder)
-    opened = open_folder(folder, office_file, progress)
-    return opened if opened.saved else replace(opened, draft=replace(opened.draft, facts=facts))
+    if not holds_tracing(folder):
+        if (folder / REVIEW_JSON).exists():
+            raise InputError(
+                f"{folder} holds the review of a submission. Choose a new folder for the tracing."
+            )
+        blank = Draft(folder, folder.name, source=DraftSource.TRACED)
+        file, draft = DraftFile.of(blank, None, folder), replace(blank, facts=facts)
+        file.save(draft)
+        return replace(_open_draft(draft, office_file, progress), draft_file=file)
+    return open_folder(folder, office_file, progress)
 
 
 def open_example(
@@ -146,6 +160,41 @@ def open_example(
     revised = example.revised_sheets if as_sheets else example.resubmittal
     notice = f"A made-up site. {first_step}. Its resubmittal, {revised.name}, is in the same folder."
     return replace(opened, draft=draft, notice="" if opened.saved else notice)
+
+
+def resume_work(
+    opened: OpenResult, drafts_folder: Path, office_file: Path | None, progress: Progress = SILENT
+) -> OpenResult:
+    """Put back the work that was kept on what has been opened. If that has changed since, only offer it."""
+    if opened.draft_file:
+        return opened
+    file = DraftFile.of(opened.draft, opened.saved.review if opened.saved else None, drafts_folder)
+    try:
+        kept, is_current = file.load()
+    except InputError as refusal:
+        return replace(opened, draft_file=file, notice=str(refusal))
+    if not file.has_work(kept):
+        return replace(opened, draft_file=file)
+    if not is_current:
+        cause = "This plan has been reviewed" if opened.saved else "The submitted files have changed"
+        notice = (
+            f"{cause} since you last worked on it here, so that work is not put back. If you put it "
+            "back, check the scale and every shape."
+        )
+        return replace(opened, draft_file=file, alternative=kept, notice=notice)
+    return open_alternative(replace(opened, draft_file=file, alternative=kept), office_file, progress)
+
+
+def open_alternative(opened: OpenResult, office_file: Path | None, progress: Progress = SILENT) -> OpenResult:
+    """Put the work back, or set it aside. The draft that was open becomes the alternative."""
+    draft, file = opened.alternative or opened.draft, opened.draft_file
+    notice = "Your work on this plan is set aside."
+    if file and file.has_work(draft):
+        notice = "Your work on this plan is as you left it. It has not been reviewed yet."
+    other = _open_draft(draft, office_file, progress)
+    if file:
+        file.save(draft)
+    return replace(other, saved=opened.saved, notice=notice, draft_file=file, alternative=opened.draft)
 
 
 def with_inspection(draft: Draft, inspection: Inspection) -> Draft:
@@ -163,15 +212,16 @@ def _open_draft(draft: Draft, office_file: Path | None, progress: Progress) -> O
 def _find_review_folder(paths: Sequence[Path]) -> Path | None:
     """The review or tracing whose folder, or one of whose own files, was picked."""
     path = paths[0].absolute()
-    if path == tracing_path(path.parent.parent) or path == tracing_path(path.parent).parent:
-        return next(folder for folder in path.parents if path.is_relative_to(tracing_path(folder).parent))
+    for own in (TRACING_FOLDER, TRACING_DRAFT, EDITABLE_LAYERS):
+        if path.match(own) and holds_tracing(folder := path.parents[own.count("/")]):
+            return folder
     folder = path.parent if path.name in (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP) else path
     return folder if _holds_work(folder) else None
 
 
 def _holds_work(folder: Path) -> bool:
     """Whether it holds a review or a tracing."""
-    return (folder / REVIEW_JSON).is_file() or tracing_path(folder).is_file()
+    return (folder / REVIEW_JSON).is_file() or holds_tracing(folder)
 
 
 def _office_register(office_file: Path | None) -> Path | None:
@@ -197,7 +247,7 @@ def _new_draft(paths: Sequence[Path], register: Path | None) -> Draft:
 
 
 def _is_free_for(paths: Sequence[Path], folder: Path) -> bool:
-    if tracing_path(folder).is_file():
+    if holds_tracing(folder):
         return paths[0].suffix.lower() == ".pdf"
     with suppress(InputError):
         return _were_reviewed(paths, load_review(folder, with_shapes=False))

@@ -3,18 +3,28 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ..base.arrays import FloatArray
 from ..base.errors import InputError
-from ..base.progress import Progress
-from ..gis.shapes import intersection, sqft, union, union_lines
+from ..gis.shapes import intersection, union
 from ..intake.layers.cleaning import LINE_ROLES
-from ..intake.takeoff.candidates import KIND_OF_ROLE, Candidate, CandidateKind, PickSource
-from ..intake.takeoff.picks import ResolvedPick, apply_cuts, resolve_pick
+from ..intake.layers.source import geometry_array
+from ..intake.takeoff.candidates import KIND_OF_ROLE, Candidate, CandidateKind, PickSource, Proposal
+from ..intake.takeoff.picks import (
+    PicksByRole,
+    ResolvedPick,
+    apply_cuts,
+    drop_idle_cuts,
+    group_and_clip,
+    resolve_pick,
+)
 from ..intake.takeoff.stated_areas import nearest_total
 from ..model.plan import IMPERVIOUS_ROLES, Role
 from ..model.takeoff import NO_SHAPE, XY, Pick, Placement, Takeoff
@@ -44,7 +54,9 @@ class PickState:
     source_index: int = 0
     takeoff: Takeoff = field(default_factory=Takeoff)
     candidates_by_kind: Mapping[CandidateKind, Sequence[Candidate]] | None = None  # of the current source
+    proposal: Proposal = field(default_factory=dict)  # likewise
     shapes_by_id: Mapping[str, tuple[PickSource, Candidate]] = field(default_factory=dict)
+    missing_ids: frozenset[str] = frozenset()  # of picks that no source has
 
     @property
     def is_searched(self) -> bool:
@@ -56,7 +68,7 @@ class PickState:
         """The current drawing or sheet, as it came."""
         return self.sources[self.source_index]
 
-    @property
+    @cached_property
     def source(self) -> PickSource:
         """The current drawing or sheet, as it lies on the map."""
         return self.apply_placement(self.unplaced_source)
@@ -72,15 +84,24 @@ class PickState:
             return source.with_placement(self.takeoff.placement)
         return source
 
-    def with_candidates(self, progress: Progress) -> "PickState":
-        """With the current source's candidates found, and each pick's shape. It may take seconds."""
-        offers, known = self.unplaced_source.candidates(progress), dict(self.shapes_by_id)
-        for pick in self.takeoff.picks:
-            if pick.id not in (NO_SHAPE, *known):
+    def with_shapes_found(self) -> "PickState":
+        """With each pick's shape. It may take seconds."""
+        known = dict(self.shapes_by_id)
+        for pick in self.takeoff.shape_picks:
+            if pick.id not in known:
                 with suppress(InputError):
                     resolved = resolve_pick(pick, self.sources)
                     known[pick.id] = resolved.source, resolved.candidate
-        return replace(self, candidates_by_kind=offers, shapes_by_id=known)
+        missing = frozenset(pick.id for pick in self.takeoff.shape_picks if pick.id not in known)
+        return replace(self, shapes_by_id=known, missing_ids=missing)
+
+    @cached_property
+    def resolved(self) -> PicksByRole:
+        """Each role's picks with their shapes, as far as those are found."""
+        known = self.shapes_by_id
+        return group_and_clip(
+            [ResolvedPick(pick, *known[pick.id]) for pick in self.takeoff.picks if pick.id in known]
+        )
 
     def picks(self, role: Role) -> list[Pick]:
         return [pick for pick in self.takeoff.picks if pick.role is role and pick.id != NO_SHAPE]
@@ -89,18 +110,35 @@ class PickState:
         """Whether the reviewer has said that the plan has no shape of that role."""
         return Pick(role, NO_SHAPE) in self.takeoff.picks
 
-    def map_shape_of(self, pick: Pick) -> BaseGeometry:
-        """A pick's shape on the map."""
-        source, candidate = self.shapes_by_id[pick.id]
-        return self.apply_placement(source).to_map(candidate.shape)
+    def to_map(self, shapes: Sequence[tuple[ResolvedPick, BaseGeometry]]) -> list[BaseGeometry]:
+        """Shapes in the coordinates of their picks' sources, on the map."""
+        moved = geometry_array([shape for _, shape in shapes])
+        for source in self.sources:
+            if own := [place for place, (pick, _) in enumerate(shapes) if pick.source.file == source.file]:
+                moved[own] = self.apply_placement(source).to_map(moved[own])
+        return list(moved)
+
+    @cached_property
+    def _shapes(self) -> dict[Role, list[BaseGeometry]]:
+        return {role: self.to_map(apply_cuts(picks)) for role, picks in self.resolved.items()}
 
     def shapes(self, role: Role) -> list[BaseGeometry]:
         """A role's picked shapes on the map, less what is cut out."""
-        shapes = []
-        for source in self.sources:
-            if own := self._resolved_picks(role, source):
-                shapes += [self.apply_placement(source).to_map(shape) for _, shape in apply_cuts(own)]
-        return shapes
+        return self._shapes.get(role, [])
+
+    def snap(self, at: XY, reach_ft: float, corners: Sequence[XY] = ()) -> XY:
+        """A point on the map in the source's coordinates, moved to its nearest corner or a traced one."""
+        point, reach = self.source.from_map(*at), reach_ft / self.source.feet_per_unit
+        if (snapped := self.source.snap(*point, reach)) != point:
+            return snapped
+        traced = np.vstack([self._traced_corners, *corners, (np.inf, np.inf)])
+        x, y = traced[(distances := np.hypot(*(traced - point).T)).argmin()].tolist()
+        return (x, y) if distances.min() <= reach else point
+
+    @cached_property
+    def _traced_corners(self) -> FloatArray:
+        picks = (own for role in self.resolved for own in self._resolved_picks(role))
+        return shapely.get_coordinates([own.candidate.shape for own in picks if own.pick.selection.is_traced])
 
     def site_shape(self, from_layers: Sequence[BaseGeometry]) -> BaseGeometry:
         """The site in the current source's coordinates: as picked, or else `from_layers`, on the map."""
@@ -116,18 +154,11 @@ class PickState:
         self.unplaced_source.with_placement(placement)
         return replace(self, takeoff=replace(self.takeoff, placement=placement))
 
-    def format_amount(self, role: Role) -> str:
-        """A role's picked area or length as text, with each overlap counted once."""
-        shapes = self.shapes(role)
-        if role in LINE_ROLES:
-            return f"{union_lines(shapes).length:,.1f} ft" if shapes else ""
-        return self.format_with_stated(role, sqft(union(shapes))) if shapes else ""
-
     def format_with_stated(self, role: Role, area_sqft: int) -> str:
-        """An area as text, above any total that the plan states for the role."""
+        """An area as text, with any total that the plan states for the role."""
         stated = (area for source in self.sources for area in source.stated_areas)
         total = nearest_total(stated, role, area_sqft)
-        return f"{area_sqft:,} sq ft" + (f"\nstated: {total.sqft:,.0f}" if total else "")
+        return f"{area_sqft:,} sq ft" + (f" (stated {total.sqft:,.0f})" if total else "")
 
     def unpicked_candidates(self, role: Role) -> list[Candidate]:
         """A role's candidates, best first, less those that are picked."""
@@ -146,6 +177,27 @@ class PickState:
     def _candidates(self, role: Role) -> Sequence[Candidate]:
         return (self.candidates_by_kind or {}).get(KIND_OF_ROLE[role], ()) if role in KIND_OF_ROLE else ()
 
+    @property
+    def open_proposal(self) -> Proposal:
+        """The proposal until something is picked. Once it is taken, its surfaces that have no role."""
+        taken = {(pick.role, pick.id) for pick in self.takeoff.shape_picks}
+        proposed = {(role, one.id) for role, shapes in self.proposal.items() for one in shapes if role}
+        is_open = {role: not taken or (role is None and taken == proposed) for role in self.proposal}
+        return {
+            role: shapes
+            for role, shapes in self.proposal.items()
+            if shapes and is_open[role] and not (role and self.has_none(role))
+        }
+
+    def with_proposal(self, surfaces_role: Role | None = None) -> "PickState":
+        """With the open proposal picked. Its surfaces with no role are left, unless they are given one."""
+        state = self
+        for own_role, shapes in self.open_proposal.items():
+            if role := own_role or surfaces_role:
+                for candidate in shapes:
+                    state = state.with_pick(role, candidate)
+        return state
+
     def options_at(self, role: Role, at: XY, is_cut: bool) -> list[ClickOption]:
         """What a click at a point on the map could mean, the likeliest first."""
         source = self.source
@@ -163,38 +215,48 @@ class PickState:
 
     def with_pick(self, role: Role, candidate: Candidate, is_cut: bool = False) -> "PickState":
         """With a candidate picked for a role, or with `is_cut`, cut out of the role's picks."""
-        picks = self._resolved_picks(role)
-        if is_cut and not any(intersection(shape, candidate.shape).area for _, shape in apply_cuts(picks)):
+        shapes = apply_cuts(self._resolved_picks(role)) if is_cut else ()
+        if is_cut and not any(intersection(shape, candidate.shape).area for _, shape in shapes):
             raise InputError("That shape covers none of this role's picks, so there is nothing to cut.")
         surface = candidate.surface if role in IMPERVIOUS_ROLES and not is_cut else ""
         pick = Pick(role, candidate.id, surface, is_cut=is_cut)
         if role is Role.SITE and self.takeoff.sheets and not is_cut:
             pick = replace(pick, fields=self._lot_fields(candidate))
-        remaining = [other for other in self.takeoff.picks if other not in (pick, Pick(role, NO_SHAPE))]
-        return self._with_known(candidate)._with_picks([*remaining, pick])
+        return self._with_known(candidate).with_pick_again(pick)
+
+    def with_pick_again(self, pick: Pick) -> "PickState":
+        """With a pick whose shape is known, after all the others."""
+        replaced = {pick, Pick(pick.role, NO_SHAPE)}
+        return self._with_picks([*(other for other in self.takeoff.picks if other not in replaced), pick])
+
+    def with_clip(self, picks: Sequence[Pick], is_clipped: bool) -> "PickState":
+        """With those picks clipped to the site, or whole again."""
+        if is_clipped and not self.shapes(Role.SITE):
+            raise InputError("Pick the site first. Its outline is what a shape is clipped to.")
+        state = self.with_details(picks, is_clipped=is_clipped)
+        if is_clipped and any(own.candidate.shape.is_empty for own in state.resolved[picks[0].role]):
+            raise InputError("That shape lies wholly off the site, so clipping would leave nothing of it.")
+        return state
 
     def _lot_fields(self, candidate: Candidate) -> tuple[tuple[str, str], ...]:
         """The lot that a new site shape belongs to: one that it overlaps, or else a new one.
 
         A sheet's site shapes are united unless they are named apart.
         """
-        picks = [lot for source in self.sources for lot in self._resolved_picks(Role.SITE, source)]
-        lots, shape = [lot for lot in picks if not lot.pick.is_cut], candidate.shape
+        lots, shape = (
+            [lot for lot in self.resolved.get(Role.SITE, ()) if not lot.pick.is_cut],
+            candidate.shape,
+        )
         for lot in lots:
             other = lot.candidate.shape
             if intersection(other, shape).area > 0.01 * min(other.area, shape.area):
                 return lot.pick.fields
-        names = ((("lot", str(number)),) for number in range(1, len(lots) + 2))
-        return next(name for name in names if all(name != lot.pick.fields for lot in lots))
+        names, taken = ((("lot", str(number)),) for number in count(1)), {lot.pick.fields for lot in lots}
+        return next(name for name in names if name not in taken)
 
     def without_pick(self, pick: Pick) -> "PickState":
         """Without that pick. A cut goes too, once no pick is left before it."""
-        remaining: list[Pick] = []
-        for other in self.takeoff.picks:
-            is_orphan = other.is_cut and not any(earlier.role is other.role for earlier in remaining)
-            if other != pick and not is_orphan:
-                remaining.append(other)
-        return self._with_picks(remaining)
+        return self._with_picks(drop_idle_cuts(other for other in self.takeoff.picks if other != pick))
 
     def with_none_stated(self, role: Role, has_none: bool) -> "PickState":
         """Without the role's picks, and with or without the statement that the plan has none."""
@@ -203,8 +265,8 @@ class PickState:
 
     def with_details(self, picks: Sequence[Pick], **changes: Any) -> "PickState":
         """With those fields changed in each of `picks`."""
-        changed = [replace(pick, **changes) if pick in picks else pick for pick in self.takeoff.picks]
-        return self._with_picks(changed)
+        changed = {pick: replace(pick, **changes) for pick in picks}
+        return self._with_picks([changed.get(pick, pick) for pick in self.takeoff.picks])
 
     def handle_at(self, role: Role, at: XY, reach_ft: float) -> "VertexHandle | None":
         """The corner of a picked shape near a point on the map, or a new one in the side that is."""
@@ -213,7 +275,7 @@ class PickState:
         for resolved in reversed(self._resolved_picks(role)):
             shape = resolved.candidate.shape.simplify(_SIMPLIFY_FT / source.feet_per_unit)
             edge = shape.boundary if shape.area else shape
-            if edge.distance(point) > reach:
+            if not edge.dwithin(point, reach):
                 continue
             if edge.geom_type != "LineString":
                 raise InputError("That shape has holes or several parts. Add to it or cut from it instead.")
@@ -233,11 +295,9 @@ class PickState:
         candidate = self.source.trace(handle.corners_after_move(to), handle.pick.role in LINE_ROLES)
         return self._with_known(candidate).with_details([handle.pick], id=candidate.id)
 
-    def _resolved_picks(self, role: Role, source: PickSource | None = None) -> list[ResolvedPick]:
-        """A role's picks on that source, or else on the current one."""
-        known, source = self.shapes_by_id, source or self.unplaced_source
-        picks = (ResolvedPick(pick, *known[pick.id]) for pick in self.picks(role) if pick.id in known)
-        return [resolved for resolved in picks if resolved.source == source]
+    def _resolved_picks(self, role: Role) -> list[ResolvedPick]:
+        """A role's picks on the current source."""
+        return [own for own in self.resolved.get(role, ()) if own.source.file == self.unplaced_source.file]
 
     def _with_known(self, candidate: Candidate) -> "PickState":
         known = {**self.shapes_by_id, candidate.id: (self.unplaced_source, candidate)}

@@ -1,65 +1,81 @@
-"""Layers that the reviewer traces, where the plan came only on paper."""
+"""A tracing over the map: its picks as the layers that are reviewed, and those layers as picks again."""
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from pathlib import Path
 
 import shapely
 
+from ..base.atomic import temporary_folder
 from ..base.errors import InputError
 from ..base.formatting import format_list
+from ..base.parsing import parse_yes_no
+from ..gis.shapes import make_valid, single_parts
 from ..gis.units import COUNTY_CRS
-from ..gis.vectors import write_raw
-from ..intake.documents.blank_submission import write_blank_submission
+from ..gis.vectors import layer_names, read_errors, read_raw, write_raw
+from ..intake.layers.cleaning import LINE_ROLES
+from ..intake.layers.source import field_rows
+from ..intake.takeoff.map_view import MapView
+from ..intake.takeoff.picks import apply_cuts, resolve_picks
 from ..model.plan import ROLE_LABELS, Role
-from ..model.review import REVIEW_JSON, TRACED_FILE, Review
+from ..model.review import INPUTS_ZIP, TRACED_FILE, Review
+from ..model.takeoff import NO_SHAPE, Pick, Selection, Takeoff, Tool
+from ..store.inputs import unpack_inputs
 
 _REQUIRED_ROLES = (Role.SITE, Role.DISTURBED)
 OPTIONAL_ROLES = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES, Role.CHANNELS)
 TRACED_ROLES = (*_REQUIRED_ROLES, *OPTIONAL_ROLES)
+TRACING_FOLDER = "traced"
+TRACING_DRAFT = f"{TRACING_FOLDER}/draft.json"
+EDITABLE_LAYERS = f"{TRACING_FOLDER}/plan.gpkg"  # in which the first two releases kept a tracing
 
 
-@dataclass(frozen=True)
-class TracedShape:
-    wkb: bytes | None  # in county feet
-    fields: Mapping[str, str | None]
+def holds_tracing(folder: Path) -> bool:
+    return (folder / TRACING_DRAFT).is_file() or (folder / EDITABLE_LAYERS).is_file()
 
 
-TracedShapes = Mapping[Role, Sequence[TracedShape]]
-
-
-def tracing_path(folder: Path) -> Path:
-    """Where a review's folder keeps the layers being traced."""
-    return folder / "traced" / "plan.gpkg"
-
-
-def start_tracing(folder: Path) -> None:
-    """Write the blank layers, unless tracing has begun here already."""
-    if tracing_path(folder).is_file():
-        return
-    if (folder / REVIEW_JSON).exists():
-        raise InputError(f"{folder} holds the review of a submission. Choose a new folder for the tracing.")
-    write_blank_submission(tracing_path(folder).parent)
-    # The facts are entered in the dock, so this form would never be read.
-    tracing_path(folder).with_name("application.toml").unlink()
-
-
-def write_tracing(folder: Path, traced: TracedShapes, none_of: Collection[Role]) -> Path:
-    """Write the tracing as a submission. An empty layer means "none", so only `none_of` get one."""
-    if blank := [ROLE_LABELS[role].lower() for role in _REQUIRED_ROLES if not traced.get(role)]:
-        names = format_list(blank, "or the")
-        raise InputError(f"Nothing is traced yet for the {names}. Press Draw beside it.")
-    path = folder / TRACED_FILE
-    for role in TRACED_ROLES:
-        rows = traced.get(role, ())
-        if rows or role in none_of:
-            fields = rows[0].fields if rows else ()
-            columns = {name: (str, [row.fields.get(name) for row in rows]) for name in fields}
-            shapes = [shapely.from_wkb(row.wkb) for row in rows]
-            write_raw(path, role.value, shapes, columns, "Unknown", COUNTY_CRS)
+def write_tracing(folder: Path, takeoff: Takeoff) -> Path:
+    """Write a tracing as a submission. An empty layer means "none", so a role with no pick gets no layer."""
+    by_role, path = resolve_picks(takeoff.picks, [MapView()]), folder / TRACED_FILE
+    if blank := [ROLE_LABELS[role].lower() for role in _REQUIRED_ROLES if not by_role.get(role)]:
+        raise InputError(f"Nothing is traced yet for the {format_list(blank, 'or the')}.")
+    for role, chosen in by_role.items():
+        rows = apply_cuts(chosen)
+        names = dict.fromkeys(name for own, _ in rows for name in own.pick.columns)
+        columns = {name: (str, [own.pick.columns.get(name) for own, _ in rows]) for name in names}
+        write_raw(path, role.value, [shape for _, shape in rows], columns, "Unknown", COUNTY_CRS)
     return path
 
 
-def empty_roles(review: Review) -> frozenset[Role]:
-    """The roles whose layers were empty in a review, which says that the plan has none."""
-    return frozenset(layer.role for layer in review.layers_found if layer.role and not layer.features)
+def reviewed_tracing(folder: Path, review: Review) -> Takeoff:
+    """The tracing that a saved review was made from."""
+    with temporary_folder() as scratch:
+        files, _ = unpack_inputs(folder / INPUTS_ZIP, scratch, review.settings.submission)
+        return read_tracing(files[0])
+
+
+def read_tracing(path: Path) -> Takeoff:
+    """The picks that give a GeoPackage's layers, in which an empty one is "none"."""
+    try:
+        roles = [Role(name) for name in layer_names(path) if name in TRACED_ROLES]
+        by_role = (list(_read_picks(path, role)) or [Pick(role, NO_SHAPE)] for role in sorted(roles))
+        return Takeoff(tuple(pick for picks in by_role for pick in picks))
+    except read_errors() as error:
+        raise InputError(
+            f"The tracing in {path} cannot be read ({error}). Restore it from a backup."
+        ) from error
+
+
+def _read_picks(path: Path, role: Role) -> Iterator[Pick]:
+    layer = read_raw(path, role.value)
+    for shape, fields in zip(layer.shapes, field_rows(layer), strict=True):
+        if shape is None:
+            continue
+        if role in LINE_ROLES:
+            tool, paths = Tool.LINE, single_parts(shape, 1)
+        else:
+            tool, paths = Tool.TRACE, [make_valid(shape)]
+        connected = parse_yes_no(fields["connected"]) if "connected" in fields else None
+        removed = bool(parse_yes_no(fields.get("removed", "no")))
+        for corners in filter(len, map(shapely.get_coordinates, paths)):
+            name = Selection(None, tool, tuple(map(tuple, corners))).id
+            yield Pick(role, name, fields.get("surface", ""), fields.get("built", ""), removed, connected)

@@ -48,6 +48,7 @@ class PointerTool(QgsMapTool):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self._previous_tool: QgsMapTool | None = None
         self._pixel = QPoint()
+        self.uses_project_snapping = False
         self.hint_label = Label()
         self.hint_label.setParent(canvas)
         self.hint_label.setMaximumWidth(_HINT_WIDTH_PX)
@@ -116,7 +117,10 @@ class PointerTool(QgsMapTool):
             event.ignore()
 
     def _emit_position(self, signal: pyqtBoundSignal, event: QgsMapMouseEvent) -> None:
-        self._pixel, point = event.pixelPoint(), event.mapPoint()
+        self._pixel, point = (
+            event.pixelPoint(),
+            event.snapPoint() if self.uses_project_snapping else event.mapPoint(),
+        )
         beside = QgsPointXY(point.x() + _SNAP_PX * self.canvas().mapUnitsPerPixel(), point.y())
         transform = transform_to_county(self.canvas().mapSettings().destinationCrs())
         try:

@@ -11,6 +11,7 @@ from qgis.core import (
     QgsProject,
     QgsRectangle,
     QgsReferencedRectangle,
+    QgsVectorLayer,
 )
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject
@@ -30,7 +31,6 @@ from ...processing.result_layers import (
 from ..idle_queue import IdleQueue
 from ..widgets.controls import single_shot_timer
 from .pointer import RubberBands
-from .traced_layers import TRACING_PROPERTY
 
 OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
 _DOCK_PROPERTY = "planreview/dock"
@@ -38,6 +38,13 @@ _MIN_VIEW_FT = 120
 _ZOOM_MARGIN = 1.25
 _HIGHLIGHT_COLOR = "#00c8ff"
 _SETTLING_MS = 30
+
+
+class _SavedLayer(QgsVectorLayer):
+    """A saved review's layer. QGIS would warn of losing one that is saved under the temporary folder."""
+
+    def isTemporary(self) -> bool:
+        return False
 
 
 class ReviewMap(QObject):
@@ -76,7 +83,7 @@ class ReviewMap(QObject):
         changes = {"changes": "Changes"} if saved.comparison else {}
         layers = []
         for file, titles in ((COMPARISON_GPKG, changes), (REVIEW_GPKG, REVIEW_LAYERS)):
-            for layer in load_styled_layers(saved.folder / file, titles) if titles else ():
+            for layer in load_styled_layers(saved.folder / file, titles, _SavedLayer) if titles else ():
                 layers.append(layer)
                 yield
         self._is_loading = False
@@ -202,9 +209,7 @@ class ReviewMap(QObject):
         """The review's layer group, made if need be. It outlives our layers if it holds one of the user's."""
         if groups := _our_groups():
             return groups[0]
-        root = QgsProject.instance().layerTreeRoot()
-        below_tracing = int(any(node.customProperty(TRACING_PROPERTY) for node in root.children()[:1]))
-        group = root.insertGroup(below_tracing, "")
+        group = QgsProject.instance().layerTreeRoot().insertGroup(0, "")
         group.setCustomProperty(_DOCK_PROPERTY, True)
         return group
 

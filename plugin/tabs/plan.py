@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from qgis.gui import QgisInterface
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QScrollArea, QWidget
 
@@ -15,7 +14,6 @@ from ..dialogs.files import pick_folder
 from ..session import OPEN_JOB, REVIEW_JOB, ReviewSession
 from ..takeoff.pick_form import PickForm
 from ..takeoff.sheet_form import SheetForm
-from ..takeoff.tracing_form import TracingForm
 from ..widgets.controls import ComboBox, Label, button
 from ..widgets.html_view import theme_colors
 from ..widgets.layouts import column, row, set_scroll_contents
@@ -27,14 +25,13 @@ _OFFICE_CHOICES = ("Use the office settings that came with it", "Use today's off
 
 
 class PlanTab(QScrollArea):
-    def __init__(self, session: ReviewSession, iface: QgisInterface) -> None:
+    def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
         self.summary_label, self.cautions_label, self.folder_label = Label(), Label(), Label()
         self.trace_button = button("Trace the plan instead", self._trace, icon="mActionCapturePolygon.svg")
         self._layers_heading = Label("Layers", bold=True)
         self.roles_form = RolesForm(session)
-        self.tracing_form = TracingForm(session, iface)
         self.facts_form = FactsForm(session)
         self.pick_form = PickForm(session)
         self.sheet_form = SheetForm(session, self.pick_form.place_form)
@@ -44,8 +41,9 @@ class PlanTab(QScrollArea):
         self.office_combo.activated.connect(lambda index: session.update_draft(uses_own_office=index == 0))
         self.change_folder_button = button("Change…", self._move, "Save the review in another folder")
         where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
-        takeoff = (self.summary_label, self.sheet_form, self.trace_button, self.pick_form)
-        layers = (self._layers_heading, self.roles_form, self.tracing_form, self.cautions_label)
+        # Text that grows and shrinks stands below the controls, which then never move under the pointer.
+        takeoff = (self.sheet_form, self.pick_form, self.summary_label, self.trace_button)
+        layers = (self._layers_heading, self.roles_form, self.cautions_label)
         facts = (self.pond_bar, self.facts_form)
         set_scroll_contents(self, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
         session.draft_changed.connect(self._refresh)
@@ -62,8 +60,6 @@ class PlanTab(QScrollArea):
         if self._session.inspection.pick_sources and role in self.pick_form.role_buttons:
             self._scroll_and_focus(self.pick_form.role_buttons[role])
             self._session.picker.start(role)
-        elif self._session.is_traced:
-            self._scroll_and_focus(self.tracing_form.draw_buttons[role])
         else:
             self._scroll_and_focus(self.roles_form.combos[role])
 
@@ -77,24 +73,23 @@ class PlanTab(QScrollArea):
             return
         colors = theme_colors(self)
         cautions = [note.dock_text for note in inspection.notes if note.prominent]
-        if inspection.problem or session.is_traced:
+        if inspection.problem:
             self.summary_label.show_text(inspection.problem_in_dock)
         else:
             notes_phrase = f", the {format_count(len(cautions), 'note')} below them" if cautions else ""
-            to_check = "the shapes" if inspection.replay else f"the layers{notes_phrase}"
+            to_check = "the shapes" if inspection.replay or session.is_traced else f"the layers{notes_phrase}"
             self.summary_label.show_text(
                 f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft is "
                 f"disturbed. Check {to_check} and the facts, then press Review."
             )
         self.summary_label.set_color(colors.attention if inspection.problem else "")
         self.cautions_label.show_text("\n\n".join(cautions), colors.unknown)
-        has_shapes = inspection.layers or inspection.replay or session.saved
+        has_shapes = inspection.layers or inspection.replay or session.saved or session.is_traced
         self.trace_button.setVisible(bool(inspection.problem) and not has_shapes)
         self.sheet_form.setVisible(inspection.uses_pdf_sheets)
         has_layers = any(not is_picks_layer(layer.name) for layer in inspection.layers)
-        self._layers_heading.setVisible(has_layers or session.is_traced)
+        self._layers_heading.setVisible(has_layers)
         self.roles_form.setVisible(has_layers)
-        self.tracing_form.setVisible(session.is_traced)
         lacks_scale = any(not first.scale for first in session.takeoff.sheets[:1])
         self.pick_form.setVisible(bool(inspection.pick_sources) and not lacks_scale)
         self.office_combo.setVisible(draft.own_office is not None)

@@ -49,9 +49,8 @@ class PondBar(QWidget):
         if session.saved and not session.has_unreviewed_changes:
             self._show_form(session.saved.review)
             return
-        with session.showing_refusal():
-            work = partial(review_without_terrain, draft, office_file(), session.traced_shapes())
-            session.jobs.start(INSPECT_JOB, "Measuring the drainage areas", work, self._show_form)
+        work = partial(review_without_terrain, draft, office_file())
+        session.jobs.start(INSPECT_JOB, "Measuring the drainage areas", work, self._show_form)
 
     def _show_form(self, review: Review) -> None:
         from ...core.dock.pond_form import PlanInputs

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QMenu, QPushButton, QScrollArea
 
+from ...core.dock.draft_file import unfinished_drafts
 from ...processing.settings import office_file
 from ..dialogs.files import pick_files, pick_folder, pick_new_file
-from ..preferences import recent_reviews
+from ..preferences import drafts_folder, recent_reviews
 from ..session import ReviewSession
 from ..widgets.controls import Commands, Label, as_slot, fill_menu
 from ..widgets.layouts import column, set_scroll_contents
 
+_MAX_UNFINISHED = 4
 _DROP_HERE = "Drop a submission here\n\nA PDF, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
 _DROP_STYLE = "QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }"
 _NO_OFFICE = (
@@ -59,7 +62,11 @@ class StartPage(QScrollArea):
         fill_menu(menu, self._recent_choices())
 
     def _recent_choices(self) -> Commands:
-        return [(folder.name[:40], partial(self._session.open_folder, folder)) for folder in recent_reviews()]
+        session, drafts = self._session, islice(unfinished_drafts(drafts_folder()), _MAX_UNFINISHED)
+        return [
+            *((f"{name[:28]} (unfinished)", partial(session.open_paths, paths)) for name, paths in drafts),
+            *((folder.name[:40], partial(session.open_folder, folder)) for folder in recent_reviews()),
+        ]
 
     def _pick_folder(self) -> None:
         if folder := pick_folder(self, "The submission's folder"):

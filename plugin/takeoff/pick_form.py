@@ -1,28 +1,34 @@
 """The form for a takeoff: the roles, the shapes picked for each, and the candidates."""
 
-import re
 from functools import partial
 from typing import Any
 
-from qgis.PyQt.QtCore import QSignalBlocker, Qt, QTimer
+from qgis.PyQt.QtCore import QEvent, QObject, QSignalBlocker, Qt, QTimer
 from qgis.PyQt.QtGui import QColor, QHideEvent, QIcon, QPixmap, QShowEvent
-from qgis.PyQt.QtWidgets import QCheckBox, QGridLayout, QListWidget, QListWidgetItem, QSizePolicy, QWidget
+from qgis.PyQt.QtWidgets import (
+    QAction,
+    QCheckBox,
+    QGridLayout,
+    QListWidget,
+    QListWidgetItem,
+    QSizePolicy,
+    QWidget,
+)
 
 from ...core.base.parsing import parse_period
+from ...core.dock.pick_list import ShapeRow, format_total, keep_order, list_shapes
 from ...core.dock.pick_state import PickState
 from ...core.dock.tracing import OPTIONAL_ROLES, TRACED_ROLES
 from ...core.gis.shapes import sqft, union
 from ...core.intake.layers.cleaning import LINE_ROLES
-from ...core.intake.takeoff.candidates import Candidate
 from ...core.intake.takeoff.picks import is_picks_layer
-from ...core.model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
+from ...core.model.plan import APPROVED_PERMEABLE, IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from ...core.model.takeoff import Pick
-from ..map.traced_layers import ROLE_COLORS, SURFACE_CHOICES
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, button, line_edit, plain_tooltip
-from ..widgets.layouts import column, row, widget_with
+from ..widgets.layouts import column, fixed_height, row, widget_with
 from .place_form import PlaceForm
-from .shape_picker import HOVER_COLOR, PickMode
+from .shape_picker import HOVER_COLOR, ROLE_COLORS, PickMode
 
 _INSTRUCTIONS = {
     PickMode.CLICK: "Click a shape on the map, or check one below. Right-click for another under the "
@@ -30,7 +36,19 @@ _INSTRUCTIONS = {
     PickMode.TRACE: "Click each corner, and right-click to finish. Clicks snap to the plan's own corners.",
     PickMode.EDIT: "Drag a corner of a picked shape, or a side to add one.",
 }
-_VISIBLE_ROWS = 6
+_OVER_THE_MAP = (
+    "Put an aerial photo or the placed sheet on the map. Press a role, click each corner, and "
+    "right-click to finish."
+)
+_CHECK_THE_PROPOSAL = (
+    "The likeliest shapes are dashed on the map, each in its role's color. Check them against the plan."
+)
+_ASK_FOR_SURFACES = (
+    "The plan does not say whether the surfaces dashed in blue are proposed or are there already."
+)
+_NO_GEOREFERENCER = "This QGIS has no Georeferencer. Add a sheet that is already georeferenced."
+_SURFACES = ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE)
+_VISIBLE_ROWS = 5
 
 
 class PickForm(QWidget):
@@ -39,7 +57,7 @@ class PickForm(QWidget):
         self._session = session
         self._picker = picker = session.picker
         self.source_combo = ComboBox("The drawing to pick from")
-        self.instructions_label, self.reasons_label = Label(), Label()
+        self.instructions_label, self.sum_label, self.reasons_label = Label(), Label(), Label()
         self.source_combo.activated.connect(picker.show_source)
         self.role_buttons: dict[Role, QWidget] = {}
         self.amount_labels: dict[Role, Label] = {}
@@ -47,15 +65,20 @@ class PickForm(QWidget):
         self.mode_buttons = {mode: button(mode.value, partial(self._set_mode, mode)) for mode in PickMode}
         self.cut_button = button("Cut", self._toggle_cutting, "Take shapes out of what is picked")
         self.undo_button = button("Undo", picker.undo, "Ctrl+Z or Backspace on the map")
-        for toggle in (*self.mode_buttons.values(), self.cut_button):
+        tooltip = "Keep only what lies on the site, of the selected shapes or else of all in this role"
+        self.clip_button = button("Clip", self._toggle_clip, tooltip)
+        for toggle in (*self.mode_buttons.values(), self.cut_button, self.clip_button):
             toggle.setCheckable(True)
         self.shape_list = QListWidget()
-        self._rows: list[Pick | Candidate] = []
+        self._rows: list[ShapeRow] = []
+        self._listed: tuple[PickState, Role] | None = None
         self._set_up_shape_list()
         self.place_form = PlaceForm(session)
-        tools = row(*self.mode_buttons.values(), self.cut_button, self.undo_button, even=True)
-        roles = (self.source_combo, self._build_role_grid(), tools, self.instructions_label)
-        shapes = (self._build_details(), self.shape_list, self.reasons_label)
+        tools = row(
+            *self.mode_buttons.values(), self.cut_button, self.clip_button, self.undo_button, even=True
+        )
+        roles = (self._build_guide(), self._build_role_grid(), tools, self._build_details())
+        shapes = (self.shape_list, self.sum_label, self.reasons_label, self.source_combo)
         self.setLayout(column(*roles, *shapes, self.place_form))
         picker.changed.connect(self._refresh)
         picker.pick_added.connect(self._select)
@@ -66,6 +89,28 @@ class PickForm(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # as it is when the window is minimized
             self._picker.set_visible(False)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:  # of the list, whose rows may then be put in order
+            self._listed = None
+            QTimer.singleShot(0, self._refresh)
+        return False
+
+    def _build_guide(self) -> QWidget:
+        texts = {
+            None: "Take all",
+            Role.IMPERVIOUS_PROPOSED: "Blue is proposed",
+            Role.IMPERVIOUS_EXISTING: "Blue is existing",
+        }
+        self.proposal_buttons = {
+            role: button(text, partial(self._take_proposal, role), bold=role is None)
+            for role, text in texts.items()
+        }
+        self.georeference_button = button(
+            "Place a sheet…", self._open_georeferencer, "Open QGIS's Georeferencer"
+        )
+        buttons = row(*self.proposal_buttons.values(), self.georeference_button, None)
+        return fixed_height(column(self.instructions_label, None, buttons), lines=4)
 
     def _build_role_grid(self) -> QGridLayout:
         grid = QGridLayout()
@@ -80,6 +125,8 @@ class PickForm(QWidget):
             toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             toggle.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
             self.amount_labels[role] = amount = Label()
+            amount.setWordWrap(False)
+            amount.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             grid.addWidget(toggle, row_index, 0)
             if role in OPTIONAL_ROLES:
                 self.none_boxes[role] = box = QCheckBox("None")
@@ -98,12 +145,13 @@ class PickForm(QWidget):
         shapes.setFixedHeight(_VISIBLE_ROWS * (shapes.fontMetrics().height() + 3) + 4)
         shapes.setTextElideMode(Qt.TextElideMode.ElideRight)
         shapes.setMouseTracking(True)
+        shapes.installEventFilter(self)
         shapes.itemChanged.connect(self._on_item_checked)
         shapes.itemEntered.connect(self._highlight)
         shapes.itemSelectionChanged.connect(self._on_selection_changed)
 
     def _build_details(self) -> QWidget:
-        surfaces = {surface: surface.replace("_", " ").capitalize() for surface in SURFACE_CHOICES}
+        surfaces = {surface: surface.replace("_", " ").capitalize() for surface in _SURFACES}
         self.surface_combo = ComboBox("Surface", {"": "Surface not stated", **surfaces})
         connections = {None: "Connected?", True: "Connected", False: "Disconnected"}
         self.connected_combo = ComboBox("Directly connected", connections)
@@ -125,36 +173,76 @@ class PickForm(QWidget):
         mode = PickMode.CLICK if self._picker.pick_mode is PickMode.EDIT else self._picker.pick_mode
         self._picker.start(mode=mode, is_cutting=self.cut_button.isChecked())
 
+    def _toggle_clip(self) -> None:
+        picks, is_clipped = self._picks_to_clip(), self.clip_button.isChecked()
+        self._picker.apply_change(lambda state: state.with_clip(picks, is_clipped))
+        self._refresh()
+
+    def _picks_to_clip(self) -> list[Pick]:
+        state, role = self._picker.pick_state, self._picker.role
+        return self._selected_picks() or [pick for pick in state.picks(role) if not pick.is_cut]
+
+    def _take_proposal(self, surfaces_role: Role | None) -> None:
+        self._picker.apply_change(lambda state: state.with_proposal(surfaces_role))
+
+    def _open_georeferencer(self) -> None:
+        if action := self._picker.pointer.canvas().window().findChild(QAction, "mActionShowGeoreferencer"):
+            action.trigger()
+        else:
+            self._session.show_refusal(_NO_GEOREFERENCER)
+
     def _set_has_none(self, role: Role, has_none: bool) -> None:
         self._picker.apply_change(lambda state: state.with_none_stated(role, has_none))
 
     def _refresh(self) -> None:
         picker, state = self._picker, self._picker.pick_state
-        if not state.sources:
+        if picker.is_shut_down or not state.sources:
             return
         self.source_combo.set_texts([source.file for source in state.sources], state.source_index)
         self.source_combo.setVisible(len(state.sources) > 1)
         for role, toggle in self.role_buttons.items():
             toggle.setChecked(picker.is_picking and role is picker.role)
-            self.amount_labels[role].show_text(amount := self._format_amount(role))
+            self.amount_labels[role].setText(amount := self._format_amount(role))
+            self.amount_labels[role].setToolTip(amount and plain_tooltip(amount))
             if role in self.none_boxes:
                 self.none_boxes[role].setChecked(state.has_none(role))
                 self.none_boxes[role].setVisible(not state.picks(role) and not amount)
         current_mode = PickMode.TRACE if picker.is_tracing else picker.pick_mode
         for mode, toggle in self.mode_buttons.items():
             toggle.setChecked(picker.is_picking and mode is current_mode)
-        self.mode_buttons[PickMode.CLICK].setEnabled(picker.role not in LINE_ROLES)
+        self.mode_buttons[PickMode.CLICK].setEnabled(picker.can_click)
         self.cut_button.setChecked(picker.is_picking and picker.is_cutting)
         self.cut_button.setEnabled(picker.role not in LINE_ROLES and bool(state.picks(picker.role)))
         self.undo_button.setEnabled(bool(picker.undo_stack))
-        at_rest = "Press a role to pick its shapes on the map."
-        self.instructions_label.setText(_INSTRUCTIONS[current_mode] if picker.is_picking else at_rest)
+        self._show_guide(current_mode)
         self._list_shapes()
+
+    def _show_guide(self, mode: PickMode) -> None:
+        picker, proposal = self._picker, self._picker.proposal
+        text = _INSTRUCTIONS[mode] if picker.is_picking else "Press a role to pick its shapes on the map."
+        if picker.is_over_map:
+            text = text if mode is PickMode.EDIT else _OVER_THE_MAP
+        elif proposal and mode is PickMode.CLICK:
+            text = _CHECK_THE_PROPOSAL if any(proposal) else _ASK_FOR_SURFACES
+        else:
+            text += f"\n{picker.search_status}"
+        self.instructions_label.setText(text.strip())
+        self.georeference_button.setVisible(picker.is_over_map)
+        for role, take in self.proposal_buttons.items():
+            take.setVisible(None in proposal if role else bool(proposal))
+            take.setEnabled(role is not None or any(proposal))
 
     def _format_amount(self, role: Role) -> str:
         state, inspection = self._picker.pick_state, self._session.inspection
         if state.picks(role) or state.has_none(role):
-            return state.format_amount(role)
+            return format_total(state, role)
+        if proposed := self._picker.proposal.get(role):
+            return (
+                state.format_with_stated(
+                    role, sqft(state.source.to_map(union(one.shape for one in proposed)))
+                )
+                + "?"
+            )
         if (shapes := inspection.shapes.get(role)) and role not in LINE_ROLES:
             return state.format_with_stated(role, sqft(union(shapes)))
         roles = (role, Role.PARCELS) if role is Role.SITE else (role,)
@@ -165,32 +253,41 @@ class PickForm(QWidget):
         return "" if role in OPTIONAL_ROLES else "to be picked"
 
     def _list_shapes(self) -> None:
-        state, role = self._picker.pick_state, self._picker.role
-        rows: list[Pick | Candidate] = []
-        if state.is_searched:
-            rows = [*state.picks(role), *state.unpicked_candidates(role)]
-        if rows != self._rows:
-            selected, self._rows = [pick.id for pick in self._selected_picks()], rows
-            with QSignalBlocker(self.shape_list):
-                self.shape_list.clear()
-                for subject in rows:
-                    is_picked = isinstance(subject, Pick)
-                    item = QListWidgetItem(_row_label(state, subject), self.shape_list)
-                    item.setCheckState(Qt.CheckState.Checked if is_picked else Qt.CheckState.Unchecked)
-                    item.setToolTip(plain_tooltip(_row_reasons(state, subject)))
-                    item.setSelected(is_picked and subject.id in selected)
+        state, role, shapes = self._picker.pick_state, self._picker.role, self.shape_list
+        if not self._listed or state is not self._listed[0] or role is not self._listed[1]:
+            rows, text = list_shapes(state, role)
+            if self._listed and role is self._listed[1] and shapes.underMouse():
+                rows = keep_order(rows, self._rows)
+            selected = (
+                {row.key for row in self._selected_rows()}
+                if self._listed is None or role is self._listed[1]
+                else set()
+            )
+            self._rows, self._listed = rows, (state, role)
+            self.sum_label.show_text(text)
+            with QSignalBlocker(shapes):
+                while shapes.count() > len(rows):
+                    shapes.takeItem(len(rows))
+                for index, shape in enumerate(rows):
+                    item = shapes.item(index) or QListWidgetItem(shapes)
+                    item.setText(shape.label)
+                    item.setCheckState(Qt.CheckState.Checked if shape.is_checked else Qt.CheckState.Unchecked)
+                    item.setToolTip(plain_tooltip(shape.reasons))
+                    item.setSelected(shape.key in selected)
         self._show_details()
 
-    def _selected_rows(self) -> list[Pick | Candidate]:
+    def _selected_rows(self) -> list[ShapeRow]:
         return [self._rows[index.row()] for index in self.shape_list.selectedIndexes()]
 
     def _selected_picks(self) -> list[Pick]:
-        return [pick for pick in self._selected_rows() if isinstance(pick, Pick) and not pick.is_cut]
+        subjects = (row.subject for row in self._selected_rows() if row.is_checked)
+        return [pick for pick in subjects if isinstance(pick, Pick) and not pick.is_cut]
 
     def _select(self, pick: Pick) -> None:
-        if pick in self._rows:
+        for index in (index for index, shape in enumerate(self._rows) if shape.subject == pick):
             self.shape_list.clearSelection()
-            self.shape_list.setCurrentRow(self._rows.index(pick))
+            self.shape_list.setCurrentRow(index)
+            self.shape_list.item(index).setSelected(True)
             self._picker.rubber_bands.clear("hover")
 
     def _on_selection_changed(self) -> None:
@@ -212,21 +309,23 @@ class PickForm(QWidget):
         if not (self.built_edit.hasFocus() and self.built_edit.isModified()):
             self.built_edit.setText(shown.built)
         rows = self._selected_rows()
-        self.reasons_label.show_text(_row_reasons(self._picker.pick_state, rows[0]) if len(rows) == 1 else "")
+        self.reasons_label.show_text(rows[0].reasons if len(rows) == 1 else "")
+        clippable = self._picks_to_clip() if role is not Role.SITE else []
+        self.clip_button.setEnabled(bool(clippable))
+        self.clip_button.setChecked(bool(clippable) and all(pick.is_clipped for pick in clippable))
 
     def _highlight(self, item: QListWidgetItem) -> None:
-        state, subject = self._picker.pick_state, self._rows[self.shape_list.row(item)]
-        if not isinstance(subject, Pick):
-            self._picker.rubber_bands.draw("hover", [state.source.to_map(subject.shape)], HOVER_COLOR, 3, 60)
-        elif subject.id in state.shapes_by_id:
-            self._picker.rubber_bands.draw("hover", [state.map_shape_of(subject)], HOVER_COLOR, 3, 60)
+        shape = self._rows[self.shape_list.row(item)].shape
+        self._picker.rubber_bands.draw("hover", [shape] if shape else [], HOVER_COLOR, 3, 60)
 
     def _on_item_checked(self, item: QListWidgetItem) -> None:
-        subject, role = self._rows[self.shape_list.row(item)], self._picker.role
-        if isinstance(subject, Pick):
-            change = partial(PickState.without_pick, pick=subject)
+        shape = self._rows[self.shape_list.row(item)]
+        if isinstance(shape.subject, Pick):
+            change = partial(
+                PickState.without_pick if shape.is_checked else PickState.with_pick_again, pick=shape.subject
+            )
         else:
-            change = partial(PickState.with_pick, role=role, candidate=subject)
+            change = partial(PickState.with_pick, role=self._picker.role, candidate=shape.subject)
         # Later, since the list is rebuilt, and Qt is still using the item.
         QTimer.singleShot(0, lambda: self._picker.apply_change(change))
 
@@ -246,23 +345,3 @@ class PickForm(QWidget):
             self._session.show_refusal(f"'{text}' is not a date. Give a year, such as 1995.")
         else:
             self._update_selected(built=text)
-
-
-def _row_label(state: PickState, subject: Pick | Candidate) -> str:
-    if not isinstance(subject, Pick):
-        quotes = [quote for reason in subject.reasons for quote in re.findall('"(.+)"', reason)]
-        return f"{subject.sqft:,} sq ft: {quotes[-1] if quotes else subject.reasons[0]}"
-    if subject.id not in state.shapes_by_id:
-        return "A shape that is no longer in the drawing"
-    source, candidate = state.shapes_by_id[subject.id]
-    shape = candidate.shape
-    size = f"{candidate.sqft:,} sq ft" if shape.area else f"{source.to_map(shape).length:,.1f} ft"
-    built, removed = subject.built and f"built {subject.built}", "removed" if subject.removed else ""
-    details = (f"Less {size}" if subject.is_cut else size, subject.surface.replace("_", " "), built, removed)
-    return ", ".join(filter(None, details))
-
-
-def _row_reasons(state: PickState, subject: Pick | Candidate) -> str:
-    candidate = state.shapes_by_id.get(subject.id, (None, None))[1] if isinstance(subject, Pick) else subject
-    reasons = "; ".join(candidate.reasons) if candidate else "uncheck it, and pick the shape again"
-    return f"{reasons[0].upper()}{reasons[1:]}."

@@ -1,9 +1,9 @@
-"""Picking shapes with the mouse on the map, from a drawing or a sheet."""
+"""Picking shapes with the mouse on the map, from a drawing, a sheet or the map itself."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import shapely
 from qgis.core import QgsProject
@@ -11,23 +11,28 @@ from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...core.base.errors import InputError
+from ...core.base.formatting import format_count
+from ...core.base.progress import Progress
 from ...core.dock.pick_state import ClickOption, PickState, VertexHandle
 from ...core.dock.tracing import TRACED_ROLES
 from ...core.intake.layers.cleaning import LINE_ROLES
-from ...core.intake.takeoff.candidates import CandidateKind
+from ...core.intake.takeoff.candidates import CandidateKind, Proposal
+from ...core.intake.takeoff.map_view import MapView
+from ...core.intake.takeoff.pdf.view import SheetView
 from ...core.model.plan import Role
 from ...core.model.takeoff import XY, Takeoff
+from ...core.outputs.maps.styles import takeoff_style
 from ...processing.geometry import bounding_box
 from ..jobs import JobQueue
 from ..map.backdrop import backdrop_extent, backdrop_layers, show_backdrop
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
-from ..map.traced_layers import ROLE_COLORS
 
 if TYPE_CHECKING:
     from ..session import ReviewSession
 
 SEARCH_JOB, PAGE_JOB = "search", "page"
 HOVER_COLOR, _SUGGESTED_COLOR = "#00a8d8", "#1769d6"
+ROLE_COLORS = {role: line.color for role in TRACED_ROLES if (line := takeoff_style(role).line)}
 
 
 class PickMode(Enum):
@@ -52,6 +57,9 @@ class ShapePicker(QObject):
         self.role, self.pick_mode, self.is_cutting = Role.SITE, PickMode.CLICK, False
         self.pointer, self.rubber_bands = PointerTool(canvas), RubberBands(canvas)
         self.hover_jobs = JobQueue(self, session.show_refusal)  # its own, so as never to wait on a review
+        self.search_jobs = JobQueue(self, session.show_refusal)  # for a sheet's closer search
+        self.search_news = ""  # of shapes that came late
+        self._searched_sheet: object = None
         self.undo_stack: list[Takeoff] = []
         self._is_visible = self.is_shut_down = False
         self._backdrop_key: tuple[object, ...] = ()
@@ -71,6 +79,7 @@ class ShapePicker(QObject):
         pointer.left_map.connect(self._on_left_map)
         pointer.deactivated.connect(self._on_deactivated)
         self.hover_jobs.idle.connect(self._probe)
+        session.jobs.idle.connect(self.changed)
         QgsProject.instance().cleared.connect(self._on_project_cleared)
         session.plan_opened.connect(self._on_opened)
         session.draft_changed.connect(self._sync_with_draft)
@@ -81,26 +90,56 @@ class ShapePicker(QObject):
         return bool(self._canvas.mapTool() is self.pointer)
 
     @property
+    def is_over_map(self) -> bool:
+        """Whether the plan is traced over the map, with no drawing or sheet."""
+        return any(isinstance(source, MapView) for source in self.pick_state.sources)
+
+    @property
+    def can_click(self) -> bool:
+        """Whether a click can find a shape for the role, which must otherwise be traced."""
+        return not (self.is_over_map or self.role in LINE_ROLES)
+
+    @property
     def is_tracing(self) -> bool:
-        mode = self.pick_mode
-        return mode is PickMode.TRACE or (mode is PickMode.CLICK and self.role in LINE_ROLES)
+        return self.pick_mode is PickMode.TRACE or (self.pick_mode is PickMode.CLICK and not self.can_click)
+
+    @property
+    def proposal(self) -> Proposal:
+        """The first choices to show all together, unless the layers' names have settled the plan."""
+        is_settled = not (self._session.inspection.problem or self.pick_state.takeoff.picks)
+        return {} if is_settled else self.pick_state.open_proposal
+
+    @property
+    def search_status(self) -> str:
+        """A sentence on the search for shapes, while there is something to tell."""
+        if self._session.jobs.has(SEARCH_JOB):
+            return "Looking for shapes. You can trace meanwhile."
+        if not self.pick_state.is_searched:
+            return "The search for shapes was stopped. Press a role to go on with it."
+        return "Still looking for fainter shapes." if self.search_jobs.current else self.search_news
 
     def start(
         self, role: Role | None = None, mode: PickMode = PickMode.CLICK, is_cutting: bool = False
     ) -> None:
         """Make picking the map's tool, for a role or else the current one."""
-        self.role, self.pick_mode, self.is_cutting = role or self.role, mode, is_cutting
-        self._cancel_gesture()
+        role = role or self.role
+        if self._corners and not self.is_picking and role is self.role:  # left half traced, to pan or zoom
+            mode, is_cutting = PickMode.TRACE, self.is_cutting
+        else:
+            self._cancel_gesture()
+        self.role, self.pick_mode, self.is_cutting = role, mode, is_cutting
         if not backdrop_layers():  # the user has removed them, or opened another project
             self._backdrop_key = ()
             self._update_backdrop()
-        self._find_candidates()
+        if not self._session.jobs.has(SEARCH_JOB):
+            self._find_candidates()
+        self.pointer.uses_project_snapping = self.is_over_map
         self.pointer.make_current()
         self._redraw()
 
     def show_source(self, index: int) -> None:
         """Pick from another of the plan's drawings or sheets."""
-        self.pick_state = replace(self.pick_state, source_index=index, candidates_by_kind=None)
+        self.pick_state = replace(self.pick_state, source_index=index, candidates_by_kind=None, proposal={})
         self._cancel_gesture()
         self._update_backdrop()
         self._find_candidates()
@@ -120,12 +159,14 @@ class ShapePicker(QObject):
         with self._session.showing_refusal():
             state = change(state)
         if state.takeoff != self.pick_state.takeoff:
-            before, self.pick_state = self.pick_state.takeoff, state
+            before, self.pick_state, self.search_news = self.pick_state.takeoff, state, ""
+            if state.takeoff.sheets != before.sheets:  # a new scale must not wait for the search
+                self._session.jobs.cancel(SEARCH_JOB)
             self.undo_stack.append(before)
             self._session.update_draft(takeoff=state.takeoff)
-            for pick in state.takeoff.picks:
-                if not any((earlier.role, earlier.id) == (pick.role, pick.id) for earlier in before.picks):
-                    self.pick_added.emit(pick)
+            earlier = {(pick.role, pick.id) for pick in before.picks}
+            for pick in [pick for pick in state.takeoff.picks if (pick.role, pick.id) not in earlier][-1:]:
+                self.pick_added.emit(pick)
 
     def undo(self) -> None:
         """Take back the last corner being traced, or else the last change."""
@@ -156,6 +197,7 @@ class ShapePicker(QObject):
         self.shutting_down.emit()
         self.is_shut_down = True
         self.hover_jobs.shut_down()
+        self.search_jobs.shut_down()
         self.pointer.shut_down()
         self.rubber_bands.clear()
 
@@ -165,11 +207,13 @@ class ShapePicker(QObject):
             self.rubber_bands.clear()
 
     def _on_opened(self) -> None:
-        self.pick_state, self.undo_stack = PickState(), []
+        self.pick_state, self.undo_stack, self.role = PickState(), [], Role.SITE
         self.pointer.restore_previous_tool()
+        self._cancel_gesture()
         self._sync_with_draft()
         if self.pick_state.sources and self._session.inspection.problem and not self._session.saved:
-            self.start(Role.SITE)  # even where a name gives one, since setbacks often share its layer
+            # Even where a name gives the site, since setbacks often share its layer.
+            self.start(Role.DISTURBED if self.pick_state.picks(Role.SITE) else Role.SITE)
 
     def _sync_with_draft(self) -> None:
         draft, sources = self._session.draft, self._session.inspection.pick_sources
@@ -179,10 +223,13 @@ class ShapePicker(QObject):
         if is_new:
             self.pick_state = PickState(sources, min(self.pick_state.source_index, max(len(sources) - 1, 0)))
         self._probed_at = None
-        self.pick_state = replace(self.pick_state, takeoff=self._session.takeoff)
+        if self.pick_state.takeoff != self._session.takeoff:
+            self.pick_state = replace(self.pick_state, takeoff=self._session.takeoff)
         self._update_backdrop()
         if is_new:
-            self._cancel_gesture()
+            self._on_left_map()
+        self._find_picked_shapes()
+        if is_new:
             self._find_candidates()
         if not sources:
             self.pointer.restore_previous_tool()
@@ -191,7 +238,9 @@ class ShapePicker(QObject):
 
     def _update_backdrop(self) -> None:
         state, session = self.pick_state, self._session
-        key = (state.unplaced_source, state.takeoff.placement) if state.sources else ()
+        key = (
+            (state.unplaced_source, state.takeoff.placement) if state.sources and not self.is_over_map else ()
+        )
         if key != self._backdrop_key:
             if key:
                 session.map.set_county_crs_if_empty()
@@ -200,38 +249,90 @@ class ShapePicker(QObject):
             if key and (not session.saved or (was_shown and state.is_searched)):
                 self.zoom()
 
-    def _find_candidates(self) -> None:
+    def _find_picked_shapes(self) -> None:
         state = self.pick_state
 
-        def on_done(searched: PickState) -> None:
-            now = self.pick_state
-            if (now.sources, now.source_index) == (state.sources, state.source_index):
-                known = {**searched.shapes_by_id, **now.shapes_by_id}
-                self.pick_state = replace(searched, takeoff=now.takeoff, shapes_by_id=known)
-                if not self._session.saved:
-                    self.zoom()
+        def on_done(found: PickState) -> None:
+            if (now := self.pick_state).sources == state.sources:
+                known = {**found.shapes_by_id, **now.shapes_by_id}
+                self.pick_state = replace(now, shapes_by_id=known, missing_ids=found.missing_ids)
+                if not (state.shapes_by_id or self._session.saved):
+                    self._zoom_unless_at_work()
+                self._redraw()
+
+        ids = {pick.id for pick in state.takeoff.shape_picks}
+        if state.sources and ids - state.shapes_by_id.keys() - state.missing_ids:
+            self._session.jobs.start("", "Measuring the shapes", lambda _: state.with_shapes_found(), on_done)
+
+    def _find_candidates(self) -> None:
+        if self.pick_state.is_searched or not self.pick_state.sources:
+            return
+        source = self.pick_state.unplaced_source
+
+        def work(progress: Progress) -> dict[str, Any]:
+            return {"candidates_by_kind": source.candidates(progress), "proposal": source.proposal()}
+
+        def on_done(found: dict[str, Any]) -> None:
+            if self.pick_state.sources and self.pick_state.unplaced_source == source:
+                self.pick_state = replace(self.pick_state, **found)
+                if not (self._session.saved or self.pick_state.takeoff.picks):
+                    self._zoom_unless_at_work()
                 self._redraw()
                 self._probe()
 
-        if state.sources and not state.is_searched:
-            self._session.jobs.cancel(SEARCH_JOB)
-            self._session.jobs.start(SEARCH_JOB, "Looking for shapes", state.with_candidates, on_done)
+        self._session.jobs.cancel(SEARCH_JOB)
+        self._session.jobs.start(SEARCH_JOB, "Looking for shapes", work, on_done)
+
+    def _zoom_unless_at_work(self) -> None:
+        if not (self._corners or self._canvas.underMouse()):
+            self.zoom()
+
+    def _search_closely(self) -> None:
+        """Once picking has begun on a sheet, look for the shapes that take longer, and tell of them."""
+        state = self.pick_state
+        sheet = view.sheet if state.sources and isinstance(view := state.unplaced_source, SheetView) else None
+        if sheet is not self._searched_sheet:
+            self.search_jobs.cancel()
+            self._searched_sheet, self.search_news = None, ""
+        if sheet is None or self._searched_sheet or not (state.is_searched and self.is_picking):
+            return
+        self._searched_sheet, before = sheet, len(sheet.candidates())
+
+        def on_done(_: object) -> None:
+            if sheet is self._searched_sheet and (more := len(sheet.candidates()) - before) > 0:
+                self.search_news = f"Found {format_count(more, 'more shape')}. Point again to see them."
+                self.pick_state = replace(self.pick_state, candidates_by_kind=None)
+                self._probed_at = None
+                self._find_candidates()
+            self.changed.emit()
+
+        self.search_jobs.start(SEARCH_JOB, "", sheet.search_closely, on_done)
 
     def _redraw(self) -> None:
         state = self.pick_state
+        self._search_closely()
         self.rubber_bands.clear()
         if self._is_visible and state.sources:
-            if self.is_picking and self.pick_mode is PickMode.CLICK and not self.is_cutting:
+            proposal = self.proposal
+            for role, candidates in proposal.items():
+                shapes = [state.source.to_map(candidate.shape) for candidate in candidates]
+                color, tint = ROLE_COLORS[role] if role else _SUGGESTED_COLOR, 0 if role is Role.SITE else 35
+                self.rubber_bands.draw(f"proposed {role}", shapes, color, 3, tint, dashed=True)
+            is_choosing = self.is_picking and self.pick_mode is PickMode.CLICK and not self.is_cutting
+            if is_choosing and not (self.role in proposal or None in proposal):
                 shapes = [state.source.to_map(offer.shape) for offer in state.suggested_candidates(self.role)]
                 self.rubber_bands.draw("suggested", shapes, _SUGGESTED_COLOR, dashed=True)
             for role in TRACED_ROLES:
-                from_layers = [] if state.picks(role) else self._session.inspection.shapes.get(role, ())
+                is_picked = state.picks(role) or role in proposal
+                from_layers = [] if is_picked else self._session.inspection.shapes.get(role, ())
                 tint = 0 if role is Role.SITE else 70 if role is self.role else 35
                 self.rubber_bands.draw(role, [*state.shapes(role), *from_layers], ROLE_COLORS[role], 3, tint)
+            self._preview()
         self.changed.emit()
 
     def _on_deactivated(self) -> None:
-        self._cancel_gesture()
+        self._handle = None
+        self._on_left_map()
         self.rubber_bands.clear("suggested")
         self.changed.emit()
 
@@ -284,23 +385,30 @@ class ShapePicker(QObject):
 
     def _on_clicked(self, cursor: CursorPosition) -> None:
         self._cursor = cursor
-        if not self.pick_state.is_searched:
-            self.pointer.show_hint("Still looking for shapes")
-        elif self.pick_mode is PickMode.EDIT:
+        if self.pick_mode is PickMode.EDIT:
             if handle := self._handle:
                 self._cancel_gesture()
                 self.apply_change(lambda state: state.with_corner_moved(handle, cursor.snap_to(state.source)))
         elif self.is_tracing:
-            corner = cursor.snap_to(self.pick_state.source)
+            corner = self._snap(cursor)
             if len(self._corners) > 2 and corner == self._corners[0] and self.role not in LINE_ROLES:
                 self._on_right_clicked()
             elif corner not in self._corners[-1:]:
                 self._corners.append(corner)
                 self._preview()
+        elif not self.pick_state.is_searched:
+            self.pointer.show_hint(self.search_status)
         elif cursor == self._probed_at:
             self._apply_option()
         else:
             self._find_options(cursor, self._apply_option)
+
+    def _snap(self, cursor: CursorPosition) -> XY:
+        if self._handle:  # or a corner that is dragged a little would snap back to itself
+            return cursor.snap_to(self.pick_state.source)
+        return self.pick_state.snap(
+            cursor.xy_ft, cursor.reach_ft, self._corners[:1] if self._corners[2:] else ()
+        )
 
     def _apply_option(self) -> None:
         if not self._options[self._option_index :]:
@@ -313,9 +421,9 @@ class ShapePicker(QObject):
 
     def _on_right_clicked(self) -> None:
         if corners := self._corners:
-            self._cancel_gesture()
-            with self._session.showing_refusal():
+            with self._session.showing_refusal():  # the corners stay, for Undo to take back the faulty ones
                 traced = self.pick_state.source.trace(corners, self.role in LINE_ROLES)
+                self._cancel_gesture()
                 self.apply_change(lambda state: state.with_pick(self.role, traced, self.is_cutting))
         elif self._options:
             self._option_index = (self._option_index + 1) % len(self._options)
@@ -324,8 +432,8 @@ class ShapePicker(QObject):
     def _preview(self) -> None:
         """Outline what a click would do, and say so beside the cursor."""
         state, shapes, text = self.pick_state, [], ""
-        if self._cursor and (self.is_tracing or self._handle) and state.is_searched:
-            corner = self._cursor.snap_to(state.source)
+        if self._cursor and (self.is_tracing or self._handle):
+            corner = self._snap(self._cursor)
             corners = self._handle.corners_after_move(corner) if self._handle else [*self._corners, corner]
             is_area = len(corners) > 2 and self.role not in LINE_ROLES
             corners = corners if len(corners) > 1 else [corner, corner]

@@ -9,6 +9,7 @@ import shapely
 from qgis.PyQt.QtGui import QHideEvent, QShowEvent
 from qgis.PyQt.QtWidgets import QLabel, QLineEdit, QWidget
 
+from ...core.base.errors import InputError
 from ...core.base.formatting import format_number
 from ...core.dock import sheets
 from ...core.intake.takeoff.pdf import scales
@@ -17,17 +18,15 @@ from ...core.intake.takeoff.pdf.view import SheetView
 from ...core.model.plan import Role
 from ...core.model.sheets import POINTS_PER_INCH, format_scale
 from ...core.model.takeoff import XY, Scale, Takeoff
-from ..jobs import JobQueue
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
 from ..map.sheet_picture import SheetRenderer
-from ..map.traced_layers import ROLE_COLORS
 from ..session import ReviewSession
 from ..widgets.controls import Label, button, line_edit
 from ..widgets.html_view import theme_colors
-from ..widgets.layouts import column, row, widget_with
+from ..widgets.layouts import column, fixed_height, row, widget_with
 from .page_chooser import PageChooser
 from .place_form import PlaceForm
-from .shape_picker import HOVER_COLOR, PAGE_JOB
+from .shape_picker import HOVER_COLOR, PAGE_JOB, ROLE_COLORS
 
 _MIN_EDITOR_PX = 40
 _MEASURE_PROMPTS = (
@@ -53,11 +52,9 @@ class SheetForm(QWidget):
         self.sheet_picture = SheetRenderer(canvas, session.show_refusal, self)
         self.pointer = PointerTool(canvas)
         self._marks, self.earlier_bands = RubberBands(canvas), RubberBands(canvas)
-        self.search_jobs = JobQueue(self, session.show_refusal)
         self._prompts: tuple[str, ...] = ()  # one for each click that is asked for
         self._clicks: list[XY] = []
         self._pending_page: tuple[str, int, object] | None = None  # its file, number and, once read, sheet
-        self._searched_sheet: object = None
         self._was_scaled = True
         self._lay_out()
         self.page_chooser.page_chosen.connect(self._open_page)
@@ -89,9 +86,13 @@ class SheetForm(QWidget):
         lot = row(QLabel("Lot"), self.lot_area_edit, self.parcel_button, self.scale_by_lot_button)
         overlay = row(self.overlay_label, self.line_up_button, stretch=self.overlay_label)
         self._scale_controls, self._overlay_controls = widget_with(column(scale, lot)), widget_with(overlay)
-        self._prompt_controls = widget_with(row(self.feet_edit, self.cancel_button, None))
-        controls = (self._scale_controls, self._overlay_controls, self.prompt_label, self._prompt_controls)
-        self.setLayout(column(self.page_chooser, *controls, self.scale_status_label))
+        self._prompt_controls = widget_with(row(self.feet_edit, self.cancel_button))
+        self.feet_edit.setMaximumWidth(2 * _MIN_EDITOR_PX)
+        prompt = row(self.prompt_label, self._prompt_controls, stretch=self.prompt_label)
+        self._status_area = fixed_height(column(prompt, self.scale_status_label, None), lines=3)
+        self.setLayout(
+            column(self.page_chooser, self._scale_controls, self._overlay_controls, self._status_area)
+        )
 
     def _number_edit(self, name: str, hint: str, on_typed: Callable[[str], None]) -> QLineEdit:
         line = line_edit(name, hint)
@@ -116,6 +117,8 @@ class SheetForm(QWidget):
     def on_plan_opened(self) -> None:
         """Start afresh for another plan, and ask for the scale if its sheet has none."""
         self._pending_page, self._was_scaled = None, True
+        for line in (self.scale_edit, self.lot_area_edit):
+            line.setModified(False)
         self._stop_prompts()
         self.refresh(is_another_plan=True)
         if self.view and not self.view.is_scaled:
@@ -124,7 +127,7 @@ class SheetForm(QWidget):
     def _shut_down(self) -> None:
         if self._picker.is_shut_down:
             return
-        for part in (self.page_chooser.jobs, self.search_jobs, self.sheet_picture, self.pointer):
+        for part in (self.page_chooser.jobs, self.sheet_picture, self.pointer):
             part.shut_down()
         self._marks.clear()
         self.earlier_bands.clear()
@@ -137,11 +140,11 @@ class SheetForm(QWidget):
         page = (view.sheet_page.file, view.sheet_page.number) if view else None
         self.page_chooser.show_files(files, page, is_another_plan)
         self.sheet_picture.show(view)
-        self._search_in_detail(view)
         self._draw_earlier_shapes(view)
         is_first = view is not None and self._picker.pick_state.source_index == 0
         self._scale_controls.setVisible(is_first)
         self._overlay_controls.setVisible(view is not None and not is_first)
+        self._status_area.setVisible(view is not None)
         self.prompt_label.show_text(self._prompts[len(self._clicks)] if self._prompts else "")
         self._prompt_controls.setVisible(bool(self._prompts))
         self.feet_edit.setVisible(self._prompts == _MEASURE_PROMPTS and len(self._clicks) == 2)
@@ -150,8 +153,10 @@ class SheetForm(QWidget):
             self._show_scale(view, replay) if is_first else self._show_overlay(view, replay)
 
     def _show_scale(self, view: SheetView, replay: TakeoffReplay) -> None:
-        setup, verdict = view.sheet_page, replay.scale_check
-        feet_per_inch = round(view.feet_per_inch, 2) if view.is_scaled else None
+        # The boxes follow the draft, since the view has a typed figure only once the sheet is read again.
+        setup, verdict = next(iter(self._session.takeoff.sheets), view.sheet_page), replay.scale_check
+        feet_per_inch = setup.scale and setup.scale.feet_per_inch
+        feet_per_inch = feet_per_inch or (round(view.feet_per_inch, 2) if view.is_scaled else None)
         shown = {self.scale_edit: feet_per_inch, self.lot_area_edit: setup.lot_sqft}
         for line, value in shown.items():
             if not line.isModified():
@@ -182,18 +187,9 @@ class SheetForm(QWidget):
                 drawn = view.to_map(shapely.get_parts(shapes))
                 self.earlier_bands.draw(role, drawn, ROLE_COLORS.get(role, HOVER_COLOR), dashed=True)
 
-    def _search_in_detail(self, view: SheetView | None) -> None:
-        if view is None or view.sheet is not self._searched_sheet:
-            self.search_jobs.cancel()
-            self._searched_sheet = None
-        is_ready = self._picker.pick_state.is_searched and self._picker.is_picking
-        if view and self._searched_sheet is None and is_ready:
-            self._searched_sheet = view.sheet
-            self.search_jobs.start("search", "", view.sheet.search_closely, lambda _: None)
-
     def _on_pages_counted(self, file: str, pages: int) -> None:
         inspection = self._session.inspection
-        if pages == len(inspection.pdfs) == 1 and not (inspection.replay or inspection.layers):
+        if pages == len(inspection.pdfs) == 1 and not (self._session.takeoff.sheets or inspection.layers):
             self._open_page(file, 1)
 
     def _open_page(self, file: str, page: int) -> None:
@@ -242,8 +238,11 @@ class SheetForm(QWidget):
     def _commit_typing(self, line: QLineEdit, callback: Callable[[str], None]) -> None:
         if line.isModified() and self.view:
             line.setModified(False)
-            with self._session.showing_refusal():
+            try:
                 callback(line.text())
+            except InputError as refusal:
+                line.setModified(bool(line.text().strip()))  # so that it stays, to be corrected
+                self._session.show_refusal(refusal)
             self.refresh()
 
     def _set_scale(self, scale: Scale) -> None:

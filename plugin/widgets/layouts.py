@@ -67,6 +67,14 @@ def set_scroll_contents(area: QScrollArea, layout: QLayout) -> None:
     area.setWidget(widget_with(layout))
 
 
+def fixed_height(layout: QLayout, lines: int) -> QScrollArea:
+    """Room for that many lines of text, which scrolls if it must, so that nothing below it ever moves."""
+    set_scroll_contents(area := QScrollArea(), layout)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFixedHeight(lines * area.fontMetrics().lineSpacing() + 4)
+    return area
+
+
 def split_panes(top: QWidget, bottom: QWidget, top_percent: int) -> QSplitter:
     splitter = QSplitter(Qt.Orientation.Vertical)
     splitter.setChildrenCollapsible(False)

@@ -12,12 +12,10 @@ from planreview.core.dock.draft_facts import DraftFacts
 from planreview.core.dock.findings_outline import build_outline
 from planreview.core.dock.opening import open_paths, open_resubmittal, open_tracing
 from planreview.core.dock.saved_review import load_saved_review
-from planreview.core.dock.tracing import TracedShape
 from planreview.core.jobs import review as reviewing
 from planreview.core.jobs import saving
 from planreview.core.jobs.decide import decide
 from planreview.core.model.findings import Action, Decision, FindingGroup
-from planreview.core.model.plan import Role
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import append_entry
 
@@ -84,22 +82,6 @@ def test_a_resubmittal_takes_the_choices_that_still_fit(reviewed, plan, tmp_path
     assert opened.draft.earlier == reviewed.folder
     with pytest.raises(InputError, match="files of this round"):
         open_resubmittal([plan], reviewed, None)
-
-
-def test_a_blank_traced_layer_is_unknown_until_it_is_said_to_be_none(tmp_path):
-    draft = open_tracing(tmp_path / "paper", DraftFacts(), None).draft
-    traced = {
-        Role.SITE: [TracedShape(square(300).wkb, {})],
-        Role.DISTURBED: [TracedShape(square(50, 99).wkb, {})],
-    }
-    assert review_draft(draft, None, traced).measures["impervious_proposed_sqft"] is None
-    none = replace(draft, none_of=frozenset([Role.IMPERVIOUS_PROPOSED]))
-    assert none.differs_from(load_review(draft.folder))
-    review = review_draft(none, None, traced)
-    assert review.measures["impervious_proposed_sqft"] == 0
-    assert draft.differs_from(review)
-    for picked in ("", "traced", "traced/plan.gpkg"):
-        assert open_paths([draft.folder / picked], None).draft == none
 
 
 def test_tracing_never_starts_in_a_submissions_review(reviewed):

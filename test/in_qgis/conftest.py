@@ -1,7 +1,9 @@
 """One real QGIS for the session, with a profile of its own and our provider loaded."""
 
 import os
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from dock_driver import Frame, Opener, Reviewer, delete_pending
@@ -34,6 +36,7 @@ def project(qgis_app):
     yield QgsProject.instance()
     QgsProject.instance().clear()
     QgsSettings().remove("planreview")
+    shutil.rmtree(Path(qgis_app.qgisSettingsDirPath(), "planreview", "drafts"), ignore_errors=True)
 
 
 @pytest.fixture

@@ -9,8 +9,6 @@ from dock_plans import MARKUP, X, Y, square, write_plan
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransform,
-    QgsFeature,
-    QgsGeometry,
     QgsPointXY,
     QgsVectorLayer,
 )
@@ -40,15 +38,6 @@ DISTURBED = "erosion_disturbed_area"
 @pytest.fixture
 def plan(tmp_path):
     return write_plan(tmp_path / "plan", "cut_cy = 300\ncsm = true\n")
-
-
-def draw(user, role, shape):
-    user.dock.plan_tab.tracing_form.draw_buttons[role].click()
-    layer = user.frame.canvas.currentLayer()
-    feature = QgsFeature(layer.fields())
-    feature.setGeometry(QgsGeometry.fromWkt(shape.wkt))
-    assert layer.addFeature(feature)
-    return layer
 
 
 def test_only_what_the_reviewer_states_or_changes_is_sent(user, plan):
@@ -233,37 +222,6 @@ def test_a_saved_review_reopens_with_everything_in_place_after_its_files_have_go
     user.run()
     assert user.review.measures["earthwork_cy"] == 1550
     assert user.review.finding(DISTURBED).decided
-
-
-def test_traced_layers_are_reviewed_unsaved_and_a_blank_one_is_not_none(user, tmp_path):
-    (tmp_path / "sheet.pdf").write_bytes(b"%PDF-1.4")
-    user.drop(tmp_path / "sheet.pdf")
-    user.press(user.dock.plan_tab.trace_button)
-    draw(user, Role.SITE, square(300))
-    user.run()
-    assert "Nothing is traced yet for the disturbed area" in user.dock.banner.message
-    layer = draw(user, Role.DISTURBED, square(70, 100))
-    user.run()
-    assert layer.isModified()
-    assert user.review.measures["disturbed_sqft"] == 4900
-    assert (user.review.measures["impervious_proposed_sqft"], user.state_of("erosion_drive")) == (
-        None,
-        "Unknown",
-    )
-
-    user.dock.plan_tab.tracing_form.none_boxes[Role.DRIVES].click()
-    draw(user, Role.IMPERVIOUS_PROPOSED, square(20, 110))
-    assert user.session.has_unreviewed_changes
-    user.run()
-    assert user.review.measures["impervious_proposed_sqft"] == 400
-    assert user.state_of("erosion_drive") == "Does not apply"
-
-    user.drop(write_plan(tmp_path / "other"))
-    user.drop(tmp_path / "sheet.pdf")
-    assert user.session.traced_layers.layer(Role.DISTURBED) is layer  # with its unsaved shape
-    assert user.dock.plan_tab.tracing_form.none_boxes[Role.DRIVES].isChecked()
-    user.dock.plan_tab.tracing_form.save_button.click()
-    assert (layer.isModified(), layer.dataProvider().featureCount()) == (False, 1)
 
 
 def test_no_letter_is_written_from_a_review_that_the_form_has_left_behind(user, plan):

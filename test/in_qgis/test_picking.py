@@ -47,7 +47,7 @@ def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
         "Lines",
         "Hatches",
     }
-    assert user.session.picker.rubber_bands.bands["suggested"]
+    assert user.session.picker.rubber_bands.bands["proposed site"]
     assert form.role_buttons[Role.SITE].isChecked()
     assert form.minimumSizeHint().width() < WIDTH_PX - 30
 
@@ -55,7 +55,7 @@ def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
     mouse.move(*on_grid(130, 90))
     assert mouse.tag.startswith("12,000 sq ft. Click to take it.")
     mouse.click()
-    assert form.amount_labels[Role.SITE].text() == "29,250 sq ft\nstated: 29,250"
+    assert form.amount_labels[Role.SITE].text() == "29,250 sq ft (stated 29,250)"
     user.press(form.role_buttons[Role.IMPERVIOUS_EXISTING])
     mouse.click(*on_grid(45, 55))
     type_into(form.built_edit, "1995")
@@ -86,6 +86,36 @@ def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
         "",
         True,
     )
+
+
+def test_the_first_choices_are_shown_together_and_taken_by_one_press(user, drop):
+    form, _ = drop(house_plan(), role=None)
+    assert {"proposed site", "proposed disturbed"} <= user.session.picker.rubber_bands.bands.keys()
+    assert form.amount_labels[Role.DISTURBED].text() == "12,000 sq ft?" and not user.session.takeoff.picks
+    user.press(form.proposal_buttons[None])
+    assert form.amount_labels[Role.DISTURBED].text() == "12,000 sq ft"
+    user.press(form.undo_button)
+    user.press(form.proposal_buttons[Role.IMPERVIOUS_PROPOSED])
+    assert not any(take.isVisible() for take in form.proposal_buttons.values())
+    user.run()
+    measures = user.review.measures
+    assert (measures["site_sqft"], measures["disturbed_sqft"]) == (29_250, 12_000)
+    assert (measures["impervious_existing_sqft"], measures["impervious_proposed_sqft"]) == (2_000, 720)
+
+
+def test_one_press_clips_a_pick_to_the_site(user, drop):
+    form, mouse = drop(house_plan(local), role=Role.SITE)
+    user.press(form.proposal_buttons[None])
+    user.press(form.role_buttons[Role.IMPERVIOUS_EXISTING])
+    user.press(form.mode_buttons[PickMode.TRACE])
+    for corner in ((100, -20), (112, -20), (112, 60), (100, 60)):
+        mouse.click(*corner)
+    mouse.right_click()
+    assert form.amount_labels[Role.IMPERVIOUS_EXISTING].text() == "960 sq ft"
+    user.press(form.clip_button)
+    assert rows(form)[0].text() == "720 sq ft, clipped to the site" and form.clip_button.isChecked()
+    user.run()
+    assert user.review.layer_union("impervious_existing").area == pytest.approx(720)
 
 
 def test_another_shape_the_list_cutting_and_undo(user, drop):

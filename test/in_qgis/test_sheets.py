@@ -5,9 +5,8 @@ import zipfile
 import made_sheets as made
 import pytest
 import shapely
-from dock_driver import type_into, wait_until
 from made_sheets import LOT, PLAN, ROOF
-from map_driver import Mouse, add_parcels
+from map_driver import AtTheSheet, add_parcels
 from qgis.core import QgsRectangle
 from qgis.PyQt.QtTest import QTest
 
@@ -15,55 +14,9 @@ from planreview.core.intake.takeoff.pdf.takeoff_file import read_takeoff_file
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.model.plan import Role
 from planreview.plugin.dock import WIDTH_PX
-from planreview.plugin.map.backdrop import backdrop_layers
 from planreview.processing.worker import run_in_own_thread
 
 SCALED = PLAN + made.text("1\" = 72'", 450, 350)
-
-
-class AtTheSheet:
-    """Points are those of the page in hand."""
-
-    def __init__(self, user, folder):
-        self.user, self.folder, self.mouse = user, folder, Mouse(user, user.frame.canvas)
-        self.form, self.picks = user.dock.plan_tab.sheet_form, user.dock.plan_tab.pick_form
-
-    def drop(self, content, name="plan.pdf"):
-        (self.folder / name).write_bytes(content)
-        self.user.drop(self.folder / name)
-        self.settle()
-
-    def settle(self):
-        for _ in range(3):
-            wait_until(
-                lambda: not (self.form.page_chooser.jobs.current or self.form.sheet_picture.jobs.current)
-            )
-            self.user.wait()
-
-    def on_map(self, x, y):
-        return self.form.view.to_map(self.form.view.from_page(shapely.Point(x, y))).coords[0]
-
-    def click(self, x, y):
-        self.user.frame.canvas.setExtent(backdrop_layers()[0].extent())
-        self.mouse.click(*self.on_map(x, y))
-
-    def take(self, role, x, y):
-        self.user.press(self.picks.role_buttons[role])
-        self.click(x, y)
-        return self.picks.amount_labels[role].text()
-
-    def type(self, line, words):
-        type_into(line, words)
-        self.settle()
-
-    def turn_to(self, number):
-        self.form.page_chooser.page_list.itemClicked.emit(self.form.page_chooser.page_list.item(number - 1))
-        self.settle()
-
-    def review(self):
-        self.take(Role.SITE, 350, 250)
-        self.take(Role.DISTURBED, 150, 150)
-        self.user.run()
 
 
 @pytest.fixture

@@ -1,11 +1,15 @@
 """Works the map as a user does, with real mouse events on a real canvas."""
 
-from dock_driver import wait_until
+import shapely
+from dock_driver import type_into, wait_until
 from qgis.core import QgsFeature, QgsGeometry, QgsPointXY, QgsProject, QgsVectorLayer
 from qgis.PyQt.QtCore import QEvent, QPointF, Qt
 from qgis.PyQt.QtGui import QMouseEvent
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication
+
+from planreview.core.model.plan import Role
+from planreview.plugin.map.backdrop import backdrop_layers
 
 LEFT, RIGHT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 
@@ -51,6 +55,51 @@ class Mouse:
         event = QMouseEvent(kind, self._pixel, button, held, Qt.KeyboardModifier.NoModifier)
         QApplication.sendEvent(self._canvas.viewport(), event)
         wait_until(lambda: self._user.session.picker.hover_jobs.current is None)
+
+
+class AtTheSheet:
+    """Points are those of the page in hand."""
+
+    def __init__(self, user, folder):
+        self.user, self.folder, self.mouse = user, folder, Mouse(user, user.frame.canvas)
+        self.form, self.picks = user.dock.plan_tab.sheet_form, user.dock.plan_tab.pick_form
+
+    def drop(self, content, name="plan.pdf"):
+        (self.folder / name).write_bytes(content)
+        self.user.drop(self.folder / name)
+        self.settle()
+
+    def settle(self):
+        for _ in range(3):
+            wait_until(
+                lambda: not (self.form.page_chooser.jobs.current or self.form.sheet_picture.jobs.current)
+            )
+            self.user.wait()
+
+    def on_map(self, x, y):
+        return self.form.view.to_map(self.form.view.from_page(shapely.Point(x, y))).coords[0]
+
+    def click(self, x, y):
+        self.user.frame.canvas.setExtent(backdrop_layers()[0].extent())
+        self.mouse.click(*self.on_map(x, y))
+
+    def take(self, role, x, y):
+        self.user.press(self.picks.role_buttons[role])
+        self.click(x, y)
+        return self.picks.amount_labels[role].text()
+
+    def type(self, line, words):
+        type_into(line, words)
+        self.settle()
+
+    def turn_to(self, number):
+        self.form.page_chooser.page_list.itemClicked.emit(self.form.page_chooser.page_list.item(number - 1))
+        self.settle()
+
+    def review(self):
+        self.take(Role.SITE, 350, 250)
+        self.take(Role.DISTURBED, 150, 150)
+        self.user.run()
 
 
 def add_parcels(*shapes, crs="EPSG:8193"):

@@ -46,6 +46,9 @@ class Candidate:
     score: float = 0.0
 
 
+Proposal = Mapping[Role | None, Sequence[Candidate]]  # under None, surfaces that may be existing or proposed
+
+
 class PickSource(Protocol):
     """A drawing, a sheet or the map. Shapes and points are in its own coordinates, whose y runs up."""
 
@@ -66,6 +69,9 @@ class PickSource(Protocol):
 
     def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, Sequence[Candidate]]:
         """The likeliest shapes of each kind, best first. The first call may take seconds."""
+
+    def proposal(self) -> Proposal:
+        """The first choices that are well borne out, once the candidates are found."""
 
     def candidates_at(self, x: float, y: float) -> Sequence[Candidate]:
         """All that a click may mean, the likeliest first."""

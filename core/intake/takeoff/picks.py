@@ -255,6 +255,17 @@ def apply_cuts(picks: Sequence[ResolvedPick]) -> list[tuple[ResolvedPick, BaseGe
     return [(own, shape) for own, shape in shapes if not shape.is_empty]
 
 
+def drop_idle_cuts(picks: Iterable[Pick]) -> list[Pick]:
+    """The picks, less each cut that has no shape before it in its role and on its page."""
+    kept, begun = [], set()
+    for pick in picks:
+        if not pick.is_cut:
+            begun.add((pick.role, pick.selection.page))
+        if (pick.role, pick.selection.page) in begun:
+            kept.append(pick)
+    return kept
+
+
 def _records(view: DrawingView, chosen: Sequence[ResolvedPick]) -> Records:
     notes = [resolved.note for resolved in chosen]
     notes += [Note(text, prominent=True) for text in view.linework.omissions]

@@ -18,7 +18,7 @@ from ....model.plan import Role
 from ....model.sheets import POINTS_PER_INCH, format_scale
 from ....model.takeoff import XY, Placement, Selection, SheetPage, Tool
 from ...layers.coordinates import CoordinateSystem, apply_placement
-from ..candidates import Candidate, CandidateKind
+from ..candidates import Candidate, CandidateKind, Proposal
 from ..stated_areas import StatedArea
 from ..topics import Topic
 from .graphics import complex_to_xy
@@ -125,6 +125,9 @@ class SheetView:
                 selections = list(filter(None, map(self.sheet.selection_for, agreeing)))
                 found[kind] |= {offer.id: offer for offer in map(self._candidate, selections[:2])}
         return {kind: list(by_id.values()) for kind, by_id in found.items()}
+
+    def proposal(self) -> Proposal:
+        return {}
 
     def candidates_at(self, x: float, y: float) -> Sequence[Candidate]:
         """All that a click may mean: first a shape with its area printed on it, last a shrub or symbol."""
