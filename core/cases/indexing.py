@@ -5,6 +5,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import astuple, replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -12,25 +13,36 @@ from ..base.errors import InputError, translate_os_errors
 from ..base.locks import read_lock
 from ..base.progress import Progress
 from ..gis import vectors
-from ..gis.shapes import as_multi
-from ..model.cases import Round, RoundLinks
+from ..gis.shapes import as_multi, from_hex, union
+from ..model.cases import ListedCase, Round, RoundLinks
 from ..model.files import printable_name
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON, Review
 from ..store.folder import load_review, try_load_review
 from ..store.inputs import REVIEW_AGAIN
 from ..store.journal import read_journal
+from ..store.permit_records import PermitIndex
 from ..store.register_index import RegisterIndex
+from ..store.scanning import is_permit_record
 from ..store.serialization import deserialize, serialize
+from .permit_records import update_records
 from .rounds import group_into_cases, listed_case, sort_rounds, summarize_round
 
 _FOLDERS_PER_TRANSACTION = 50
 
 
-def update_index(index: RegisterIndex, found: Mapping[str, str], progress: Progress) -> None:
+def update_index(index: RegisterIndex, register: Path, found: Mapping[str, str], progress: Progress) -> None:
     """Read into the index each folder whose stamp has changed. What was read before a cancel is kept."""
     found = {printable_name(folder): stamp for folder, stamp in found.items()}
     known = index.stamps()
-    changed = sorted(folder for folder, stamp in found.items() if known.get(folder) != stamp)
+    changed = sorted(path for path, stamp in found.items() if known.get(path) != stamp)
+    records, permits = list(filter(is_permit_record, changed)), PermitIndex(index)
+    changed = list(filterfalse(is_permit_record, changed))
+    for start in range(0, len(records), _FOLDERS_PER_TRANSACTION):
+        progress.step(start / len(records), "Reading the records of permits")
+        with index.transaction(write=True):
+            for path in records[start : start + _FOLDERS_PER_TRANSACTION]:
+                if not permits.read_file(path, found[path]):
+                    index.clear_signatures()  # so that its case writes it again
     for start in range(0, len(changed), _FOLDERS_PER_TRANSACTION):
         read = []
         for done, folder in enumerate(changed[start : start + _FOLDERS_PER_TRANSACTION], start):
@@ -41,9 +53,18 @@ def update_index(index: RegisterIndex, found: Mapping[str, str], progress: Progr
                 stamp = "" if is_transient else found[round_.folder]
                 index.put_round(stamp, astuple(round_.links), serialize(round_), site)
     with index.transaction(write=True):
-        for folder in known.keys() - found.keys():
-            index.delete_round(folder)
-        _update_cases(index)
+        gone = [
+            path
+            for path in known.keys() - found.keys()
+            if not (is_permit_record(path) and Path(path).is_file())
+        ]
+        for path in gone:
+            index.delete_path(path)
+        if any(map(is_permit_record, gone)):
+            index.clear_signatures()
+    _update_cases(index, progress)
+    with suppress(InputError):  # in a read-only register, the index alone keeps them
+        permits.save(register)
 
 
 def read_round(folder: Path) -> Round:
@@ -100,19 +121,45 @@ def _damaged_round(folder: Path, problem: str, index: RegisterIndex) -> tuple[Ro
     return replace(named, **known), site
 
 
-def _update_cases(index: RegisterIndex) -> None:
+def _update_cases(index: RegisterIndex, progress: Progress) -> None:
     """Bring the cases into line with the rounds. Only one whose rounds have changed is worked out again."""
-    stamps, indexed = index.stamps(), index.signatures()
-    wanted = {}
+    with index.transaction():
+        stamps, wanted, indexed = index.stamps(), _cases_by_signature(index), index.signatures()
+    changed, listed = [signature for signature in wanted if signature not in indexed], {}
+    for done, signature in enumerate(changed):
+        progress.step(done / len(changed), f"Listing case {done + 1:,} of {len(changed):,}")
+        listed[signature] = _list_case(index, wanted[signature])
+    with index.transaction(write=True):
+        if index.stamps() != stamps:  # another program has read more meanwhile
+            wanted = _cases_by_signature(index)
+        indexed = index.signatures()
+        for signature in indexed.keys() - wanted.keys():
+            index.delete_case(indexed[signature])
+        for signature in (signature for signature in wanted if signature not in indexed):
+            if case := listed.get(signature) or _list_case(index, wanted[signature]):
+                index.put_case(signature, *case)
+        index.cases_are_stale = False
+
+
+def _cases_by_signature(index: RegisterIndex) -> dict[str, list[str]]:
+    stamps, cases = index.stamps(), {}
     for folders in group_into_cases(RoundLinks(*row) for row in index.round_links()):
         round_stamps = [(folder, stamps[folder] or index.get_round(folder)) for folder in sorted(folders)]
-        wanted[hashlib.sha256(repr(round_stamps).encode()).hexdigest()[:24]] = folders
-    for signature in indexed.keys() - wanted.keys():
-        index.delete_case(indexed[signature])
-    for signature in (signature for signature in wanted if signature not in indexed):
-        read = [found for folder in wanted[signature] if (found := indexed_round(index, folder))]
-        rounds = sort_rounds([round_ for round_, _ in read])
-        sites = {round_.folder: site for round_, site in read}
-        site = next(filter(None, (sites[round_.folder] for round_ in reversed(rounds))), None)
-        index.put_case(signature, listed_case(rounds), site)
-    index.cases_are_stale = False
+        cases[hashlib.sha256(repr(round_stamps).encode()).hexdigest()[:24]] = folders
+    return cases
+
+
+def _list_case(index: RegisterIndex, folders: list[str]) -> tuple[ListedCase, bytes | None] | None:
+    """Record a case's permits, and give its listing and its site."""
+    if not (read := [found for folder in folders if (found := indexed_round(index, folder))]):
+        return None
+    rounds = sort_rounds([round_ for round_, _ in read])
+    sites = {round_.folder: site for round_, site in read}
+    site = next(filter(None, (sites[round_.folder] for round_ in reversed(rounds))), None)
+    records = update_records(PermitIndex(index), rounds, site)
+    # A revision that is pending or was denied moves no ground.
+    if permitted := [
+        from_hex(record.case.site) for record in records.values() if record.case.site and not record.ended_by
+    ]:
+        site = as_multi(union(permitted), 2).wkb
+    return listed_case(rounds), site

@@ -1,32 +1,36 @@
 """Looking in the register for the other cases on and beside a site."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import json
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from pathlib import Path
 
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.errors import InputError
 from ..base.parsing import snake_case
-from ..gis.shapes import intersection
-from ..measures.impervious import measure_impervious
+from ..gis.shapes import from_hex, intersection, union, vertex_digest
 from ..model.cases import Round, permit_number_key
-from ..model.events import Event
 from ..model.facts import Facts
-from ..model.parcel_history import OtherCase
+from ..model.findings import PermitStatus
+from ..model.parcel_history import OtherCase, PermitRecord
 from ..model.review import Review
-from ..model.steps import Step
 from ..office.parcels import parcel_keys, split_parcel_numbers
-from ..ordinance.figures import CUMULATIVE_SINCE
 from ..reviewing.projects import names_agree
-from ..reviewing.remeasuring import saved_plan
 from ..store.folder import load_review
+from ..store.journal import entry_paths
+from ..store.permit_records import PermitIndex
 from ..store.register_index import RegisterIndex, open_index
-from .case_file import approved_folder
 from .indexing import indexed_round
-from .rounds import first_application_date, review_plan_digest, state_of_rounds
+from .permit_records import counted_permits, permit_as_amended
+from .rounds import (
+    events_of_rounds,
+    first_application_date,
+    latest_stated,
+    review_plan_digest,
+    state_of_rounds,
+)
 
 _ADJOINING_FT = 5  # two surveys of one line differ by less
 _COMPANY_ENDINGS = frozenset(
@@ -51,11 +55,24 @@ class PlanIdentity:
 
 def find_other_cases(register: Path, subject: PlanIdentity) -> tuple[OtherCase, ...]:
     """The other cases on and beside the site, as the index has them. Refresh it first."""
-    near = _cases_near(register, subject)
+    with open_index(register) as index, index.transaction():
+        near, permits = _cases_near(index, subject), _permits_near(PermitIndex(index), subject)
+        others = list(_unreadable_cases(index, subject))
     own = [round_ for rounds, _ in near if _is_own_case(rounds, subject) for round_ in rounds]
-    issued = [] if subject.facts.permit_revision else state_of_rounds(own).events_of(Step.ISSUED)
-    found = (_other_case(rounds, site, subject) for rounds, site in near if rounds[0] not in own)
-    others = [case for case in found if case and not (issued and _came_after(case, issued[0]))]
+    own_permits = [records for records in permits if _is_own_permit(records, own, subject)]
+    for records in (records for records in permits if records not in own_permits):
+        others += filter(None, (_as_seen_from(subject, case, records) for case in permit_as_amended(records)))
+    for rounds, site in near:
+        state = state_of_rounds(rounds)
+        if rounds[0] not in own and not (state.permits or state.has_ended or rounds[-1].problem):
+            number, outline = latest_stated(rounds, "permit_number"), site.hex() if site else ""
+            case = OtherCase(number, rounds[-1].title, outline, first_application_date(rounds))
+            others += filter(None, [_as_seen_from(subject, case, rounds)])
+    if own_permits and not subject.facts.permit_revision:  # it is judged by what stood before its permit
+        issued_on = own_permits[-1][0].case.issued_on or date.max
+        others = [
+            case for case in others if not case.is_readable or (case.issued_on or date.max) <= issued_on
+        ]
     return tuple(sorted(others, key=lambda case: (case.permit_number, case.title, case.site)))
 
 
@@ -64,30 +81,94 @@ def parcel_history_changed(register: Path, folder: Path, review: Review) -> bool
     return find_other_cases(register, PlanIdentity.from_review(folder, review)) != review.settings.other_cases
 
 
-def _came_after(case: OtherCase, permit: Event) -> bool:
-    """Whether a case came after the permit. A plan that has its permit is judged by what stood before it."""
-    return case.is_readable and (case.issued_on is None or case.issued_on > permit.when)
+def describe_changed_permits(register: Path, folder: Path) -> str:
+    """Say which permits on a review's ground have changed since it was made. Refresh the index first."""
+    review = load_review(folder)
+    is_cleared = review.permits["stormwater"] is PermitStatus.NOT_TRIGGERED
+
+    def counted(cases: Iterable[OtherCase]) -> dict[object, str]:
+        return {
+            (
+                case.issued_on,
+                case.added is None,
+                *(vertex_digest([from_hex(shape)]) for shape in (case.added, case.removed)),
+            ): case.description
+            for case in cases
+            if case.is_counted
+        }
+
+    others = find_other_cases(register, PlanIdentity.from_review(folder, review))
+    then, now = counted(review.settings.other_cases), counted(others)
+    added = [words for key, words in now.items() if key not in then]
+    changes = [
+        f"{words}, {'has changed' if words in then.values() else 'was not counted'}" for words in added
+    ]
+    changes += [
+        f"{words}, no longer counts" for key, words in then.items() if key not in now and words not in added
+    ]
+    unread = (case for case in others if not case.is_readable and case not in review.settings.other_cases)
+    changes += [f"the record of {case.description} cannot be read" for case in unread if is_cleared]
+    return f"The register has changed since this plan was reviewed: {'; '.join(changes)}" if changes else ""
 
 
-def _cases_near(register: Path, subject: PlanIdentity) -> list[tuple[list[Round], BaseGeometry | None]]:
-    """The rounds and the site of each case that touches this one.
-
-    Where either is in local coordinates there is no site, and a parcel number is all there is to go by.
-    """
-    with open_index(register) as index, index.transaction():
-        sites = index.sites() if subject.site else {}
-        rows, shapes = list(sites), shapely.from_wkb(list(sites.values()))
-        near = shapely.STRtree(shapes).query(subject.site, "dwithin", _ADJOINING_FT)
-        found: dict[int, BaseGeometry | None] = {rows[place]: shapes[place] for place in near}
-        if keys := _parcel_keys(subject.facts.parcel_number or ""):
-            for row, numbers in index.parcel_numbers():
-                if row not in sites and keys & _parcel_keys(numbers):
-                    found[row] = None
-        return [(_indexed_rounds(index, row), site) for row, site in found.items()]
+def _near(places: Sequence[tuple[str, bytes | None]], subject: PlanIdentity) -> list[int]:
+    """Which of these parcel numbers and sites share the plan's parcel, or touch its site."""
+    sites = shapely.from_wkb([site or None for _, site in places])
+    near = set(shapely.STRtree(sites).query(subject.site, "dwithin", _ADJOINING_FT).tolist())
+    if keys := _parcel_keys(subject.facts.parcel_number or ""):
+        near.update(
+            place for place, (numbers, _) in enumerate(places) if numbers and keys & _parcel_keys(numbers)
+        )
+    return sorted(near)
 
 
-def _indexed_rounds(index: RegisterIndex, row: int) -> list[Round]:
-    return [found[0] for folder in index.case_folders(row) if (found := indexed_round(index, folder))]
+def _cases_near(index: RegisterIndex, subject: PlanIdentity) -> list[tuple[list[Round], bytes | None]]:
+    """The rounds and the site of each case on or beside the site, or on its parcel."""
+    rows = index.case_places()
+    near = (rows[place] for place in _near([row[1:] for row in rows], subject))
+    return [
+        ([found[0] for folder in json.loads(folders) if (found := indexed_round(index, folder))], site)
+        for folders, _, site in near
+    ]
+
+
+def _permits_near(index: PermitIndex, subject: PlanIdentity) -> list[list[PermitRecord]]:
+    """The approvals of each permit there that counts, oldest first."""
+    rows = index.places()
+    near = {rows[place][1] for place in _near([row[2:] for row in rows], subject)}
+    return counted_permits(index.of_entries({entry for entry, permit, *_ in rows if permit in near}).values())
+
+
+def _unreadable_cases(index: RegisterIndex, subject: PlanIdentity) -> Iterator[OtherCase]:
+    """Whatever cannot be read, and may hold a permit on this ground that no record gives."""
+    permits, own = PermitIndex(index), {folder.resolve() for folder in subject.folders}
+    yield from (
+        OtherCase("", name, "", is_on_the_site=False, is_readable=False) for name in permits.unreadable()
+    )
+    for round_, site in filter(None, (indexed_round(index, folder) for folder in index.damaged_folders())):
+        parcels = [
+            _parcel_keys(number or "") for number in (round_.parcel_number, subject.facts.parcel_number)
+        ]
+        is_placed = (site and subject.site) or all(parcels) or (site and not parcels[1])
+        is_elsewhere = is_placed and not _near([(round_.parcel_number, site)], subject)
+        folder = Path(round_.folder)
+        if not (is_elsewhere or folder.resolve() in own or permits.of_entries(_entry_names([folder]))):
+            yield OtherCase(round_.permit_number, round_.title, "", is_on_the_site=False, is_readable=False)
+
+
+def _entry_names(folders: Iterable[Path]) -> set[str]:
+    return {path.stem for folder in folders for path in entry_paths(folder)}
+
+
+def _is_own_permit(records: Sequence[PermitRecord], own: Sequence[Round], subject: PlanIdentity) -> bool:
+    """Whether the plan is this permit's, or a round of its case while it stands."""
+    if any(record.plan == subject.plan_digest for record in records):
+        return True
+    entries, events = {record.entry for record in records}, events_of_rounds(own)[0]
+    if entries.isdisjoint(events):  # the case may be kept outside the register
+        return not entries.isdisjoint(_entry_names(subject.folders))
+    live = state_of_rounds(own).live_permit
+    return live is not None and any(events.get(entry) == live.approval for entry in entries)
 
 
 def _parcel_keys(written: str) -> set[str]:
@@ -110,40 +191,23 @@ def _is_own_case(rounds: Sequence[Round], subject: PlanIdentity) -> bool:
     return bool(same_name) and (same_date or state_of_rounds(rounds).approval is None)
 
 
-def _other_case(
-    rounds: Sequence[Round], site: BaseGeometry | None, subject: PlanIdentity
+def _as_seen_from(
+    subject: PlanIdentity, case: OtherCase, papers: Sequence[Round] | Sequence[PermitRecord]
 ) -> OtherCase | None:
     """What a review keeps of a nearby case. None where it has no bearing on this one."""
-    latest, state = rounds[-1], state_of_rounds(rounds)
-    is_on_the_site = site is None or not intersection(site, subject.site).buffer(-_ADJOINING_FT / 2).is_empty
-    number = next((round_.permit_number for round_ in reversed(rounds) if round_.permit_number), "")
-    outline, applied_on = site.wkb_hex if site else "", first_application_date(rounds)
-    case = OtherCase(number, latest.title, outline, applied_on, is_on_the_site=is_on_the_site)
-    if latest.problem:
-        return replace(case, is_readable=False) if is_on_the_site else None
-    approval, issued = state.approval, state.events_of(Step.ISSUED)
-    if state.after_last(Step.ISSUED).last(Step.NOT_BUILT, Step.DENIED) or (state.has_ended and not issued):
-        return None
-    case = replace(case, issued_on=issued[0].when if issued else None)
-    if not is_on_the_site:
-        applicants = {_applicant_key(round_.applicant) for round_ in rounds} - {""}
-        return case if _applicant_key(subject.facts.applicant or "") in applicants else None
-    if site and approval and (folder := approved_folder(rounds, approval)):
-        with suppress(InputError):
-            return _with_surfaces(case, load_review(folder))
-    return case
-
-
-def _with_surfaces(case: OtherCase, approved: Review) -> OtherCase:
-    """Add the impervious surface that the approved plan adds and removes."""
-    plan = saved_plan(approved)
-    if plan.proposed is None:
+    parcels = _parcel_keys(subject.facts.parcel_number or "")
+    case = replace(case, shares_parcel=any(parcels & _parcel_keys(paper.parcel_number) for paper in papers))
+    if not (case.site and subject.site):  # a parcel number is all there is to go by
+        return replace(case, site="", added="" if case.added == "" else None, removed="", older_removed="")
+    ground = union(map(from_hex, (case.site, case.added)))
+    case = replace(
+        case, is_on_the_site=not intersection(ground, subject.site).buffer(-_ADJOINING_FT / 2).is_empty
+    )
+    if case.is_on_the_site or case.shares_parcel:
         return case
-    ledger = measure_impervious(plan, CUMULATIVE_SINCE)
-    new = intersection(ledger.cumulative, ledger.proposed)
-    shapes = (new, ledger.removed, intersection(ledger.before_cutoff, ledger.removed))
-    added, removed, older = ("" if shape.is_empty else shape.wkb_hex for shape in shapes)
-    return replace(case, added=added, removed=removed, older_removed=older)
+    applicants = {_applicant_key(paper.applicant) for paper in papers} - {""}
+    is_related = _applicant_key(subject.facts.applicant or "") in applicants
+    return replace(case, added=None, removed="", older_removed="") if is_related else None
 
 
 def _applicant_key(name: str) -> str:

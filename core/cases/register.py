@@ -37,7 +37,7 @@ def _refresh(register: Path, progress: Progress) -> None:
         if index.stamps() != found or index.cases_are_stale:
             from .indexing import update_index
 
-            update_index(index, found, progress)
+            update_index(index, register, found, progress)
 
 
 def list_cases(register: Path, today: date, progress: Progress = SILENT) -> list[ListedCase]:

@@ -155,6 +155,11 @@ def first_application_date(rounds: Sequence[Round]) -> date | None:
     return min((round_.applied_on for round_ in rounds if round_.applied_on), default=None)
 
 
+def latest_stated(rounds: Sequence[Round], key: str) -> str:
+    """A field of the latest round that gives it."""
+    return next((str(value) for round_ in reversed(rounds) if (value := getattr(round_, key))), "")
+
+
 def listed_case(rounds: Sequence[Round]) -> ListedCase:
     """A case as the register lists it, from its rounds in order."""
     latest, state = rounds[-1], state_of_rounds(rounds)
@@ -163,15 +168,12 @@ def listed_case(rounds: Sequence[Round]) -> ListedCase:
     start = first_application_date(rounds) if latest.needs_permit or state.approval else None
     holders = [event.party for event in state.events_of(Step.TRANSFERRED) if event.party]
 
-    def latest_stated(key: str) -> str:
-        return next((str(value) for round_ in reversed(rounds) if (value := getattr(round_, key))), "")
-
     return ListedCase(
-        latest_stated("permit_number"),
+        latest_stated(rounds, "permit_number"),
         latest.title,
-        holders[-1] if holders else latest_stated("applicant"),
-        latest_stated("parcel_number"),
-        latest_stated("site_address"),
+        holders[-1] if holders else latest_stated(rounds, "applicant"),
+        latest_stated(rounds, "parcel_number"),
+        latest_stated(rounds, "site_address"),
         stage,
         latest.folder,
         tuple(round_.folder for round_ in rounds),

@@ -125,6 +125,15 @@ def sqft(shape: BaseGeometry) -> int:
     return whole_sqft(shape.area)
 
 
+def to_hex(shape: BaseGeometry) -> str:
+    """A shape as WKB in hexadecimal, or "" for an empty one."""
+    return "" if shape.is_empty else str(shape.wkb_hex)
+
+
+def from_hex(wkb: str | None) -> BaseGeometry:
+    return shapely.from_wkb(wkb) if wkb else EMPTY
+
+
 def padded_bounds(shape: BaseGeometry, margin_ft: float) -> tuple[float, float, float, float]:
 
     west, south, east, north = shape.bounds

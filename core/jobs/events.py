@@ -9,12 +9,13 @@ from pathlib import Path
 
 from ..base.atomic import Drafts, stage_files
 from ..base.errors import ChoiceNeededError, InputError, Remedy
-from ..base.formatting import format_date, format_list
+from ..base.formatting import format_date
 from ..base.locks import read_lock, write_lock
 from ..base.progress import SILENT, Progress
 from ..cases.case_file import CaseFile, approved_folder, find_open_items, load_case_file
 from ..cases.deadlines import INSPECTION_FIGURE
-from ..cases.parcel_history import PlanIdentity, find_other_cases
+from ..cases.parcel_history import describe_changed_permits
+from ..cases.permit_records import record_permits
 from ..cases.rounds import review_plan_digest, round_terms
 from ..gis.geopackage import copy_database
 from ..model.entries import Withdrawal
@@ -57,8 +58,9 @@ def record_event(
     """Check an event and save it in the review's journal, with copies of `files`, such as photos."""
     event, register = _validate_event(event, files), find_register(folder, register)
     case = load_case_file(folder, register, rescan=True)
-    missed = _uncounted_permits(folder, register) if event.step is Step.ISSUED and register else []
     is_approval = event.step in APPROVAL_STEPS
+    changed = describe_changed_permits(register, folder) if is_approval and register else ""
+    missed = [f"{changed}. It must be reviewed again, with today's office settings"] if changed else []
     with write_lock(folder):
         review = open_consistent_review(folder) if is_approval else open_review(folder)
         left_open = (*find_open_items(folder, review, case).items_blocking(event.step), *missed)
@@ -70,6 +72,8 @@ def record_event(
         terms = round_terms(review) if event.step in ROUND_STEPS else None
         event = replace(event, left_open=left_open, approved=approved, entered_on=terms, files=attached)
         review = save_entries(folder, event, progress=progress)
+    if register:
+        _keep_permit_records(folder, register)
     if event.step is Step.AS_BUILT_NOTICE:
         _compare_with_approved(folder, case)
     return review
@@ -85,7 +89,8 @@ def withdraw_event(
     progress: Progress = SILENT,
 ) -> None:
     """Withdraw an event in every round that holds it, so that none goes on showing it."""
-    case = load_case_file(folder, find_register(folder, register), rescan=True)
+    register = find_register(folder, register)
+    case = load_case_file(folder, register, rescan=True)
     if entry not in (known for known, _, stands in case.events if stands):
         raise InputError(f"This case has no standing event '{entry}'. It may have been withdrawn already.")
     if not reason.strip():
@@ -97,6 +102,8 @@ def withdraw_event(
             draft_entries(drafts, holder, withdrawn)
     for holder in holders:
         open_review(holder, progress=progress)
+    if register:
+        _keep_permit_records(folder, register)
 
 
 def _validate_event(event: Event, files: Sequence[Path]) -> Event:
@@ -129,14 +136,16 @@ def _validate_event(event: Event, files: Sequence[Path]) -> Event:
     )
 
 
-def _uncounted_permits(folder: Path, register: Path) -> list[str]:
-    """An open item, if permits have been issued on the site since it was reviewed."""
-    review = load_review(folder)
-    now = find_other_cases(register, PlanIdentity.from_review(folder, review))
-    permits = (other for other in now if other.is_on_the_site and other.issued_on)
-    missed = [other.description for other in permits if other not in review.settings.other_cases]
-    text = f"The plan must be reviewed again, with today's office settings, to count {format_list(missed)}"
-    return [text] if missed else []
+def _keep_permit_records(folder: Path, register: Path) -> None:
+    """Record the case's permits in the register. Where that fails, a folder within it still tells of them."""
+    try:
+        record_permits(register, load_case_file(folder, register).rounds)
+    except InputError as refusal:
+        if not folder.resolve().is_relative_to(register.resolve()):
+            raise InputError(
+                "The entry is saved, but the register has no record of it, so later plans may not count "
+                f"this permit. {refusal} Do not enter it again: move this review's folder into the register."
+            ) from refusal
 
 
 def _check_approval(

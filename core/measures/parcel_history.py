@@ -4,18 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
 
-import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.parsing import Period
-from ..gis.shapes import EMPTY, difference, intersection, single_parts, sqft, union
+from ..gis.shapes import EMPTY, difference, from_hex, intersection, single_parts, sqft, union
 from ..model.measured import ImperviousLedger
 from ..model.parcel_history import EarlierPermit, OtherCase, ParcelHistory
 from ..model.plan import APPROVED_PERMEABLE, Plan, Surface
 from .impervious import measure_impervious
 
 _DRAFTING_TOLERANCE_FT = 2  # two drawings of one edge differ by less
-_RELATIONS = {True: "on the same ground", False: "next door by the same applicant"}  # by is_on_the_site
 
 
 def measure_impervious_with_history(
@@ -36,50 +34,64 @@ def _add_permitted_surfaces(plan: Plan, cutoff: date) -> tuple[Plan, ParcelHisto
     drawn = union(surface.shape for surface in shown)
     older = union(surface.shape for surface in shown if surface.built and surface.built.last < cutoff)
     permits, surfaces, omissions = [], [], []
-    for case, ground in _standing_by_permit(others, plan.site, cutoff):
-        if ground is None:
+    elsewhere: list[int | None] = []
+    for case, whole in _standing_by_permit(others, plan.site, cutoff):
+        if whole is None:
             permits.append(EarlierPermit(case.description, None, 0))
+            elsewhere += [] if case.site and case.is_on_the_site else [case.added_sqft]
             continue
+        ground, off_site = (
+            intersection(whole, plan.site),
+            _without_slivers(difference(whole, plan.site), plan.site),
+        )
+        elsewhere.append(sqft(off_site))
         omitted = _without_slivers(difference(ground, union([drawn, planned])), drawn)
-        permits.append(EarlierPermit(case.description, sqft(ground), sqft(omitted)))
+        permits.append(EarlierPermit(case.description, sqft(ground), sqft(omitted), sqft(off_site)))
         if case.issued_on:
             built = Period(case.issued_on, date.max)
             shown = tuple(piece for surface in shown for piece in _date_within(surface, ground, built))
             surfaces.append(ground)
             omissions += [] if omitted.is_empty else [Surface(omitted, built=built)]
     permitted = union(surfaces)
-    gone = union(_from_wkb(case.older_removed) for case in others if case.issued_on and case.is_on_the_site)
+    gone = union(from_hex(case.older_removed) for case in others if case.issued_on and case.is_on_the_site)
     related = [case for case in others if case.is_readable and not (case.issued_on and case.is_on_the_site)]
     history = ParcelHistory(
-        tuple(permit for permit in permits if permit.sqft != 0),
+        tuple(permit for permit in permits if permit.sqft != 0 or permit.elsewhere_sqft),
         permitted,
         union(surface.shape for surface in omissions),
         sqft(_without_slivers(intersection(permitted, older), older)),
         sqft(difference(intersection(gone, plan.site), difference(older, permitted))),
-        tuple(f"{case.description}, {_RELATIONS[case.is_on_the_site]}" for case in related),
-        union(_from_wkb(case.site) for case in related),
+        tuple(f"{case.description}, {_relation(case)}" for case in related),
+        union(from_hex(case.site) for case in related),
         tuple(case.description for case in others if not case.is_readable),
+        all(case.is_readable for case in others) and all(permit.sqft is not None for permit in permits),
+        None if None in elsewhere else sum(filter(None, elsewhere)),
     )
     return replace(plan, existing=(*shown, *omissions)), history
 
 
-def _from_wkb(wkb: str) -> BaseGeometry:
-    return shapely.from_wkb(wkb) if wkb else EMPTY
+def _relation(case: OtherCase) -> str:
+    if case.is_on_the_site:
+        return "on the same ground"
+    return "on the same parcel" if case.shares_parcel else "next door by the same applicant"
 
 
 def _standing_by_permit(
     others: Sequence[OtherCase], site: BaseGeometry, cutoff: date
 ) -> Iterator[tuple[OtherCase, BaseGeometry | None]]:
-    """Each permit's own ground on the site: not an earlier one's, and not what a later one removed."""
-    issued = [case for case in others if case.is_on_the_site and case.issued_on and case.issued_on >= cutoff]
+    """Each permit's own ground on the site or its parcel: not an earlier one's, nor what a later removed."""
+    issued = [case for case in others if case.is_counted and case.issued_on and case.issued_on >= cutoff]
     issued.sort(key=lambda case: case.issued_on or date.min)
     taken = EMPTY
     for position, case in enumerate(issued, 1):
         if case.added is None:
             yield case, None
             continue
-        removed = union(_from_wkb(later.removed) for later in issued[position:])
-        ground = difference(intersection(_from_wkb(case.added), site), union([taken, removed]))
+        removed = union(from_hex(later.removed) for later in issued[position:])
+        added = from_hex(case.added)
+        ground = difference(
+            added if case.shares_parcel else intersection(added, site), union([taken, removed])
+        )
         taken = union([taken, ground])
         yield case, ground
 

@@ -96,7 +96,13 @@ class RuleContext(Measurements):
         least, most = self.built_out_sqft, self.built_out_sqft + self.ledger.undated_standing_sqft
         if self.takes_reading("cumulative_impervious", "net"):
             least = max(0, least - self.ledger.undated_removed_sqft)
-        return AreaRange(least, self.ledger.ground_sqft if self.impervious_needs or self.is_plat else most)
+        is_complete, elsewhere = (
+            (self.history.is_complete, self.history.elsewhere_sqft) if self.history else (True, 0)
+        )
+        on_site = (
+            self.ledger.ground_sqft if self.impervious_needs or self.is_plat or not is_complete else most
+        )
+        return AreaRange(least, None if on_site is None or elsewhere is None else on_site + elsewhere)
 
     @property
     def allowance_sqft(self) -> int | None:

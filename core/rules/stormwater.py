@@ -54,13 +54,14 @@ def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) 
     ground, undated = ledger.ground_sqft, ledger.undated_standing_sqft
     subject = f"Impervious area added since {format_date(CUMULATIVE_SINCE)} comes to"
     dates = (BUILT_DATES,) if sqft(ledger.undated) else ()
-    needs = context.impervious_needs + dates + built_out_needs(context)
+    in_doubt = _history_in_doubt(context)
+    needs = context.impervious_needs + dates + ((DECISION,) if in_doubt else built_out_needs(context))
     if reaches is None and not context.proposed_is_known:
         return unknown_result("The impervious area is not known", *needs, figure=figure)
     if reaches is None:
         so_far = "with the lots' allowance" if context.allowance_sqft else "on what was sent"
         doubt = f"{subject} {format_sqft(area)} {so_far}, too little to tell if it is {format_limit(figure)}"
-        doubt += ", since a plat's lots will be built on" if context.is_plat else ""
+        doubt += ", since a plat's lots will be built on" if context.is_plat else in_doubt
         return unknown_result(doubt, *needs, value=area, figure=figure).with_shape(ledger.undated)
     if not reaches and needs and ground is not None and not figure.holds_for(ground):
         message = (
@@ -82,6 +83,16 @@ def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) 
         result = result.with_sentence(f"another {format_sqft(undated)} is undated but cannot change that")
     result = result.with_sentence(describe_assumption(context))
     return unless_site_is_partial(result, findings).with_shape(ledger.cumulative)
+
+
+def _history_in_doubt(context: RuleContext) -> str:
+    """A clause that says why, where earlier permits may add more than was counted."""
+    history = context.history
+    if history and not history.is_complete:
+        return ", since the surface of earlier permits is not all known"
+    if history and history.elsewhere_sqft:
+        return f", since earlier permits put {format_sqft(history.elsewhere_sqft)} elsewhere on the parcel"
+    return ""
 
 
 def describe_allowance(context: RuleContext) -> str:
@@ -170,7 +181,8 @@ def stormwater_developed_site(context: RuleContext, findings: Findings) -> RuleR
 @rule("Earlier permits on this ground", "14.07(1)", RuleKind.LIMIT, "impervious_existing", "other_cases")
 def earlier_permits(context: RuleContext, findings: Findings) -> RuleResult | None:
     history = context.history
-    if history is None or not (history.permits or history.unreadable):
+    is_open = cumulative_reaches(context, context.figures["stormwater_impervious_sqft"]) is None
+    if history is None or not (history.permits or (history.unreadable and is_open)):
         return None
     clauses = [_describe_permit(permit) for permit in history.permits]
     if history.misdated_sqft >= DRAFTING_SQFT:
@@ -179,10 +191,10 @@ def earlier_permits(context: RuleContext, findings: Findings) -> RuleResult | No
     if history.older_removed_sqft:
         clauses.append(f"earlier permits removed {format_sqft(history.older_removed_sqft)} of older surface")
     is_lacking = max(sqft(history.omitted), history.misdated_sqft) >= DRAFTING_SQFT
-    is_unknown = any(permit.sqft is None for permit in history.permits)
+    is_unknown = any(permit.sqft is None or (permit.elsewhere_sqft and is_open) for permit in history.permits)
     to_applicant = join_sentences(clauses) or "Staff are checking the office's earlier records of this site."
     clauses += [
-        f"the office's record of {words}, on this ground, cannot be read, so nothing from it is counted"
+        f"the office's record of {words} cannot be read, so nothing from it is counted"
         for words in history.unreadable
     ]
     remedy = (
@@ -206,7 +218,11 @@ def _describe_permit(permit: EarlierPermit) -> str:
             f"{permit.words}, is for this ground, but its record cannot place its impervious surface, so "
             "only what this plan shows is counted"
         )
-    added = f"{permit.words}, put {format_sqft(permit.sqft)} of impervious surface on this site"
+    beside = f"{format_sqft(permit.elsewhere_sqft)} of impervious surface elsewhere on this parcel"
+    if not permit.sqft:
+        return f"{permit.words}, put {beside}. That is off this site, so it is not in the total"
+    added = f"{permit.words}, put {f'{beside} and ' if permit.elsewhere_sqft else ''}"
+    added += f"{format_sqft(permit.sqft)} of impervious surface on this site"
     if permit.omitted_sqft < DRAFTING_SQFT:
         return f"{added}, which counts once toward the total"
     part = "it" if permit.omitted_sqft == permit.sqft else f"{format_sqft(permit.omitted_sqft)} of it"

@@ -107,10 +107,13 @@ _KEYS: Mapping[type, str] = {
     sheets.SheetUse: "file page feet_per_inch scale_from roles is_scan renderer",
     parcel_history.OtherCase: """
         permit_number title site applied_on issued_on is_on_the_site is_readable added removed
-        older_removed""",
+        older_removed shares_parcel added_sqft""",
+    parcel_history.PermitRecord: """
+        entry permit case plan applicant parcel_number disturbed_sqft kept ended_by version""",
     parcel_history.ParcelHistory: """
-        permits permitted omitted misdated_sqft older_removed_sqft related related_ground unreadable""",
-    parcel_history.EarlierPermit: "words sqft omitted_sqft",
+        permits permitted omitted misdated_sqft older_removed_sqft related related_ground unreadable
+        is_complete elsewhere_sqft""",
+    parcel_history.EarlierPermit: "words sqft omitted_sqft elsewhere_sqft",
     terrain.SiteWatershed: """
         id parent test invert_ft outlet_ft depth_ft watershed_sqft pond_sqft storage_cuft at_edge
         outlet_on_road site_lies_in site_sqft disturbed_sqft impervious_sqft site_below_outlet_sqft

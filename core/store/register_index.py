@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -21,7 +21,7 @@ from ..gis.units import COUNTY_CRS
 from ..model.cases import CaseStage, ListedCase, RunningDeadline
 
 CASES_LAYER = "cases"
-_FORMAT = 1
+_FORMAT = 3
 _CASE_FIELDS = (
     *("permit_number", "project_name", "applicant", "parcel_number", "site_address"),
     *("stage", "folder", "rounds", "due", "problem"),
@@ -30,6 +30,10 @@ _FIELDS = (*_CASE_FIELDS, "stage_label", "next_due", "next_what", "signature")
 _SRS_ID = int(COUNTY_CRS.partition(":")[2])
 _CREATE_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
     folder TEXT PRIMARY KEY, stamp TEXT, number TEXT, plan TEXT, follows TEXT, summary TEXT, site BLOB)"""
+_CREATE_OTHERS = """CREATE TABLE behind (is_so INTEGER PRIMARY KEY);
+    CREATE TABLE permits (file TEXT PRIMARY KEY, stamp TEXT, entry TEXT, permit TEXT, version INTEGER,
+        parcel TEXT, site BLOB, summary TEXT);
+    CREATE INDEX permits_by_entry ON permits (entry)"""
 _DAMAGE_CODES = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")
 
 
@@ -47,53 +51,61 @@ class RegisterIndex:
     """An open index. It has a row for each review's folder (a round), and a map layer of cases."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._database, self._execute = database, database.execute
+        self._database, self.execute = database, database.execute
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[None]:
         """Within the block, no other program's changes are seen part way."""
-        self._execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        self.execute("BEGIN IMMEDIATE" if write else "BEGIN")
         with self._database:
             yield
 
     def stamps(self) -> dict[str, str]:
-        """Each indexed folder's stamp, as `scan` gave it when the folder was read."""
-        return dict(self._execute("SELECT folder, stamp FROM rounds"))
+        """Each indexed folder's and record's stamp, as `scan_register` gave it when that was read."""
+        records = "SELECT file, stamp FROM permits WHERE stamp != ''"
+        return dict(self.execute(f"SELECT folder, stamp FROM rounds UNION ALL {records}"))  # nosec B608
 
     def round_links(self) -> list[tuple[str, str, str, str]]:
         """Each round's folder, permit number, plan digest and the digest of the plan that it follows."""
-        return self._execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
+        return self.execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
 
     def get_round(self, folder: str) -> tuple[Any, bytes | None] | None:
         """A folder's serialized round, and its site as WKB. None where it is not indexed."""
-        row = self._execute("SELECT summary, site FROM rounds WHERE folder = ?", (folder,)).fetchone()
+        row = self.execute("SELECT summary, site FROM rounds WHERE folder = ?", (folder,)).fetchone()
         return (json.loads(row[0]), row[1]) if row else None
 
     def put_round(self, stamp: str, links: Sequence[str], summary: Any, site: bytes | None) -> None:
         folder, *others = links
         row = (folder, stamp, *others, json.dumps(summary), site)
-        self._execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+        self.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self.cases_are_stale = True
 
-    def delete_round(self, folder: str) -> None:
-        self._execute("DELETE FROM rounds WHERE folder = ?", (folder,))
+    def delete_path(self, path: str) -> None:
+        """Forget a review's folder or a permit's record."""
+        self.execute("DELETE FROM rounds WHERE folder = ?", (path,))
+        self.execute("DELETE FROM permits WHERE file = ?", (path,))
         self.cases_are_stale = True
 
     @property
     def cases_are_stale(self) -> bool:
         """Whether the cases have yet to follow the rounds, as after a cancel."""
-        return bool(self._execute("SELECT count(*) FROM behind").fetchone()[0])
+        return bool(self.execute("SELECT count(*) FROM behind").fetchone()[0])
 
     @cases_are_stale.setter
     def cases_are_stale(self, is_so: bool) -> None:
-        self._execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
+        self.execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
 
     def signatures(self) -> dict[str, int]:
         """Each case's row id, by the digest of its rounds' stamps."""
-        return dict(self._execute("SELECT signature, fid FROM cases"))
+        return dict(self.execute("SELECT signature, fid FROM cases"))
+
+    def clear_signatures(self) -> None:
+        """Have every case worked out again."""
+        self.execute("UPDATE cases SET signature = fid")
+        self.cases_are_stale = True
 
     def delete_case(self, row: int) -> None:
-        self._execute("DELETE FROM cases WHERE fid = ?", (row,))
+        self.execute("DELETE FROM cases WHERE fid = ?", (row,))
 
     def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
         next_due = next((due for due in case.due if not due.lapses), None)
@@ -107,28 +119,19 @@ class RegisterIndex:
             site and to_blob(site, _SRS_ID),
         )
         columns, placeholders = ", ".join(_FIELDS), ", ".join("?" * len(values))
-        self._execute(f"INSERT INTO cases ({columns}, geom) VALUES ({placeholders})", values)  # nosec B608
+        self.execute(f"INSERT INTO cases ({columns}, geom) VALUES ({placeholders})", values)  # nosec B608
 
     def cases(self) -> list[ListedCase]:
-        rows = self._execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
+        rows = self.execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
         return [_case_from_row(*row) for row in rows]
 
-    def case_folders(self, row: int) -> list[str]:
-        """The folders of the case in that row, oldest first."""
-        (rounds,) = self._execute("SELECT rounds FROM cases WHERE fid = ?", (row,)).fetchone()
-        return list(json.loads(rounds))
-
-    def parcel_numbers(self) -> list[tuple[int, str]]:
-        """The row id and the parcel number of each case that has one."""
-        return self._execute("SELECT fid, parcel_number FROM cases WHERE parcel_number != ''").fetchall()
+    def case_places(self) -> list[tuple[str, str, bytes | None]]:
+        """Each case's folders as JSON, its parcel number, and its site as WKB."""
+        rows = self.execute("SELECT rounds, parcel_number, geom FROM cases")
+        return [(rounds, parcel, blob and to_wkb(blob)) for rounds, parcel, blob in rows]
 
     def damaged_folders(self) -> list[str]:
-        return [folder for (folder,) in self._execute("SELECT folder FROM rounds WHERE plan = ''")]
-
-    def sites(self) -> Mapping[int, bytes]:
-        """Each case's site as WKB, by row id."""
-        rows = self._execute("SELECT fid, geom FROM cases WHERE geom IS NOT NULL")
-        return {row: to_wkb(blob) for row, blob in rows}
+        return [folder for (folder,) in self.execute("SELECT folder FROM rounds WHERE plan = ''")]
 
 
 def _case_from_row(*row: str) -> ListedCase:
@@ -173,5 +176,5 @@ def _create_index(path: Path) -> None:
             vectors.write_raw(draft, CASES_LAYER, [], columns, "MultiPolygon", COUNTY_CRS)
             with closing(sqlite3.connect(draft)) as database, database:
                 database.execute(_CREATE_ROUNDS)
-                database.execute("CREATE TABLE behind (is_so INTEGER PRIMARY KEY)")
+                database.executescript(_CREATE_OTHERS)
                 clear_extents(database)

@@ -14,12 +14,14 @@ _JOURNAL, _EARLIER = "decisions", "earlier"
 OWN_FOLDERS = frozenset(
     [_JOURNAL, _EARLIER, "history", "approved", "attachments", "letters", "exhibits", "layouts"]
 )
+PERMITS_FOLDER = "permit-records"
+_PERMITS_ENDING = os.sep + PERMITS_FOLDER
 UNREADABLE = "unreadable"
 _STEP_EVERY = 100
 
 
 def scan_register(register: Path, progress: Progress) -> dict[str, str]:
-    """Find each review's folder, even a damaged one, with a stamp that changes when its files do."""
+    """Find each review's folder, even a damaged one, and each permit's record, with a stamp of its files."""
     if not register.is_dir():
         raise InputError(
             f"The register {register} cannot be reached, so earlier permits and open cases are not known. "
@@ -34,6 +36,9 @@ def scan_register(register: Path, progress: Progress) -> dict[str, str]:
         folder = pending.pop()
         try:
             entries = list(os.scandir(folder))
+            if folder.endswith(_PERMITS_ENDING):
+                found |= _record_stamps(entries)
+                continue
             stats = sorted(_file_stats(entries))
         except FileNotFoundError:
             continue  # moved this moment
@@ -52,6 +57,17 @@ def scan_register(register: Path, progress: Progress) -> dict[str, str]:
                 visited_links.add(real)
             pending.append(entry.path)
     return found
+
+
+def is_permit_record(path: str) -> bool:
+    return path.rpartition(os.sep)[0].endswith(_PERMITS_ENDING)
+
+
+def _record_stamps(entries: list[os.DirEntry[str]]) -> dict[str, str]:
+    stats = (
+        (file.path, file.stat()) for file in entries if file.name[0] != "." and file.name.endswith(".json")
+    )
+    return {path: f"{stat.st_size} {stat.st_mtime_ns}" for path, stat in stats}
 
 
 def _file_stats(entries: list[os.DirEntry[str]]) -> Iterator[tuple[str, int, int]]:

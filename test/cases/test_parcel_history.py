@@ -88,13 +88,6 @@ def test_a_pending_or_adjoining_application_is_flagged_and_not_counted(office):
     assert (cumulative(review), review.finding("common_plan").group) == (10_000, "attention")
 
 
-def test_a_damaged_case_on_the_ground_is_flagged(office):
-    office.cases()
-    (office.register / "A/review.json").write_text("")
-    finding = office.review("B", LATER, **paving(*SECOND)).finding("earlier_permits")
-    assert (finding.status, "cannot be read" in finding.message) == ("flag", True)
-
-
 def test_the_record_stands_without_the_register(office, tmp_path):
     office.review("B", LATER, **paving(*SECOND))
     record = write_record(office.register / "B", tmp_path / "record.zip")
@@ -112,5 +105,5 @@ def test_a_permit_issued_since_the_review_is_an_open_item(register_office):
     office.review("A", **paving(*FIRST))
     office.review("B", LATER, **paving(*SECOND))
     approved = office.log("A", "issued", "2026-04-01")
-    with pytest.raises(InputError, match=r"reviewed again.* to count permit A"):
+    with pytest.raises(InputError, match=r"permit A .* was not counted.* reviewed again"):
         record_event(office.register / "B", Event(Step.ISSUED, approved.facts.application_date, "R"))
