@@ -34,9 +34,12 @@ from qgis.PyQt.QtXml import QDomDocument
 
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide
+from planreview.core.jobs.events import record_event
 from planreview.core.jobs.saved_review import open_review
+from planreview.core.model.events import Event
 from planreview.core.model.findings import Action, Status
-from planreview.core.outputs.exhibit.items import MapItem, TableItem, TextItem
+from planreview.core.model.steps import Step
+from planreview.core.outputs.exhibit.items import MapItem, PhotoItem, TableItem, TextItem
 from planreview.core.outputs.exhibit.paper import PaperSize
 from planreview.core.outputs.maps.styles import STYLES
 from planreview.core.terrain.elevation.dem import write_dem
@@ -62,7 +65,12 @@ def reviews(example_review, tmp_path_factory):
     example = shutil.copytree(example_review, folder / "example")
     strip = open_review(example).finding("five_foot_strip")
     decide(example, strip, Action.OVERRIDE, name="Reviewer", reason=REASON, status=Status.MET)
-    return {"example": example, **{name: review_site(name, folder) for name in names}}
+    enforced = review_site("road", tmp_path_factory.mktemp("enforced"))
+    photos = [folder / "wide.jpg", folder / "tall.png"]
+    for path, size in zip(photos, ((400, 300), (200, 500)), strict=True):
+        Image.new("RGB", size, "olive").save(path)
+    record_event(enforced, Event(Step.STOP_WORK, date(2026, 5, 5), "Reviewer", reason=REASON), photos)
+    return {"example": example, "enforced": enforced, **{name: review_site(name, folder) for name in names}}
 
 
 def texts(pdf, visitor=None):
@@ -93,6 +101,7 @@ CASES = [
     ("example", PaperSize.LETTER),
     ("example", PaperSize.SLIDE),
     ("plat", PaperSize.SLIDE),
+    ("enforced", PaperSize.SLIDE),
     ("road", PaperSize.TABLOID),
     ("forty_pieces", PaperSize.LETTER),
     ("long_name", PaperSize.LETTER),
@@ -111,6 +120,8 @@ def test_qgis_draws_every_word_and_no_item_covers_another(reviews, project, tmp_
 
     for index, (page, text) in enumerate(zip(draft.pages, texts(printer.files[".pdf"]), strict=True)):
         boxes = []
+        photos = [item for item in page.items if isinstance(item, PhotoItem)]
+        assert len(PdfReader(printer.files[".pdf"]).pages[index].images) >= len(photos)
         for item in (item for item in items_on(layout, index) if not isinstance(item, QgsLayoutItemPolyline)):
             (width, height), place = drawn_size(item, layout), item.pagePos()
             assert width <= item.rect().width() + 0.1 and height <= item.rect().height() + 0.1, item.id()

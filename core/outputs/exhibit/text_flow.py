@@ -12,7 +12,6 @@ from .typesetting import Typesetter
 from .views import MapView, PageBox, engineers_scale
 
 _SLACK_MM = 0.3  # QGIS drops a row that only just fits its frame
-_PHOTO_MM = 75  # with its caption; a short column gives it this much
 _MAX_LINES = 6  # a longer row is cut into several, so that it can run over a page
 
 
@@ -213,7 +212,7 @@ class _Flow:
     def photo(self, photo: Photo) -> None:
         """Lay out a photo over its caption, small enough for two to share a tall column."""
         column, caption_mm = self._column, 2 * line_height_mm(self._sizes.table_pt) + 2 * self._gap
-        tallest = max(column.height / 2, min(column.height, _PHOTO_MM)) - caption_mm
+        tallest = column.height / (2 if column.height > 8 * caption_mm else 1) - caption_mm
         height = min(column.width / photo.aspect, tallest)
         self._add_gap()
         self._make_room(height + caption_mm - self._gap)

@@ -24,7 +24,7 @@ def enforcement_sheet(scene: ExhibitScene, state: CaseState, find_file: FindFile
         [heading(f"Where the case stands: {state.stage.label.lower()}.")] if state.stage else []
     )
     blocks += [text_table("What happened", ("Date", "What happened"), rows), *_photos(state, find_file)]
-    layers = scene.base_map("disturbed_outline", "kept_and_proposed", "building")
+    layers = scene.base_map("disturbed_outline", "kept", "proposed", "building")
     return scene.sheet("enforcement", "Inspections, orders and appeals", layers, (), blocks)
 
 

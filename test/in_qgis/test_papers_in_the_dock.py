@@ -1,0 +1,40 @@
+import tarfile
+from pathlib import Path
+
+from dock_driver import open_dialog
+from dock_plans import write_plan
+from letter_text import text_of
+
+from planreview.core.model.steps import Step
+
+
+def test_each_event_offers_its_own_paper(user, tmp_path):
+    user.run(write_plan(tmp_path / "plan", "existing_use = 'other'\nplat = false\ncsm = false\n"))
+    for step, when, reason, label in (
+        (Step.DENIED, "4/1/2026", "No outlet.", "notice of denial"),
+        (Step.STOP_WORK, "6/16/2026", "Muddy water.", "stop work order"),
+        (Step.STOP_WORK, "5/5/2026", "The fence is down.", "stop work order"),
+    ):
+        user.record(step, when, reason)
+        assert user.dock.banner.first_button.text() == f"Write the {label}"
+        user.press(user.dock.banner.first_button)
+        assert reason in text_of(user.opener.files[-1])
+    user.follow(user.dock.case_tab.page, "Write the notice of denial")
+    user.wait()
+    assert "No outlet." in text_of(user.opener.files[-1])
+    user.choose(user.dock.outputs_bar.letter_button, "Stop work order")
+    assert "Muddy water." in text_of(user.opener.files[-1])
+
+
+def test_a_limit_that_an_earlier_release_read_is_settled(user, tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "stored/format_2/variance_folder.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    user.session.open_folder(tmp_path / "cases/later")
+    user.wait()
+    assert "An earlier version took 3% as the limit" in user.read("stay_on")
+    user.follow(user.dock.findings_tab.page, "Settle the limit")
+    dialog = open_dialog(user.dock)
+    dialog.editors["limit"].setText("82%")
+    dialog.editors["name"].setText("A Reviewer")
+    user.press(dialog.ok_button)
+    assert user.state_of("stay_on") == "Not met, varied"
