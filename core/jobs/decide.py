@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 from ..base.errors import InputError
 from ..base.formatting import format_amount, format_list
@@ -119,7 +120,9 @@ def grant_variance(
             f"'{finding.title}' ({finding.clause}) cannot be varied. A variance relaxes only a standard of "
             "14.11 or 14.12 that reaches this project."
         )
-    texts = {key: " ".join(getattr(terms, key).split()) for key in (*VARIANCE_FINDINGS, "extent")}
+    texts: dict[str, Any] = {
+        key: " ".join(getattr(terms, key).split()) for key in (*VARIANCE_FINDINGS, "extent")
+    }
     if lacking := format_list(label.lower() for key, label in VARIANCE_FINDINGS.items() if not texts[key]):
         raise InputError(f"A variance needs all three findings of 14.17(1). Add the one on {lacking}.")
     if not texts["extent"]:

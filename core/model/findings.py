@@ -182,7 +182,7 @@ class VarianceTerms:
     @property
     def is_limit_in_doubt(self) -> bool:
         """Whether an earlier release may have read the limit out of the extent's words."""
-        numbers = map(float, re.findall(r"\d+(?:\.\d+)?", self.extent))
+        numbers = [float(digits) for digits in re.findall(r"\d+(?:\.\d+)?", self.extent)]
         return self.limit_source is not LimitSource.GIVEN and self.limit in numbers
 
     @property
