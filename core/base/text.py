@@ -3,7 +3,7 @@
 import json
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,15 +49,16 @@ def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES, name: str = "") -> st
 
 def decode(content: bytes, name: str) -> str:
     """The text of bytes in UTF-8, UTF-16 or Windows-1252. A refusal calls them `name`."""
-    return str(_detect(content, name))
+    return str(detect_text(content, name))
 
 
 def encoding_of(content: bytes, name: str) -> str:
     """Python's name for the encoding that `decode` would use."""
-    return _detect(content, name).encoding
+    return detect_text(content, name).encoding
 
 
-def _detect(content: bytes, name: str) -> "CharsetMatch":
+def detect_text(content: bytes, name: str, code_pages: Sequence[str] = ("cp1252",)) -> "CharsetMatch":
+    """Bytes read as UTF-8, UTF-16 or one of `code_pages`."""
     from charset_normalizer import from_bytes
 
     # Given one byte to judge by, it takes the first encoding that fits. Given more, it garbles a "TM" sign.
@@ -66,7 +67,7 @@ def _detect(content: bytes, name: str) -> "CharsetMatch":
         steps=1,
         chunk_size=1,
         threshold=float("inf"),
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=["utf_8", "utf_16", *code_pages],
         preemptive_behaviour=False,
     ).best()
     if match is None:

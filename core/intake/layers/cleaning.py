@@ -14,9 +14,10 @@ from ...base.errors import ChoiceNeededError, InputError, Remedy
 from ...base.formatting import format_count
 from ...gis.projection import transform_shapes
 from ...gis.shapes import difference, union
-from ...model.plan import ROLE_LABELS, Feature, Role
+from ...model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Feature, Role
 from .. import limits
 from .coordinates import CoordinateSettings, PlacedShapes, compare_to_extent, extent_name, place_records
+from .markings import as_seen, find_corner_marks
 from .nesting import without_setback_polygons
 from .outlines import LotContext, areas_from_lines
 from .repair import HAIRLINE_FT, NEGLIGIBLE_SQFT, LayerLog, parts_of_dimension, repair_polygons, simple_parts
@@ -98,8 +99,14 @@ class LayerReader:
         fields = list(compress(records.fields, is_kept))
         if role in LINE_ROLES:
             return CleanLayer(source, placed, _line_features(shapes, fields, role, log), log)
+        if source.drawing and role is Role.DISTURBED and (is_mark := find_corner_marks(shapes)).any():
+            log.note(f"{format_count(is_mark.sum(), 'corner mark')} left out.")
+            shapes, fields = shapes[~is_mark], list(compress(fields, ~is_mark))
         lots = (clues or LotContext()) if role in LOT_ROLES else None
-        return CleanLayer(source, placed, _area_features(shapes, fields, role, log, lots), log)
+        features = _area_features(shapes, fields, role, log, lots)
+        if source.painted_over and role in IMPERVIOUS_ROLES:
+            features = _features_as_seen(features, transform_shapes(source.painted_over(), move), log)
+        return CleanLayer(source, placed, features, log)
 
     def _find_strays(self, source: SourceLayer, role: Role, placed: PlacedShapes, log: LayerLog) -> BoolArray:
         """Which shapes lie outside the county. Only a drawing's or a channel's can be set aside safely."""
@@ -171,19 +178,40 @@ def _area_features(
     if points:
         log.note(f"{format_count(points, 'point')} left out.")
     if lines:
-        features += _features_from_outlines(geometry_array(lines), line_fields, features, log, lots)
+        features += _features_from_outlines(geometry_array(lines), line_fields, features, role, log, lots)
     if len(shapes) and not features:
         fault = f"encloses no area, but {role} must be polygons or closed lines"
         raise InputError(f"{log.label} {fault}. Check the layer.")
     return without_setback_polygons(features, log) if lots else features
 
 
+def _features_as_seen(features: list[Feature], painted_over: BaseGeometry, log: LayerLog) -> list[Feature]:
+    """A drawing's surfaces, less what later fills paint over, and with no holes for markings."""
+    seen = [replace(feature, shape=as_seen(feature.shape, painted_over)) for feature in features]
+    if any(old.shape is not new.shape for old, new in zip(features, seen, strict=True)):
+        before, after = (union(feature.shape for feature in each) for each in (features, seen))
+        if (lost := difference(before, after)).area > NEGLIGIBLE_SQFT:
+            text = f"{lost.area:,.0f} sq ft that a later fill or a wipeout paints over was left out"
+            log.warn_at(text, lost, area_sqft=-lost.area)
+        if (sqft := difference(after, before).area) > NEGLIGIBLE_SQFT:
+            text = (
+                f"{sqft:,.0f} sq ft of holes as narrow as stripes or as small as tables was counted as paved."
+            )
+            log.note(text, area_sqft=sqft)
+    return [feature for feature in seen if not feature.shape.is_empty]
+
+
 def _features_from_outlines(
-    lines: GeometryArray, fields: list[Fields], hatches: list[Feature], log: LayerLog, lots: LotContext | None
+    lines: GeometryArray,
+    fields: list[Fields],
+    hatches: list[Feature],
+    role: Role,
+    log: LayerLog,
+    lots: LotContext | None,
 ) -> list[Feature]:
     """The areas that lines enclose. Each takes the fields of the line that makes most of its outline."""
     filled = geometry_array([feature.shape for feature in hatches])
-    areas = areas_from_lines(lines, filled, log, lots)
+    areas = areas_from_lines(lines, filled, log, lots, role is Role.DISTURBED)
     if len(filled) and areas:
         areas = _without_hatch_outlines(areas, filled, log)
     if not any(fields):

@@ -32,7 +32,11 @@ class LotContext:
 
 
 def areas_from_lines(
-    lines: GeometryArray, filled: GeometryArray, log: LayerLog, lots: LotContext | None = None
+    lines: GeometryArray,
+    filled: GeometryArray,
+    log: LayerLog,
+    lots: LotContext | None = None,
+    is_limits: bool = False,
 ) -> list[BaseGeometry]:
     """The areas that lines enclose. They may end on `filled`, the layer's own polygons."""
     lines = drop_duplicates(lines[shapely.length(lines) > 0])
@@ -56,7 +60,7 @@ def areas_from_lines(
         log.note(f"{format_count(marks, 'outline')} too small to be a lot, such as a corner mark, left out.")
     areas = resolve_nesting(geometry_array(outlines), filled, log, lots.disturbed if lots else None)
     if len(leftovers):
-        _check_leftovers(leftovers, union([*areas, *filled]), log, is_lots=lots is not None)
+        _check_leftovers(leftovers, union([*areas, *filled]), log, lots is not None, is_limits)
     if areas:
         log.note(f"{format_count(len(areas), 'area')} built from lines.")
     if gaps:
@@ -117,7 +121,9 @@ def _faces(loose: GeometryArray, closed: GeometryArray) -> tuple[list[Polygon], 
     return outlines, leftovers[shapely.length(leftovers) > 2 * HAIRLINE_FT]
 
 
-def _check_leftovers(leftovers: GeometryArray, whole: BaseGeometry, log: LayerLog, is_lots: bool) -> None:
+def _check_leftovers(
+    leftovers: GeometryArray, whole: BaseGeometry, log: LayerLog, is_lots: bool, is_limits: bool
+) -> None:
     """Refuse lines that look like an unfinished outline, beside `whole`. Set the rest aside, and say so."""
     if not whole.is_empty:
         shapely.prepare(edge := whole.boundary)
@@ -138,7 +144,10 @@ def _check_leftovers(leftovers: GeometryArray, whole: BaseGeometry, log: LayerLo
         widest_gap_ft = chain.length * (_WIDEST_GAP_SHARE if adds_area else _WIDEST_INNER_GAP_SHARE)
         if np.hypot(*(points[0] - points[-1])) < widest_gap_ft:
             raise _not_closed_error(leftovers[shapely.intersects(leftovers, chain)], log)
-    if whole.is_empty:
+    # Limits that stop at the lot line enclose nothing, and a hatched entrance may share their layer.
+    if shapely.length(shapely.difference(leftovers, whole)).sum() > whole.length / 2 and (
+        whole.is_empty or is_limits
+    ):
         raise _not_closed_error(leftovers, log)
     longest = max(leftovers, key=shapely.length)
     count, total_ft = format_count(len(leftovers), "line"), shapely.length(leftovers).sum()

@@ -19,6 +19,15 @@ class Topic(Enum):
     OTHER = auto()
 
 
+class Cover(Enum):
+    """What a fill on a layer says of the ground under it."""
+
+    IMPERVIOUS = auto()
+    PERVIOUS = auto()
+    UNKNOWN = auto()
+    NONE = auto()  # it is a tint, a marking or something that stands on the ground
+
+
 def _word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
@@ -48,6 +57,13 @@ _ANNOTATION = _word_set(
 _CLUTTER = _word_set(
     "topo contour contours cont majr minr tin spot grid util utility utilities sewer sswr san sanitary storm "
     "strm watr pipe gas ngas elec electric powr comm tree trees plnt plant planting shrub door glaz furn"
+)
+_PERVIOUS = _word_set(
+    "lawn grass turf sod seed seeding landscape landscaping lscp green island islands isld planter planting "
+    "plnt mulch garden pond bioretention"
+)
+_STANDS_ON_GROUND = _word_set(
+    "tree trees car cars vehicle vehicles table tables furn furniture stripe stripes"
 )
 _LIMITS_LABEL = re.compile(
     r"(?i)disturb|\bL\.?O\.?D\b|limits? of (?:grading|construction|work|clearing)"
@@ -80,6 +96,18 @@ def layer_topic(name: str) -> Topic:
         if is_found:
             return topic
     return Topic.OTHER
+
+
+@lru_cache(maxsize=4096)
+def layer_cover(name: str) -> Cover:
+    words, topic = set(standard_words(name)), layer_topic(name)
+    if words & (_STANDS_ON_GROUND | _ANNOTATION):
+        return Cover.NONE
+    if words & _PERVIOUS:
+        return Cover.PERVIOUS
+    if topic in (Topic.BUILDING, Topic.PAVING):
+        return Cover.IMPERVIOUS
+    return Cover.UNKNOWN if topic is Topic.OTHER else Cover.NONE
 
 
 @lru_cache(maxsize=4096)

@@ -27,6 +27,7 @@ class BlockInstance:
     matrix: Points | None = None
     clip: BaseGeometry | None = None  # the area that XCLIP leaves showing, in the drawing's coordinates
     is_clip_inverted: bool = False
+    order: tuple[int, ...] = ()  # its inserts' places in the draw order
 
     def layer_of(self, item: DxfItem) -> str:
         return self.layer if item.layer == BY_BLOCK else item.layer
@@ -71,14 +72,21 @@ class BlockExpander:
         return self._sizes[id(self.file.model)]
 
     def instances(
-        self, wanted: str | None, frozen: set[str], outer: BlockInstance | None = None
+        self,
+        wanted: str | None,
+        frozen: set[str],
+        outer: BlockInstance | None = None,
+        is_bounded: bool = False,
     ) -> Iterator[BlockInstance]:
         """The copies of blocks that have shapes on the layer `wanted`, or all for None.
 
-        `frozen` gains the blocks that a frozen layer hides.
+        `frozen` gains the blocks that a frozen layer hides. With `is_bounded`, no block is expanded if
+        they are too many.
         """
         outer = outer or BlockInstance(self.file.model)
         yield outer
+        if is_bounded and self.expanded_size() > limits.MAX_DRAWN_OBJECTS:
+            return
         for insert in outer.block.inserts:
             inner, layer = self._inserted_block(insert), outer.layer_of(insert)
             if inner is None:
@@ -91,7 +99,8 @@ class BlockExpander:
                 continue
             for placement in _insert_matrices(insert.entity, inner.origin):
                 matrix = placement if outer.matrix is None else outer.matrix @ placement
-                copy = BlockInstance(inner, layer, matrix, *self._clip(insert.entity, matrix, outer))
+                clip, order = self._clip(insert.entity, matrix, outer), (*outer.order, insert.order)
+                copy = BlockInstance(inner, layer, matrix, *clip, order)
                 yield from self.instances(wanted, frozen, copy)
 
     def _inserted_block(self, insert: DxfItem) -> Block | None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import shapely
-from ezdxf.entities import Circle, DXFGraphic, Ellipse, Face3d, LWPolyline, Polyline, Solid, Spline
+from ezdxf.entities import Circle, DXFGraphic, Ellipse, Face3d, LWPolyline, Polyline, Solid, Spline, Wipeout
 from ezdxf.entities.boundary_paths import ArcEdge, EllipseEdge, LineEdge, PolylinePath, SplineEdge
 from ezdxf.entities.dxfns import DXFNamespace
 from ezdxf.entities.polygon import DXFPolygon
@@ -174,6 +174,9 @@ class Flattener:
             face.dxf.vtx3 = face.dxf.vtx2
         return Flattened([_all_xy(face.wcs_vertices())], is_filled=True)
 
+    def _wipeout(self, wipeout: Wipeout) -> Flattened:
+        return Flattened([_all_xy(wipeout.boundary_path_wcs())])
+
     def _hatch(self, hatch: DXFPolygon) -> Flattened:
         is_hatch = hatch.dxftype() == "HATCH"
         offset = np.zeros(2) if is_hatch else _xy(hatch.dxf.offset_vector)
@@ -216,6 +219,7 @@ _FLATTENERS: dict[str, Callable[[Flattener, Any], Flattened]] = {
     "SOLID": Flattener._face,
     "TRACE": Flattener._face,
     "3DFACE": Flattener._face,
+    "WIPEOUT": Flattener._wipeout,
     "HATCH": Flattener._hatch,
     "MPOLYGON": Flattener._hatch,
 }

@@ -16,7 +16,8 @@ from ....base.progress import Progress
 from ....model.notes import Note
 from ... import limits
 from ...layers.source import Listing, SourceLayer
-from ...takeoff.linework import Drawing
+from ...takeoff.linework import Drawing, Linework
+from ...takeoff.topics import Cover, layer_cover
 
 
 def dxf_layers(name: str, path: Path, progress: Progress) -> Listing:
@@ -27,27 +28,48 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> Listing:
         raise InputError(f"{name} is a DWG under another name. {advice}")
     # ezdxf is slow to import, and most submissions hold no drawing.
     from .blocks import BlockExpander
+    from .layouts import as_shown
     from .linework import read_drawing_text, read_linework
     from .loading import MALFORMED_ERRORS, load_dxf
+    from .paint import Paint
     from .shapes import read_layer
 
     try:
-        file = load_dxf(name, content, progress)
+        loaded = load_dxf(name, content, progress)
+        file = as_shown(loaded)
         blocks = BlockExpander(file)
         counts = blocks.shape_counts()
     except MALFORMED_ERRORS as error:
         cause = " ".join(str(error).split())[:100].rstrip(".")
         fault = f"is incomplete or damaged, or is not a DXF ({cause})"
         raise InputError(f"{name} {fault}. Save it again.") from error
-    hidden = file.frozen | file.switched_off
     read_text = cache(partial(read_drawing_text, blocks))
-    digest = hashlib.sha256(content).hexdigest()
-    drawing = Drawing(digest, partial(read_linework, blocks, read_text), read_text)
+    paint = Paint(blocks, read_text)
+
+    def read_all(progress: Progress) -> Linework:
+        linework = read_linework(blocks, read_text(), progress)
+        titles = {key: file.layer_titles[key] for key in counts.keys() - file.hidden}
+        paved = (key for key in titles if layer_cover(titles[key]) in (Cover.IMPERVIOUS, Cover.UNKNOWN))
+        painted = {titles[key]: paint.painted_over(key) for key in paved}
+        bare = BlockExpander(loaded)
+        model_space = (
+            None if file is loaded else read_linework(bare, read_drawing_text(bare), progress.part(1, 1))
+        )
+        return replace(linework, painted_over=painted, model_space=model_space)
+
+    drawing = Drawing(hashlib.sha256(content).hexdigest(), read_all, read_text)
     layers = []
     for key, count in sorted(counts.items()):
-        layer = SourceLayer(file.layer_titles[key], name, count, partial(read_layer, blocks, key))
-        layers.append(replace(layer, is_drawing=True, is_hidden=key in hidden, drawing=drawing))
-    return layers, _notes_on_missing(name, blocks.missing_blocks)
+        read = partial(read_layer, blocks, key, paint.is_label_mask)
+        layer = SourceLayer(
+            file.layer_titles[key], name, count, read, painted_over=partial(paint.painted_over, key)
+        )
+        layers.append(replace(layer, is_drawing=True, is_hidden=key in file.hidden, drawing=drawing))
+    stray = f"{name} has a character that its code page lacks, so its accents and symbols may look wrong."
+    return layers, [
+        *_notes_on_missing(name, blocks.missing_blocks),
+        *([Note(stray)] if file.has_stray_bytes else []),
+    ]
 
 
 def _notes_on_missing(name: str, blocks: set[str]) -> list[Note]:

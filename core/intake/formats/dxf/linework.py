@@ -1,9 +1,9 @@
-"""Everything that shows in a DXF's model space, for a person to pick from."""
+"""Everything that shows in a DXF, for a person to pick from."""
 
 import cmath
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import numpy as np
@@ -30,9 +30,7 @@ _ACROSS = {1: 0.5, 2: 1.0, 4: 0.5}  # by a TEXT's horizontal alignment
 _UP = {2: 0.5, 3: 1.0}
 
 
-def read_linework(
-    blocks: BlockExpander, read_text: Callable[[], DrawingText], progress: Progress
-) -> Linework:
+def read_linework(blocks: BlockExpander, text: DrawingText, progress: Progress) -> Linework:
     """Flatten every visible line and fill of the drawing, by layer."""
     file = blocks.file
     flattener = Flattener(file.name, limits.MAX_DRAWN_VERTICES, DRAWING_RESOLUTION)
@@ -60,10 +58,21 @@ def read_linework(
     return Linework(
         {layer: lines for layer in sorted(runs) if len(lines := _lines(runs[layer]))},
         {layer: areas for layer in sorted(fills) if len(areas := _in_range(geometry_array(fills[layer])))},
-        read_text(),
+        text,
         file.units,
         (f"These objects in {file.name} cannot be read, so they are not shown: {kinds}.",) if unread else (),
     )
+
+
+def drawn_shapes(blocks: BlockExpander, wanted: str | None = None) -> Iterator[BaseGeometry]:
+    """The visible lines and fills that can be read, of one layer; or all those and the lettering's places."""
+    flattener = Flattener(blocks.file.name, limits.MAX_DRAWN_VERTICES, DRAWING_RESOLUTION)
+    for copy in blocks.instances(wanted, set(), is_bounded=True):
+        yield from () if wanted else map(_place_of, _annotations(blocks, copy))
+        for item, _ in _visible_items(blocks.file, copy, copy.block.shapes):
+            if wanted in (None, copy.layer_of(item)):
+                with suppress(*UNREADABLE_ERRORS):
+                    yield from to_geometries(flatten_item(flattener, item, copy), copy.matrix)
 
 
 def read_drawing_text(blocks: BlockExpander) -> DrawingText:
@@ -123,9 +132,12 @@ def _annotations(blocks: BlockExpander, copy: BlockInstance) -> Iterator[Text | 
     for item, layer in _visible_items(blocks.file, copy, copy.block.texts):
         with suppress(*UNREADABLE_ERRORS):  # lettering only ranks shapes, and measures nothing
             for annotation in _read_annotation(item, layer, copy):
-                place = annotation.box if isinstance(annotation, Text) else annotation.line
-                if copy.clip is None or copy.clip.intersects(place):
+                if copy.clip is None or copy.clip.intersects(_place_of(annotation)):
                     yield annotation
+
+
+def _place_of(annotation: Text | Leader) -> BaseGeometry:
+    return annotation.box if isinstance(annotation, Text) else annotation.line
 
 
 def _read_annotation(item: DxfItem, layer: str, copy: BlockInstance) -> Iterator[Text | Leader]:

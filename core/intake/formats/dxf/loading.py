@@ -8,6 +8,7 @@ import io
 import re
 import struct
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -19,20 +20,24 @@ from ezdxf.lldxf.extendedtags import ExtendedTags
 from ezdxf.lldxf.tagger import ascii_tags_loader, binary_tags_loader, tag_compiler
 from ezdxf.lldxf.tags import Tags, group_tags
 from ezdxf.lldxf.types import DXFTag
+from ezdxf.tools.codepage import toencoding
 
 from ....base.progress import Progress
-from ....base.text import decode
+from ....base.text import detect_text
 from ....gis.units import CAD_UNITS
 
 MALFORMED_ERRORS = (DXFError, ValueError, TypeError, LookupError, ArithmeticError, struct.error)
+ON_A_LAYOUT = 2**64  # in the draw order: after all of model space
 _BINARY_SIGNATURE = b"AutoCAD Binary DXF\r\n\x1a\0"
 _FROZEN, _OFF_IN_LIBREDWG, _EXTERNAL = 1, 2, 4
 _FIRST_CLASS = 500
 _TEXT_TYPES = {"TEXT", "MTEXT", "ATTRIB", "LEADER", "MULTILEADER", "MLEADER"}
 _ANNOTATION = re.compile(
-    "RTEXT|ARCALIGNEDTEXT|ATTDEF|SEQEND|POINT|.*DIMENSION|.*LEADER|TOLERANCE|VIEWPORT|IMAGE|WIPEOUT"
+    "RTEXT|ARCALIGNEDTEXT|ATTDEF|SEQEND|POINT|.*DIMENSION|.*LEADER|TOLERANCE|IMAGE"
     "|.*UNDERLAY|OLE2?FRAME|RAY|XLINE|SHAPE|LIGHT|.*TABLE|.*LABEL.*|.*_POINT|.*MARKER"
 )
+_CODE_PAGE = re.compile(rb"\$DWGCODEPAGE\s+3\s+(\w+)")
+_ANY_BYTES = "latin_1"
 _END = DXFTag(0, "EOF")
 
 
@@ -41,6 +46,7 @@ class DxfItem:
     kind: str
     layer: str  # in lower case, since CAD ignores case
     entity: Any  # a Segment or ezdxf's class for `kind`; None where it could not be loaded
+    order: int = 0  # in its block, a higher one is drawn later
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +66,8 @@ class Block:
     shapes: list[DxfItem] = field(default_factory=list)
     inserts: list[DxfItem] = field(default_factory=list)
     texts: list[DxfItem] = field(default_factory=list)
+    wipeouts: list[DxfItem] = field(default_factory=list)
+    viewports: list[DxfItem] = field(default_factory=list)
     is_external: bool = False
 
 
@@ -68,26 +76,38 @@ class DxfFile:
     name: str
     units: str | None = None
     model: Block = field(default_factory=Block)
-    paper: Block = field(default_factory=Block)  # only its lettering is kept
+    paper: Block = field(default_factory=Block)  # the active layout. The others are among the blocks
     blocks: dict[str, Block] = field(default_factory=dict)
     layer_titles: dict[str, str] = field(default_factory=dict)
+    layer_handles: dict[str, str] = field(default_factory=dict)
+    see_through: set[str] = field(default_factory=set)  # the layers with a transparency
     frozen: set[str] = field(default_factory=set)
     switched_off: set[str] = field(default_factory=set)
     unseen_counts: Counter[str] = field(default_factory=Counter)  # in paper space or invisible, by layer
     clips: dict[str, SpatialFilter | None] = field(default_factory=dict)  # by insert handle; None if inverted
+    has_wipeout_frames: bool = True
+    has_stray_bytes: bool = False  # that its code page lacks
+
+    @property
+    def hidden(self) -> set[str]:
+        return self.frozen | self.switched_off
 
 
 def load_dxf(name: str, content: bytes, progress: Progress) -> DxfFile:
     """Parse a DXF, text or binary. Raises one of MALFORMED_ERRORS for what is not a whole DXF."""
+    file = DxfFile(name)
     if content.startswith(_BINARY_SIGNATURE):
         _check_whole(content[-200:].decode("latin-1"))
-        tags, stream, size = binary_tags_loader(content, "replace"), io.StringIO(), 1
+        tags, stream, size = binary_tags_loader(content, "backslashreplace"), io.StringIO(), 1
     else:
-        text = decode(content, name).replace("\r\r\n", "\n").lstrip().rstrip("\x1a\0 \t\r\n")
+        page = _CODE_PAGE.search(content)
+        match = detect_text(content, name, (toencoding(page[1].decode()) if page else "cp1252", _ANY_BYTES))
+        file.has_stray_bytes = match.encoding == _ANY_BYTES
+        text = str(match).replace("\r\r\n", "\n").lstrip().rstrip("\x1a\0 \t\r\n")
         _check_whole(text[-200:])
         stream, size = io.StringIO(text, newline=None), len(text)
         tags = ascii_tags_loader(stream)
-    loader = _Loader(DxfFile(name), is_libredwg=b"LibreDWG 0.11" in content[:40])
+    loader = _Loader(file, is_libredwg=b"LibreDWG 0.11" in content[:40])
     for done, record in enumerate(group_tags(tags)):
         if not done % 5_000:
             progress.step(min(stream.tell() / size, 1), f"Opening {name}")
@@ -113,6 +133,8 @@ class _Loader:
         self._owners: dict[str, str] = {}
         self._filters: list[SpatialFilter] = []
         self._inversions: list[str] = []
+        self._handles: list[tuple[str, DxfItem]] = []
+        self._sort_handles: dict[str, int] = {}
 
     def add_record(self, tags: Tags) -> None:
         kind = tags[0].value.strip().upper()
@@ -142,6 +164,9 @@ class _Loader:
         for clip in self._filters:
             insert = self._owners.get(self._owners.get(clip.dxf.owner, ""), "")
             self._file.clips[insert] = None if clip.dxf.handle in inverted else clip
+        for handle, item in self._handles if self._sort_handles else ():
+            with suppress(ValueError):  # AutoCAD draws by handle, and handle 0 last
+                item.order = self._sort_handles.get(handle, int(handle, 16)) or 2**63
         return self._file
 
     def _open_section(self, tags: Tags) -> None:
@@ -155,16 +180,24 @@ class _Loader:
     def _define_layer(self, tags: Tags) -> None:
         title, flags = _layer_title(_value(tags, 2)), int(_value(tags, 70, "0"))
         self._file.layer_titles[title.lower()] = title
+        self._file.layer_handles[_value(tags, 5)] = title.lower()
+        if (1001, "AcCmTransparency") in tags and int(_value(tags, 1071, "0")) & 0xFF not in (0, 0xFF):
+            self._file.see_through.add(title.lower())
         if flags & _FROZEN:
             self._file.frozen.add(title.lower())
         if int(_value(tags, 62, "0")) < 0 or (self._is_libredwg and flags & _OFF_IN_LIBREDWG):
             self._file.switched_off.add(title.lower())
 
     def _note_object(self, kind: str, tags: Tags) -> None:
-        """Keep what XCLIP needs. Its boundary is in a filter, two dictionaries below the insert."""
+        """Keep the draw order, and XCLIP's boundary, which is two dictionaries below its insert."""
         owner = next((tag.value.strip() for tag in reversed(tags[:12]) if tag.code == 330), "")
         if kind == "DICTIONARY":
             self._owners[_value(tags, 5)] = owner
+        elif kind == "WIPEOUTVARIABLES":
+            self._file.has_wipeout_frames = _value(tags, 70, "1") != "0"
+        elif kind == "SORTENTSTABLE":
+            pairs = ((one, other) for one, other in pairwise(tags) if (one.code, other.code) == (331, 5))
+            self._sort_handles |= {one.value.strip(): int(other.value, 16) for one, other in pairs}
         elif kind == "XRECORD" and (102, "ACAD_INVERTEDCLIP_ROUNDTRIP") in tags:
             self._inversions.append(owner)
         elif kind == "SPATIAL_FILTER" and int(_value(tags, 71, "1")):
@@ -184,21 +217,22 @@ class _Loader:
             kind = f"proxy {self._classes[index]}" if 0 <= index < len(self._classes) else kind
         if kind not in _TEXT_TYPES and _ANNOTATION.fullmatch(kind):
             return
-        first = {tag.code: tag.value for tag in reversed(tags) if tag.code in (8, 60, 67)}
+        first = {tag.code: tag.value for tag in reversed(tags) if tag.code in (5, 8, 60, 67)}
         title = _layer_title(first.get(8, "0"))
         self._file.layer_titles.setdefault(title.lower(), title)
         is_invisible, is_on_paper = (str(first.get(code)).strip() == "1" for code in (60, 67))
-        if kind in _TEXT_TYPES:
-            if not is_invisible and (entity := _entity_or_none(kind, tags)) is not None:
-                texts = (self._file.paper if is_on_paper else block).texts
-                texts.append(DxfItem(kind, title.lower(), entity))
-        elif is_invisible or is_on_paper:
-            self._file.unseen_counts[title.lower()] += block is self._file.model
-        elif kind == "INSERT":
-            block.inserts.append(DxfItem(kind, title.lower(), _entity(kind, tags)))
-        else:
-            self._last = DxfItem(kind, title.lower(), _entity_or_none(kind, tags))
-            block.shapes.append(self._last)
+        is_shape = kind not in (*_TEXT_TYPES, "VIEWPORT", "WIPEOUT")
+        if block is self._file.model and (is_invisible or is_on_paper):
+            self._file.unseen_counts[title.lower()] += is_shape
+            block = self._file.paper
+        if is_invisible:
+            return
+        entity = _entity(kind, tags) if kind == "INSERT" and not is_on_paper else _entity_or_none(kind, tags)
+        self._last = item = DxfItem(kind, title.lower(), entity, len(self._handles))
+        self._handles.append((first.get(5, "").strip(), item))
+        lists = {"INSERT": block.inserts, "WIPEOUT": block.wipeouts, "VIEWPORT": block.viewports}
+        if entity is not None or (is_shape and kind != "INSERT"):
+            lists.get(kind, block.texts if kind in _TEXT_TYPES else block.shapes).append(item)
 
 
 def _value(tags: Tags, code: int, default: str = "") -> str:

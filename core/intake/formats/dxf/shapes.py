@@ -1,6 +1,7 @@
 """The shapes on one layer of a DXF."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 import numpy as np
 import shapely
@@ -15,17 +16,17 @@ from ... import limits
 from ...layers.source import Records, geometry_array
 from .blocks import BlockExpander, BlockInstance
 from .flattening import FLATTENABLE_TYPES, Flattened, Flattener, Points, transform_points, transform_shape
-from .loading import MALFORMED_ERRORS, DxfItem
+from .loading import MALFORMED_ERRORS, ON_A_LAYOUT, DxfItem
 
 UNREADABLE_ERRORS = (*MALFORMED_ERRORS, shapely.errors.ShapelyError)
 
 
-def read_layer(blocks: BlockExpander, key: str) -> Records:
+def read_layer(blocks: BlockExpander, key: str, is_label_mask: Callable[[BaseGeometry], bool]) -> Records:
     """The shapes on the layer whose lower-case name is `key`, with its blocks expanded."""
     file = blocks.file
     where = f"Layer '{file.layer_titles[key]}' of {file.name}"
     limits.check_features(blocks.shape_counts()[key], where)
-    flattener, bands, clipped = Flattener(where, limits.MAX_VERTICES), {}, 0
+    flattener, bands, clipped, carried = Flattener(where, limits.MAX_VERTICES), {}, 0, 0
     shapes: list[BaseGeometry] = []
     frozen: set[str] = set()
     try:
@@ -36,6 +37,9 @@ def read_layer(blocks: BlockExpander, key: str) -> Records:
                     continue
                 flattened = flatten_item(flattener, item, copy)
                 whole = to_geometries(flattened, copy.matrix)
+                if item.kind == "WIPEOUT" and all(map(is_label_mask, shapely.convex_hull(whole))):
+                    continue
+                carried += ON_A_LAYOUT in copy.order
                 shown = apply_clip(whole, copy.clip)
                 clipped += shown is not whole
                 if flattened.width_buffer is not None and shown is whole and whole:
@@ -47,6 +51,9 @@ def read_layer(blocks: BlockExpander, key: str) -> Records:
     notes = []
     if unseen := file.unseen_counts[key]:
         notes.append(Note(f"{where}: {format_count(unseen, 'object')} in paper space or invisible left out."))
+    if carried:
+        text = f"{where}: {format_count(carried, 'object')} drawn on a layout, over the plan, counted too."
+        notes.append(Note(text, prominent=True))
     if names := format_brief_list(sorted(frozen)):
         notes.append(Note(f"{where}: blocks inserted on frozen layers were left out ({names}).", True))
     if clipped:
