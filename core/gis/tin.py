@@ -15,7 +15,7 @@ from ..base.progress import SILENT, Progress
 from .triangles import Triangles, clip_to_shape, intersect_pairs, plane_values, signed_areas, wind_upward
 
 MAX_CROSSINGS = 100_000_000
-_FACES_PER_CHUNK = 500
+_FACES_PER_CHUNK = _FACES_SAMPLED = 500
 _PAIRS_PER_CHUNK = 50_000
 _EDGE_TOLERANCE_FT = 0.01
 CHANGE, HEIGHT = 2, 3  # an overlay's columns after x and y
@@ -71,13 +71,10 @@ class Tin:
         """
         own = self.faces_near(shapely.box(*ground.bounds) if shape is None else shape)
         done = crossings = 0
+        self._check_crossings(ground, ground._estimate_crossings(own))
         for faces in _spatial_chunks(own):
             pairs = ground._index.query(_diagonals(faces))
-            if (crossings := crossings + pairs.shape[1]) > MAX_CROSSINGS:
-                raise InputError(
-                    f"'{self.name}' and '{ground.name}' are over the limit of {MAX_CROSSINGS:,} crossing "
-                    "triangles. Cut both surfaces to the site, and export them again."
-                )
+            self._check_crossings(ground, crossings := crossings + pairs.shape[1])
             for start in range(0, pairs.shape[1], _PAIRS_PER_CHUNK):
                 progress.step(done / len(own), "Measuring cut and fill")
                 above, below = pairs[:, start : start + _PAIRS_PER_CHUNK]
@@ -85,6 +82,23 @@ class Tin:
                 pieces = np.dstack([x, y, height - before, height])
                 yield pieces if shape is None else clip_to_shape(pieces, shape)
             done += len(faces)
+
+    def _estimate_crossings(self, faces: Triangles) -> int:
+        """About how many pairs these faces make with ours, from a sample that is densest among the largest."""
+        order = np.argsort(-np.ptp(faces[:, :, :2], axis=1).prod(axis=1))
+        ranks = np.unique(np.geomspace(1, len(faces) + 1, _FACES_SAMPLED).round().astype(int)) - 1
+        pairs = 0
+        for diagonal, weight in zip(_diagonals(faces[order[ranks[:-1]]]), np.diff(ranks), strict=True):
+            if (pairs := pairs + int(weight) * len(self._index.query(diagonal))) > MAX_CROSSINGS:
+                break
+        return pairs
+
+    def _check_crossings(self, ground: "Tin", count: int) -> None:
+        if count > MAX_CROSSINGS:
+            raise InputError(
+                f"'{self.name}' and '{ground.name}' are over the limit of {MAX_CROSSINGS:,} crossing "
+                "triangles. Cut both surfaces to the site, and export them again."
+            )
 
 
 def build_tin(name: str, corners: Triangles) -> Tin:

@@ -1,4 +1,4 @@
-"""A legend's swatches, which are drawn on the layers that they explain."""
+"""What is on a sheet beside the plan: its border, and a legend's swatches on the layers that they explain."""
 
 import cmath
 import math
@@ -8,12 +8,27 @@ from collections.abc import Sequence
 import numpy as np
 import shapely
 
-from ...base.arrays import BoolArray, GeometryArray
+from ...base.arrays import BoolArray, GeometryArray, IntArray
 from .linework import Text
 
 _HEADING = re.compile(r"(?i)\W*(?:\w+ ){0,3}(?:legend|key|symbols)\W*")
+_SHEET_PARTS = (
+    _HEADING,
+    re.compile(r"(?is).{0,30}(?:\bscale\b|1(?:\"|''| ?in(?:ch)?) ?= ?\d).{0,30}"),
+    re.compile(r"(?i)\W*(?:n|north)\W*"),
+    re.compile(r"(?is)\W*(?:sheet|drawn|checked|revisions?|(?:project|job) (?:no|number|#))\b.{0,30}"),
+)
 # In letter heights:
 _WIDEST, _TALLEST, _CAPTION_REACH, _LEGEND_REACH, _ROW_REACH = 25, 8, 8, 100, 12
+
+
+def count_sheet_parts(shapes: shapely.STRtree, texts: Sequence[Text]) -> IntArray:
+    """How many of a legend, a scale, a north arrow and a title block lie in each shape."""
+    counts = np.zeros(len(shapes.geometries), int)
+    for pattern in _SHEET_PARTS:
+        if boxes := [text.box for text in texts if pattern.fullmatch(text.words)]:
+            counts[np.unique(shapes.query(shapely.centroid(boxes), "within")[1])] += 1
+    return counts
 
 
 def find_swatches(shapes: GeometryArray, texts: Sequence[Text]) -> BoolArray:

@@ -50,7 +50,7 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> Listing:
         linework = read_linework(blocks, read_text(), progress)
         titles = {key: file.layer_titles[key] for key in counts.keys() - file.hidden}
         paved = (key for key in titles if layer_cover(titles[key]) in (Cover.IMPERVIOUS, Cover.UNKNOWN))
-        painted = {titles[key]: paint.painted_over(key) for key in paved}
+        painted = {titles[key]: shape for key in paved if (shape := paint.painted_over(key))}
         bare = BlockExpander(loaded)
         model_space = (
             None if file is loaded else read_linework(bare, read_drawing_text(bare), progress.part(1, 1))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -10,6 +11,7 @@ from shapely import Point
 
 from ....base.arrays import BoolArray, FloatArray, GeometryArray, IntArray
 from ...layers.outlines import line_merge
+from ..legends import count_sheet_parts
 from ..linework import Linework, Text
 from ..stated_areas import StatedArea
 from ..topics import BEARING, Topic, label_topic, layer_topic
@@ -18,6 +20,7 @@ _LONGEST_LABEL = 120  # in letters; anything longer is a note
 _LEADER_REACH = 8  # in letter heights, from a leader's tail to its text
 _LOOSE_LEADER_REACH = 3
 _TIP_REACH_FT = 2.5
+_ON_EDGE_FT = 0.6
 _BEARING_REACH = 3
 _LONGEST_QUOTE = 40
 _MIN_SHARE_NAMED = 0.35
@@ -114,11 +117,33 @@ class TextCues:
             np.add.at(counts, shapely.STRtree(self._edges).query(middles, "dwithin", reach)[1], 1)
         return counts
 
+    def points_on_edges(self, points: GeometryArray) -> dict[int, GeometryArray]:
+        """The points that lie along each shape's edge."""
+        on_edge = defaultdict(list)
+        for point, index in shapely.STRtree(self._edges).query(points, "dwithin", _ON_EDGE_FT).T.tolist():
+            on_edge[index].append(point)
+        return {index: points[along] for index, along in on_edge.items()}
+
+    @cached_property
+    def sheet_parts(self) -> IntArray:
+        return count_sheet_parts(self._tree, self._texts)
+
+    def find_borders(self) -> BoolArray:
+        """Which shapes are rectangles that hold a sheet's parts, or have its proportions and its text."""
+        is_border = self.sheet_parts > 1
+        for index in np.flatnonzero(self.sheet_parts):
+            box = shapely.oriented_envelope(self._shapes[index])
+            narrow, wide = sorted(np.hypot(*np.diff(box.exterior.coords[:3], axis=0).T))
+            is_like_a_sheet = 1.2 < wide / narrow < 1.8 and self.share_of_text[index] > 0.8
+            is_border[index] = (is_border[index] or is_like_a_sheet) and self._areas[index] > 0.97 * box.area
+        return is_border
+
     def share_of_lines(self, indexes: Sequence[int]) -> FloatArray:
         """The share of the drawing's lines that lies in each of these shapes."""
         inside = shapely.STRtree(self._shapes[list(indexes)]).query(self._line_middles, "within")[1]
         return np.bincount(inside, minlength=len(indexes)) / max(len(self._line_middles), 1)
 
+    @cached_property
     def share_of_text(self) -> FloatArray:
         """The share of the drawing's texts that lies in each shape."""
         texts = self._texts[:: len(self._texts) // 300 + 1]

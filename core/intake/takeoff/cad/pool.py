@@ -11,8 +11,9 @@ from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
 from ...layers.source import geometry_array
 from ..linework import Linework, scale_shapes
+from .found import DistinctShape, FoundShape, merge_duplicates, shape_ids
 from .ranking import Ranking, parts_on_other_lots, rank_shapes
-from .search import DistinctShape, FoundShape, ShapeFinder, merge_duplicates, shape_ids
+from .search import ShapeFinder
 
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
@@ -27,6 +28,7 @@ class ShapePool:
     parcel: BaseGeometry | None = None  # the county's, in feet; among the shapes if the drawing is located
     pool: list[DistinctShape] = field(default_factory=list)
     ranks: Ranking | None = None
+    _found: list[FoundShape] = field(default_factory=list)  # before duplicates were merged
 
     @cached_property
     def finder(self) -> ShapeFinder:
@@ -52,7 +54,8 @@ class ShapePool:
         """The ranked shapes. The first call does the search."""
         if self.ranks is None:
             try:
-                pool = merge_duplicates(self.finder.find_all(progress.part(0, 0.8)))
+                self._found = self.finder.find_all(progress.part(0, 0.8))
+                pool = merge_duplicates(self._found)
                 progress.step(0.8, "Ranking the shapes")
                 ranks = rank_shapes(pool, self.finder.linework, self.parcel)
             except shapely.errors.GEOSException as error:
@@ -62,18 +65,19 @@ class ShapePool:
         return self.ranks
 
     def find(self, name: str) -> FoundShape | None:
-        """The shape with an id. Where it is a part on the lot, another lot may once have been likeliest."""
         self.run()
-        return self._shapes_by_id.get(name) or self._other_parts_by_id.get(name)
+        return self._shapes_by_id.get(name) or self._others_by_id.get(name)
 
     @cached_property
     def _shapes_by_id(self) -> dict[str, FoundShape]:
-        return self._by_id(self.pool)
+        return self._by_id([item.found for item in self.pool])
 
     @cached_property
-    def _other_parts_by_id(self) -> dict[str, FoundShape]:
-        return self._by_id(parts_on_other_lots(self.pool, self.finder.linework))
+    def _others_by_id(self) -> dict[str, FoundShape]:
+        """What a saved pick may name: a near duplicate, or a part on what was then the likeliest lot."""
+        parts = parts_on_other_lots(merge_duplicates(self._found), self.finder.linework)
+        return self._by_id([*self._found, *(part.found for part in parts)])
 
-    def _by_id(self, items: list[DistinctShape]) -> dict[str, FoundShape]:
-        shapes = scale_shapes(geometry_array([item.found.shape for item in items]), 1 / self.feet_per_unit)
-        return {name: item.found for name, item in zip(shape_ids(shapes)[::-1], items[::-1], strict=True)}
+    def _by_id(self, found: list[FoundShape]) -> dict[str, FoundShape]:
+        shapes = scale_shapes(geometry_array([item.shape for item in found]), 1 / self.feet_per_unit)
+        return dict(zip(shape_ids(shapes)[::-1], found[::-1], strict=True))

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ....gis.faces import GAP_FT
 from ....gis.shapes import intersection, union
 from ....model.plan import Role
 from ...layers.names import standard_words
 from ..candidates import CandidateKind
 from ..topics import Topic
-from .ranking import RankedShape, Ranking
-from .search import WHOLE_METHODS, FindMethod
+from .found import WHOLE_METHODS, FindMethod
+from .scores import RankedShape, Ranking
 
 _LEAST_SCORE = 5.5  # more than any one cue gives
 _LEAST_LEAD = 1.0
@@ -49,10 +50,14 @@ def _limits(ranks: Sequence[RankedShape]) -> list[RankedShape]:
     """The clear first limits, with any outlines on their layer that stand apart from them."""
     apart: list[RankedShape] = []
     for rank in ranks[1:]:
-        is_drawn = Topic.LIMITS in rank.item.topics and rank.item.methods & WHOLE_METHODS
         taken = union(other.shape for other in (ranks[0], *apart))
-        if is_drawn and not rank.is_doubted and _share_in(rank.shape, taken) < 0.5:
+        if Topic.LIMITS not in rank.item.topics or rank.is_doubted or _share_in(rank.shape, taken) > 0.5:
+            continue
+        found = rank.item.found
+        if found.method in WHOLE_METHODS and len(found.layers) == 1 and found.gap_ft <= GAP_FT:
             apart.append(rank)
+        elif not rank.shape.intersects(taken):
+            return []  # more may be disturbed, and its outline is not clear
     first = _clear_first([rank for rank in ranks if rank not in apart])
     return [*first, *apart] if first else []
 
@@ -63,7 +68,16 @@ def _surfaces(ranks: Sequence[RankedShape], site: BaseGeometry) -> Iterator[Rank
         is_hatch = FindMethod.HATCH in rank.item.methods
         is_called = rank.item.topics & {Topic.BUILDING, Topic.PAVING} or (is_hatch and rank.labels)
         is_drawn = rank.item.methods & WHOLE_METHODS and not rank.item.found.gap_ft
-        if is_called and is_drawn and not rank.is_doubted and _share_in(rank.shape, site) > _SAME_SHARE:
+        # New pavement counts on to the street. Of the old, the street's own does not.
+        is_whole = rank.is_stated or _phase(rank) is Role.IMPERVIOUS_PROPOSED
+        if is_whole and not rank.is_stated and rank.item.found.method is FindMethod.CLIPPED:
+            continue
+        if (
+            is_called
+            and is_drawn
+            and not rank.is_doubted
+            and _share_in(rank.shape, site) > (0.5 if is_whole else _SAME_SHARE)
+        ):
             # An outline around others may be a setback line, or a curb with islands.
             smaller = (other.shape for other in ranks if other.shape.area < 0.8 * rank.shape.area)
             is_plain = is_hatch or not any(shapely.contains_properly(rank.shape, inner) for inner in smaller)

@@ -3,20 +3,22 @@
 Each cue adds to a shape's score. The scores only order what is offered: none is ever measured unasked.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import SupportsInt
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....base.arrays import BoolArray
+from ....base.arrays import BoolArray, GeometryArray
 from ....gis.faces import SMALLEST_SQFT
 from ....gis.shapes import EMPTY, intersection, union
-from ...layers.names import surface_kind
+from ...layers.markings import as_seen
+from ...layers.names import phase_in_name, surface_kind
 from ...layers.off_plan import is_congruent
+from ...layers.outlines import points_along
 from ...layers.source import geometry_array
 from ..candidates import CandidateKind
 from ..legends import find_swatches
@@ -24,27 +26,9 @@ from ..linework import Linework
 from ..stated_areas import StatedArea, find_stated_areas
 from ..topics import Topic, layer_topic
 from .cues import TextCues, quote_label
-from .search import DistinctShape, FindMethod, FoundShape
-
-
-@dataclass(frozen=True)
-class RankedShape:
-    """A shape, with its score and the reasons for it."""
-
-    item: DistinctShape
-    score: float
-    own_score: float  # before it was moved down as another's near twin
-    reasons: tuple[str, ...]
-    is_doubted: bool  # something speaks against it
-    labels: tuple[str, ...]  # those in it that name a surface
-    surface: str = ""
-
-    @property
-    def shape(self) -> BaseGeometry:
-        return self.item.found.shape
-
-
-Ranking = Mapping[CandidateKind, list[RankedShape]]
+from .found import DistinctShape, FindMethod
+from .scores import RankedShape, Ranking, Scores
+from .search import SMALLEST_LOT_SQFT
 
 MAX_CANDIDATES = {CandidateKind.SITE: 10, CandidateKind.DISTURBED: 10, CandidateKind.IMPERVIOUS: 40}
 _SHORTLIST = 150  # shapes whose overlaps are worked out
@@ -52,7 +36,7 @@ _OTHER_LOTS = 20
 _SAME_AS_PARCEL = 0.03  # a tax map is no survey
 _SURFACES = (Topic.BUILDING, Topic.PAVING)
 _HATCHED = {FindMethod.HATCH, FindMethod.HATCH_PART, FindMethod.TOUCHING_HATCHES, FindMethod.HATCH_OUTER_EDGE}
-_SMALLEST_LOT_SQFT, _SMALLEST_LIMITS_SQFT = 2_000, 400
+_SMALLEST_LIMITS_SQFT, _PROBES = 400, 200
 _SMALLEST_NAMED_SQFT = 150  # less may be the box around the label
 _ANOTHER_SHEET_FT = 100.0
 _SURE_SCORE = 4.0  # a score that takes a name and more, or a stated area
@@ -71,27 +55,8 @@ _NAME_MEANINGS = {
 }
 
 
-class _Scores:
-    def __init__(self, count: int) -> None:
-        self.scores = np.zeros(count)
-        self.reasons: dict[int, list[str]] = defaultdict(list)
-        self.stated: dict[int, StatedArea] = {}
-        self.doubted: set[int] = set()
-
-    def add(self, indexes: Iterable[SupportsInt], score: float, reason: str = "") -> None:
-        for index in map(int, indexes):
-            self.scores[index] += score
-            if score < 0:
-                self.doubted.add(index)
-            if reason:
-                self.reasons[index].append(reason)
-
-    def best(self, count: int) -> list[int]:
-        return list(map(int, np.argsort(-self.scores.round(6), kind="stable")[:count]))
-
-
 def rank_shapes(pool: list[DistinctShape], linework: Linework, parcel: BaseGeometry | None) -> Ranking:
-    """The best shapes of each kind, in order. `pool` gains the parts on the lot of surfaces that leave it."""
+    """The best shapes of each kind. `pool` gains surfaces as they show, and as they lie on the lot."""
     if not pool:
         return {kind: [] for kind in CandidateKind}
     stated = find_stated_areas(linework.text)
@@ -101,10 +66,29 @@ def rank_shapes(pool: list[DistinctShape], linework: Linework, parcel: BaseGeome
     lot = pool[sites.best(1)[0]].found.shape if sites.scores.max() >= _SURE_SCORE / 2 else None
     lists = {CandidateKind.SITE: ranker.rank(CandidateKind.SITE, sites)}
     lists[CandidateKind.DISTURBED] = ranker.rank_limits(limits, sites, lot)
-    if lot is not None and (parts := ranker.parts_on(lot)):
-        pool += parts
-        ranker = _Ranker(pool, linework, stated)
-    return lists | {CandidateKind.IMPERVIOUS: ranker.rank(CandidateKind.IMPERVIOUS, ranker.surfaces(lot))}
+    count = len(pool)
+    pool += ranker.parts_on(lot) if lot is not None else []
+    seen = _as_seen(pool, linework)
+    pool += [item for item in seen.values() if item.found.shape.area >= SMALLEST_SQFT]
+    ranker = _Ranker(pool, linework, stated) if len(pool) > count else ranker
+    surfaces = ranker.surfaces(lot)
+    surfaces.add(seen, -np.inf)
+    return lists | {CandidateKind.IMPERVIOUS: ranker.rank(CandidateKind.IMPERVIOUS, surfaces)}
+
+
+def _as_seen(pool: list[DistinctShape], linework: Linework) -> dict[int, DistinctShape]:
+    """What a person sees of each shape that is painted over or has holes for markings, by its index."""
+    changed = {}
+    for index, item in enumerate(pool):
+        painted = (
+            union(linework.painted_over.get(layer) for layer in item.layers)
+            if linework.painted_over
+            else EMPTY
+        )
+        with suppress(shapely.errors.GEOSException):
+            if (shape := as_seen(item.found.shape, painted)) is not item.found.shape:
+                changed[index] = replace(item, found=replace(item.found, shape=shape, method=FindMethod.SEEN))
+    return changed
 
 
 def parts_on_other_lots(pool: list[DistinctShape], linework: Linework) -> list[DistinctShape]:
@@ -112,15 +96,32 @@ def parts_on_other_lots(pool: list[DistinctShape], linework: Linework) -> list[D
     if not pool:
         return []
     ranker = _Ranker(pool, linework, find_stated_areas(linework.text))
-    lots = ranker.sites(ranker.limits(), None).best(_OTHER_LOTS)
-    return [part for index in lots for part in ranker.parts_on(pool[index].found.shape)]
+    lots = [
+        *ranker.sites(ranker.limits(), None).best(_OTHER_LOTS),
+        *np.flatnonzero(ranker.is_border)[:_OTHER_LOTS],
+    ]
+    parts = [part for index in lots for part in ranker.parts_on(pool[index].found.shape)]
+    return [*parts, *_as_seen(parts, linework).values()]
 
 
-def _penalty(found: FoundShape) -> float:
-    """The penalty for gaps, and for mixed layers, which often enclose an area by chance."""
+def _points_on_limits(linework: Linework) -> GeometryArray:
+    """Points at equal steps along the lines of the layers that are named for the limits."""
+    lines = [
+        line
+        for layer in linework.lines
+        if layer_topic(layer) is Topic.LIMITS
+        for line in linework.lines[layer]
+    ]
+    return points_along(shapely.MultiLineString(lines), _PROBES) if lines else geometry_array([])
+
+
+def _penalty(item: DistinctShape) -> float:
+    """The penalty for gaps, corner marks and mixed layers, which often enclose an area by chance."""
     # But they seldom meet both ends of an open line by chance.
-    by_chance = 0 if found.method is FindMethod.CLOSED_BY_LINE else min(max(len(found.layers) - 1, 0), 3)
-    return by_chance + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
+    found = item.found
+    is_closed_by_line = found.method is FindMethod.CLOSED_BY_LINE or FindMethod.CLOSED_ALONG in item.methods
+    by_chance = 0 if is_closed_by_line else min(max(len(found.layers) - 1, 0), 3)
+    return by_chance + 2 * found.has_corner_marks + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
 
 
 class _Ranker:
@@ -135,23 +136,36 @@ class _Ranker:
         self._surface_labels = self._cues.labels_inside(_SURFACES, is_whole & is_large)
         west, south, east, north = shapely.bounds(self._shapes).T
         is_rectangle = self._areas > 0.995 * ((east - west) * (north - south))
-        self._is_frame = is_rectangle & (self._cues.share_of_text() > 0.3)
+        self._bearings = self._cues.bearing_counts()
+        self._on_limits = self._cues.points_on_edges(_points_on_limits(linework))
+        is_surveyed = self._bearings > 1
+        is_surveyed[[index for index, points in self._on_limits.items() if len(points) > 0.15 * _PROBES]] = (
+            True
+        )
+        self._is_frame = is_rectangle & (self._cues.share_of_text > 0.3) & ~is_surveyed
+        is_surveyed[list(self._cues.stated_areas([Topic.LOT, Topic.LIMITS]))] = True
+        self.is_border = self._cues.find_borders() & ~is_surveyed
+        _, size, counts = np.unique(
+            np.round([east - west, north - south], 1), axis=1, return_inverse=True, return_counts=True
+        )
+        self._is_grid_cell = is_rectangle & (counts[size.ravel()] > 5) & ~is_surveyed
 
     def _found_by(self, *methods: FindMethod) -> BoolArray:
         return np.array([not item.methods.isdisjoint(methods) for item in self._pool])
 
-    def _base_scores(self, kind: CandidateKind, topics: Sequence[Topic]) -> _Scores:
+    def _base_scores(self, kind: CandidateKind, topics: Sequence[Topic]) -> Scores:
         """First scores, from layer names, stated areas and the way of finding."""
-        scoreboard, names = _Scores(len(self._pool)), _NAME_SCORES[kind]
+        scoreboard, names = Scores(len(self._pool)), _NAME_SCORES[kind]
         for index, item in enumerate(self._pool):
             named = {names.get(layer_topic(name), _OTHER_NAME_SCORE): name for name in reversed(item.layers)}
             score = max(named, default=0)
-            scoreboard.scores[index] = score - _penalty(item.found)
+            scoreboard.scores[index] = score - _penalty(item)
             if score > 0:
                 meaning = _NAME_MEANINGS[layer_topic(named[score])]
                 scoreboard.reasons[index].append(f"'{named[score]}' is a name for {meaning}")
             elif self._is_frame[index]:
                 scoreboard.add([index], -4, "it may be the sheet's border")
+        self._penalize_sheet(scoreboard)
         scoreboard.stated = self._cues.stated_areas([Topic.OTHER]) | self._cues.stated_areas(topics)
         for index, area in scoreboard.stated.items():
             miss = abs(self._areas[index] - area.sqft) / area.tolerance_sqft
@@ -160,34 +174,81 @@ class _Ranker:
             scoreboard.add([index], score - miss, f'the sheet states "{area.quote}"')
         return scoreboard
 
-    def _boundary_scores(self, kind: CandidateKind, topic: Topic, smallest_sqft: float) -> _Scores:
+    def _penalize_sheet(self, scoreboard: Scores) -> None:
+        """Rule out the sheet's border, and lower the scores of what else is on its layer."""
+        borders = np.flatnonzero(self.is_border)
+        is_lot = [Topic.LOT in self._pool[index].topics for index in borders]
+        may_be_lot = (self._cues.sheet_parts[borders] < 3) & np.array(is_lot, bool)
+        scoreboard.add(borders[may_be_lot], -6, "it may be the sheet's border")
+        scoreboard.add(borders := borders[~may_be_lot], -np.inf)
+        layers = {layer for index in borders for layer in self._pool[index].layers}
+        alike = np.flatnonzero([layers.issuperset(item.layers) for item in self._pool])
+        edges = shapely.STRtree(shapely.boundary(self._shapes[borders]))
+        touching = alike[np.unique(edges.query(self._shapes[alike], "dwithin", 0.01)[0])]
+        scoreboard.add(touching, -8, "it may be part of the sheet's border")
+        scoreboard.scores[alike] -= 1
+
+    def _boundary_scores(self, kind: CandidateKind, topic: Topic, smallest_sqft: float) -> Scores:
         """Scores for a kind that is one boundary: a lot, or limits of disturbance."""
         scoreboard = self._base_scores(kind, [topic])
         for index, words in self._cues.edges_pointed_at(topic).items():
             scoreboard.add([index], 3, f"an arrow from {quote_label(words)} points at its edge")
-        is_whole = self._found_by(FindMethod.OUTLINE, FindMethod.OUTER_EDGE, FindMethod.CLOSED_BY_LINE)
+        is_whole = self._found_by(
+            FindMethod.OUTLINE, FindMethod.OUTER_EDGE, FindMethod.CLOSED_BY_LINE, FindMethod.CLOSED_ALONG
+        )
         is_holed = np.array([item.found.method is FindMethod.FACE_WITH_HOLES for item in self._pool])
         scoreboard.scores += 0.7 * is_whole - 3 * (self._areas < smallest_sqft) - 2 * is_holed
         scoreboard.scores += 0.3 * np.log10(np.minimum(self._areas, 1e6) / smallest_sqft)
         scoreboard.add(np.flatnonzero(self._is_swatch), -6, "it may be a legend's swatch")
         return scoreboard
 
-    def limits(self) -> _Scores:
-        return self._boundary_scores(CandidateKind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
+    def limits(self) -> Scores:
+        scoreboard = self._boundary_scores(CandidateKind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
+        named = {
+            index: points
+            for index, points in self._on_limits.items()
+            if Topic.LIMITS in self._pool[index].topics
+        }
+        most = max(map(len, named.values()), default=0)
+        is_fill = self._found_by(FindMethod.HATCH) & ~self._is_swatch
+        is_practice = is_fill & [bool(item.topics & {Topic.LIMITS, Topic.EROSION}) for item in self._pool]
+        phases = np.array([phase_in_name(" ".join(item.layers[:1])) for item in self._pool])
+        work = (
+            (3, is_practice | (self._is_built & (phases == "after"))),
+            (1, self._is_built & (phases != "before")),
+        )
+        places = [
+            (score, shapely.point_on_surface(self._shapes[is_work]))
+            for score, is_work in work
+            if is_work.any()
+        ]
+        for index, points in named.items():
+            scoreboard.add([index], 3 * len(points) / most)
+            if len(points) < 0.8 * most:
+                continue
+            # Of their two sides, open limits bend around the one with the entrance and the new surfaces.
+            shape, hull = self._shapes[index], shapely.multipoints(points).convex_hull
+            if hull.area > _SMALLEST_LIMITS_SQFT:
+                scoreboard.add([index], 1.3 * intersection(shape, hull).area / hull.area)
+            for score, at in places:
+                if share := shapely.contains(shape, at).mean():
+                    scoreboard.add([index], score * share, "it holds the work" if score > 1 else "")
+        return scoreboard
 
-    def sites(self, limits: _Scores, parcel: BaseGeometry | None) -> _Scores:
-        scoreboard = self._boundary_scores(CandidateKind.SITE, Topic.LOT, _SMALLEST_LOT_SQFT)
+    def sites(self, limits: Scores, parcel: BaseGeometry | None) -> Scores:
+        scoreboard = self._boundary_scores(CandidateKind.SITE, Topic.LOT, SMALLEST_LOT_SQFT)
         for index, labels in self._cues.labels_inside([Topic.LOT]).items():
             if not self._is_frame[index]:
                 score = 1 if len(labels) < 3 else 0.3
                 scoreboard.add([index], score, f"{quote_label(labels[0])} is written in it")
-        bearings = self._cues.bearing_counts()
-        for index in np.flatnonzero(bearings > 1).tolist():
-            scoreboard.add([index], 0.5 * min(bearings[index], 4), "surveyed bearings run along it")
+        for index in np.flatnonzero(self._bearings > 1).tolist():
+            scoreboard.add([index], 0.5 * min(self._bearings[index], 4), "surveyed bearings run along it")
+        scoreboard.scores -= 2 * (self._is_grid_cell & [Topic.LOT not in item.topics for item in self._pool])
         if parcel:
             scoreboard.add(self._like(parcel), 4, "it matches the county's parcel")
         work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE_SCORE else EMPTY
-        built = self._built_points()
+        built = shapely.STRtree(shapely.point_on_surface(self._shapes[self._is_built]))
+        along = self._cues.points_on_edges(points_along(work.boundary, _PROBES)) if work.area else {}
         shortlist = scoreboard.best(_SHORTLIST)
         for index, share in zip(shortlist, self._cues.share_of_lines(shortlist), strict=True):
             shape = self._shapes[index]
@@ -197,6 +258,8 @@ class _Ranker:
             scoreboard.add([index], 2 * min(share, 0.4), reason)  # neighbors' lots are drawn nearly bare
             if not work.is_empty and shape is not work and intersection(shape, work).area > 0.7 * work.area:
                 scoreboard.add([index], 2, "it holds the likeliest limits of disturbance")
+                if len(along.get(index, ())) > 0.1 * _PROBES and Topic.LIMITS not in self._pool[index].topics:
+                    scoreboard.add([index], 1.5, "the limits run along it")
             if held := len(built.query(shape, "contains")):
                 scoreboard.add([index], 1 + 0.1 * np.log10(held), "it holds buildings or paving")
         self._penalize_copies(scoreboard)
@@ -209,13 +272,13 @@ class _Ranker:
         ]
         return [index for index in alike if self._shapes[index].contains(parcel.point_on_surface())] or alike
 
-    def _built_points(self) -> shapely.STRtree:
-        is_named = [any(layer_topic(layer) in _SURFACES for layer in item.layers) for item in self._pool]
+    @cached_property
+    def _is_built(self) -> BoolArray:
+        is_named = np.array([not item.topics.isdisjoint(_SURFACES) for item in self._pool])
         is_labeled = [index in self._surface_labels for index in range(len(self._pool))]
-        is_built = is_named | (is_labeled & self._found_by(*_HATCHED))
-        return shapely.STRtree(shapely.point_on_surface(self._shapes[is_built]))
+        return is_named | (is_labeled & self._found_by(*_HATCHED))
 
-    def _penalize_copies(self, scoreboard: _Scores) -> None:
+    def _penalize_copies(self, scoreboard: Scores) -> None:
         """Lower the scores of shapes on another sheet's copy of the likeliest lot."""
         first, *rest = scoreboard.best(_SHORTLIST)
         best = self._shapes[first]
@@ -226,7 +289,7 @@ class _Ranker:
             on_copies = np.flatnonzero(is_on_copy & ~shapely.intersects(best, self._shapes))
             scoreboard.add(on_copies, -5, "it seems to be on another sheet's copy of the lot")
 
-    def rank_limits(self, limits: _Scores, sites: _Scores, lot: BaseGeometry | None) -> list[RankedShape]:
+    def rank_limits(self, limits: Scores, sites: Scores, lot: BaseGeometry | None) -> list[RankedShape]:
         """Rank the limits of disturbance, favoring those on the likeliest lot."""
         if lot is not None:
             for index in limits.best(_SHORTLIST):
@@ -239,7 +302,7 @@ class _Ranker:
         limits.scores[~is_cued] -= 3
         return self.rank(CandidateKind.DISTURBED, limits)
 
-    def _score_position(self, scoreboard: _Scores, index: int, lot: BaseGeometry, least: float) -> None:
+    def _score_position(self, scoreboard: Scores, index: int, lot: BaseGeometry, least: float) -> None:
         share = intersection(self._shapes[index], lot).area / self._areas[index]
         if share >= least:
             scoreboard.add([index], 1.5, "it lies on the likeliest lot")
@@ -252,14 +315,14 @@ class _Ranker:
         parts = []
         for index in np.flatnonzero(shapely.overlaps(lot, self._shapes)).tolist():
             item = self._pool[index]
-            if item.methods & _HATCHED or any(layer_topic(layer) is Topic.PAVING for layer in item.layers):
+            if item.methods & _HATCHED or Topic.PAVING in item.topics:
                 part, whole_sqft = intersection(self._shapes[index], lot), self._areas[index]
                 if max(SMALLEST_SQFT, 0.1 * whole_sqft) < part.area < 0.97 * min(whole_sqft, lot.area):
                     clipped = replace(item.found, shape=part, method=FindMethod.CLIPPED)
                     parts.append(replace(item, found=clipped))
         return parts
 
-    def surfaces(self, lot: BaseGeometry | None) -> _Scores:
+    def surfaces(self, lot: BaseGeometry | None) -> Scores:
         scoreboard = self._base_scores(CandidateKind.IMPERVIOUS, _SURFACES)
         for index, labels in self._surface_labels.items():
             is_one_thing = len({surface_kind(label) for label in labels} - {None}) < 2
@@ -279,7 +342,7 @@ class _Ranker:
         self._penalize_chance_matches(scoreboard)
         return scoreboard
 
-    def _penalize_chance_matches(self, scoreboard: _Scores) -> None:
+    def _penalize_chance_matches(self, scoreboard: Scores) -> None:
         """Lower the scores of shapes that match a stated area by chance, since it speaks of only one."""
         best_match: dict[StatedArea, int] = {}
         for index in scoreboard.best(_SHORTLIST):
@@ -290,7 +353,7 @@ class _Ranker:
                 score = -3 if area.topic in _SURFACES else -1
                 scoreboard.add([index], score, "another shape suits that figure better")
 
-    def rank(self, kind: CandidateKind, scoreboard: _Scores) -> list[RankedShape]:
+    def rank(self, kind: CandidateKind, scoreboard: Scores) -> list[RankedShape]:
         """The best shapes in order, with a near twin of one already offered moved down."""
         waiting, scores, shapes = scoreboard.best(_SHORTLIST), scoreboard.scores, self._shapes
         chosen: list[RankedShape] = []
@@ -298,13 +361,18 @@ class _Ranker:
         while waiting and len(chosen) < MAX_CANDIDATES[kind]:
             best = max(waiting, key=lambda index: round(float(scores[index]), 6))
             waiting.remove(best)
-            if chosen and scores[best] < -1:
+            if scores[best] < (-1 if chosen else -1e9):
                 break
             surface = self._surface(best) if kind is CandidateKind.IMPERVIOUS else ""
             verdict = float(scores[best]), float(own_scores[best]), tuple(scoreboard.reasons[best])
-            labels = tuple(self._surface_labels.get(best, ()))
+            stated = [
+                area.quote for area in [scoreboard.stated.get(best)] if area and area.topic in _SURFACES
+            ]
+            labels = tuple(stated or self._surface_labels.get(best, ()))
             chosen.append(
-                RankedShape(self._pool[best], *verdict, best in scoreboard.doubted, labels, surface)
+                RankedShape(
+                    self._pool[best], *verdict, best in scoreboard.doubted, labels, bool(stated), surface
+                )
             )
             for index in waiting:
                 least, most = sorted(self._areas[[best, index]])
@@ -315,6 +383,8 @@ class _Ranker:
     def _surface(self, index: int) -> str:
         """The kind of surface that a shape's layers and labels call it, where they agree."""
         layers = self._pool[index].layers
-        kinds = {surface_kind(words) for words in (*layers, *self._surface_labels.get(index, ()))}
+        is_one_part = shapely.get_num_geometries(self._shapes[index]) == 1  # or a label names only its own
+        labels = self._surface_labels.get(index, ()) if is_one_part else ()
+        kinds = {surface_kind(words) for words in (*layers, *labels)}
         kinds |= {"roof" for layer in layers if layer_topic(layer) is Topic.BUILDING}
         return str(kinds.pop()) if len(kinds := kinds - {None}) == 1 else ""

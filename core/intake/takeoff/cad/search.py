@@ -1,10 +1,8 @@
-"""Every closed shape that one might see in a drawing, once and under a lasting id. Lengths are in feet."""
+"""Every closed shape that one might see in a drawing. Lengths are in feet."""
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from enum import StrEnum
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import shapely
@@ -14,52 +12,30 @@ from shapely.geometry.base import BaseGeometry
 from ....base.arrays import GeometryArray
 from ....base.formatting import format_brief_list
 from ....base.progress import Progress
-from ....gis.faces import GAP_FT, SMALLEST_SQFT, TooManyCrossingsError, face_at, fill_holes, polygonize_lines
+from ....gis.faces import (
+    GAP_FT,
+    SMALLEST_SQFT,
+    TooManyCrossingsError,
+    bridge_gaps,
+    face_at,
+    fill_holes,
+    line_ends,
+    polygonize_lines,
+)
 from ....gis.shapes import union
+from ...layers.markings import find_corner_marks
 from ...layers.outlines import drop_duplicates, line_merge
 from ...layers.repair import HAIRLINE_FT, drop_small, parts_of_dimension
 from ...layers.source import geometry_array
 from ..linework import Linework
 from ..topics import Topic, label_topic, layer_topic
-
-
-class FindMethod(StrEnum):
-    """How a shape was found, plainest first."""
-
-    OUTLINE = "a closed outline"
-    HATCH = "a hatch"
-    OUTER_EDGE = "the outer edge of the lines"
-    FACE = "an area between lines"
-    FACE_WITH_HOLES = "an area between lines, less its islands,"
-    HATCH_PART = "part of a hatch"
-    TOUCHING_HATCHES = "touching hatches"
-    HATCH_OUTER_EDGE = "the outer edge of the hatches"
-    CLOSED_BY_LINE = "an open line closed by another"
-    OPEN_LINE = "an open line"
-    CLIPPED = "the part on the lot of a shape"
-
-
-WHOLE_METHODS = frozenset({FindMethod.OUTLINE, FindMethod.HATCH, FindMethod.OUTER_EDGE})
-
-
-@dataclass(frozen=True)
-class FoundShape:
-    shape: BaseGeometry
-    method: FindMethod
-    layers: tuple[str, ...]
-    gap_ft: float = 0.0  # the widest that was closed
-
-    @property
-    def description(self) -> str:
-        """How it was found, in words for the reviewer."""
-        names = format_brief_list((f"'{layer}'" for layer in self.layers), 3)
-        where = f" on layer{'s' if len(self.layers) > 1 else ''} {names}" if names else ""
-        gap = f", with a gap of {self.gap_ft:,.1f} ft closed straight" if self.gap_ft else ""
-        return f"{self.method}{where}{gap}"
-
+from .closing import REACH_FT, close_along
+from .found import FindMethod, FoundShape
 
 _DASH_GAP_FT = 6.0  # or a doorway
-_CLOSER_REACH_FT = 3.0
+_LOT_GAPS_FT, _ENTRANCE_GAP_FT = (_DASH_GAP_FT, 25.0, 60.0), 40.0
+_MAX_LOT_LINES, _MAX_LIMITS_LINES, _MAX_CLOSING_SHAPES = 300, 5_000, 60
+SMALLEST_LOT_SQFT = 2_000
 _ROUNDING_FT = 0.001
 _WIDEST_OPENING = 0.35  # as a share of the line's length: three sides of a square are 0.33
 _SMALLEST_OPEN_SQFT = 200.0
@@ -73,16 +49,13 @@ _FAMILIES = (
     (Topic.BUILDING,),
     (Topic.PAVING, Topic.BUILDING, Topic.LOT, Topic.BORDER),
 )
-_SAME_WITHIN_FT = 0.03
-_BATCH_SIZE = 200  # so that a pile of copies does not fill memory with pairs
-# Drafters type round numbers, so the cut between one hundredth and the next is kept away from them.
-_OFF_ROUND = 0.381966
 
 
 @dataclass
 class ShapeFinder:
     linework: Linework
     skipped_layers: list[str] = field(default_factory=list)  # layers whose loose lines were not joined up
+    faulty_layers: list[str] = field(default_factory=list)  # those on which a search failed
 
     def __post_init__(self) -> None:
         drawn = self.linework.lines
@@ -94,28 +67,107 @@ class ShapeFinder:
     def omission(self) -> str:
         """A sentence on the layers that were not searched in full, or nothing."""
         layers = format_brief_list(f"'{layer}'" for layer in self.skipped_layers)
-        return layers and f"So many lines cross on {layers} that only closed outlines were taken from there."
+        faulty = format_brief_list(f"'{layer}'" for layer in dict.fromkeys(self.faulty_layers))
+        sentences = (
+            layers and f"So many lines cross on {layers} that only closed outlines were taken from there.",
+            faulty and f"A faulty shape on {faulty} could not be used, so not every shape there is offered.",
+        )
+        return " ".join(filter(None, sentences))
 
-    def find_all(self, progress: Progress) -> Iterator[FoundShape]:
-        """Every shape that any way of searching finds, duplicates included."""
+    def find_all(self, progress: Progress) -> list[FoundShape]:
+        """Every shape that any search finds, duplicates included. One that fails does not stop the rest."""
+        found: list[FoundShape] = []
+        for layers, search in self._searches(progress, found):
+            try:
+                for item in search:
+                    found.append(item)
+            except shapely.errors.GEOSException:
+                self.faulty_layers += layers
+        return found
+
+    def _searches(
+        self, progress: Progress, found: list[FoundShape]
+    ) -> Iterator[tuple[list[str], Iterator[FoundShape]]]:
+        """Each search, with the layers that it looks at. The last builds on what was `found` before."""
         for done, (layer, lines) in enumerate(self.linework.lines.items()):
             progress.step(0.6 * done / len(self.linework.lines), f"Looking for shapes on {layer}")
-            yield from _from_closed_lines(lines, layer)
+            yield [layer], _from_closed_lines(lines, layer)
             if layer in self._lines:
-                yield from self._from_joined_lines([layer])
+                yield [layer], self._from_layer(layer)
         progress.step(0.6, "Looking at hatches")
         labels = STRtree(shapely.centroid([text.box for text in self.linework.text.texts]))
         for layer, fills in self.linework.fills.items():
-            yield from self._from_hatches(fills, layer, labels)
+            yield [layer], self._from_hatches(fills, layer, labels)
+        topics = {layer: layer_topic(layer) for layer in self._lines if layer not in self.skipped_layers}
         for family in _FAMILIES:
             progress.step(0.7, "Looking across layers")
-            joinable = (layer for layer in self._lines if layer not in self.skipped_layers)
-            layers = [layer for layer in joinable if layer_topic(layer) in family]
+            layers = [layer for layer in topics if topics[layer] in family]
             if len(layers) > 1 and family[0] in map(layer_topic, layers):
-                yield from self._from_joined_lines(layers)
+                yield layers, self._from_joined_lines(layers)
         progress.step(0.9, "Closing open lines")
-        yield from self._from_open_lines()
-        yield from self._from_labels()
+        yield list(topics), self._from_open_lines()
+        yield list(topics), self._from_labels()
+        for layer, topic in topics.items():
+            progress.step(0.9, "Closing open lines")
+            if topic in (Topic.LOT, Topic.OTHER) and len(self._lines[layer]) <= _MAX_LOT_LINES:
+                yield [layer], self._from_broken_lot_lines(layer)
+        for layer, topic in topics.items():
+            if topic in (Topic.LIMITS, Topic.EROSION) and len(self._lines[layer]) <= _MAX_LIMITS_LINES:
+                yield [layer], self._from_open_limits(layer, list(found))
+
+    def _from_layer(self, layer: str) -> Iterator[FoundShape]:
+        lines = self._lines[layer]
+        if len(lines) > _MAX_LIMITS_LINES or not (is_mark := find_corner_marks(lines)).any():
+            yield from self._from_joined_lines([layer])
+        else:
+            yield from (replace(found, has_corner_marks=True) for found in self._from_joined_lines([layer]))
+            yield from self._from_joined_lines([layer], only=lines[~is_mark])
+
+    def _from_broken_lot_lines(self, layer: str) -> Iterator[FoundShape]:
+        """Shapes as large as lots, across the gaps that are left for labels, monuments and drives."""
+        lines = self._lines[layer][~find_corner_marks(self._lines[layer])]
+        for gap_ft in _LOT_GAPS_FT if not shapely.is_closed(line_merge(lines)).all() else ():
+            joined = self._from_joined_lines([layer], gap_ft, lines)
+            yield from (
+                found for found in joined if found.gap_ft > GAP_FT and found.shape.area >= SMALLEST_LOT_SQFT
+            )
+
+    def _from_open_limits(self, layer: str, found: list[FoundShape]) -> Iterator[FoundShape]:
+        """Open limits closed along each shape that they stop at, or along the two lines that they end on."""
+        drawn = self._lines[layer][~shapely.is_closed(self._lines[layer])]
+        others = [item for item in found if item.shape.geom_type == "Polygon" and layer not in item.layers]
+        edges = STRtree([item.shape.exterior for item in others])
+        for gap_ft in (GAP_FT, _DASH_GAP_FT, _ENTRANCE_GAP_FT) if len(drawn) else ():
+            bridges = bridge_gaps(drawn, gap_ft)
+            chains = line_merge(np.append(drawn, bridges))
+            chains = chains[~shapely.is_closed(chains)]
+            widest_ft = shapely.length(bridges).max(initial=0)
+            if gap_ft > GAP_FT and widest_ft <= GAP_FT:
+                continue
+            ends = np.concatenate(line_ends(chains))
+            touches = np.bincount(edges.query(ends, "dwithin", REACH_FT)[1], minlength=1)
+            closers = [others[index] for index in np.flatnonzero(touches > 1)[:_MAX_CLOSING_SHAPES]]
+            for closer in closers:
+                for side, miss_ft in close_along(chains, closer.shape):
+                    bridged_ft = shapely.length(
+                        bridges[shapely.dwithin(side.boundary, shapely.centroid(bridges), 0.001)]
+                    )
+                    gap = round(max([miss_ft, *bridged_ft]), 1)
+                    if side.area >= _SMALLEST_OPEN_SQFT:
+                        yield FoundShape(side, FindMethod.CLOSED_ALONG, (layer, *closer.layers[:1]), gap)
+        ends = np.concatenate(line_ends(line_merge(drawn)))
+        met = set(self._owners[self._tree.query(ends, "dwithin", REACH_FT)[1]].tolist()) - {
+            layer,
+            *self.skipped_layers,
+        }
+        if (
+            1 < len(met) <= _MAX_CLOSERS
+            and sum(len(self._lines[other]) for other in met) <= _MAX_LIMITS_LINES
+        ):
+            joined = self._from_joined_lines([layer, *sorted(met)], REACH_FT)
+            for face in (face for face in joined if face.method is FindMethod.FACE and layer in face.layers):
+                layers = tuple(dict.fromkeys((layer, *face.layers)))
+                yield replace(face, method=FindMethod.CLOSED_ALONG, layers=layers)
 
     def face_at(self, point: Point, max_lines: int) -> FoundShape | None:
         """The area around a point, between lines that may bound one. Raises TooManyCrossingsError."""
@@ -137,9 +189,12 @@ class ShapeFinder:
                 votes[probe // len(shares)][layer].add(probe)
         return [tuple(sorted(vote, key=lambda layer: (-len(vote[layer]), layer))) for vote in votes]
 
-    def _from_joined_lines(self, layers: list[str], gap_ft: float = GAP_FT) -> Iterator[FoundShape]:
-        """The faces and outer edges that these layers' lines form together."""
-        lines, is_alone = np.concatenate([self._lines[layer] for layer in layers]), len(layers) == 1
+    def _from_joined_lines(
+        self, layers: list[str], gap_ft: float = GAP_FT, only: GeometryArray | None = None
+    ) -> Iterator[FoundShape]:
+        """The faces and outer edges that these layers' lines form together, or `only` some of them."""
+        lines = np.concatenate([self._lines[layer] for layer in layers]) if only is None else only
+        is_alone = len(layers) == 1
         try:
             found = polygonize_lines(lines, gap_ft)
         except TooManyCrossingsError:
@@ -164,7 +219,7 @@ class ShapeFinder:
         topic = layer_topic(layers[0])
         is_named = topic in (Topic.LOT, Topic.LIMITS, Topic.EROSION, Topic.BUILDING)
         if is_named and is_alone and gap_ft == GAP_FT and len(lines) < 5_000:
-            for wider in self._from_joined_lines(layers, _DASH_GAP_FT):
+            for wider in self._from_joined_lines(layers, _DASH_GAP_FT, only):
                 may_count = wider.method is FindMethod.OUTER_EDGE or topic is not Topic.BUILDING
                 if may_count and wider.gap_ft > GAP_FT:
                     yield wider
@@ -222,7 +277,7 @@ class ShapeFinder:
             if opening_ft <= _WIDEST_OPENING * chain.length and across.is_valid:
                 yield FoundShape(across, FindMethod.OPEN_LINE, (layer,), opening_ft)
             ends = shapely.linestrings([points[:2], points[-2:]])
-            closers = np.intersect1d(*(tree.query(end, "dwithin", _CLOSER_REACH_FT) for end in ends))
+            closers = np.intersect1d(*(tree.query(end, "dwithin", REACH_FT) for end in ends))
             closers = closers[closers != index]
             misses = shapely.distance(tree.geometries[closers, None], shapely.points(points[[0, -1]]))
             for other in closers[np.argsort(misses.sum(axis=1), kind="stable")][:_MAX_CLOSERS]:
@@ -265,50 +320,3 @@ def _from_closed_lines(lines: GeometryArray, layer: str) -> Iterator[FoundShape]
         points, owners = shapely.get_coordinates(rings, return_index=True)
         areas = drop_small(shapely.polygons(shapely.linearrings(points, indices=owners)), SMALLEST_SQFT)
         yield from (FoundShape(area, FindMethod.OUTLINE, (layer,)) for area in areas[shapely.is_valid(areas)])
-
-
-@dataclass(frozen=True)
-class DistinctShape:
-    """One shape, in feet, and every way in which it was found."""
-
-    found: FoundShape  # the plainest
-    methods: frozenset[FindMethod]
-    layers: tuple[str, ...]  # those that give the whole shape, or most of its edge
-
-    @property
-    def topics(self) -> set[Topic]:
-        return set(map(layer_topic, self.layers))
-
-
-def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
-    """Merge the shapes that are all but the same, keeping the most plainly drawn of each."""
-    order = {method: rank for rank, method in enumerate(FindMethod)}
-    found = sorted(everything, key=lambda item: (item.gap_ft > 0, len(item.layers) > 1, order[item.method]))
-    if not found:
-        return []
-    from scipy.spatial import KDTree
-
-    shapes = geometry_array([item.shape for item in found])
-    middles = shapely.get_coordinates(shapely.centroid(shapes))
-    signatures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
-    tree, is_taken, merged = KDTree(signatures), np.zeros(len(found), bool), []
-    for start in range(0, len(found), _BATCH_SIZE):
-        indexes = start + np.flatnonzero(~is_taken[start : start + _BATCH_SIZE])
-        groups = tree.query_ball_point(signatures[indexes], _SAME_WITHIN_FT, p=np.inf, return_sorted=True)
-        for index, alike in zip(indexes.tolist(), groups, strict=True):
-            if not is_taken[index]:
-                is_taken[alike] = True
-                layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
-                methods = frozenset(found[other].method for other in alike)
-                merged.append(DistinctShape(found[index], methods, tuple(layers)))
-    return merged
-
-
-def shape_ids(shapes: GeometryArray) -> list[str]:
-    """Each shape's id. It comes from the shape's place and size, so it outlasts edits elsewhere."""
-    if not len(shapes):
-        return []
-    middles = shapely.get_coordinates(shapely.centroid(shapes))
-    signatures = np.column_stack([shapely.bounds(shapes), middles, shapely.area(shapes) / 10])
-    rounded = np.floor(signatures * 100 + _OFF_ROUND).astype("<f8")
-    return [hashlib.sha256((row + 0.0).tobytes()).hexdigest()[:8] for row in rounded]

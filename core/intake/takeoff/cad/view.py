@@ -22,10 +22,10 @@ from ...layers.source import Records, geometry_array
 from ..candidates import Candidate, CandidateKind, traced_shape
 from ..linework import Linework, scale_shapes
 from ..stated_areas import StatedArea, find_stated_areas
+from .found import FindMethod, FoundShape, shape_ids
 from .pool import ShapePool
 from .proposal import propose
-from .ranking import RankedShape
-from .search import FindMethod, FoundShape, shape_ids
+from .scores import RankedShape
 
 _MAX_LINES_AROUND_A_CLICK = 60_000
 _MAX_AT_A_POINT = 12
