@@ -84,7 +84,7 @@ class Tin:
             done += len(faces)
 
     def _estimate_crossings(self, faces: Triangles) -> int:
-        """About how many pairs these faces make with ours, from a sample that is densest among the largest."""
+        """About how many pairs these faces make with ours, from a sample weighted to the largest."""
         order = np.argsort(-np.ptp(faces[:, :, :2], axis=1).prod(axis=1))
         ranks = np.unique(np.geomspace(1, len(faces) + 1, _FACES_SAMPLED).round().astype(int)) - 1
         pairs = 0
