@@ -7,6 +7,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from pypdf._cmap import get_encoding
@@ -22,6 +23,8 @@ _STEP = re.compile(
     re.DOTALL,
 )
 _TRANSFORM = re.compile(rb"(?s).*(?:\bQ\b|(?<![-+\d.])(%b)\s(%b)(?:\s%b){4}\scm)" % ((_NUMBER,) * 3))
+_BLOCK_START, _BLOCK_END = re.compile(rb"(?<![!-~])BT[\s/]"), re.compile(rb"\sET\s")
+_BYTES_A_BLOCK = 5_000  # of drawing, that take as long to search as one block of text takes to read
 _MAX_BLOCKS, _MAX_BLOCK_BYTES, _MAX_FORMS = 20_000, 500_000, 20
 _Decode = Callable[[bytes], str]
 
@@ -39,12 +42,14 @@ class Skimmer:
     """Reads the pages of one PDF, which share their fonts."""
 
     bytes_read: int = 0
+    drawn_bytes: int = 0  # on the last page
     _decoders: dict[object, _Decode] = field(default_factory=dict)
 
     def lines(self, page: Any) -> list[Line]:
         contents = pdf_value(page, "/Contents", [])
         streams = [part.get_object() for part in contents] if isinstance(contents, list) else [contents]
         data = b"\n".join(stream.get_data() for stream in streams)
+        self.drawn_bytes = len(data)
         lines = _join(self._pieces(data, pdf_value(page, "/Resources"), [_MAX_FORMS]))
         # AutoCAD repeats each piece of stroked lettering as a comment over it.
         for note in (each.get_object() for each in pdf_value(page, "/Annots", ())):
@@ -63,17 +68,19 @@ class Skimmer:
         """Each run of letters, where it starts, and its em along its baseline."""
         self.bytes_read += len(data)
         fonts, end, size, scale = pdf_value(resources, "/Font"), 0, 1.0, 1.0
-        decode = self._decoder(fonts, b"")
+        decoder = cache(lambda name: self._decoder(pdf_value(fonts, name.decode("latin-1"))))
+        decode = decoder(b"")
         for _ in range(_MAX_BLOCKS if fonts else 0):
             if (start := _find_block(data, end)) < 0:
                 break
+            self.bytes_read += _BYTES_A_BLOCK
             if moved := _TRANSFORM.match(data, max(end, start - 120), start):
                 scale = abs(complex(float(moved[1]), float(moved[2]))) if moved[1] else 1.0
-            close = re.compile(rb"\sET\s").search(data, start, start + _MAX_BLOCK_BYTES)
+            close = _BLOCK_END.search(data, start, start + _MAX_BLOCK_BYTES)
             end, origin, axis = close.end() - 1 if close else start + _MAX_BLOCK_BYTES, 0j, 1 + 0j
             for font, points, matrix, step, next_line, shown, how in _STEP.findall(data, start, end):
                 if font:
-                    decode, size = self._decoder(fonts, font), abs(float(points))
+                    decode, size = decoder(font), abs(float(points))
                 elif matrix:
                     a, b, _c, _d, e, f = map(float, matrix.split())
                     origin, axis = complex(e, f), complex(a, b)
@@ -90,22 +97,20 @@ class Skimmer:
                 if pdf_value(form := reference.get_object(), "/Subtype") == "/Form":
                     yield from self._pieces(form.get_data(), pdf_value(form, "/Resources"), forms_left)
 
-    def _decoder(self, fonts: Any, name: bytes) -> _Decode:
-        if (font := pdf_value(fonts, name.decode("latin-1"))) is None:
-            return lambda raw: raw.decode("latin-1")
+    def _decoder(self, font: Any) -> _Decode:
         key = getattr(getattr(font, "indirect_reference", None), "idnum", None) or repr(font)
         if key not in self._decoders:
-            encoding, letters = get_encoding(font)
-            codec, table = (encoding, {}) if isinstance(encoding, str) else ("latin-1", encoding)
-            self._decoders[key] = lambda raw: "".join(
-                letters.get(code, code) for code in raw.decode(codec, "replace").translate(table)
-            )
+            encoding, letters = get_encoding(font) if font else ("latin-1", {})
+            codec, codes = (encoding, {}) if isinstance(encoding, str) else ("latin-1", encoding)
+            table = {ord(code): text for code, text in letters.items() if len(str(code)) == 1}
+            table |= {byte: letters.get(code, code) for byte, code in codes.items()}
+            self._decoders[key] = lambda raw: raw.decode(codec, "replace").translate(table)
         return self._decoders[key]
 
 
 def _find_block(data: bytes, start: int) -> int:
     """Where the next block of text begins. Looking for one letter is far faster than looking for two."""
-    while (start := data.find(b"T", start + 1)) > 0 and data[start - 1] != ord("B"):
+    while (start := data.find(b"B", start) + 1) and not _BLOCK_START.match(data, start - 1):
         pass
     return start - 1
 
@@ -114,6 +119,8 @@ def _unquote(string: bytes) -> bytes:
     if string[:1] == b"<":
         digits = b"".join(string[1:-1].split()).decode()
         return bytes.fromhex(digits + "0" * (len(digits) % 2))
+    if b"\\" not in string:
+        return string[1:-1]
     plain = re.sub(rb"(?s)\\([0-3]?[0-7]{1,2}|[nrtbf\\])|\\(.)", lambda hit: hit[2] or hit[0], string[1:-1])
     return codecs.escape_decode(plain)[0]  # type: ignore[return-value]
 

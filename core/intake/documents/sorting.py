@@ -30,6 +30,7 @@ _SIGNS = {
     DocumentKind.LETTER: "dear|sincerely|regards|enclos|please|thankyou",
     DocumentKind.CALCULATIONS: "worksheet|calculation|manning|velocity|cfs|hydrograph|curvenumber|peakflow",
 }
+_RUNNING_TEXTS = (DocumentKind.LETTER, DocumentKind.CALCULATIONS)
 _NUMBER = r"[A-Z]{1,3}[- .]?\d{1,3}(?:\.\d{1,2})?[A-Z]?"
 _SHEET_NUMBER = re.compile(
     rf"(?i:sheet(?: no\.?| number)?:? ?)({_NUMBER}|\d+)(?i: of \d+)?"
@@ -83,14 +84,14 @@ def _read_page(name: str, number: int, page: Any, skimmer: Skimmer, has_time: bo
     if side_in > _LONGEST_PAPER_IN and not has_time:
         problem = f"{name} is so large that not every sheet's title was read. The rest are listed by page."
         return _Page(SheetTitle(number), DocumentKind.PLAN, {}, problem=problem)
-    lines, fields, problem, before = [], {}, "", skimmer.bytes_read
+    lines, fields, problem = [], {}, ""
     try:
         with refusing_damage(f"{name}, page {number},"):
             fields = dict(_fields(page)) if side_in <= _LONGEST_PAPER_IN else {}
             lines = skimmer.lines(page)
     except InputError as refusal:
         problem = str(refusal)
-    kind = _kind(lines, side_in, skimmer.bytes_read - before > _LEAST_DRAWING_BYTES)
+    kind = _kind(lines, side_in, skimmer.drawn_bytes > _LEAST_DRAWING_BYTES)
     if kind is DocumentKind.SCAN and (problem or not pdf_value(pdf_value(page, "/Resources"), "/XObject")):
         kind = DocumentKind.UNREADABLE if problem else DocumentKind.OTHER
     if fields and kind in (DocumentKind.APPLICATION, DocumentKind.SCAN, DocumentKind.OTHER):
@@ -165,8 +166,8 @@ def _split(pages: Sequence[_Page], forms: Sequence[FormMap]) -> Iterator[list[_P
     run = [pages[0]]
     for page in pages[1:]:
         first, is_form = run[0], find_form(page.fields, forms)
-        goes_on = page.kind is DocumentKind.OTHER and first.kind not in (DocumentKind.PLAN, DocumentKind.FORM)
-        is_same = page.kind is first.kind or (goes_on and page.heading in ("", first.heading))
+        goes_on = page.kind is DocumentKind.OTHER and (first.kind in _RUNNING_TEXTS or not page.heading)
+        is_same = page.kind is first.kind or goes_on
         if (is_same or (page.fields and first.fields)) and not (
             is_form and find_form(_all_fields(run), forms)
         ):
