@@ -36,7 +36,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...core.jobs.carry_takeoff import with_picks_from
     from ...core.jobs.review import review_into
     from ...core.model.review import REPORT_HTML
     from ...core.outputs.report.summary import replacement_lines, summary_lines
@@ -46,6 +45,8 @@ def run(args: argparse.Namespace) -> None:
     carry_notes: list[str] = []
     with terminal_progress() as progress:
         if args.picks_from:
+            from ...core.jobs.carry_takeoff import with_picks_from
+
             request, notes = with_picks_from(args.picks_from, request, progress.part(0, 0))
             carry_notes = [note.text for note in notes]
         review = review_into(args.out, request, progress=progress)

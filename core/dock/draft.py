@@ -13,10 +13,10 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..intake.documents.application import Application, parse_application
 from ..intake.inspection import Inspection
+from ..intake.takeoff.carry_over import CarriedTakeoff
 from ..intake.takeoff.map_view import MapView
-from ..jobs.carry_takeoff import carry_drawing_takeoff, carry_sheet_takeoff
+from ..jobs.carry_takeoff import carry_takeoff
 from ..jobs.review import ReviewRequest, inspect_request, review_in_memory, review_into
-from ..model.notes import Note
 from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..model.takeoff import Takeoff
@@ -93,26 +93,15 @@ def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = S
     return found
 
 
-def with_earlier_picks(
-    draft: Draft, earlier: Path, office_file: Path | None, progress: Progress
-) -> tuple[Draft, tuple[Note, ...]]:
-    """The draft with an earlier round's picks found again in its drawing, and notes on that."""
+def with_earlier_takeoff(
+    draft: Draft, earlier: Path, to_sheets: bool, office_file: Path | None, progress: Progress
+) -> tuple[Draft, CarriedTakeoff]:
+    """The draft with an earlier round's takeoff found again on its plan, and what came of that."""
     with _build_request(draft, office_file) as request:
-        carried, notes = carry_drawing_takeoff(request, earlier, progress)
-    return replace(draft, takeoff=carried.takeoff, units=carried.units), notes
-
-
-def with_earlier_sheets(
-    draft: Draft, earlier: Path, office_file: Path | None, progress: Progress
-) -> tuple[Draft, tuple[Note, ...], object]:
-    """The draft with an earlier round's takeoff found again on its sheets, notes on that, and the sheets.
-
-    Hold those while the draft is inspected, and they will not be read twice.
-    """
-    with _build_request(draft, office_file) as request:
-        carried = carry_sheet_takeoff(request, earlier, progress)
-    draft = replace(draft, takeoff=carried.takeoff, earlier_shapes=carried.earlier_shapes)
-    return draft, carried.notes, carried
+        found, carried = carry_takeoff(request, earlier, to_sheets, progress)
+    return replace(
+        draft, takeoff=found.takeoff, units=found.units, earlier_shapes=carried.earlier_shapes
+    ), carried
 
 
 def current_dwg_converter(office_file: Path | None) -> Path | None:

@@ -19,7 +19,7 @@ from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Re
 from ..model.takeoff import Takeoff
 from ..office.settings import Letterhead, Office, load_office
 from ..store.folder import load_review
-from .draft import Draft, DraftSource, inspect_draft, with_earlier_picks, with_earlier_sheets
+from .draft import Draft, DraftSource, inspect_draft, with_earlier_takeoff
 from .draft_facts import DraftFacts
 from .draft_file import DraftFile
 from .layer_choices import carry_layer_choices
@@ -116,10 +116,11 @@ def open_resubmittal(
     facts = earlier.facts.for_resubmittal(inspection.application.facts)
     draft = replace(draft, facts=facts, layers=carry_layer_choices(earlier.layers, inspection))
     notes: tuple[Note, ...] = ()
-    if inspection.uses_pdf_sheets and not inspection.replay:
-        draft, notes, _held = with_earlier_sheets(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
-    elif inspection.pick_sources and not inspection.replay:
-        draft, notes = with_earlier_picks(draft, earlier.folder, office_file, progress.part(0.5, 0.8))
+    if ((to_sheets := inspection.uses_pdf_sheets) or inspection.pick_sources) and not inspection.replay:
+        draft, carried = with_earlier_takeoff(
+            draft, earlier.folder, to_sheets, office_file, progress.part(0.5, 0.8)
+        )
+        notes = carried.notes
     opened = OpenResult(draft, inspection)
     if draft.layers or draft.units or draft.takeoff != Takeoff():
         opened = _open_draft(draft, office_file, progress.part(0.8, 1))

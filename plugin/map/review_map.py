@@ -15,11 +15,13 @@ from qgis.core import (
 )
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject
+from qgis.PyQt.QtGui import QPainter
 from shapely.geometry.base import BaseGeometry
 
 from ...core.dock.saved_review import SavedReview
 from ...core.gis.units import COUNTY_EXTENT_FT
 from ...core.model.review import COMPARISON_GPKG, REVIEW_GPKG, Review
+from ...core.outputs.maps.styles import styles_of
 from ...processing.geometry import bounding_box, county_crs, transform_from_county
 from ...processing.result_layers import (
     NAME_PROPERTY,
@@ -30,6 +32,7 @@ from ...processing.result_layers import (
 )
 from ..idle_queue import IdleQueue
 from ..widgets.controls import single_shot_timer
+from .backdrop import backdrop_layers
 from .pointer import RubberBands
 
 OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
@@ -38,6 +41,7 @@ _MIN_VIEW_FT = 120
 _ZOOM_MARGIN = 1.25
 _HIGHLIGHT_COLOR = "#00c8ff"
 _SETTLING_MS = 30
+_OPACITY_OVER_A_PLAN = 0.45
 
 
 class _SavedLayer(QgsVectorLayer):
@@ -96,6 +100,11 @@ class ReviewMap(QObject):
         group.setName(f"Review: {' '.join(saved.review.title.split())[:80]}")
         for layer in layers:
             layer.setCustomProperty(_DOCK_PROPERTY, True)
+            if backdrop_layers() and any(
+                style.fill for style in styles_of(layer.customProperty(NAME_PROPERTY))
+            ):
+                layer.setOpacity(_OPACITY_OVER_A_PLAN)  # as a highlighter would, so that the plan can be read
+                layer.setBlendMode(QPainter.CompositionMode.CompositionMode_Multiply)
             project.addMapLayer(layer, False)
             node = group.addLayer(layer)
             node.setExpanded(False)

@@ -9,6 +9,7 @@ from qgis.PyQt.QtWidgets import (
     QAction,
     QCheckBox,
     QGridLayout,
+    QLayout,
     QListWidget,
     QListWidgetItem,
     QSizePolicy,
@@ -31,21 +32,13 @@ from .place_form import PlaceForm
 from .shape_picker import HOVER_COLOR, ROLE_COLORS, PickMode
 
 _INSTRUCTIONS = {
-    PickMode.CLICK: "Click a shape on the map, or check one below. Right-click for another under the "
-    "pointer.",
-    PickMode.TRACE: "Click each corner, and right-click to finish. Clicks snap to the plan's own corners.",
+    PickMode.CLICK: "Click a shape on the map. Right-click for another there.",
+    PickMode.TRACE: "Click each corner, and right-click to finish.",
     PickMode.EDIT: "Drag a corner of a picked shape, or a side to add one.",
 }
-_OVER_THE_MAP = (
-    "Put an aerial photo or the placed sheet on the map. Press a role, click each corner, and "
-    "right-click to finish."
-)
-_CHECK_THE_PROPOSAL = (
-    "The likeliest shapes are dashed on the map, each in its role's color. Check them against the plan."
-)
-_ASK_FOR_SURFACES = (
-    "The plan does not say whether the surfaces dashed in blue are proposed or are there already."
-)
+_OVER_THE_MAP = "Put a photo or the sheet on the map. Press a role, click each corner, and right-click."
+_CHECK_THE_PROPOSAL = "Check the dashed shapes on the map."
+_ASK_FOR_SURFACES = "Are the blue ones proposed, or existing?"
 _NO_GEOREFERENCER = "This QGIS has no Georeferencer. Add a sheet that is already georeferenced."
 _SURFACES = ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE)
 _VISIBLE_ROWS = 5
@@ -96,11 +89,11 @@ class PickForm(QWidget):
             QTimer.singleShot(0, self._refresh)
         return False
 
-    def _build_guide(self) -> QWidget:
+    def _build_guide(self) -> QLayout:
         texts = {
             None: "Take all",
-            Role.IMPERVIOUS_PROPOSED: "Blue is proposed",
-            Role.IMPERVIOUS_EXISTING: "Blue is existing",
+            Role.IMPERVIOUS_PROPOSED: "Blue: proposed",
+            Role.IMPERVIOUS_EXISTING: "Blue: existing",
         }
         self.proposal_buttons = {
             role: button(text, partial(self._take_proposal, role), bold=role is None)
@@ -109,8 +102,11 @@ class PickForm(QWidget):
         self.georeference_button = button(
             "Place a sheet…", self._open_georeferencer, "Open QGIS's Georeferencer"
         )
-        buttons = row(*self.proposal_buttons.values(), self.georeference_button, None)
-        return fixed_height(column(self.instructions_label, None, buttons), lines=4)
+        self._guide_buttons = widget_with(
+            row(*self.proposal_buttons.values(), self.georeference_button, even=True)
+        )
+        self._guide_buttons.setFixedHeight(self.georeference_button.sizeHint().height())
+        return column(fixed_height(column(self.instructions_label, None), lines=2), self._guide_buttons)
 
     def _build_role_grid(self) -> QGridLayout:
         grid = QGridLayout()
@@ -223,10 +219,12 @@ class PickForm(QWidget):
         if picker.is_over_map:
             text = text if mode is PickMode.EDIT else _OVER_THE_MAP
         elif proposal and mode is PickMode.CLICK:
-            text = _CHECK_THE_PROPOSAL if any(proposal) else _ASK_FOR_SURFACES
+            sentences = {_CHECK_THE_PROPOSAL: any(proposal), _ASK_FOR_SURFACES: None in proposal}
+            text = " ".join(sentence for sentence, applies in sentences.items() if applies)
         else:
-            text += f"\n{picker.search_status}"
+            text = f"{picker.search_status} {text}"
         self.instructions_label.setText(text.strip())
+        self._guide_buttons.setVisible(not picker.pick_state.takeoff.sheets)
         self.georeference_button.setVisible(picker.is_over_map)
         for role, take in self.proposal_buttons.items():
             take.setVisible(None in proposal if role else bool(proposal))
@@ -237,12 +235,8 @@ class PickForm(QWidget):
         if state.picks(role) or state.has_none(role):
             return format_total(state, role)
         if proposed := self._picker.proposal.get(role):
-            return (
-                state.format_with_stated(
-                    role, sqft(state.source.to_map(union(one.shape for one in proposed)))
-                )
-                + "?"
-            )
+            area_sqft = sqft(state.source.to_map(union(one.shape for one in proposed)))
+            return state.format_with_stated(role, area_sqft).replace("sq ft", "sq ft?")
         if (shapes := inspection.shapes.get(role)) and role not in LINE_ROLES:
             return state.format_with_stated(role, sqft(union(shapes)))
         roles = (role, Role.PARCELS) if role is Role.SITE else (role,)

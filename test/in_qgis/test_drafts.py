@@ -79,6 +79,8 @@ def test_only_changes_since_the_review_are_a_draft(begun, user, tmp_path):
     user.drop(tmp_path / "plan.pdf")
     assert (user.dock.banner.message, user.session.has_unreviewed_changes) == ("", False)
     assert not any(layer.isTemporary() for layer in user.session.map.layers())
+    fills = [layer for layer in user.session.map.layers() if layer.name() == "Disturbed area"]
+    assert [layer.opacity() < 0.5 for layer in fills] == [True]
     scratch = [layer for layer in QgsProject.instance().mapLayers().values() if layer.isTemporary()]
     assert all(layer.customProperty("skipMemoryLayersCheck") for layer in scratch)
     user.dock.tabs.setCurrentWidget(user.dock.plan_tab)

@@ -16,7 +16,7 @@ from plan_forms_reading import area_of, notes_of
 from planreview.core.base.errors import InputError
 from planreview.core.intake.inspection import inspect_submission
 from planreview.core.intake.plan_reader import IntakeSettings
-from planreview.core.intake.takeoff.cad.carry_over import carry_over_picks
+from planreview.core.intake.takeoff.carry_over import carry_to_drawings
 from planreview.core.intake.takeoff.parcel_fit import fit_to_parcel
 from planreview.core.intake.takeoff.parsing import parse_pick, parse_takeoff
 from planreview.core.model.plan import Role
@@ -242,6 +242,11 @@ def test_the_misfit_is_the_widest_gap_between_lot_and_parcel(local_view):
     assert fit_to_parcel(local_view, shapely.Polygon(LOT), parcel)[0].worst_ft == pytest.approx(6, abs=0.5)
     with pytest.raises(InputError, match="not the same land"):
         fit_to_parcel(local_view, shapely.Polygon(LOT), laid(box(0, 0, 300, 200), 0))
+
+
+def carry_over_picks(*arguments):
+    carried = carry_to_drawings(*arguments)
+    return carried.takeoff, [note for note in carried.notes if note.prominent]
 
 
 def test_picks_carry_where_their_shapes_are_still_there(local_view, viewed):

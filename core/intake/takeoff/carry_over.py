@@ -1,6 +1,6 @@
-"""Carrying the last round's takeoff over to a revised set of sheets."""
+"""Carrying the last round's takeoff over to a revised drawing or set of sheets."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -8,38 +8,98 @@ from pathlib import Path, PurePosixPath
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....base.errors import InputError
-from ....base.parsing import closest_match
-from ....base.progress import Progress
-from ....model.notes import Note
-from ....model.plan import Role
-from ....model.takeoff import NO_SHAPE, XY, Pick, Scale, Takeoff, Tool
-from ...layers.cleaning import unshared_area
-from ..cad.carry_over import surviving_picks
-from . import scales
-from .alignment import align_outline, share_on_lines
-from .document import open_document
-from .replay import TakeoffReplay, read_sheet
-from .view import SheetView
+from ...base.errors import InputError
+from ...base.formatting import format_count
+from ...base.parsing import closest_match
+from ...base.progress import Progress
+from ...model.notes import Note
+from ...model.plan import ROLE_LABELS, Role
+from ...model.takeoff import XY, Pick, Placement, Scale, Takeoff, Tool
+from ..layers.cleaning import unshared_area
+from ..layers.outlines import points_along
+from .cad.view import DrawingView
+from .pdf import scales
+from .pdf.alignment import align_outline, share_on_lines
+from .pdf.document import open_document
+from .pdf.replay import TakeoffReplay, read_sheet
+from .pdf.view import SheetView
+from .picks import drop_idle_cuts
 
 _PAGES_EITHER_WAY = 2  # a sheet may have been put in or taken out before it
 _SAME_WITHIN = 0.002
+_ON_A_LINE_FT, _PROBES, _MIN_SHARE_ON_LINES = 0.5, 100, 0.9
 
 
 @dataclass(frozen=True)
 class CarriedTakeoff:
-    """What still holds of a takeoff on the revised sheets."""
+    """What still holds of a takeoff in the next round."""
 
     takeoff: Takeoff = field(default_factory=Takeoff)
     notes: tuple[Note, ...] = ()
     earlier_shapes: Mapping[Role, BaseGeometry] = field(default_factory=dict)  # in this round's frame
-    is_complete: bool = True  # every shape carried
+    lost_roles: tuple[Role, ...] = ()  # of the shapes that did not carry
     views: tuple[SheetView, ...] = ()  # while these are held, their pages are not read again
 
 
-def carry_over_takeoff(
-    earlier: TakeoffReplay, pdfs: Mapping[str, Path], progress: Progress
-) -> CarriedTakeoff:
+def _carry_picks(earlier: Takeoff, find_again: Callable[[Pick], str], what: str) -> CarriedTakeoff:
+    """Keep each pick for which `find_again` gives an id. "None" never holds, as that may be what is new."""
+    moved = {pick: replace(pick, id=find_again(pick)) for pick in earlier.shape_picks}
+    # Without the shape that was cut out of it, an area would be too large and look right.
+    spoiled = {pick.role for pick in moved.values() if pick.is_cut and not pick.id}
+    kept = dict.fromkeys(
+        drop_idle_cuts(pick for pick in moved.values() if pick.id and pick.role not in spoiled)
+    )
+    dropped, notes = [pick for pick in earlier.picks if moved.get(pick) not in kept], []
+    if dropped:
+        roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in dropped))
+        text = (
+            f"{format_count(len(dropped), 'pick')} of the last round ({roles}) did not carry to this {what}."
+        )
+        notes.append(Note(f"{text} Pick again what is on the plan now.", prominent=True))
+    if kept:
+        notes.append(Note("Shapes picked in the last round are picked here. Look for any that are new."))
+    lost = tuple(pick.role for pick in dropped if pick in moved)
+    return CarriedTakeoff(replace(earlier, picks=tuple(kept)), tuple(notes), lost_roles=lost)
+
+
+def carry_to_drawings(earlier: Takeoff, views: Sequence[DrawingView], site: BaseGeometry) -> CarriedTakeoff:
+    """What holds of a takeoff on revised drawings. `site` is the last round's, in county feet."""
+
+    def find_again(pick: Pick) -> str:
+        shapes = ((view, found.shape) for view in views if (found := view.find(pick.selection)))
+        holds = any(
+            not pick.selection.is_traced or _follows_lines(view, view.to_map(shape)) for view, shape in shapes
+        )
+        return pick.id if holds else ""
+
+    carried = _carry_picks(earlier, find_again, "drawing")
+    takeoff, steps = carried.takeoff, []
+    if takeoff.placement and not any(_lies_on(view, takeoff.placement, site) for view in views):
+        takeoff = replace(takeoff, placement=None)
+        steps += [] if all(view.located for view in views) else ["Place it again."]
+    has_own_north = takeoff.north_degrees is not None and not takeoff.placement
+    if has_own_north and not any(_follows_lines(view, site) for view in views):  # it may have been turned
+        takeoff, steps = replace(takeoff, north_degrees=None), [*steps, "Set north again."]
+    notes = (Note(f"The lot is not where it was in the last round's drawing. {step}", True) for step in steps)
+    return replace(carried, takeoff=takeoff, notes=(*carried.notes, *notes))
+
+
+def _lies_on(view: DrawingView, placement: Placement, site: BaseGeometry) -> bool:
+    with suppress(InputError):
+        return not view.located and _follows_lines(view.with_placement(placement), site)
+    return False
+
+
+def _follows_lines(view: DrawingView, shape_ft: BaseGeometry) -> bool:
+    drawn = view.linework.shapes
+    is_fill = shapely.get_dimensions(drawn) == 2
+    drawn[is_fill] = shapely.boundary(drawn[is_fill])
+    probes = points_along(shape_ft.boundary if shape_ft.area else shape_ft, _PROBES)
+    on_lines = shapely.STRtree(view.to_map(drawn)).query(probes, "dwithin", _ON_A_LINE_FT)[0]
+    return len(set(on_lines)) >= _MIN_SHARE_ON_LINES * _PROBES
+
+
+def carry_to_sheets(earlier: TakeoffReplay, pdfs: Mapping[str, Path], progress: Progress) -> CarriedTakeoff:
     """Replay a takeoff on revised PDFs, and keep what still holds.
 
     The new pages are laid over the old, so both rounds share a frame wherever the plan has moved.
@@ -51,25 +111,18 @@ def carry_over_takeoff(
         views.append(view)
         is_found.append(found)
     pairs = list(zip(earlier.unplaced_views, views, strict=True))
-    new_ids = {pick: _id_on_new_page(pick, pairs) for pick in earlier.takeoff.picks}
-    is_kept = {pick: bool(name) for pick, name in new_ids.items()}
-    kept, notes = surviving_picks(earlier.takeoff.picks, is_kept, "sheet")
-    if kept:
-        notes += (Note("Shapes picked in the last round are picked here. Look for any that are new."),)
+    carried = _carry_picks(earlier.takeoff, lambda pick: _id_on_new_page(pick, pairs), "sheet")
     old, first = pairs[0]
     if is_found[0]:
         page = replace(first.sheet_page, scale=_carry_scale(old, first, earlier.site))
-        picks = tuple(replace(pick, id=new_ids[pick]) for pick in kept)
-        takeoff = replace(
-            earlier.takeoff, picks=picks, sheets=(page, *(view.sheet_page for view in views[1:]))
-        )
+        takeoff = replace(carried.takeoff, sheets=(page, *(view.sheet_page for view in views[1:])))
     else:
         takeoff = Takeoff(sheets=(replace(first.sheet_page, scale=scales.printed_scale(first.sheet.page)),))
         text = "The last round's lot was not found on this sheet. Check the page and the scale."
-        kept, notes = [], (Note(text, prominent=True),)
+        lost = tuple(pick.role for pick in earlier.takeoff.shape_picks)
+        carried = CarriedTakeoff(notes=(Note(text, prominent=True),), lost_roles=lost)
     shapes = {role: shapely.GeometryCollection(own) for role in Role if (own := earlier.shapes(role))}
-    is_whole = all(pick in kept for pick in new_ids if pick.id != NO_SHAPE)
-    return CarriedTakeoff(takeoff, notes, shapes, is_whole, tuple(views))
+    return replace(carried, takeoff=takeoff, earlier_shapes=shapes, views=tuple(views))
 
 
 def _find_revised_page(
@@ -123,8 +176,6 @@ def _carry_scale(old: SheetView, new: SheetView, site: BaseGeometry) -> Scale | 
 def _id_on_new_page(pick: Pick, pairs: list[tuple[SheetView, SheetView]]) -> str:
     """The same shape's id on the new page, or nothing. A tracing holds while it follows lines as well."""
     selection = pick.selection
-    if selection.page is None:
-        return ""
     old, new = next(pair for pair in pairs if pair[0].sheet_page.key == selection.page)
     size_pt = round(selection.size_pt * abs(old.alignment[0] / new.alignment[0]), 2)
     clicks = tuple(_point_on_new_page(at, old, new) for at in selection.clicks)
@@ -133,7 +184,7 @@ def _id_on_new_page(pick: Pick, pairs: list[tuple[SheetView, SheetView]]) -> str
         old_shape, new_shape = old.sheet.shape(selection), new.sheet.shape(moved)
     except InputError:
         return ""
-    if selection.tool in (Tool.TRACE, Tool.LINE):
+    if selection.is_traced:
         followed = share_on_lines(old_shape, old.sheet.page)
         still_follows = followed > 0.5 and share_on_lines(new_shape, new.sheet.page) >= followed - 0.03
         return moved.id if still_follows else ""
