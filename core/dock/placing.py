@@ -1,5 +1,6 @@
 """Parcels and points from the map, for placing a plan."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,8 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.errors import InputError
 from ..gis.projection import crs_transform, transform_shapes
 from ..gis.shapes import make_valid, union
-from ..intake.takeoff.candidates import PickSource
-from ..intake.takeoff.parcel_fit import ParcelFit, fit_to_parcel
+from ..intake.takeoff.parcel_fit import NumberedParcel
 from ..model.takeoff import XY
 
 _NUMBER = r"(\d{1,3}(?:,\d{3})+(?:\.\d*)?|\d+(?:\.\d*)?)"
@@ -35,12 +35,10 @@ def union_parcels(parcels: Sequence[MapParcel]) -> BaseGeometry:
     return union(parcel.to_county_feet() for parcel in parcels)
 
 
-def fit_lot_to_parcels(
-    source: PickSource, lot: BaseGeometry, parcels: Sequence[MapParcel]
-) -> tuple[BaseGeometry, tuple[ParcelFit, ...]]:
-    """The union of the parcels, and each way that the lot fits it."""
-    parcel = union_parcels(parcels)
-    return parcel, fit_to_parcel(source, lot, parcel)
+def parcel_for_lot(parcels: Sequence[NumberedParcel], lot_sqft: float) -> NumberedParcel | None:
+    """The plan's own parcel: the only one that it numbers, or the only one of the lot's size."""
+    alike = [parcel for parcel in parcels if math.isclose(parcel.shape.area, lot_sqft, rel_tol=0.05)]
+    return next((each[0] for each in (parcels, alike) if len(each) == 1), None)
 
 
 def parse_county_point(text: str) -> XY:

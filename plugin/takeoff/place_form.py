@@ -18,9 +18,9 @@ from qgis.PyQt.QtWidgets import QWidget
 from shapely.geometry.base import BaseGeometry
 
 from ...core.base.errors import InputError
-from ...core.dock.placing import MapParcel, fit_lot_to_parcels, parse_county_point, union_parcels
+from ...core.dock.placing import MapParcel, parcel_for_lot, parse_county_point, union_parcels
 from ...core.gis.units import COUNTY_CRS, COUNTY_EXTENT_FT
-from ...core.intake.takeoff.parcel_fit import ParcelFit
+from ...core.intake.takeoff.parcel_fit import NumberedParcel, ParcelFit, fit_to_parcel
 from ...core.model.plan import Role
 from ...core.model.takeoff import XY, Placement
 from ...processing.geometry import transform_to_county
@@ -33,6 +33,7 @@ from ..widgets.layouts import column, row, widget_with
 _FIT_JOB = "fit"
 _MARK_COLOR = "#008a3e"
 _UNPLACED = "Not placed. It is measured as it is, and whatever needs its location is unknown."
+_OFFER = "Not placed. The county has parcel {}: press Fit to a parcel to lay the lot on it."
 _FIND_PARCEL = "Find the parcel on the map and click it. For several, select them in their layer first."
 _SEVERAL_FITS = "The lot fits that parcel {} ways. Look at each, and keep the true one."
 _NO_PARCELS = "No parcels are on the map. Add the county's parcel layer, or use Two points."
@@ -97,7 +98,8 @@ class PlaceForm(QWidget):
         self.setVisible(not state.unplaced_source.located)
         placement = state.takeoff.placement
         if not self._is_placing:
-            status = f"It {placement.describe(state.source.feet_per_unit)}." if placement else _UNPLACED
+            unplaced = _OFFER.format(parcel.number) if (parcel := self._own_parcel()) else _UNPLACED
+            status = f"It {placement.describe(state.source.feet_per_unit)}." if placement else unplaced
             self.status_label.setText(status)
         for start_button in (self.fit_button, self.two_points_button):
             start_button.setVisible(not self._is_placing)
@@ -146,11 +148,20 @@ class PlaceForm(QWidget):
             _parcel_of(layer, feature) for layer in layers for feature in layer.selectedFeatures()
         ]:
             self._fit_to(selected)
+        elif parcel := self._own_parcel():
+            self._fit_to([MapParcel(parcel.shape.wkb, COUNTY_CRS)])
         elif layers:
             self._zoom_to_parcels()
         else:
             self._cancel()
             self._session.show_refusal(_NO_PARCELS)
+
+    def _own_parcel(self) -> NumberedParcel | None:
+        """The parcel that the plan's number gives. Once the plan is placed, a new fit is for another."""
+        state, parcels = self._picker.pick_state, self._session.inspection.parcels
+        if not parcels or (state.takeoff.placement and not self._on_parcel_area):
+            return None
+        return parcel_for_lot(parcels, state.source.to_map(self._lot()).area)
 
     def _lot(self) -> BaseGeometry:
         return self._picker.pick_state.site_shape(self._session.inspection.shapes.get(Role.SITE, ()))
@@ -251,7 +262,11 @@ class PlaceForm(QWidget):
                 self._preview_fit(0)
             self._marks.draw("parcel", [parcel], _MARK_COLOR, dashed=True)
 
-        jobs.start(_FIT_JOB, "Fitting the lot", lambda _: fit_lot_to_parcels(source, lot, parcels), on_done)
+        def fit(_: object) -> tuple[BaseGeometry, Sequence[ParcelFit]]:
+            parcel = union_parcels(parcels)
+            return parcel, fit_to_parcel(source, lot, parcel)
+
+        jobs.start(_FIT_JOB, "Fitting the lot", fit, on_done)
 
     def _preview_fit(self, index: int) -> None:
         self._picker.preview_placement(self._picker.pick_state.with_placement(self._fits[index].placement))

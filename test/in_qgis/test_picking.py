@@ -5,7 +5,7 @@ import shapely
 import shapely.affinity
 from dock_driver import pick, type_into
 from drawn_plans import HOUSE, LIMITS, LOT, box, house_plan, on_grid, text
-from map_driver import Mouse, add_parcels
+from map_driver import Mouse, add_parcels, set_county_parcels
 from plan_forms_cad import dxf, outlines, polyline
 from plan_forms_gis import X0, Y0
 from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsPointXY, QgsProject
@@ -194,6 +194,18 @@ def test_a_lot_is_fitted_to_the_parcel_that_is_clicked(user, drop):
     user.run()
     assert user.review.located
     assert shapely.hausdorff_distance(site_of(user), parcel) < 0.01
+
+
+def test_a_lettered_parcel_number_is_looked_up_and_its_fit_offered(user, drop, tmp_path):
+    parcels = {"061012345678": turned(LOT, 30), "061012345689": turned(box(0, -300, 300, -100), 30)}
+    set_county_parcels(tmp_path, parcels)
+    numbers = [text("PARCEL 0610-123-4568-9", (50, -40)), text("PARCEL 0610-123-4567-8", (50, 120))]
+    form, mouse = drop(house_plan(local, more=numbers))
+    mouse.click(130, 90)
+    assert "The county has parcel 0610-123-4567-8" in form.place_form.status_label.text()
+    user.press(form.place_form.fit_button)
+    user.run()
+    assert shapely.hausdorff_distance(site_of(user), parcels["061012345678"]) < 0.01
 
 
 def test_a_lot_that_fits_two_ways_waits_for_a_choice(user, drop):

@@ -6,7 +6,7 @@ import made_sheets as made
 import pytest
 import shapely
 from made_sheets import LOT, PLAN, ROOF
-from map_driver import AtTheSheet, add_parcels
+from map_driver import AtTheSheet, add_parcels, set_county_parcels
 from qgis.core import QgsRectangle
 from qgis.PyQt.QtTest import QTest
 
@@ -49,6 +49,15 @@ def test_a_dropped_sheet_is_scaled_picked_reviewed_and_replayed(at, user, tmp_pa
         at.picks.amount_labels[Role.DISTURBED].text() == "1,250 sq ft"
         and not user.session.has_unreviewed_changes
     )
+
+
+def test_a_sheets_parcel_number_offers_the_fit(at, user, tmp_path):
+    set_county_parcels(tmp_path, {"061012345678": shapely.box(800_000, 480_000, 800_300, 480_200)})
+    at.drop(made.pdf(SCALED + made.text("PARCEL NO. 0610-123-4567-8", 420, 300)))
+    at.take(Role.SITE, 350, 250)
+    assert "The county has parcel 0610-123-4567-8" in at.picks.place_form.status_label.text()
+    user.press(at.picks.place_form.fit_button)
+    assert "fits that parcel 2 ways" in at.picks.place_form.status_label.text()
 
 
 def test_a_half_size_print_is_caught_by_the_parcel_and_rescaled(at, user):

@@ -148,6 +148,13 @@ def test_limits(module, limit, size, earthwork, monkeypatch):
         earthwork(WHOLE)
 
 
+def test_too_many_pairs_are_refused_before_any_is_cut(earthwork, monkeypatch):
+    monkeypatch.setattr(tin, "MAX_CROSSINGS", 10_000)  # more than the first chunk has
+    monkeypatch.setattr(tin, "intersect_pairs", lambda *_: pytest.fail("a pair was cut"))
+    with pytest.raises(InputError, match="over the limit of 10,000 crossing"):
+        earthwork(landxml(surface(*rough("EG", 1_500, 0)), surface(*rough("FG", 1_500, 1))))
+
+
 def test_it_can_be_canceled_in_the_overlay(earthwork):
     words = []
     with pytest.raises(CanceledError):

@@ -8,8 +8,10 @@ from qgis.PyQt.QtGui import QMouseEvent
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import QApplication
 
+from planreview.core.gis.vectors import write_raw
 from planreview.core.model.plan import Role
 from planreview.plugin.map.backdrop import backdrop_layers
+from planreview.processing.settings import set_office_file
 
 LEFT, RIGHT, NO_BUTTON = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton, Qt.MouseButton.NoButton
 
@@ -110,3 +112,11 @@ def add_parcels(*shapes, crs="EPSG:8193"):
         layer.dataProvider().addFeature(feature)
     layer.updateExtents()
     return QgsProject.instance().addMapLayer(layer)
+
+
+def set_county_parcels(folder, shapes_by_number):
+    """Give the office a parcel layer, which is not on the map."""
+    columns = {"PARCELNO": (str, list(shapes_by_number))}
+    write_raw(folder / "county.gpkg", "tax", list(shapes_by_number.values()), columns, "Polygon", "EPSG:8193")
+    (folder / "office.toml").write_text("[sources.parcels]\npath = 'county.gpkg'\n")
+    set_office_file(folder / "office.toml")
