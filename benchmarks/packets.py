@@ -2,8 +2,8 @@
 
     PYTHONPATH=.dev/package:test/support .dev/venv/bin/python benchmarks/packets.py
 
-Each packet is one PDF: a form, a worksheet and 98 made-up sheets, whose bulk is lines or pictures. Time is the
-whole command's processor time, beside that of reading the same file with pypdf and inflating every page.
+Each packet is one PDF: a form, a worksheet and 98 made-up sheets, whose bulk is lines or pictures. Time is
+the whole command's processor time, beside that of inflating every page with pypdf.
 """
 
 import json

@@ -156,13 +156,13 @@ def _open(
     if others := [file for file in dwgs if file not in wanted]:
         unread[SKIPPED_DWG_ADVICE] = others
     takeoffs = {file: path for file, path in unpacker.files.items() if is_takeoff(file)}
+    documents = cache(partial(_documents, unpacker, forms, limits.MAX_SKIMMED_BYTES, progress.part(1, 1)))
     refusal = ""
     if all(layer.raster or layer.mesh for layer in layers):
         advice = " ".join(f"{format_brief_list(names)}: {advice}" for advice, names in unread.items())
         remedy = " ".join([*(note.text for note in notes), advice or ("" if wanted else f"Send {_FORMATS}.")])
-        refusal = " ".join(
-            [f"'{name}' holds no layer that can be measured.", *unpacker.problems.values(), remedy]
-        )
+        faults = (each.problem for each in documents() if each.kind is DocumentKind.UNREADABLE)
+        refusal = " ".join([f"'{name}' holds no layer that can be measured.", *faults, remedy])
         if not (pdfs or takeoffs):
             raise InputError(refusal)
     notes += [
@@ -199,7 +199,7 @@ def _open(
         takeoff_files=takeoffs,
         pdf_names=tuple(pdfs),
         pdfs=lambda: pdfs,
-        documents=cache(partial(_documents, unpacker, forms, limits.MAX_SKIMMED_BYTES, progress.part(1, 1))),
+        documents=documents,
         forms=forms,
         no_takeoff_message=refusal,
     )
