@@ -1,65 +1,79 @@
 """`planreview event`: record or withdraw a step in a case."""
 
 import argparse
+from collections.abc import Callable
 from datetime import date
-from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from ...core.base.parsing import parse_number
-from ...core.model.events import Event, parse_time
-from ...core.model.steps import ENTERED_STEPS, NoticeMethod, Step
+from ...core.base.parsing import parse_date
+from ...core.model.events import Event, parse_dollars, parse_moment, parse_observation, parse_time
+from ...core.model.steps import ENTERED_STEPS, FIELDS, FieldKind, FieldSpec, Step
 from ..options import add_office_option, date_argument, read_office
 from ..terminal import print_lines, terminal_progress, warn
 
 HELP = "record a permit's issue, an inspection, an appeal or another step"
 DESCRIPTION = "Record a step in a case's life. With no KIND, show its events and what is due."
+_PARSERS: dict[FieldKind, Callable[[str], object]] = {
+    FieldKind.DATE: parse_date,
+    FieldKind.TIME: parse_time,
+    FieldKind.DOLLARS: parse_dollars,
+    FieldKind.ORDER: parse_moment,
+    FieldKind.OBSERVATIONS: parse_observation,
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "KIND is one of:\n" + "\n".join(f"  {step:21}{step.spec.label}" for step in ENTERED_STEPS)
+    parser.epilog = "KIND is one of:\n" + "\n".join(map(_describe_step, ENTERED_STEPS))
     parser.formatter_class = argparse.RawDescriptionHelpFormatter
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
+    action = parser.add_mutually_exclusive_group().add_argument
     parser.add_argument("step", nargs="?", choices=list(map(str, ENTERED_STEPS)), metavar="KIND")
     parser.add_argument("--date", type=date_argument, help="when it happened")
     parser.add_argument("--name", default="", help="who records it")
     parser.add_argument("--reason", default="", help="its notes, grounds or reason")
-    parser.add_argument(
-        "--despite-open-items", action="store_true", help="issue or amend anyway, with a reason"
-    )
-    parser.add_argument(
-        "--condition", action="append", default=[], metavar="TEXT", help="of the permit; repeat"
-    )
-    parser.add_argument("--inspect-every", type=int, metavar="DAYS", help="how often staff inspect")
-    parser.add_argument("--amount", type=_parse_dollars, metavar="DOLLARS", help="of a fee, security or cost")
-    parser.add_argument("--party", default="", metavar="NAME", help="the new permittee, or the appellant")
-    parser.add_argument(
-        "--means",
-        action="append",
-        default=[],
-        choices=list(map(str, NoticeMethod)),
-        help="how notice to stop work was given; repeat (default: posted)",
-    )
-    parser.add_argument(
-        "--time", type=_parse_time, default="", help="of that notice or an appeal, as 14:30 or 2:30pm"
-    )
-    parser.add_argument("--problems", action="store_true", help="the inspection found some")
+    parser.add_argument("--despite-open-items", action="store_true", help="go ahead anyway, with a reason")
+    for key, field in FIELDS.items():
+        parser.add_argument(f"--{field.option}", dest=key, **_option(field))
     parser.add_argument(
         "--attach", type=Path, action="append", default=[], metavar="FILE", help="a photo; repeat"
     )
-    parser.add_argument("--withdraw", metavar="ENTRY", help="take back the event of that name, with a reason")
+    action("--withdraw", metavar="ENTRY", help="take back the event of that name, with a reason")
+    action("--join", type=Path, metavar="OTHER_DIR", help="make one case of this and another review's")
+    action("--keep-apart", action="store_true", help="say that the cases with its number are other cases")
+    action("--part", action="store_true", help="make this round a case of its own")
     add_office_option(parser)
 
 
-def _parse_dollars(word: str) -> Decimal:
-    try:
-        return round(Decimal(str(parse_number(word))), 2)
-    except (ValueError, ArithmeticError):
-        raise argparse.ArgumentTypeError("write it as 1250.00") from None
+def _describe_step(step: Step) -> str:
+    spec = step.spec
+    options = {key: FIELDS[key].option if key in FIELDS else key for key in (*spec.takes, *spec.needs)}
+    usage = " ".join(f"--{word}" if key in spec.needs else f"[--{word}]" for key, word in options.items())
+    return f"  {step:23}{spec.label}" + (f"\n{'':27}{usage}" if usage else "")
 
 
-def _parse_time(word: str) -> str:
+def _option(field: FieldSpec) -> dict[str, Any]:
+    """The keywords that add a field's option."""
+    words = ". ".join(filter(None, (field.label, field.hint)))
+    if field.kind is FieldKind.FLAG:
+        return {"action": "store_true", "help": words}
+    parse = int if field.kind is FieldKind.DAYS else partial(_parse, _PARSERS.get(field.kind, str))
+    option: dict[str, Any] = {"type": parse, "metavar": field.kind.name, "help": words}
+    if field.choices:
+        option = {"type": type(field.choices[0]), "choices": list(map(str, field.choices))}
+    if field.kind in (FieldKind.LINES, FieldKind.CHOICES, FieldKind.OBSERVATIONS):
+        option |= {
+            "action": "append",
+            "help": f"{words}; repeat",
+            "metavar": None if field.choices else "TEXT",
+        }
+    return option
+
+
+def _parse(parse: Callable[[str], object], word: str) -> object:
     try:
-        return parse_time(word)
+        return parse(word)
     except ValueError as error:
         raise argparse.ArgumentTypeError(f"'{word}' is {error}") from None
 
@@ -68,32 +82,31 @@ def run(args: argparse.Namespace) -> None:
     from ...core.base.errors import InputError
     from ...core.cases.case_file import load_case_file
     from ...core.jobs.events import find_register, record_event, withdraw_event
+    from ...core.jobs.join import join_cases, keep_apart, part_round
     from ...core.outputs.case_list import case_lines, event_lines
+    from ...core.outputs.case_summary import summary_lines
 
     folder, today = args.review, date.today()
     register = find_register(folder, read_office(args).register)
+    signed = {"name": args.name, "reason": args.reason, "register": register}
+    if args.step and (args.withdraw or args.join or args.keep_apart or args.part):
+        raise InputError(
+            "Give either a KIND or --withdraw, --join, --keep-apart or --part. Do one at a time."
+        )
     if args.withdraw:
-        if args.step:
-            raise InputError(
-                "Give either a KIND or --withdraw. Withdraw the event, then record the right one."
-            )
-        withdraw_event(folder, args.withdraw, name=args.name, reason=args.reason, register=register)
-    if args.step:
+        withdraw_event(folder, args.withdraw, **signed)
+    elif args.join:
+        join_cases(folder, args.join, **signed)
+    elif args.keep_apart or args.part:
+        (part_round if args.part else keep_apart)(folder, **signed)
+    elif args.step:
         if args.date is None:
             raise InputError("An event must say when it happened. Give --date.")
-        event = Event(
-            Step(args.step),
-            args.date,
-            args.name,
-            reason=args.reason,
-            amount=args.amount,
-            party=args.party,
-            means=tuple(map(NoticeMethod, args.means)),
-            at=args.time,
-            found_problems=args.problems,
-            conditions=tuple(args.condition),
-            inspect_every_days=args.inspect_every,
-        )
+        given = {key: value for key in FIELDS if (value := getattr(args, key)) is not None}
+        details: dict[str, Any] = {
+            key: tuple(value) if isinstance(value, list) else value for key, value in given.items()
+        }
+        event = Event(Step(args.step), args.date, args.name, reason=args.reason, **details)
         despite = args.despite_open_items
         with terminal_progress() as progress:
             record_event(
@@ -102,4 +115,6 @@ def run(args: argparse.Namespace) -> None:
         if event.when > today:
             warn("that date has not come yet. If it is a slip, withdraw the entry.")
     case = load_case_file(folder, register, rescan=not args.step)
-    print_lines(*event_lines(case.events), *case_lines([case.listing.as_of(today)], today))
+    print_lines(
+        *event_lines(case.events), *summary_lines(case), *case_lines([case.listing.as_of(today)], today)
+    )

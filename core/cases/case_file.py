@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
+from ..model.case_state import CaseState
 from ..model.cases import ListedCase, Round, RoundLinks, permit_number_key
 from ..model.events import Event
 from ..model.review import REVIEW_JSON, Review
-from ..model.steps import Step
 from ..store.folder import load_review
-from ..store.journal import read_journal
 from ..store.register_index import index_path, open_index
 from .indexing import indexed_round, read_round
-from .open_items import OpenItem, closeout_items, issuance_items, review_items
+from .joining import doubtful_rounds, group_into_cases
 from .register import refresh_index
-from .rounds import group_into_cases, listed_case, sort_rounds, state_of_rounds
-from .state import CaseState
+from .rounds import events_of_rounds, first_application_date, listed_case, sort_rounds, state_of_rounds
+from .state import fold_events
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class CaseFile:
     own_round: Round
     rounds: tuple[Round, ...]  # oldest first, with its own among them
     unreadable_rounds: tuple[Round, ...] = ()  # folders that seem to hold rounds of it
+    doubts: tuple[tuple[RoundLinks, str], ...] = ()  # rounds of other cases that may be of this one, and why
 
     @cached_property
     def state(self) -> CaseState:
@@ -39,12 +40,28 @@ class CaseFile:
         return listed_case(self.rounds)
 
     @property
+    def round_ids(self) -> tuple[str, ...]:
+        return tuple(round_.links.id for round_ in self.rounds)
+
+    @property
     def events(self) -> list[tuple[str, Event, bool]]:
         """Each entry's name, its event, and whether it stands, by date."""
-        events = {name: event for round_ in self.rounds for name, event in round_.events.items()}
-        withdrawn = {name for round_ in self.rounds for name in round_.withdrawn}
+        events, withdrawn = events_of_rounds(self.rounds)
         ordered = sorted(events, key=lambda name: (events[name].when, name))
         return [(name, events[name], name not in withdrawn) for name in ordered]
+
+    def state_on(self, day: date) -> CaseState:
+        """The state at the end of a day."""
+        events, withdrawn = events_of_rounds(self.rounds)
+        return self._fold({name: event for name, event in events.items() if event.when <= day}, withdrawn)
+
+    def state_with(self, event: Event) -> CaseState:
+        """The state that one more event would leave."""
+        events, withdrawn = events_of_rounds(self.rounds)
+        return self._fold(events | {"newest": event}, withdrawn)
+
+    def _fold(self, events: dict[str, Event], withdrawn: set[str]) -> CaseState:
+        return fold_events(events, withdrawn, self.rounds[-1].terms, first_application_date(self.rounds))
 
     def find_file(self, name: str) -> Path | None:
         """Find a file that an event keeps, in whichever round's folder has it."""
@@ -64,18 +81,18 @@ def load_case_file(
     if register is None or not index_path(register).is_file():
         return CaseFile(own, (own,))
     with open_index(register) as index, index.transaction():
-        links = [RoundLinks(*row) for row in index.round_links()]
+        links = index.round_links()
         seen = [found[0] for name in index.damaged_folders() if (found := indexed_round(index, name))]
-    number = permit_number_key(own.permit_number)
+    number = own.links.number
     unreadable = [round_ for round_ in seen if number and permit_number_key(round_.permit_number) == number]
-    return _read_case(own, links, unreadable)
+    return _read_case(own, links, [round_ for round_ in unreadable if round_.folder != own.folder])
 
 
 def with_sibling_rounds(case: CaseFile, progress: Progress = SILENT) -> CaseFile:
     """Add the rounds in the folders beside this one, where they mostly lie with no register."""
     others = sorted(Path(case.own_round.folder).parent.glob(f"*/{REVIEW_JSON}"))
-    links = [round_.links for round_ in case.rounds]
-    known = {Path(round_.folder).resolve() for round_ in case.rounds}
+    links = [*(round_.links for round_ in case.rounds), *(doubted for doubted, _ in case.doubts)]
+    known = {Path(one.folder).resolve() for one in links}
     for done, path in enumerate(others):
         progress.step(done / len(others), "Looking for the case's other rounds")
         with suppress(InputError):
@@ -84,45 +101,18 @@ def with_sibling_rounds(case: CaseFile, progress: Progress = SILENT) -> CaseFile
 
 
 def _read_case(own: Round, links: Sequence[RoundLinks], unreadable: Sequence[Round]) -> CaseFile:
-    groups = group_into_cases([own.links, *(round_ for round_ in links if round_.folder != own.folder)])
-    folders = next(group for group in groups if own.folder in group)
+    others = [one for one in links if one.folder != own.folder]
+    folders = next(group for group in group_into_cases([own.links, *others]) if own.folder in group)
     rounds, unreadable_rounds = [own], list(unreadable)
     for other in (Path(name) for name in folders if Path(name).resolve() != Path(own.folder).resolve()):
         try:
             rounds += [read_round(other)] if other.is_dir() else []
         except InputError as refusal:
             unreadable_rounds.append(Round(str(other), other.name, str(refusal)))
-    return CaseFile(own, tuple(sort_rounds(rounds)), tuple(unreadable_rounds))
-
-
-@dataclass(frozen=True)
-class OpenItems:
-    """Where a case stands, seen from one of its rounds."""
-
-    case: CaseFile
-    review_items: tuple[OpenItem, ...]
-    issuance_items: tuple[OpenItem, ...]
-    closeout_items: tuple[OpenItem, ...]
-
-    def items_blocking(self, step: Step) -> list[str]:
-        """What is still open that bears on taking that step, in words."""
-        items = {
-            Step.ISSUED: (*self.review_items, *self.issuance_items),
-            Step.AMENDED: self.review_items,
-            Step.CLOSED: self.closeout_items,
-        }
-        return [item.text for item in items.get(step, ()) if not item.is_done]
-
-
-def find_open_items(folder: Path, review: Review, case: CaseFile) -> OpenItems:
-    """Work out what is open in the review, before issue and before closing."""
-    approved = approved_review(case) or review
-    return OpenItems(
-        case,
-        tuple(review_items(review, read_journal(folder))),
-        tuple(issuance_items(approved, case.state)),
-        tuple(closeout_items(approved, case.state)) if case.state.approval else (),
+    doubts = doubtful_rounds(
+        [round_.links for round_ in rounds], [one for one in others if one.folder not in folders]
     )
+    return CaseFile(own, tuple(sort_rounds(rounds)), tuple(unreadable_rounds), tuple(doubts))
 
 
 def approved_review(case: CaseFile, *, shapes: bool = False) -> Review | None:

@@ -4,17 +4,19 @@ import hashlib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
+
+import shapely
 
 from ..base.errors import InputError, translate_os_errors
 from ..base.locks import read_lock
 from ..base.progress import Progress
 from ..gis import vectors
 from ..gis.shapes import as_multi, from_hex, union
-from ..model.cases import ListedCase, Round, RoundLinks
+from ..model.cases import ListedCase, Round
 from ..model.files import printable_name
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON, Review
 from ..store.folder import load_review, try_load_review
@@ -24,8 +26,9 @@ from ..store.permit_records import PermitIndex
 from ..store.register_index import RegisterIndex
 from ..store.scanning import is_permit_record
 from ..store.serialization import deserialize, serialize
+from .joining import group_into_cases
 from .permit_records import update_records
-from .rounds import group_into_cases, listed_case, sort_rounds, summarize_round
+from .rounds import listed_case, sort_rounds, summarize_round
 
 _FOLDERS_PER_TRANSACTION = 50
 
@@ -51,7 +54,7 @@ def update_index(index: RegisterIndex, register: Path, found: Mapping[str, str],
         with index.transaction(write=True):
             for round_, site, is_transient in read:
                 stamp = "" if is_transient else found[round_.folder]
-                index.put_round(stamp, astuple(round_.links), serialize(round_), site)
+                index.put_round(stamp, round_.links, serialize(round_), site)
     with index.transaction(write=True):
         gone = [
             path
@@ -70,7 +73,10 @@ def update_index(index: RegisterIndex, register: Path, found: Mapping[str, str],
 def read_round(folder: Path) -> Round:
     """Summarize the review in a folder as a round."""
     with read_lock(folder, REVIEW_JSON):
-        return _summarize(folder, load_review(folder, with_shapes=False))
+        review, site = load_review(folder, with_shapes=False), None
+        with suppress(InputError):  # its events can still be read
+            site = _read_site(folder)
+        return _summarize(folder, review, site)
 
 
 def indexed_round(index: RegisterIndex, folder: str) -> tuple[Round, bytes | None] | None:
@@ -79,10 +85,12 @@ def indexed_round(index: RegisterIndex, folder: str) -> tuple[Round, bytes | Non
     return (deserialize(Round, row[0]), row[1]) if row else None
 
 
-def _summarize(folder: Path, review: Review) -> Round:
-    return summarize_round(
-        str(folder), review, read_journal(folder), try_load_review(folder / EARLIER_FOLDER)
+def _summarize(folder: Path, review: Review, site: bytes | None) -> Round:
+    earlier, ground = (
+        try_load_review(folder / EARLIER_FOLDER),
+        shapely.from_wkb(site if review.located else None),
     )
+    return summarize_round(str(folder), review, read_journal(folder), earlier, ground)
 
 
 def _read_folder(folder: Path, index: RegisterIndex) -> tuple[Round, bytes | None, bool]:
@@ -90,7 +98,7 @@ def _read_folder(folder: Path, index: RegisterIndex) -> tuple[Round, bytes | Non
     try:
         with translate_os_errors(), read_lock(folder, REVIEW_JSON):
             review = load_review(folder, with_shapes=False)
-            round_, site = _summarize(folder, review), _read_site(folder)
+            round_ = _summarize(folder, review, site := _read_site(folder))
             return round_, site if review.located else None, False
     except InputError as refusal:
         is_lasting = isinstance(refusal.__cause__, ValueError | LookupError | TypeError)
@@ -143,7 +151,7 @@ def _update_cases(index: RegisterIndex, progress: Progress) -> None:
 
 def _cases_by_signature(index: RegisterIndex) -> dict[str, list[str]]:
     stamps, cases = index.stamps(), {}
-    for folders in group_into_cases(RoundLinks(*row) for row in index.round_links()):
+    for folders in group_into_cases(index.round_links()):
         round_stamps = [(folder, stamps[folder] or index.get_round(folder)) for folder in sorted(folders)]
         cases[hashlib.sha256(repr(round_stamps).encode()).hexdigest()[:24]] = folders
     return cases

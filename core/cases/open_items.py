@@ -1,17 +1,27 @@
 """What stands between a review and its permit, and between a permit and its close."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
 
-from ..base.formatting import format_date, format_list, format_money
+from ..base.formatting import format_date, format_limited_list, format_list, format_money
+from ..model.case_state import Account, CaseState
 from ..model.comments import REQUEST_KEY
+from ..model.events import Event
 from ..model.findings import PERMIT_TITLES, PermitStatus
 from ..model.needs import get_need
 from ..model.review import Review
-from ..model.steps import Step
+from ..model.steps import APPROVAL_STEPS, Step
+from ..office.settings import saved_day_count
+from ..ordinance.figures import figures_as_saved
 from ..reviewing.comments import inputs_to_request
 from ..reviewing.next_step import may_need_permit, outstanding_comments, pending_judgments
-from ..store.journal import Journal
-from .state import CaseState
+from ..store.journal import Journal, read_journal
+from .account import build_account
+from .case_file import CaseFile
+from .deadlines import START_FIGURE
+from .rounds import first_application_date, round_terms
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,9 @@ def review_items(review: Review, journal: Journal) -> list[OpenItem]:
         titles = (get_need(need).title for need in inputs_to_request(review))
         comments[REQUEST_KEY] = f"Missing: {format_list(titles)}"
     undecided = [finding for finding in pending_judgments(review) if finding.rule not in comments]
+    simplified = review.findings_by_id.get("simplified_plan")
+    if simplified and simplified.judgment and not simplified.decided and simplified.rule not in comments:
+        undecided.append(simplified)
     return [
         *(OpenItem(f"Whether the {title.lower()} is required") for title in unknown),
         *(OpenItem(title, rule=_finding_for(key, review)) for key, title in comments.items()),
@@ -48,61 +61,126 @@ def _finding_for(key: str, review: Review) -> str:
 
 
 def issuance_items(review: Review, state: CaseState) -> list[OpenItem]:
-    """What must be in hand before the permit is issued, whether or not it is."""
-    items = [_fee_item(review, state)] if review.fee.total or state.last(Step.FEE_PAID) else []
-    if state.last(Step.SECURITY_REQUIRED, Step.SECURITY_RECEIVED):
-        items.append(_security_item(state))
+    """The money and papers that must be in hand for a permit on this round, whether or not they are."""
+    account = build_account(state.events, round_terms(review))
+    items = [_fee_item(account)] if account.charges or account.payments else []
+    if account.owed > 0 and any(charge.is_surcharge for charge in account.charges):
+        words = "Work began before the permit, which doubles the fee (14.15), unless you record why not"
+        items.append(OpenItem(words, step=Step.DOUBLING_WAIVED))
+    if account.has_security:
+        owed = account.security_owed
+        short = f"{format_money(owed)} of" if owed else "The"
+        words = (
+            "The financial security is received"
+            if owed == 0
+            else f"{short} financial security is not yet received"
+        )
+        items.append(OpenItem(words, owed == 0, Step.SECURITY_RECEIVED))
     if review.permits["stormwater"] is PermitStatus.REQUIRED:
         unrecorded = "The affidavit is not yet recorded with the Register of Deeds"
-        items.append(_step_item(state, Step.AFFIDAVIT_RECORDED, unrecorded))
-        items.append(
-            _step_item(state, Step.AGREEMENT_RECEIVED, "The maintenance agreement is not yet received")
-        )
+        items.append(_step_item(state.affidavit, Step.AFFIDAVIT_RECORDED, unrecorded))
+        missing = "The maintenance agreement is not yet received"
+        items.append(_step_item(state.agreement, Step.AGREEMENT_RECEIVED, missing))
     return items
 
 
-def closeout_items(review: Review, state: CaseState) -> list[OpenItem]:
-    """What must be done before the case is closed, whether or not it is. `review` is the approved one."""
-    items = [_step_item(state, Step.STABILIZED_NOTICE, "No notice of stabilization has come")]
-    done = "inspected the stabilized site" if state.is_stabilized else "not yet found the site stabilized"
-    items.append(OpenItem(f"Staff have {done}", state.is_stabilized, Step.INSPECTED))
-    if review.permits["stormwater"] is PermitStatus.REQUIRED:
-        visits = state.since(state.last(Step.AS_BUILT_NOTICE), Step.INSPECTED)
-        is_sound = bool(visits) and not visits[-1].found_problems
+def _standing_items(review: Review, case: CaseFile, state: CaseState, day: date) -> Iterator[OpenItem]:
+    """What else keeps a round from being approved on that day: doubts about its case, its fee or its age."""
+    for round_ in case.unreadable_rounds:
+        yield OpenItem(f"A round of this case cannot be read, so events may be missing: {round_.title}")
+    if case.doubts:
+        others = format_limited_list(list(dict.fromkeys(links.description for links, _ in case.doubts)), 3)
+        yield OpenItem(f"Whether this is one case with {others}")
+    claim = review.findings_by_id.get("permit_revision")
+    if round_terms(review).is_revision and not state.permit and not (claim and claim.decided):
+        yield OpenItem("The fee is that of a revision, but this case has no permit to revise")
+    applied_on, period = first_application_date(case.rounds), figures_as_saved(review.figures)[START_FIGURE]
+    if applied_on and not (state.permit and state.started):
+        last_day = saved_day_count(review.settings.office).last_day(applied_on, period)
+        if (state.started.when if state.started else day) > last_day:
+            yield OpenItem(f"The time to start work ran out on {format_date(last_day)} ({period.clause})")
+
+
+def closeout_items(state: CaseState) -> list[OpenItem]:
+    """What must be done before the case is closed, whether or not it is."""
+    items, terms = [], state.approval.approved if state.approval else None
+    if state.permit or state.started:
+        items.append(
+            _step_item(
+                state.stabilization.notice, Step.STABILIZED_NOTICE, "No notice of stabilization has come"
+            )
+        )
+        done = "inspected the stabilized site" if state.is_stabilized else "not yet found the site stabilized"
+        items.append(OpenItem(f"Staff have {done}", state.is_stabilized, Step.INSPECTED))
+    if terms and "stormwater" in terms.permits:
+        is_sound = state.as_built.is_passed
         verb = "inspected" if is_sound else "not yet passed"
-        items.append(_step_item(state, Step.AS_BUILT_NOTICE, "No as-built certification has come"))
+        items.append(
+            _step_item(state.as_built.notice, Step.AS_BUILT_NOTICE, "No as-built certification has come")
+        )
         items.append(OpenItem(f"Staff have {verb} the practices as built", is_sound, Step.INSPECTED))
-    if state.last(Step.SECURITY_RECEIVED):
-        items.append(_step_item(state, Step.SECURITY_RELEASED, "The financial security is not yet released"))
-    if state.stop_orders:
-        items.append(OpenItem("A stop work order stands", step=Step.CORRECTED))
-    if state.appeal:
+    for visit in (inspection.event for inspection in state.inspections if inspection.needs_follow_up):
+        words = f"The problems found on {format_date(visit.when)} are not yet followed up"
+        items.append(OpenItem(words, step=Step.INSPECTED))
+    if (account := build_account(state.events, None)).owed > 0:
+        items.append(_fee_item(account))
+    if account.security_held != 0:
+        items.append(OpenItem("The financial security is not yet released", step=Step.SECURITY_RELEASED))
+    for order in state.standing_orders:
+        items.append(
+            OpenItem(f"The stop work order of {format_date(order.given.when)} stands", step=Step.CORRECTED)
+        )
+    if state.open_appeals:
         items.append(OpenItem("An appeal is not yet decided", step=Step.APPEAL_DECIDED))
     return items
 
 
-def _step_item(state: CaseState, step: Step, otherwise: str) -> OpenItem:
-    event = state.last(step)
+def _step_item(event: Event | None, step: Step, otherwise: str) -> OpenItem:
     text = f"{step.spec.label} on {format_date(event.when)}" if event else otherwise
     return OpenItem(text, event is not None, step)
 
 
-def _fee_item(review: Review, state: CaseState) -> OpenItem:
-    """Whether the fee is paid. A payment with no amount is taken as the whole."""
-    paid, fee = state.total(Step.FEE_PAID), review.fee.total
-    if paid and paid < fee:
-        text = f"{format_money(fee - paid)} of the {format_money(fee)} fee is not yet paid"
-        return OpenItem(text, step=Step.FEE_PAID)
-    if (last := state.last(Step.FEE_PAID)) and (paid != 0 or not fee):
-        paid_text = "" if paid is None else f", {format_money(paid)},"
-        return OpenItem(f"Fee paid{paid_text} on {format_date(last.when)}", True, Step.FEE_PAID)
-    return OpenItem(f"The fee of {format_money(fee)} is not yet paid", step=Step.FEE_PAID)
+def _fee_item(account: Account) -> OpenItem:
+    charged = format_money(account.charged)
+    if account.owed <= 0:
+        words = f"Fee paid, {format_money(account.paid)}, on {format_date(account.payments[-1][0])}"
+    elif account.charges[1:]:
+        words = f"{format_money(account.owed)} of {charged} in fees and charges is not yet paid"
+    elif account.paid:
+        words = f"{format_money(account.owed)} of the {charged} fee is not yet paid"
+    else:
+        words = f"The fee of {charged} is not yet paid"
+    return OpenItem(words, account.owed <= 0, Step.FEE_PAID)
 
 
-def _security_item(state: CaseState) -> OpenItem:
-    required, received = state.last(Step.SECURITY_REQUIRED), state.total(Step.SECURITY_RECEIVED)
-    needed = required.amount if required else None
-    if needed and received is not None and received < needed:
-        words = f"{format_money(needed - received)} of financial security is not yet received"
-        return OpenItem(words, step=Step.SECURITY_RECEIVED)
-    return _step_item(state, Step.SECURITY_RECEIVED, "The financial security is not yet received")
+@dataclass(frozen=True)
+class OpenItems:
+    """What is open in a case, seen from one of its rounds."""
+
+    case: CaseFile
+    review: Review
+    review_items: tuple[OpenItem, ...]
+
+    def for_approval(self, state: CaseState, day: date) -> tuple[OpenItem, ...]:
+        """All that issuing or amending on this round takes."""
+        standing = _standing_items(self.review, self.case, state, day)
+        return (*self.review_items, *standing, *issuance_items(self.review, state))
+
+    def items_blocking(self, step: Step, day: date) -> list[str]:
+        """What was open on a day that bears on taking that step, in words."""
+        state, items = self.case.state_on(day), list[OpenItem]()
+        if step in APPROVAL_STEPS:
+            items += self.for_approval(state, day)
+        elif step is Step.CLOSED:
+            items += closeout_items(state)
+        elif step is Step.NOT_BUILT and state.started:
+            began = format_date(state.started.when)
+            items.append(
+                OpenItem(f"Work started on {began}, and any surface that it left would stop counting")
+            )
+        return [item.text for item in items if not item.is_done]
+
+
+def find_open_items(folder: Path, review: Review, case: CaseFile, more: Sequence[str] = ()) -> OpenItems:
+    """What is open in the review in a folder, with any `more` that the register tells of."""
+    return OpenItems(case, review, (*review_items(review, read_journal(folder)), *map(OpenItem, more)))

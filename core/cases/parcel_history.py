@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
 import shapely
@@ -11,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.parsing import snake_case
 from ..gis.shapes import from_hex, intersection, union, vertex_digest
-from ..model.cases import Round, permit_number_key
+from ..model.cases import Round, RoundLinks, permit_number_key
 from ..model.facts import Facts
 from ..model.findings import PermitStatus
 from ..model.parcel_history import OtherCase, PermitRecord
@@ -19,15 +20,17 @@ from ..model.review import Review
 from ..office.parcels import parcel_keys, split_parcel_numbers
 from ..reviewing.projects import names_agree
 from ..store.folder import load_review
-from ..store.journal import entry_paths
+from ..store.journal import entry_files
 from ..store.permit_records import PermitIndex
 from ..store.register_index import RegisterIndex, open_index
 from .indexing import indexed_round
+from .joining import own_case_folders
 from .permit_records import counted_permits, permit_as_amended
 from .rounds import (
     events_of_rounds,
     first_application_date,
     latest_stated,
+    plan_links,
     review_plan_digest,
     state_of_rounds,
 )
@@ -46,6 +49,10 @@ class PlanIdentity:
     site: BaseGeometry | None  # None in local coordinates
     plan_digest: str  # a digest of its files
     folders: tuple[Path, ...]  # its own, and any that is known to hold an earlier round
+
+    @cached_property
+    def links(self) -> RoundLinks:
+        return plan_links(self.folders[0], self.facts, self.plan_digest, self.site)
 
     @classmethod
     def from_review(cls, folder: Path, review: Review) -> "PlanIdentity":
@@ -74,6 +81,22 @@ def find_other_cases(register: Path, subject: PlanIdentity) -> tuple[OtherCase, 
             case for case in others if not case.is_readable or (case.issued_on or date.max) <= issued_on
         ]
     return tuple(sorted(others, key=lambda case: (case.permit_number, case.title, case.site)))
+
+
+def has_earlier_permit(register: Path, subject: PlanIdentity) -> bool:
+    """Whether the plan's case was issued a permit on another plan."""
+    with open_index(register) as index, index.transaction():
+        links, permits = index.round_links(), _permits_near(PermitIndex(index), subject)
+        folders = own_case_folders(subject.links, links, subject.folders)
+        rounds = [found[0] for folder in folders if (found := indexed_round(index, folder))]
+    plans = [
+        terms and terms.plan for terms in (one.issued.approved for one in state_of_rounds(rounds).permits)
+    ]
+    if not plans and (number := subject.links.number):  # its folder may be archived, or unreadable
+        held = {one.plan for one in links}
+        issues = (records[0] for records in permits if records[0].plan not in held)
+        plans += [issue.plan for issue in issues if permit_number_key(issue.case.permit_number) == number]
+    return any(plan != subject.plan_digest for plan in plans)
 
 
 def parcel_history_changed(register: Path, folder: Path, review: Review) -> bool:
@@ -157,7 +180,7 @@ def _unreadable_cases(index: RegisterIndex, subject: PlanIdentity) -> Iterator[O
 
 
 def _entry_names(folders: Iterable[Path]) -> set[str]:
-    return {path.stem for folder in folders for path in entry_paths(folder)}
+    return {name for folder in folders for name in entry_files(folder)}
 
 
 def _is_own_permit(records: Sequence[PermitRecord], own: Sequence[Round], subject: PlanIdentity) -> bool:
@@ -181,10 +204,10 @@ def _is_own_case(rounds: Sequence[Round], subject: PlanIdentity) -> bool:
     numbers = {permit_number_key(round_.permit_number) for round_ in rounds} - {""}
     if any(Path(round_.folder).resolve() in folders for round_ in rounds):
         return True
-    if number and numbers:
-        return number in numbers
-    if any(round_.plan == subject.plan_digest for round_ in rounds):
+    if own_case_folders(subject.links, [round_.links for round_ in rounds], ()):
         return True
+    if number and numbers:
+        return False
     # With no number to tell by: a name may be used again years later, but not with the same date.
     same_date = facts.application_date in {round_.applied_on for round_ in rounds} - {None}
     same_name = names_agree(facts.project_name, rounds[-1].title)

@@ -1,24 +1,29 @@
-"""Summarizing a review as a round, and telling which rounds are one case."""
+"""Summarizing a review as a round, and putting a case's rounds together."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
+
+import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..model.batch import NextStep
 from ..model.case_state import CaseState
-from ..model.cases import CaseStage, ListedCase, Round, RoundLinks
+from ..model.cases import CaseLink, CaseStage, ListedCase, Round, RoundLinks, permit_number_key
 from ..model.events import Event, RoundTerms
+from ..model.facts import Facts
 from ..model.findings import PermitStatus
 from ..model.review import Review
-from ..model.steps import ROUND_STEPS, Step
+from ..model.steps import ENDING_STEPS, ROUND_STEPS, Step
+from ..office.parcels import parcel_keys, split_parcel_numbers
 from ..ordinance.figures import COUNTY_FIGURES, figures_as_saved
 from ..reviewing.next_step import may_need_permit, next_step
 from ..rules.fee import charges_as_revision, late_surcharge
 from ..store.folder import try_load_review
 from ..store.journal import Journal
+from ..store.keys import ENGINE_KEY
 from .deadlines import CLOCK_FIGURES, running_deadlines
 from .state import fold_events, journal_events
 
@@ -74,12 +79,14 @@ def _with_terms(events: dict[str, Event], folder: Path, terms: RoundTerms) -> di
     return completed
 
 
-def summarize_round(folder: str, review: Review, journal: Journal, earlier: Review | None) -> Round:
+def summarize_round(
+    folder: str, review: Review, journal: Journal, earlier: Review | None, site: BaseGeometry | None
+) -> Round:
     """Summarize a review for the register. `earlier` is the round that it was compared with."""
     facts, (events, withdrawn) = review.facts, journal_events(journal)
     stage = _STAGES[next_step(review, journal)[0]]
     periods = {key: review.figures.get(key) for key in CLOCK_FIGURES}
-    return Round(
+    round_ = Round(
         folder,
         review.title,
         permit_number=facts.permit_number or "",
@@ -100,23 +107,56 @@ def summarize_round(folder: str, review: Review, journal: Journal, earlier: Revi
         events=_with_terms(events, Path(folder), round_terms(review)),
         withdrawn=withdrawn,
     )
+    return replace(round_, identity=_saved_links(round_, review, journal, site))
 
 
-def group_into_cases(rounds: Iterable[RoundLinks]) -> list[list[str]]:
-    """The folders of each case. A round with no number goes with the same files, or with its comparison."""
-    by_plan: dict[str, list[RoundLinks]] = defaultdict(list)
-    cases: dict[str, list[RoundLinks]] = defaultdict(list)
-    for links in rounds:
-        cases[f"number {links.number}" if links.number else f"folder {links.folder}"].append(links)
-        for plan in filter(None, {links.plan, links.follows}):
-            by_plan[plan].append(links)
-    case_of = {links.folder: key for key, members in cases.items() for links in members}
-    for linked in by_plan.values():
-        keys = sorted({case_of[links.folder] for links in linked}, reverse=True)  # a number comes first
-        for key in (key for key in keys[1:] if key.startswith("folder")):
-            case_of |= {links.folder: keys[0] for links in cases[key]}
-            cases[keys[0]] += cases.pop(key)
-    return [[links.folder for links in members] for members in cases.values()]
+def round_id(review: Review, journal: Journal) -> str:
+    """A round's id. It is made from the folder's first review, and an entry keeps it through later ones."""
+    if kept := [entry.own for entry in journal.entries.values() if isinstance(entry, CaseLink)]:
+        return kept[-1]
+    reviewed = f"{datetime.fromisoformat(review.reviewed_at).astimezone(UTC):%Y%m%dT%H%M%S}"
+    names = (review.reviewed_at, review.name, str(review.facts.permit_number), review_plan_digest(review))
+    return f"{reviewed}-{plan_digest(names)[:8]}"
+
+
+def case_id(rounds: Sequence[Round]) -> str:
+    """A case's identity: the id of the round that opened it."""
+    return min((round_.links.id for round_ in rounds if round_.links.id), default=rounds[0].folder)
+
+
+def plan_links(folder: Path, facts: Facts, plan: str, site: BaseGeometry | None) -> RoundLinks:
+    """The ties of a plan that is reviewed today, and has no entries. `site` is None off the map."""
+    numbers = split_parcel_numbers(facts.parcel_number or "")
+    return RoundLinks(
+        str(folder),
+        f"{datetime.now(UTC):%Y%m%dT%H%M%S}-new",
+        facts.permit_number or "",
+        permit_number_key(facts.permit_number),
+        plan,
+        title=facts.project_name or "",
+        applicant=facts.applicant or "",
+        ground=shapely.to_wkt(site.simplify(1), 1) if site else "",
+        parcels=tuple(sorted({key for number in numbers for key in parcel_keys(number)} - {""})),
+        applied_on=facts.application_date,
+    )
+
+
+def _saved_links(round_: Round, review: Review, journal: Journal, site: BaseGeometry | None) -> RoundLinks:
+    ended = fold_events(round_.events, round_.withdrawn).ended
+    closings = [
+        name for name, event in round_.events.items() if event is ended and event.step in ENDING_STEPS
+    ]
+    settled = {name: entry for name, entry in journal.entries.items() if isinstance(entry, CaseLink)}
+    return replace(
+        plan_links(Path(round_.folder), review.facts, round_.plan, site),
+        id=round_id(review, journal),
+        follows=round_.follows,
+        first_entry=next((name for name in journal.entries if name not in settled), ""),
+        closing=closings[0] if closings else "",
+        closed_on=round_.events[closings[0]].when if closings else None,
+        settled=settled,
+        was_grouped_loosely=ENGINE_KEY not in review.versions,
+    )
 
 
 def sort_rounds(rounds: Sequence[Round]) -> list[Round]:
@@ -147,6 +187,11 @@ def state_of_rounds(rounds: Sequence[Round]) -> CaseState:
 def events_of_rounds(rounds: Sequence[Round]) -> tuple[dict[str, Event], set[str]]:
     """The events by name, and the names withdrawn. An event is the case's, whichever folder holds it."""
     events = {name: event for round_ in reversed(rounds) for name, event in round_.events.items()}
+    ids = {round_.links.id for round_ in rounds}
+    for link in (link for round_ in rounds for link in round_.links.settled.values()):
+        for side, names in ((link.ours, link.our_events), (link.theirs, link.their_events)):
+            if names and ids.isdisjoint(side):  # copies, from before the two were parted
+                events = {name: event for name, event in events.items() if name not in names}
     return events, {name for round_ in rounds for name in round_.withdrawn}
 
 

@@ -1,54 +1,34 @@
 """The Case tab: where a case stands, and the one thing to do next."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
-from ..base.errors import InputError
-from ..base.progress import SILENT, Progress
-from ..cases.case_file import OpenItems, find_open_items, load_case_file
-from ..cases.open_items import OpenItem
-from ..cases.state import CaseState
-from ..jobs.events import find_register, record_event, withdraw_event
+from ..base.errors import ChoiceNeededError, InputError
+from ..cases.case_file import CaseFile, approved_review, load_case_file
+from ..cases.event_checks import complete_event
+from ..cases.open_items import OpenItem, OpenItems, closeout_items, find_open_items, issuance_items
+from ..jobs.events import find_register, uncounted_permits
+from ..model.case_state import CaseState
 from ..model.cases import CaseStage
 from ..model.events import Event
 from ..model.review import Review
-from ..model.steps import Step
+from ..model.steps import BUILT_STEPS, ENTERED_STEPS, Step, StepGroup
 from ..office.settings import load_office
 from ..reviewing.next_step import assumptions_to_weigh
 
-# The menu of steps, in groups.
-STEP_MENU = {
-    "Before the permit": (
-        *(Step.FEE_PAID, Step.SECURITY_REQUIRED, Step.SECURITY_RECEIVED, Step.AFFIDAVIT_RECORDED),
-        Step.AGREEMENT_RECEIVED,
+# What an inspector looks at on any site, beside the permit's own conditions.
+_PRACTICES = (
+    *("Tracking pad", "Silt fence and other barriers", "Inlet protection", "Sediment traps and basins"),
+    *(
+        "Seeding, mulch and matting",
+        "Roads clear of mud",
+        "Permit and plan on site",
+        "Weekly self-inspections",
     ),
-    "Decision": (Step.ISSUED, Step.DENIED, Step.AMENDED, Step.TRANSFERRED, Step.DECIDED),
-    "Construction": (
-        *(Step.STARTED, Step.INSPECTED, Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED),
-        Step.AS_BUILT_NOTICE,
-    ),
-    "Enforcement and appeal": (
-        *(Step.STOP_WORK, Step.CORRECTED, Step.CORRECTED_BY_OFFICE, Step.APPEALED),
-        Step.APPEAL_DECIDED,
-    ),
-    "Close-out": (Step.SECURITY_RELEASED, Step.CLOSED, Step.NOT_BUILT),
-}
-_BUTTON_LABELS = {
-    Step.FEE_PAID: "Record the fee",
-    Step.SECURITY_RECEIVED: "Record the security",
-    Step.AFFIDAVIT_RECORDED: "Record the affidavit",
-    Step.AGREEMENT_RECEIVED: "Record the agreement",
-    Step.ISSUED: "Issue the permit",
-    Step.STARTED: "Record the start of work",
-    Step.INSPECTED: "Record an inspection",
-    Step.STABILIZED_NOTICE: "Record the notice",
-    Step.AS_BUILT_NOTICE: "Record the as-builts",
-    Step.CORRECTED: "Record the correction",
-    Step.SECURITY_RELEASED: "Release the security",
-    Step.CLOSED: "Close the case",
-}
+)
 
 
 @dataclass(frozen=True)
@@ -70,89 +50,117 @@ class CaseView:
     open_items_heading: str
     open_items: tuple[OpenItem, ...]
     is_outside_register: bool
-    fee: Decimal
     to_consider: tuple[str, ...]
 
     @property
     def case_state(self) -> CaseState:
         return self.status.case.state
 
+    @property
+    def step_menu(self) -> dict[StepGroup, list[Step]]:
+        """The steps that can come next, by heading."""
+        steps = [step for step in ENTERED_STEPS if _can_come_next(step, self.status.case)]
+        groups = {group: [step for step in steps if step.spec.group is group] for group in StepGroup}
+        return {group: steps for group, steps in groups.items() if steps}
+
+    @property
+    def inspection_subjects(self) -> tuple[str, ...]:
+        """The practices and the permit's conditions, for an inspector to mark."""
+        permit, ponds = self.case_state.permit, self.status.review.ponds
+        has_works = self.status.review.permits["stormwater"].may_be_required
+        works = (
+            [pond.name for pond in ponds.ponds] if ponds else ["Stormwater practices"] if has_works else []
+        )
+        return (*_PRACTICES, *works, *(permit.conditions if permit else ()))
+
     def suggested_amount(self, step: Step) -> Decimal | None:
         """The dollars still to be paid, received or released at that step, for its form to suggest."""
-        required = self.case_state.last(Step.SECURITY_REQUIRED)
-        total = {
-            Step.FEE_PAID: self.fee,
-            Step.SECURITY_RECEIVED: required.amount if required else None,
-            Step.SECURITY_RELEASED: self.case_state.total(Step.SECURITY_RECEIVED),
+        account = self.case_state.account
+        return {
+            Step.FEE_PAID: max(account.owed, Decimal(0)),
+            Step.SECURITY_RECEIVED: account.security_owed,
+            Step.SECURITY_RELEASED: account.security_held,
         }.get(step)
-        so_far = self.case_state.total(step)
-        return total - so_far if total and so_far is not None and total > so_far else None
 
 
-def record_office_event(
-    folder: Path,
-    event: Event,
-    files: Sequence[Path],
-    despite: bool,
-    office_file: Path | None,
-    progress: Progress = SILENT,
+def _can_come_next(step: Step, case: CaseFile) -> bool:
+    """Whether the step could be true after all that has happened, and would mean something."""
+    state = case.state
+    is_pointless = {
+        **dict.fromkeys(BUILT_STEPS, state.has_ended or not (state.permit or state.started)),
+        **dict.fromkeys((Step.SECURITY_REQUIRED, Step.SECURITY_RECEIVED, Step.TRANSFERRED), state.has_ended),
+        Step.ISSUED: state.live_permit,
+        Step.DOUBLING_WAIVED: not any(charge.is_surcharge for charge in state.account.charges),
+    }
+    day = max([date.today(), *(event.when for event in state.events)])
+    try:
+        complete_event(Event(step, day, ""), case)
+    except ChoiceNeededError:
+        return True
+    except InputError:
+        return step is Step.STOP_WORK  # a second one that day needs only its time
+    return not is_pointless.get(step)
+
+
+def in_office_register(
+    folder: Path, job: Callable[..., object], office_file: Path | None, /, **keywords: object
 ) -> None:
-    """Record an event, in the office's register if it has one. `despite` goes ahead with items open."""
-    register = load_office(office_file).register
-    record_event(folder, event, files, despite_open_items=despite, register=register, progress=progress)
-
-
-def withdraw_office_event(
-    folder: Path, entry: str, name: str, reason: str, office_file: Path | None, progress: Progress = SILENT
-) -> None:
-    """Withdraw an event, in every round that the office's register has of the case."""
-    register = load_office(office_file).register
-    withdraw_event(folder, entry, name=name, reason=reason, register=register, progress=progress)
+    """Run a job on a case, such as `record_event`, in the office's register if it has one."""
+    job(folder, register=load_office(office_file).register, **keywords)
 
 
 def load_case_view(folder: Path, review: Review, office_file: Path | None) -> CaseView:
     """Read the case that a review belongs to, and work out what is open and what comes next."""
     register = find_register(folder, load_office(office_file).register)
     try:
-        case = load_case_file(folder, register)
+        case, missed = load_case_file(folder, register), uncounted_permits(register, folder)
     except InputError:  # the index is out of order, which the list of cases tells and mends
-        case = load_case_file(folder, None)
-    status = find_open_items(folder, review, case)
+        case, missed = load_case_file(folder, None), ()
+    status = find_open_items(folder, review, case, missed)
     stage, state = case.state.stage or case.own_round.stage, case.state
+    is_pending = state.pending is not None and case.own_round == case.rounds[-1]
     heading, items = "", tuple[OpenItem, ...]()
-    if state.approval and not state.has_ended:
-        heading, items = "Still owed", tuple(item for item in status.issuance_items if not item.is_done)
-        if state.last(Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_BUILT_NOTICE):
-            heading, items = "Before it can close", (*items, *status.closeout_items)
+    if state.live_permit and is_pending:
+        heading, items = "Before this revision is approved", status.for_approval(state, date.today())
+    elif state.live_permit:
+        owed = issuance_items(approved_review(case) or review, state)
+        heading, items = "Still owed", tuple(item for item in owed if not item.is_done)
+        if any(work.done or work.notice or work.inspection for work in state.signoffs.values()):
+            heading, items = "Before it can close", tuple(dict.fromkeys((*items, *closeout_items(state))))
     elif not (state.has_ended or stage is CaseStage.NO_PERMIT):
-        heading, items = "Before the permit", (*status.review_items, *status.issuance_items)
+        heading, items = "Before the permit", status.for_approval(state, date.today())
     is_outside = register is not None and not folder.resolve().is_relative_to(register.resolve())
     to_consider = tuple(assumptions_to_weigh(review)) if stage is CaseStage.IN_REVIEW else ()
-    action = _next_action(stage, state, items)
-    return CaseView(status, stage, action, heading, items, is_outside, review.fee.total, to_consider)
+    action = _next_action(case.own_round.stage if is_pending else stage, state, items, is_pending)
+    return CaseView(status, stage, action, heading, items, is_outside, to_consider)
 
 
-def _next_action(stage: CaseStage, state: CaseState, items: tuple[OpenItem, ...]) -> NextAction | None:
+def _next_action(
+    stage: CaseStage, state: CaseState, items: tuple[OpenItem, ...], is_pending: bool
+) -> NextAction | None:
     waiting = [item for item in items if not item.is_done]
-    if state.appeal:
+    if state.open_appeals:
         return NextAction("Save the record…", "record")
-    if state.has_ended and not state.stop_orders:
+    if state.standing_orders:
+        return _action_for(Step.CORRECTED)
+    if state.has_ended:
         return None
     if stage is CaseStage.WAITING:
         return NextAction("Write the deficiency notice", "letter", "deficiency")
-    awaits_decision = not state.approval and not state.stop_orders and waiting and not waiting[0].step
-    if stage is CaseStage.IN_REVIEW or awaits_decision:
+    if stage is CaseStage.IN_REVIEW or (waiting and waiting[0].rule):
         rule = next((item.rule for item in waiting if item.rule), "")
         return NextAction("Decide what is open", "finding", rule)
-    step = _next_step(stage, state, waiting)
-    return NextAction(f"{_BUTTON_LABELS.get(step, step.spec.label)}…", "event", step)
+    if stage is CaseStage.CONSTRUCTION and state.live_permit:
+        is_notice_due = state.stabilization.done and not state.stabilization.notice
+        return _action_for(Step.STABILIZED_NOTICE if is_notice_due else Step.INSPECTED)
+    if stage is CaseStage.ISSUED:
+        return _action_for(Step.STARTED)
+    if state.live_permit:
+        last = Step.AMENDED if is_pending else Step.CLOSED
+    else:
+        last = Step.CLOSED if stage is CaseStage.NO_PERMIT else Step.ISSUED
+    return _action_for(next((item.step for item in waiting if item.step), last))
 
 
-def _next_step(stage: CaseStage, state: CaseState, waiting: list[OpenItem]) -> Step:
-    if stage is CaseStage.CONSTRUCTION and state.approval:
-        stabilized = state.last(Step.STABILIZED)
-        is_notice_due = stabilized and not state.since(stabilized, Step.STABILIZED_NOTICE)
-        return Step.STABILIZED_NOTICE if is_notice_due else Step.INSPECTED
-    usual = {CaseStage.STOP_WORK: Step.CORRECTED, CaseStage.ISSUED: Step.STARTED}.get(stage)
-    last = Step.CLOSED if state.approval or stage is CaseStage.NO_PERMIT else Step.ISSUED
-    return usual or next((item.step for item in waiting if item.step), last)
+def _action_for(step: Step) -> NextAction:
+    return NextAction(f"{step.spec.action}…", "event", step)

@@ -14,7 +14,6 @@ from markupsafe import Markup
 
 from ..cases.deadlines import enforcement_cautions
 from ..cases.rounds import first_application_date
-from ..cases.state import WORK_STEPS
 from ..model.batch import Batch, BatchResult
 from ..model.cases import ListedCase
 from ..model.comments import ReviewerComment
@@ -26,6 +25,7 @@ from ..ordinance.clause import Clause
 from ..ordinance.figures import figures_as_saved
 from ..ordinance.search import NOTHING_FOUND
 from ..outputs.case_list import format_days_left
+from ..outputs.case_summary import describe_oddities, summarize_case
 from ..outputs.letter.permit_documents import document_for
 from ..outputs.report.rendering import create_environment, link_citations
 from ..reviewing.changes import RoundComparison
@@ -108,7 +108,7 @@ def listed_case_page(case: ListedCase, today: date) -> str:
 
 def case_page(view: CaseView, review: Review, today: date) -> str:
     case, state = view.status.case, view.case_state
-    has_begun = state.has_ended or state.last(*WORK_STEPS) or not case.own_round.needs_permit
+    has_begun = state.has_ended or state.started or not case.own_round.needs_permit
     cautions = list(enforcement_cautions(figures_as_saved(review.figures), state))
     asks_for_date = not (first_application_date(case.rounds) or has_begun)
     return _render(
@@ -118,6 +118,8 @@ def case_page(view: CaseView, review: Review, today: date) -> str:
         case=case,
         today=today,
         cautions=cautions,
+        summary=summarize_case(case),
+        oddities=describe_oddities(case),
         asks_for_date=asks_for_date,
     )
 

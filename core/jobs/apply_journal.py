@@ -14,7 +14,7 @@ from ..base.errors import ReviewAgainError
 from ..cases.deadlines import all_deadlines
 from ..cases.state import case_state
 from ..gis.shapes import sqft
-from ..model.basis import RESULT_KEY
+from ..model.basis import DERIVED_KEYS
 from ..model.entries import ChecklistMark
 from ..model.findings import PERMIT_TITLES, Action, Decision, Finding
 from ..model.review import ChecklistItem, Deadline, Review
@@ -30,7 +30,7 @@ from ..rules.engine import apply_decisions, permeable_counts, with_permeable_as_
 from ..rules.permits import PermitRuling
 from ..rules.rule import RULES_BY_ID, Rule
 from ..rules.scope import claims_simplified_plan
-from ..store.journal import JOURNAL_FOLDER, Journal
+from ..store.journal import JOURNAL_FOLDER, Journal, entry_name
 from ..store.migrations import versions_after_entry
 from .assembly import with_journal
 
@@ -44,9 +44,10 @@ def apply_journal(
 
     `saved_context` is asked for only where a decision could move another result.
     """
-    if gone := [name for name in saved.journal if name not in journal.entries]:
+    names = [entry_name(name) for name in saved.journal]
+    if gone := [name for name in names if name not in journal.entries]:
         raise ReviewAgainError(f"The entry {JOURNAL_FOLDER}/{gone[0]}.json is gone. Put it back, if you can.")
-    earlier = journal.subset(saved.journal)
+    earlier = journal.subset(names)
     review = saved
     if _decisions_but_notes(earlier) != _decisions_but_notes(journal):
         review = _with_consequences(saved, saved_context(), earlier.decisions, journal.decisions)
@@ -84,7 +85,9 @@ def _with_consequences(
     saved: Review, context: RuleContext, earlier: Sequence[Decision], later: Sequence[Decision]
 ) -> Review:
     """The saved review with all that follows from going from the `earlier` decisions to the `later`."""
-    context = replace(context, newer_rules=frozenset(RULES_BY_ID.keys() - saved.rules))
+    context = replace(
+        context, has_permit=saved.settings.has_permit, newer_rules=frozenset(RULES_BY_ID.keys() - saved.rules)
+    )
     context_before, context_after = _contexts(saved, context, earlier, later)
     if context_after is not context_before:
         saved = _with_impervious_figures(saved, context_after)
@@ -166,7 +169,7 @@ class _Replay:
             finding = _merge(saved, before, computed, gist, f"'{rule.title}'")
         if finding and saved and finding is not saved:
             # Fingerprints stay as saved, so that decisions go stale only by the change of result.
-            inputs = {key: fingerprint for key, fingerprint in saved.basis.items() if key != RESULT_KEY}
+            inputs = {key: fingerprint for key, fingerprint in saved.basis.items() if key not in DERIVED_KEYS}
             finding = replace(finding, basis={**finding.basis, **inputs}, number=saved.number)
         return finding and apply_decisions(finding, self.decisions)
 

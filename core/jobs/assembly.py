@@ -51,7 +51,7 @@ def assemble_review(
     origin: ReviewOrigin, measuring: MeasuredPlan, journal: Journal, catalog: Catalog
 ) -> Review:
     """Make a new review of a measured plan, under the entries in its journal."""
-    plan, context = measuring.plan, measuring.context
+    plan, context = measuring.plan, replace(measuring.context, has_permit=origin.settings.has_permit)
     if permeable_counts(context, journal.decisions):
         context = with_permeable_as_impervious(context)
     evaluation = evaluate(context, journal.decisions)

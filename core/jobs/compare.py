@@ -7,6 +7,8 @@ from pathlib import Path
 from ..base.errors import Remedy
 from ..base.locks import read_lock, write_lock
 from ..base.progress import SILENT, Progress
+from ..cases.rounds import round_id
+from ..model.cases import CaseLink
 from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER
 from ..model.review import EARLIER_FOLDER, REVIEW_GPKG, REVIEW_JSON
 from ..reviewing.changes import RoundComparison, compare_rounds
@@ -33,7 +35,8 @@ def compare_reviews(
         first = open_review(earlier, progress=progress.part(0, 0.3))
         if earlier.resolve() == later.resolve():
             return compare_rounds(first, first, read_journal(later))
-        carried = read_journal(earlier) if carry else Journal()
+        entries = read_journal(earlier) if carry else Journal()
+        carried = entries.subset([name for name in entries.entries if not name.endswith("-case")])
         # With its own copy of the round before, a review can be compared again after any decision.
         copies = {name: (earlier / name).read_bytes() for name in (REVIEW_JSON, REVIEW_GPKG)}
     with write_lock(later):
@@ -41,6 +44,9 @@ def compare_reviews(
         if carried.entries and not same_project:
             check_same_project(first, second, _SAME_PROJECT)
         journal = read_journal(later).merge(carried)
+        if carry and same_project:
+            own, other = round_id(second, journal), round_id(first, entries)
+            journal = journal.with_entries(CaseLink(own, (own,), (other,), is_joined=True))
         review, journal = migrate_decisions(first, journal, partial(apply_entries, later, second))
         with save_review(later, review, journal, saved=second, earlier=first) as drafts:
             draft_entries(drafts, later, journal, carried_from=earlier)

@@ -3,26 +3,27 @@
 import re
 import shutil
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
 from ..base.atomic import Drafts, stage_files
 from ..base.errors import ChoiceNeededError, InputError, Remedy
-from ..base.formatting import format_date
 from ..base.locks import read_lock, write_lock
 from ..base.progress import SILENT, Progress
-from ..cases.case_file import CaseFile, approved_folder, find_open_items, load_case_file
+from ..cases.case_file import CaseFile, approved_folder, load_case_file
 from ..cases.deadlines import INSPECTION_FIGURE
+from ..cases.event_checks import check_required, complete_event
+from ..cases.open_items import find_open_items
 from ..cases.parcel_history import describe_changed_permits
 from ..cases.permit_records import record_permits
-from ..cases.rounds import review_plan_digest, round_terms
+from ..cases.rounds import round_terms
 from ..gis.geopackage import copy_database
 from ..model.entries import Withdrawal
 from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, Event, RoundTerms
 from ..model.files import file_sha256
 from ..model.review import EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
-from ..model.steps import ROUND_STEPS, NoticeMethod, Step
+from ..model.steps import APPROVAL_STEPS, GUARDED_STEPS, Step
 from ..ordinance.figures import figures_as_saved
 from ..store.folder import load_review
 from ..store.journal import Journal, draft_entries, read_journal
@@ -30,9 +31,7 @@ from .decide import require_name
 from .saved_review import open_consistent_review, open_review, save_entries, saved_office
 from .saving import save_review
 
-APPROVAL_STEPS = (Step.ISSUED, Step.AMENDED)
 MAX_ATTACHMENT_BYTES = 200_000_000
-_COMMON_FIELDS = ("step", "when", "name", "made_on", "reason")
 _LONGEST_FILE_STEM = 20
 _OPEN_ITEMS_ADVICE = Remedy(
     "Settle those first, or give --despite-open-items with a --reason.",
@@ -46,6 +45,12 @@ def find_register(folder: Path, current: Path | None = None) -> Path | None:
     return register if register and (current or register.is_dir()) else None
 
 
+def uncounted_permits(register: Path | None, folder: Path) -> tuple[str, ...]:
+    """An open item, if the permits on a review's ground have changed since it was made."""
+    changed = describe_changed_permits(register, folder) if register else ""
+    return (f"{changed}. It must be reviewed again, with today's office settings",) if changed else ()
+
+
 def record_event(
     folder: Path,
     event: Event,
@@ -56,21 +61,28 @@ def record_event(
     progress: Progress = SILENT,
 ) -> Review:
     """Check an event and save it in the review's journal, with copies of `files`, such as photos."""
-    event, register = _validate_event(event, files), find_register(folder, register)
+    check_required(event)
+    _check_files(files)
+    event = replace(event, name=require_name(event.name), made_on=date.today())
+    register, is_approval = find_register(folder, register), event.step in APPROVAL_STEPS
     case = load_case_file(folder, register, rescan=True)
-    is_approval = event.step in APPROVAL_STEPS
-    changed = describe_changed_permits(register, folder) if is_approval and register else ""
-    missed = [f"{changed}. It must be reviewed again, with today's office settings"] if changed else []
+    event, missed = complete_event(event, case), uncounted_permits(register, folder) if is_approval else ()
     with write_lock(folder):
         review = open_consistent_review(folder) if is_approval else open_review(folder)
-        left_open = (*find_open_items(folder, review, case).items_blocking(event.step), *missed)
-        if is_approval:
-            _check_approval(event, review, case, left_open, despite_open_items)
+        _check_interval(event, review)
+        left_open = tuple(
+            find_open_items(folder, review, case, missed).items_blocking(event.step, event.when)
+        )
+        if left_open and event.step in GUARDED_STEPS and not (despite_open_items and event.reason):
+            cause = (
+                f"'{event.step.spec.label}' cannot be recorded while anything is open: "
+                f"{'; '.join(left_open)}."
+            )
+            raise ChoiceNeededError(cause, _OPEN_ITEMS_ADVICE)
         with stage_files(folder) as drafts:
             approved = _copy_approved(drafts, folder, review, event.when) if is_approval else None
             attached = tuple(dict.fromkeys(_attach(drafts, path, event.when) for path in files))
-        terms = round_terms(review) if event.step in ROUND_STEPS else None
-        event = replace(event, left_open=left_open, approved=approved, entered_on=terms, files=attached)
+        event = replace(event, left_open=left_open, approved=approved, files=attached)
         review = save_entries(folder, event, progress=progress)
     if register:
         _keep_permit_records(folder, register)
@@ -106,34 +118,13 @@ def withdraw_event(
         _keep_permit_records(folder, register)
 
 
-def _validate_event(event: Event, files: Sequence[Path]) -> Event:
-    """The event, tidied and dated. One with a field that its step does not take is refused."""
-    spec, blank = event.step.spec, Event(event.step, event.when, "")
-    if "reason" in spec.needs and not event.reason.strip():
-        raise InputError(f"'{spec.label}' must give its reason. Add one.")
-    for key in (item.name for item in fields(Event) if item.name not in (*_COMMON_FIELDS, *spec.takes)):
-        if getattr(event, key) != getattr(blank, key):
-            words = {"at": "time"}.get(key, key.replace("_", " "))
-            raise InputError(f"'{spec.label}' takes no {words}. Leave that out, or put it in the reason.")
-    if event.amount is not None and event.amount < 0:
-        raise InputError("An amount cannot be below zero. To undo an event, withdraw it.")
+def _check_files(files: Sequence[Path]) -> None:
     for path in files:
         if not path.is_file():
             raise InputError(f"There is no file {path}. Check the path.")
         if path.stat().st_size > MAX_ATTACHMENT_BYTES:
             megabytes = MAX_ATTACHMENT_BYTES // 10**6
             raise InputError(f"{path.name} is over {megabytes} MB. Attach a smaller copy.")
-    # An order is always posted (14.18(1)(a)).
-    default_means = (NoticeMethod.POSTED,) if event.step is Step.STOP_WORK else ()
-    return replace(
-        event,
-        name=require_name(event.name),
-        made_on=date.today(),
-        reason=event.reason.strip(),
-        party=event.party.strip(),
-        means=tuple(dict.fromkeys(event.means)) or default_means,
-        conditions=tuple(filter(None, map(str.strip, event.conditions))),
-    )
 
 
 def _keep_permit_records(folder: Path, register: Path) -> None:
@@ -148,27 +139,13 @@ def _keep_permit_records(folder: Path, register: Path) -> None:
             ) from refusal
 
 
-def _check_approval(
-    event: Event, review: Review, case: CaseFile, left_open: Sequence[str], despite: bool
-) -> None:
-    before, interval = case.state.approval, figures_as_saved(review.figures)[INSPECTION_FIGURE]
-    if event.step is Step.AMENDED and before is None:
-        raise InputError("No permit has been issued, so there is none to amend. Record its issue first.")
-    is_same_plan = before and before.approved and before.approved.plan == review_plan_digest(review)
-    if event.step is Step.ISSUED and before and is_same_plan and not case.state.has_ended:
-        raise InputError(
-            f"This plan was approved on {format_date(before.when)}. Record an amendment, or withdraw that "
-            "entry first."
-        )
+def _check_interval(event: Event, review: Review) -> None:
+    interval = figures_as_saved(review.figures)[INSPECTION_FIGURE]
     if event.inspect_every_days is not None and not 1 <= event.inspect_every_days <= interval.value:
         raise InputError(
             f"Staff must inspect at least every {int(interval.value)} days ({interval.clause}). Give 1 to "
             f"{int(interval.value)}."
         )
-    if left_open and not (despite and event.reason):
-        is_issue = event.step is Step.ISSUED
-        what = "The permit cannot be issued" if is_issue else "The amendment cannot be approved"
-        raise ChoiceNeededError(f"{what} while anything is open: {'; '.join(left_open)}.", _OPEN_ITEMS_ADVICE)
 
 
 def _copy_approved(drafts: Drafts, folder: Path, review: Review, when: date) -> RoundTerms:

@@ -12,8 +12,9 @@ from ..base.errors import InputError, Remedy
 from ..base.locks import read_lock, write_lock
 from ..base.ownership import check_replaceable, is_replaceable
 from ..base.progress import SILENT, Progress
+from ..cases.parcel_history import PlanIdentity, find_other_cases, has_earlier_permit
 from ..cases.register import refresh_index
-from ..cases.rounds import plan_digest
+from ..cases.rounds import plan_digest, round_id
 from ..gis.units import UNIT_NAMES
 from ..intake.documents.application import (
     Application,
@@ -26,6 +27,7 @@ from ..intake.inspection import Inspection, inspect_submission
 from ..intake.plan_reader import IntakeSettings, read_plan
 from ..intake.submission import open_submission
 from ..intake.takeoff.parsing import parse_takeoff
+from ..model.cases import CaseLink
 from ..model.facts import Facts
 from ..model.files import (
     OFFICIAL_TEXT_FILE,
@@ -153,14 +155,20 @@ def review_into(
     read_journal(folder)
     if request.office.register and not is_indexed:
         refresh_index(request.office.register, progress.part(0, 0.05))
-    find_other_cases = partial(_other_cases, folder, request)
-    with _run(request, reference, find_other_cases, progress.part(0.05, 0.85)) as run, write_lock(folder):
+    other_cases = partial(_other_cases, folder, request)
+    with _run(request, reference, other_cases, progress.part(0.05, 0.85)) as run, write_lock(folder):
         progress.step(0.85, "Writing the review")
         files = {INPUTS_ZIP: run.scratch / INPUTS_ZIP}
         write_inputs(files[INPUTS_ZIP], run.received, request.office.official_text)
         if terrain_file := _cut_terrain(run.measuring.context, run.scratch / TERRAIN_TIF):
             files[TERRAIN_TIF] = run.scratch / TERRAIN_TIF
             run = replace(run, origin=replace(run.origin, inputs=(*run.origin.inputs, terrain_file)))
+        if request.office.register and run.measuring.context.facts.permit_revision:
+            subject = _identity(folder, request, run.measuring.plan, run.measuring.context.facts)
+            settings = replace(
+                run.origin.settings, has_permit=has_earlier_permit(request.office.register, subject)
+            )
+            run = replace(run, origin=replace(run.origin, settings=settings))
         return _save(folder, run, files, request.same_project, progress)
 
 
@@ -187,15 +195,15 @@ def review_in_memory(request: ReviewRequest, *, progress: Progress = SILENT) -> 
         return run.evaluate(Journal())
 
 
-def _other_cases(folder: Path, request: ReviewRequest, plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
-    if request.office.register is None:
-        return ()
-    from ..cases.parcel_history import PlanIdentity, find_other_cases
-
+def _identity(folder: Path, request: ReviewRequest, plan: Plan, facts: Facts) -> PlanIdentity:
     digest = plan_digest(file.sha256 for file in plan.files)
     folders = (folder, request.earlier_round or folder)
-    subject = PlanIdentity(facts, plan.site if plan.located else None, digest, folders)
-    return find_other_cases(request.office.register, subject)
+    return PlanIdentity(facts, plan.site if plan.located else None, digest, folders)
+
+
+def _other_cases(folder: Path, request: ReviewRequest, plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
+    register = request.office.register
+    return find_other_cases(register, _identity(folder, request, plan, facts)) if register else ()
 
 
 def _check_folder(folder: Path, request: ReviewRequest) -> None:
@@ -224,6 +232,8 @@ def _save(
     review, journal = migrate_decisions(earlier, read_journal(folder), run.evaluate)
     if earlier and not same_project:
         check_same_project(earlier, review, _SAME_PROJECT_ADVICE)
+    if earlier and run.origin.settings.office.get("register") and not journal.entries_of(CaseLink):
+        journal = journal.with_entries(CaseLink(round_id(earlier, journal)))
     kept_in = history_folder_name(folder, earlier, review)
     review = with_changes_since(earlier, review, kept_in)
     with save_review(folder, review, journal) as drafts:
@@ -287,7 +297,7 @@ def _rerun(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress
 
 @contextmanager
 def _run(
-    request: ReviewRequest, reference: Reference | None, find_other_cases: _FindOtherCases, progress: Progress
+    request: ReviewRequest, reference: Reference | None, other_cases: _FindOtherCases, progress: Progress
 ) -> Iterator[_Run]:
     """Open, read and measure a submission."""
     office = request.office
@@ -301,7 +311,7 @@ def _run(
         intake = request.intake_settings(facts.declared_disturbed_sqft == 0, reference)
         plan = read_plan(submission, intake, progress.part(0.1, 0.3))
         facts, from_parcels = with_parcel_facts(facts, plan, reference)
-        plan = replace(plan, other_cases=find_other_cases(plan, facts))
+        plan = replace(plan, other_cases=other_cases(plan, facts))
         notes += from_parcels
         if office.register and not plan.located:
             notes += (_UNLOCATED_NOTE,)

@@ -19,7 +19,7 @@ from ..rules.context import RuleContext
 from ..store.consistency import find_inconsistencies
 from ..store.folder import check_is_review, load_review
 from ..store.inputs import REVIEW_AGAIN, unpack_official_text
-from ..store.journal import Entry, Journal, draft_entries, entry_paths, read_journal, review_entry_names
+from ..store.journal import Entry, Journal, draft_entries, entry_files, read_journal, review_entry_names
 from ..store.measurements import read_measurements
 from ..store.migrations import is_by_this_engine, migrate_decisions
 from .apply_journal import apply_journal
@@ -28,7 +28,7 @@ from .saving import save_review
 
 def has_applied_journal(folder: Path, review: Review) -> bool:
     """Whether the review has taken in every entry, including any that another program has just made."""
-    return review.journal == review_entry_names(path.stem for path in entry_paths(folder))
+    return review.journal == review_entry_names(entry_files(folder))
 
 
 def open_review(folder: Path, *, progress: Progress = SILENT) -> Review:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+from pathlib import PurePath
 
 from ..base.formatting import format_date
 from ..base.parsing import snake_case
@@ -14,6 +15,10 @@ from .events import Event, RoundTerms, format_time
 
 REVISION_WORDS = ("rev", "resub", "amend", "round", "final")  # how the ending of a resubmittal's name begins
 _REVISION = re.compile(rf"(?<=\w)_({'|'.join(REVISION_WORDS)}).*")
+_REVISION_ENDING = re.compile(r"(_(rev(ised|ision)?|resub[a-z]*|amend[a-z]*|round|final)(_[a-z]|_\d\d?)?)+$")
+_PLACEHOLDER = re.compile(
+    r"na|no(ne|number)?(yet)?|nil|null|(un|not|notyet)(assigned|known|applicable)|tobe[a-z]+|new|draft|temp|xx"
+)
 
 
 class CaseStage(StrEnum):
@@ -127,24 +132,76 @@ class Round:
     needs_permit: bool = True  # or may
     county: bool | None = None
     periods: Mapping[str, Decimal] = field(default_factory=dict)  # those that differ from the county's
+    identity: "RoundLinks | None" = None
     terms: RoundTerms | None = None
     events: Mapping[str, Event] = field(default_factory=dict)
     withdrawn: tuple[str, ...] = ()
 
     @property
     def links(self) -> "RoundLinks":
-        number = "" if self.problem else permit_number_key(self.permit_number)
-        return RoundLinks(self.folder, number, self.plan, self.follows)
+        """What ties it to other rounds. One that cannot be read has no ties."""
+        return self.identity or RoundLinks(self.folder)
+
+
+@dataclass(frozen=True)
+class CaseLink:
+    """An entry that keeps a round's id, and may say that some rounds are or are not one case with others."""
+
+    own: str  # the id of the round whose folder holds it
+    ours: tuple[str, ...] = ()
+    theirs: tuple[str, ...] = ()
+    is_joined: bool = False
+    our_events: tuple[str, ...] = ()  # where a case was parted: the entries that each side keeps
+    their_events: tuple[str, ...] = ()
+    name: str = ""
+    made_on: date | None = None
+    reason: str = ""
 
 
 @dataclass(frozen=True)
 class RoundLinks:
+    """All that tells which case a round belongs to."""
+
     folder: str
-    number: str
-    plan: str
-    follows: str
+    id: str = ""  # given at the folder's first review. It begins with that time, as entries' names do
+    typed_number: str = ""
+    number: str = ""  # its key; empty for a placeholder
+    plan: str = ""
+    follows: str = ""
+    title: str = ""  # as the application gives it
+    applicant: str = ""
+    ground: str = ""  # the site as WKT, if it is on the map
+    parcels: tuple[str, ...] = ()
+    applied_on: date | None = None
+    first_entry: str = ""  # two rounds share it once entries are carried from one to the other
+    closing: str = ""  # the name of the entry that closed the case
+    closed_on: date | None = None
+    settled: Mapping[str, CaseLink] = field(default_factory=dict)  # by entry name
+    was_grouped_loosely: bool = False  # made by a version that joined rounds by their numbers alone
+
+    @property
+    def description(self) -> str:
+        words = f"{self.typed_number} {self.title or PurePath(self.folder).name}".strip()
+        return f"{words} ({self.applicant})" if self.applicant else words
+
+    def closed_before(self, other: "RoundLinks") -> bool:
+        """Whether this round closed its case before the other was applied for or first reviewed."""
+        if self.closed_on is None or self.closing == other.closing:
+            return False
+        return other.id[:15] > self.closing[:15] or (other.applied_on or date.min) > self.closed_on
 
 
 def permit_number_key(permit_number: str | None) -> str:
-    """The same whatever its punctuation, and with or without an ending such as "rev 2"."""
-    return _REVISION.sub("", snake_case(permit_number or "")).replace("_", "")
+    """A number's runs of letters and of digits, less an ending such as "rev 2". Empty for a placeholder."""
+    parts = re.findall(r"\d+|[^\W\d_]+", snake_case(permit_number or ""))
+    key, whole, digits = "_".join(parts), "".join(parts), "".join(filter(str.isdigit, parts))
+    is_unfilled = "?" in (permit_number or "") or re.search(r"(^|_)(t_?b_?[adc]|pending|xxx+)(_|$)", key)
+    if is_unfilled or _PLACEHOLDER.fullmatch(whole) or (digits and not digits.strip("0")):
+        return ""
+    stem = _REVISION_ENDING.sub("", key)
+    return key if re.fullmatch(r"(19|20)\d\d", stem) else stem
+
+
+def loose_number_key(permit_number: str) -> str:
+    """A key that look-alike numbers share, by which version 0.2 joined rounds."""
+    return _REVISION.sub("", snake_case(permit_number)).replace("_", "")

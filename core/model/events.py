@@ -5,7 +5,15 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from ..base.formatting import format_count, format_date, format_list, format_money, format_sentence
+from ..base.formatting import (
+    format_count,
+    format_date,
+    format_limited_list,
+    format_list,
+    format_money,
+    format_sentence,
+)
+from ..base.parsing import parse_date, parse_number
 from .files import InputFile
 from .steps import NOTES, NoticeMethod, Purpose, Step
 
@@ -83,6 +91,7 @@ class Event:
         """All that it says beside its step and date, in sentences."""
         interval, label_of = self.inspect_every_days, self.step.spec.label_of
         dates = {key: getattr(self, key) for key in ("correct_by", "start_on", "stabilize_by", "expires_on")}
+        documents = [file.name for file in self.approved.documents] if self.approved else []
         clauses = (
             self.at and f"At {format_time(self.at)}",
             self.order and f"{label_of('order')} the order of {format_moment(self.order)}",
@@ -92,7 +101,7 @@ class Event:
             self.purposes and f"Purpose: {format_list(purpose.words for purpose in self.purposes)}",
             self.found_problems and "Problems were found",
             *(seen.text for seen in self.observations),
-            self.approved and f"It approves the submission named \u201c{self.approved.name}\u201d",
+            documents and f"It approves {format_limited_list(documents, 4)}",
             *(f"{label_of(key)}: {format_date(day)}" for key, day in dates.items() if day),
             interval and f"Staff inspect at least every {format_count(interval, 'day')}",
             *(f"Condition: {condition}" for condition in self.conditions),
@@ -101,6 +110,26 @@ class Event:
         label = "Reason" if self.left_open else label_of("reason")
         reason = self.reason and (self.reason if label == NOTES else f"{label}: {self.reason}")
         return tuple(format_sentence(words) for words in (*clauses, reason) if words)
+
+
+def parse_observation(typed: str) -> Observation:
+    """An observation typed as "Silt fence: ok" or "Silt fence: problem: down at the inlet"."""
+    if not (match := re.fullmatch(r"(.+?)\s*[:=]\s*(ok|problem)\s*(?::(.*))?", typed.strip(), re.I | re.S)):
+        raise ValueError('not clear: write it as "Silt fence: ok" or "Silt fence: problem: what is wrong"')
+    return Observation(match[1], match[2].lower() == "ok", (match[3] or "").strip())
+
+
+def parse_dollars(typed: str) -> Decimal:
+    try:
+        return round(Decimal(str(parse_number(typed))), 2)
+    except ArithmeticError:
+        raise ValueError("too large") from None
+
+
+def parse_moment(typed: str) -> str:
+    """A typed date, with any time after it, as an event's `moment`."""
+    day, _, at = typed.strip().partition(" ")
+    return f"{parse_date(day)} {parse_time(at)}".strip()
 
 
 def format_moment(moment: str) -> str:

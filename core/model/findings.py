@@ -1,7 +1,7 @@
 """A finding, and a reviewer's decision about one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, StrEnum, auto
@@ -369,3 +369,9 @@ class Finding:
         """The variance, the decision in force and every note: what an output shows beside the finding."""
         in_force = (self.decision, self.variance)
         return tuple(made for made in self.history if made in in_force or made.action is Action.ANNOTATE)
+
+
+def standards_that_apply(clause: str, findings: Iterable[Finding]) -> str:
+    """The ids of the findings under a clause that apply, in one line."""
+    under = (finding for finding in findings if finding.clause.startswith(clause) and not finding.judgment)
+    return " ".join(sorted(finding.rule for finding in under if finding.status is Status.APPLIES))

@@ -213,6 +213,7 @@ class ReviewSettings:
     reference_notes: tuple[Note, ...] = ()
     takeoff: Takeoff = field(default_factory=Takeoff)
     other_cases: tuple[OtherCase, ...] = ()  # on and beside the site, as the register had them
+    has_permit: bool | None = None  # whether the register had one for a claimed revision to revise
     as_declared: bool = False  # staff accepted the applicant's figures, and nothing was measured
 
 

@@ -182,7 +182,12 @@ STEPS = {
     ),
     Step.ISSUED: _step("Permit issued", _DECISION, "14.10(3)(e)", _PERMIT_TERMS, "Issue the permit"),
     Step.AMENDED: _step(
-        "Amendment approved", _DECISION, "14.10(7)", _PERMIT_TERMS, "Approve it", reason="What changes"
+        "Amendment approved",
+        _DECISION,
+        "14.10(7)",
+        _PERMIT_TERMS,
+        "Approve the revision",
+        reason="What changes",
     ),
     Step.DENIED: _step("Application denied", _DECISION, takes="reason*", reason="Reasons"),
     Step.APPLICATION_WITHDRAWN: _step("Application withdrawn", _DECISION),
@@ -259,3 +264,5 @@ BUILT_STEPS = (Step.STABILIZED, Step.STABILIZED_NOTICE, Step.INSTALLED, Step.AS_
 WORK_STEPS = (Step.STARTED, *BUILT_STEPS)
 CORRECTION_STEPS = (Step.CORRECTED, Step.CORRECTED_BY_OFFICE)
 ROUND_STEPS = (*UNAPPROVED_STEPS, Step.FEE_PAID, Step.AS_BUILT_NOTICE)  # each is about one round
+ENDING_STEPS = (Step.CLOSED, Step.NOT_BUILT)
+GUARDED_STEPS = (*APPROVAL_STEPS, Step.NOT_BUILT)  # with anything open, someone must sign for it

@@ -1,9 +1,11 @@
 """Whether two reviews are of one project, and so may share a folder or a reviewer's decisions."""
 
+from shapely.geometry.base import BaseGeometry
+
 from ..base.errors import DifferentProjectError, Remedy
 from ..base.parsing import snake_case
 from ..gis.shapes import intersection, sqft, vertex_digest
-from ..model.cases import REVISION_WORDS
+from ..model.cases import REVISION_WORDS, permit_number_key
 from ..model.review import Review
 
 _MIN_SHARED = 0.5
@@ -21,7 +23,8 @@ def why_another_project(first: Review, second: Review) -> str:
     """Why the two reviews are taken for different projects; empty where they are of one."""
     if _file_hashes(first) and _file_hashes(first) == _file_hashes(second):
         return ""
-    same_number = names_agree(first.facts.permit_number, second.facts.permit_number)
+    numbers = [permit_number_key(review.facts.permit_number) for review in (first, second)]
+    same_number = numbers[0] == numbers[1] if all(numbers) else None
     same_name = names_agree(first.facts.project_name, second.facts.project_name)
     if same_number is False:
         return "their permit numbers differ"
@@ -33,15 +36,21 @@ def why_another_project(first: Review, second: Review) -> str:
         if same_name is None and same_work and vertex_digest(sites[:1]) == vertex_digest(sites[1:]):
             return ""
         return "a plan in local coordinates could be anywhere, and they share no permit number or name"
-    shared, (smaller, larger) = sqft(intersection(*sites)), sorted(map(sqft, sites))
-    if shared <= _SLIVER_SHARE * smaller:
+    if not share_ground(*sites):
         return "they are on different ground"
     if same_number:
         return ""
     if same_name is False:
         return "their names differ, and they share no permit number"
+    shared, (smaller, larger) = sqft(intersection(*sites)), sorted(map(sqft, sites))
     min_sqft = _MIN_SHARED * (smaller if same_name else larger)
     return "" if shared >= min_sqft else "they share too little of their ground"
+
+
+def share_ground(first: BaseGeometry, second: BaseGeometry) -> bool:
+    """Whether two sites overlap by more than neighbors' lines do."""
+    least_sqft = _SLIVER_SHARE * min(first.area, second.area)
+    return bool(first.intersects(second) and intersection(first, second).area > least_sqft)
 
 
 def names_agree(first: str | None, second: str | None) -> bool | None:

@@ -35,6 +35,7 @@ class RuleContext(Measurements):
     office: Office
     figures: Figures  # today's for a new review; for a saved one, those that it was made with
     plan_measures: Mapping[str, float | None]  # as just taken, or as review.json has them
+    has_permit: bool | None = None  # for a claimed revision to revise. None where no register could tell
     newer_rules: frozenset[str] = frozenset()  # the ids of those that a saved review was made without
 
     def fingerprint(self, key: str) -> str | None:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from decimal import Decimal
 
 from ..base.errors import ReviewAgainError
-from ..model.basis import RESULT_KEY, ROUND_KEY, VERSION_KEY, changed_since
-from ..model.findings import Action, Decision, Finding, Status
+from ..model.basis import RESULT_KEY, ROUND_KEY, STANDARDS_KEY, VERSION_KEY, changed_since
+from ..model.findings import Action, Decision, Finding, Status, standards_that_apply
 from . import (
     closed_watershed,
     cold_water,
@@ -108,6 +108,8 @@ def _compute(rule: Rule, context: RuleContext, findings: Findings) -> Finding | 
     fingerprints = {key: context.fingerprint(key) for key in (VERSION_KEY, *rule.rests_on)}
     if is_variable_standard(rule.clause, rule.kind):
         fingerprints[ROUND_KEY] = context.fingerprint("submission")
+    if rule.covers_standards:
+        fingerprints[STANDARDS_KEY] = standards_that_apply(rule.clause, findings.values())
     basis = {key: fingerprint for key, fingerprint in fingerprints.items() if fingerprint is not None}
     by_value = f" {None if value is None else float(value)}" if rule.rests_on_value else ""
     basis[RESULT_KEY] = f"{result.status}{by_value}"

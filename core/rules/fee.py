@@ -27,12 +27,13 @@ def permit_fee(context: RuleContext, findings: Findings) -> Fee:
     unsettled = [name for name, ruling in permits.items() if ruling.permit is PermitStatus.UNKNOWN]
     gaps = [f"the {name} permit is not settled" for name in unsettled]
     lines = _base_fees(context, findings, erosion, stormwater)
-    if lines and not context.facts.permit_revision:
+    is_revision = charges_as_revision(context.facts, findings)
+    if lines and not is_revision:
         lines += _area_fees(context, erosion, stormwater)
         if stormwater and not context.proposed_is_known:
             gaps.append("the proposed impervious area is not known")
     if lines:
-        lines += _adjustments(context, lines)
+        lines += _adjustments(context, lines, is_revision)
     if lines and is_part_of_larger_site(findings):
         gaps.append("the rest of the common plan has not been measured")
     if maintenance is Status.UNKNOWN and lines:
@@ -92,10 +93,10 @@ def _area_fees(context: RuleContext, erosion: bool, stormwater: bool) -> list[Fe
     return lines
 
 
-def _adjustments(context: RuleContext, charged: list[FeeLine]) -> list[FeeLine]:
+def _adjustments(context: RuleContext, charged: list[FeeLine], is_revision: bool) -> list[FeeLine]:
     """The credit for a preliminary letter, and the surcharge for late filing or an expired permit."""
     credit = []
-    if context.facts.preliminary_letter and not context.facts.permit_revision:
+    if context.facts.preliminary_letter and not is_revision:
         figure = context.figures["fee_letter_credit"]
         credit = [_fee_line(figure.label, -min(figure.value, charged[0].amount))]
     causes = {"late filing": context.facts.late_filing, "an expired permit": context.facts.expired_permit}
@@ -115,7 +116,9 @@ def _remarks(context: RuleContext, findings: Findings) -> list[str]:
     county_rates = not any(name.startswith("fee_") for name in context.office.changed_figures)
     revision = "A significant revision of an issued permit"
     remarks = {
-        f"{revision} pays no fee by area, and gets no second letter credit.": facts.permit_revision,
+        f"{revision} pays no fee by area, and gets no second letter credit.": charges_as_revision(
+            facts, findings
+        ),
         f"The preliminary letter's own fee of {letter} is not in this total.": facts.preliminary_letter,
         "The fee counts the impervious area that is drawn, and not what the lots will add later.": (
             context.is_plat or context.allowance_sqft

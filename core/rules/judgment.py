@@ -12,13 +12,20 @@ def plan_materials(context: RuleContext, findings: Findings) -> RuleResult | Non
     return needs_reviewer(message) if may_need_any_permit(findings) else None
 
 
-@rule("Stable outlets and erosion design", "14.11(3)", RuleKind.LIMIT, "submission", judgment=True)
+@rule(
+    "Stable outlets and erosion design",
+    "14.11(3)",
+    RuleKind.LIMIT,
+    "submission",
+    judgment=True,
+    covers_standards=True,
+)
 def erosion_design(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = "Staff decide whether the erosion practices, the soil loss model and the outlets will work."
     return needs_reviewer(message) if may_need_erosion_permit(findings) else None
 
 
-@rule("Stormwater design", "14.12(2)", RuleKind.LIMIT, "submission", judgment=True)
+@rule("Stormwater design", "14.12(2)", RuleKind.LIMIT, "submission", judgment=True, covers_standards=True)
 def stormwater_design(context: RuleContext, findings: Findings) -> RuleResult | None:
     message = "Staff decide whether the design, its outlets included, meets each standard that applies."
     return needs_reviewer(message) if may_need_stormwater_permit(findings) else None

@@ -63,6 +63,7 @@ class Rule:
     subject: str  # the title as a sentence names it
     declares: tuple[str, ...]  # the applicant's own figures that it checks
     judgment: bool = False  # only the reviewer can settle it
+    covers_standards: bool = False  # its answer is for those under its clause that apply at the time
     rests_on_value: bool = True  # else a change in its value alone makes no decision stale
 
     # What it does to the permits, which go by their keys in PERMIT_TITLES. A trigger says so by its kind.

@@ -49,6 +49,14 @@ def simplified_plan(context: RuleContext, findings: Findings) -> RuleResult | No
     return check_claim("a simplified plan", claims.simplified_plan_evidence(context), as_claimed)
 
 
+@rule("Revision of an issued permit", "14.15", RuleKind.QUESTION, "permit_revision")
+def permit_revision(context: RuleContext, findings: Findings) -> RuleResult | None:
+    if not context.facts.permit_revision or context.has_permit is not False:
+        return None
+    evidence = claims.Evidence({"the register holds no issued permit for this case": True})
+    return check_claim("the fee for a revision", evidence, RuleResult(Status.APPLIES, ""))
+
+
 def claims_simplified_plan(findings: Findings) -> bool:
     """Whether a simplified plan is claimed, and neither the plan nor the reviewer rules it out."""
     claim = findings.get("simplified_plan")

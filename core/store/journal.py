@@ -5,6 +5,7 @@ forward is copying files.
 """
 
 import json
+import re
 import uuid
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -16,6 +17,7 @@ from typing import TypeVar
 
 from ..base.atomic import Drafts, stage_files
 from ..base.errors import InputError, NewerVersionError
+from ..model.cases import CaseLink
 from ..model.comments import ReviewerComment
 from ..model.entries import ChecklistMark, CommentNumbers, Restatement, TypedDate, Withdrawal
 from ..model.events import Event
@@ -28,10 +30,19 @@ T = TypeVar("T")
 JOURNAL_FOLDER = "decisions"
 FORMAT = 2
 _TIME_FORMAT = "%Y%m%dT%H%M%S%f"
+_ENTRY_NAME = re.compile(rf"\d{{8}}T\d{{12}}-[0-9a-f]{{8}}-({'|'.join(ENTRY_KINDS)})")
 
 
 Entry = (
-    ReviewerComment | Withdrawal | Decision | ChecklistMark | TypedDate | Event | CommentNumbers | Restatement
+    ReviewerComment
+    | Withdrawal
+    | Decision
+    | ChecklistMark
+    | TypedDate
+    | Event
+    | CommentNumbers
+    | Restatement
+    | CaseLink
 )
 
 
@@ -92,18 +103,25 @@ class Journal:
         return Journal(added)
 
 
-def entry_paths(review_folder: Path) -> list[Path]:
-    """The files of a review's entries, oldest first."""
-    return sorted((review_folder / JOURNAL_FOLDER).glob("[!.]*.json"))
+def entry_name(file_stem: str) -> str:
+    """The name of the entry in a file, whatever a sync client has added to that of a copy."""
+    return found[0] if (found := _ENTRY_NAME.search(file_stem)) else file_stem
+
+
+def entry_files(review_folder: Path) -> dict[str, Path]:
+    """One file for each entry, by its name, oldest first. A copy is read only where the original is gone."""
+    found = (review_folder / JOURNAL_FOLDER).glob("[!.]*.json")
+    paths = sorted(found, key=lambda path: (entry_name(path.stem), -len(path.stem)))
+    return {entry_name(path.stem): path for path in paths}
 
 
 def review_entry_names(names: Iterable[str]) -> tuple[str, ...]:
-    """The names of the entries that a review takes in. Numbering comments changes nothing that it says."""
-    return tuple(name for name in names if not name.endswith("-comments"))
+    """The names of the entries that a review takes in: all but comment numbers and case links."""
+    return tuple(name for name in names if not name.endswith(("-comments", "-case")))
 
 
 def read_journal(review_folder: Path) -> Journal:
-    return Journal({path.stem: _read_entry(path) for path in entry_paths(review_folder)})
+    return Journal({name: _read_entry(path) for name, path in entry_files(review_folder).items()})
 
 
 def append_entry(review_folder: Path, entry: Entry) -> None:
@@ -116,8 +134,8 @@ def draft_entries(
     drafts: Drafts, review_folder: Path, journal: Journal, carried_from: Path | None = None
 ) -> None:
     """Draft each entry that the folder lacks. One from an earlier round is copied as it was written."""
-    saved = {path.stem for path in entry_paths(review_folder)}
-    carried = {path.stem: path for path in entry_paths(carried_from)} if carried_from else {}
+    saved = entry_files(review_folder)
+    carried = entry_files(carried_from) if carried_from else {}
     for name, entry in journal.entries.items():
         if name not in saved:
             stored = {"format": FORMAT, "kind": _kind_name(entry), **serialize(entry)}

@@ -49,6 +49,7 @@ ENTRY_KINDS: Mapping[str, type] = {
     "restated": entries.Restatement,
     "own": comments.ReviewerComment,
     "withdrawn": entries.Withdrawal,
+    "case": cases.CaseLink,
 }
 
 _KEYS: Mapping[type, str] = {
@@ -71,7 +72,7 @@ _KEYS: Mapping[type, str] = {
     review.Deadline: "key label clause link rule event start due",
     review.CitedClause: "citation anchor heading text quoted marks caveat items",
     review.ReviewSettings: """
-        submission facts layers units office reference_layers reference_notes takeoff other_cases
+        submission facts layers units office reference_layers reference_notes takeoff other_cases has_permit
         as_declared""",
     review.PreviousReview: "kept_in reviewed_at changes",
     review.ResultChange: "label earlier later change",
@@ -200,14 +201,18 @@ _KEYS: Mapping[type, str] = {
     events.RoundTerms: """
         name plan kept_in applied_on permits fee late_surcharge is_revision start_on stabilize_by
         documents""",
+    cases.CaseLink: "own ours theirs is_joined our_events their_events name made_on reason",
     events.Observation: "subject is_sound note",
     # A batch's batch.json and .batch-stamp.json
     batch.BatchRecord: "folders finished reviewed refused rows_without_submission summary_sha256 waiting",
     batch.BatchStamp: "made_from review outputs own_facts lapsed",
     # The register's index
+    cases.RoundLinks: """
+        folder id typed_number number plan follows title applicant ground parcels applied_on first_entry
+        closing closed_on settled was_grouped_loosely""",
     cases.Round: """
         folder title problem permit_number applicant parcel_number site_address plan follows reviewed_at
-        applied_on stage needs_permit county periods terms events withdrawn""",
+        applied_on stage needs_permit county periods identity terms events withdrawn""",
 }
 
 

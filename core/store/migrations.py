@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ..base.version import ENGINE_VERSION
-from ..model.basis import RESULT_KEY
+from ..model.basis import DERIVED_KEYS, STANDARDS_KEY
 from ..model.entries import Restatement, TypedDate
 from ..model.events import Event
+from ..model.findings import standards_that_apply
 from ..model.review import Review
 from ..model.steps import Step
 from ..model.terrain import StripGrade
@@ -128,6 +129,8 @@ def migrate_decisions(
 
     The journal comes back with the restatements that this took.
     """
+    if earlier:
+        journal = journal.with_entries(*_with_standards(earlier))
     review = evaluate(journal)
     if earlier is None or _engines(earlier) == _engines(review):
         return review, journal
@@ -140,6 +143,14 @@ def migrate_decisions(
     return review, journal
 
 
+def _with_standards(earlier: Review) -> Iterator[Restatement]:
+    """For each answer on a design that an earlier version stored, the standards that applied under it."""
+    for finding in (earlier.findings_by_id.get(rule) for rule in ("erosion_design", "stormwater_design")):
+        if finding and finding.decided and finding.decision and STANDARDS_KEY not in finding.decision.basis:
+            standards = {STANDARDS_KEY: standards_that_apply(finding.clause, earlier.findings)}
+            yield Restatement(finding.rule, finding.basis, {**finding.basis, **standards}, None)
+
+
 def _restatements(earlier: Review, later: Review, skipped: set[str]) -> Iterator[Restatement]:
     """One for each finding with a decision that held in the earlier review and is stale in the later."""
     for rule in later.rules:
@@ -148,7 +159,8 @@ def _restatements(earlier: Review, later: Review, skipped: set[str]) -> Iterator
             continue
         confirmed = None if was.computed_status is now.computed_status else was.computed_status
         restatement = Restatement(rule, was.basis, now.basis, confirmed)
-        if any(decision.stale and restatement.covers(decision) for decision in now.remarks):
+        stale = [made for made in now.remarks if made.stale and STANDARDS_KEY not in made.changed]
+        if any(map(restatement.covers, stale)):
             yield restatement
 
 
@@ -170,4 +182,4 @@ def _inputs(review: Review) -> tuple[object, ...]:
 
 def _input_fingerprints(review: Review) -> dict[str, str]:
     bases = (finding.basis for finding in review.findings)
-    return {key: value for basis in bases for key, value in basis.items() if key != RESULT_KEY}
+    return {key: value for basis in bases for key, value in basis.items() if key not in DERIVED_KEYS}

@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -18,10 +18,11 @@ from ..base.errors import InputError
 from ..base.locks import LOCK_TIMEOUT_S, write_lock
 from ..gis.geopackage import clear_extents, to_blob, to_wkb
 from ..gis.units import COUNTY_CRS
-from ..model.cases import CaseStage, ListedCase, RunningDeadline
+from ..model.cases import CaseStage, ListedCase, RoundLinks, RunningDeadline
+from .serialization import deserialize, serialize
 
 CASES_LAYER = "cases"
-_FORMAT = 3
+_FORMAT = 4
 _CASE_FIELDS = (
     *("permit_number", "project_name", "applicant", "parcel_number", "site_address"),
     *("stage", "folder", "rounds", "due", "problem"),
@@ -29,7 +30,7 @@ _CASE_FIELDS = (
 _FIELDS = (*_CASE_FIELDS, "stage_label", "next_due", "next_what", "signature")
 _SRS_ID = int(COUNTY_CRS.partition(":")[2])
 _CREATE_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
-    folder TEXT PRIMARY KEY, stamp TEXT, number TEXT, plan TEXT, follows TEXT, summary TEXT, site BLOB)"""
+    folder TEXT PRIMARY KEY, stamp TEXT, plan TEXT, links TEXT, summary TEXT, site BLOB)"""
 _CREATE_OTHERS = """CREATE TABLE behind (is_so INTEGER PRIMARY KEY);
     CREATE TABLE permits (file TEXT PRIMARY KEY, stamp TEXT, entry TEXT, permit TEXT, version INTEGER,
         parcel TEXT, site BLOB, summary TEXT);
@@ -65,19 +66,20 @@ class RegisterIndex:
         records = "SELECT file, stamp FROM permits WHERE stamp != ''"
         return dict(self.execute(f"SELECT folder, stamp FROM rounds UNION ALL {records}"))  # nosec B608
 
-    def round_links(self) -> list[tuple[str, str, str, str]]:
-        """Each round's folder, permit number, plan digest and the digest of the plan that it follows."""
-        return self.execute("SELECT folder, number, plan, follows FROM rounds").fetchall()
+    def round_links(self) -> list[RoundLinks]:
+        """What ties each round to others."""
+        return [
+            deserialize(RoundLinks, json.loads(row)) for (row,) in self.execute("SELECT links FROM rounds")
+        ]
 
     def get_round(self, folder: str) -> tuple[Any, bytes | None] | None:
         """A folder's serialized round, and its site as WKB. None where it is not indexed."""
         row = self.execute("SELECT summary, site FROM rounds WHERE folder = ?", (folder,)).fetchone()
         return (json.loads(row[0]), row[1]) if row else None
 
-    def put_round(self, stamp: str, links: Sequence[str], summary: Any, site: bytes | None) -> None:
-        folder, *others = links
-        row = (folder, stamp, *others, json.dumps(summary), site)
-        self.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    def put_round(self, stamp: str, links: RoundLinks, summary: Any, site: bytes | None) -> None:
+        row = (links.folder, stamp, links.plan, json.dumps(serialize(links)), json.dumps(summary), site)
+        self.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?)", row)
         self.cases_are_stale = True
 
     def delete_path(self, path: str) -> None:

@@ -1,6 +1,6 @@
 """The dialog that asks for a journal entry, built from a list of fields, and the editors that they use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -72,11 +72,11 @@ class FlagsEditor(QWidget):
 
     changed = pyqtSignal()
 
-    def __init__(self, labels: Mapping[Any, str], checked: object) -> None:
+    def __init__(self, labels: Mapping[Any, str], checked: Collection[object]) -> None:
         super().__init__()
         self._boxes = {choice: QCheckBox(label) for choice, label in labels.items()}
-        self._boxes[checked].setChecked(True)
-        for box in self._boxes.values():
+        for choice, box in self._boxes.items():
+            box.setChecked(choice in checked)
             box.toggled.connect(self.changed)
         self.setLayout(column(*self._boxes.values()))
 
@@ -170,14 +170,14 @@ class EntryDialog(OkCancelDialog):
         heading: str = "",
         about: str = "",
         *,
-        warning: str = "",
+        refusal: Callable[[Values], str] = lambda values: "",
         caution: Callable[[Values], str] | None = None,
         width: int = 520,
         height: int | None = None,
     ) -> None:
-        """`warning` stands above the fields and `caution` below them. Neither stands in the way of saving."""
+        """`refusal` and `caution` are said below the fields. Only a refusal stands in the way of saving."""
         super().__init__(parent, title, "Save")
-        self._fields, self._caution = fields, caution
+        self._fields, self._refusal, self._caution = fields, refusal, caution
         self.editors = {field.key: field.editor for field in fields}
         self._notes = {field.key: Label() for field in fields if field.note}
         self._form, self._message = form_layout(), Label(color=theme_colors(self).attention)
@@ -186,7 +186,7 @@ class EntryDialog(OkCancelDialog):
             if field.note:
                 self._add_row(None if field.label is None else "", self._notes[field.key])
             field.editor.changed.connect(self._validate)
-        above = (Label(heading, bold=True), Label(about), Label(warning, color=theme_colors(self).attention))
+        above = (Label(heading, bold=True), Label(about))
         slack = [] if height else [None]
         self.lay_out(*(label for label in above if label.text()), self._form, *slack, self._message)
         self._validate()
@@ -225,6 +225,7 @@ class EntryDialog(OkCancelDialog):
             is_complete &= (is_filled or not field.required) and field.valid_if(value)
             if field.note and note is not None:
                 note.setText(field.note(value))
+        errors = errors or list(filter(None, [self._refusal(self._values)]))
         if self._caution:  # its line is kept free, so that the buttons stay where they are
             self._message.setText(errors[0] if errors else self._caution(self._values))
         else:

@@ -1,34 +1,27 @@
-"""The fields of each entry that a reviewer makes: a decision, comment, variance, event or withdrawal."""
+"""The fields of each entry that a reviewer makes: a decision, comment, variance or withdrawal."""
 
 from collections.abc import Callable, Sequence
 from datetime import date
-from decimal import Decimal
 from functools import partial
 from typing import TypeVar
 
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtWidgets import QInputDialog, QWidget
 
-from ...core.base.formatting import COMPARISON_WORDS, format_amount, format_date, format_sentence
-from ...core.base.parsing import parse_date, parse_limit, parse_number
+from ...core.base.formatting import COMPARISON_WORDS, format_amount, format_sentence
+from ...core.base.parsing import parse_date, parse_limit
 from ...core.jobs.decide import possible_actions
-from ...core.jobs.events import APPROVAL_STEPS
 from ...core.model.comments import ReviewerComment
-from ...core.model.events import Event, parse_time
 from ...core.model.findings import VARIANCE_FINDINGS, Action, Finding, VarianceTerms
-from ...core.model.steps import NoticeMethod, Step
 from ...core.office.comments import LibraryComment
 from ...core.ordinance.catalog import load_catalog
 from ...core.rules.variance import has_limit
 from ..preferences import get_preference, set_preference
 from .entry import (
     ChoiceEditor,
-    DaysEditor,
     EntryDialog,
     Field,
-    FilesEditor,
     FlagEditor,
-    FlagsEditor,
     LineEditor,
     PinEditor,
     TextEditor,
@@ -51,14 +44,6 @@ _VARIANCE_HINTS = {
     "no_harm": "Why it harms neither the public nor the chapter's purpose",
     "extent": "The standard as it is relaxed, no further than needed. Letters quote this.",
 }
-_MEANS_LABELS = {
-    NoticeMethod.POSTED: "Posted on the site",
-    NoticeMethod.PERSONAL: "Told personally",
-    NoticeMethod.CERTIFIED_MAIL: "Sent by certified mail",
-    NoticeMethod.FAX: "Faxed",
-    NoticeMethod.EMAIL: "E-mailed, which starts no clock",
-}
-_MAX_OPEN_ITEMS_LISTED = 8
 
 
 def ask_decision(parent: QWidget, finding: Finding, action: Action, save: SaveEntry) -> None:
@@ -75,7 +60,7 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: SaveEn
         Field("action", "&Decision", ChoiceEditor(actions, action)),
         Field("status", "It &becomes", ChoiceEditor(statuses), required=True, shown_if=takes_status),
         Field("reason", "&Reason", reason, required=True),
-        _name_field(),
+        name_field(),
         Field(
             "private",
             None,
@@ -87,7 +72,7 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: SaveEn
     computed = "" if finding.judgment else f"Computed: {finding.computed_status.label.lower()}. "
 
     def save_values(values: Values) -> None:
-        save(**_remember_name(values))
+        save(**remember_name(values))
 
     heading, about = f"{finding.title}, {finding.clause}", computed + finding.message[:600]
     dialog = EntryDialog(
@@ -126,7 +111,7 @@ def ask_comment(
 
     def save_values(values: Values) -> None:
         del values["library"]
-        save(**_remember_name(values), key=edited.key if edited else "")
+        save(**remember_name(values), key=edited.key if edited else "")
 
     fill(edited)
     stock.activated.connect(lambda index: fill([None, *library][index]))
@@ -137,7 +122,7 @@ def ask_comment(
         Field(
             "clause", "Cla&use", clause, valid_if=lambda text: text in catalog or not text, note=heading_of
         ),
-        _name_field(),
+        name_field(),
         Field("pin", "Place", pin),
     ]
     window_title = "Edit a comment" if edited else "Add a comment"
@@ -151,17 +136,17 @@ def ask_variance(parent: QWidget, finding: Finding, save: SaveEntry) -> None:
     """Ask for a variance's three findings and its extent. `save` gets the keywords of `grant_variance`."""
     texts = {key: TextEditor(hint) for key, hint in _VARIANCE_HINTS.items()}
     labels = VARIANCE_FINDINGS | {"extent": "Extent"}
-    granted_on = LineEditor(_today(), parse=partial(_parse, "The date", parse_date))
+    granted_on = LineEditor(typed_today(), parse=partial(parse_line, "The date", parse_date))
     fields = [
         *(Field(key, label, texts[key], required=True) for key, label in labels.items()),
         *([_limit_field(finding)] if has_limit(finding) else []),
         Field("granted_on", "Granted &on", granted_on),
-        _name_field("Granted &by"),
+        name_field("Granted &by"),
     ]
 
     def save_values(values: Values) -> None:
         if not get_preference("name"):  # the director's is not the reviewer's
-            _remember_name(values)
+            remember_name(values)
         name, granted_on = values.pop("name"), values.pop("granted_on")
         save(terms=VarianceTerms(**values), name=name, granted_on=granted_on)
 
@@ -176,9 +161,9 @@ def ask_variance_limit(parent: QWidget, finding: Finding, save: SaveEntry) -> No
         "The variance says: "
         f"{finding.variance.reason if finding.variance else ''}\n\n{finding.variance_reach}"
     )
-    fields, heading = [_limit_field(finding), _name_field()], f"{finding.title}, {finding.clause}"
+    fields, heading = [_limit_field(finding), name_field()], f"{finding.title}, {finding.clause}"
     EntryDialog(
-        parent, "Settle the limit", fields, lambda values: save(**_remember_name(values)), heading, about
+        parent, "Settle the limit", fields, lambda values: save(**remember_name(values)), heading, about
     ).open()
 
 
@@ -191,70 +176,17 @@ def _limit_field(finding: Finding) -> Field:
             f"{format_amount(limit, finding.unit)}."
         )
 
-    editor = LineEditor(hint="Optional", parse=partial(_parse, "The limit", parse_limit))
+    editor = LineEditor(hint="Optional", parse=partial(parse_line, "The limit", parse_limit))
     return Field("limit", f"New &limit, {finding.unit}", editor, note=show_back)
 
 
-def ask_event(
-    parent: QWidget,
-    step: Step,
-    open_items: Sequence[str],
-    usual_amount: Decimal | None,
-    inspection_days: tuple[int, int],
-    save: SaveEntry,
-) -> None:
-    """Ask for an event's date and whatever its step takes. `save` gets `event`, `files` and `despite`.
-
-    `inspection_days` are the interval between inspections as it stands, and the longest allowed.
-    """
-    spec, is_blocked = step.spec, bool(open_items) and step in APPROVAL_STEPS
-    time = LineEditor(hint="Such as 2:30 pm", parse=lambda text: _parse("The time", parse_time, text) or "")
-    dollars = LineEditor(f"{usual_amount:.2f}" if usual_amount else "", parse=_parse_dollars)
-    hint = "One a line. The chapter's own are always included."
-    conditions = TextEditor(hint, lambda text: tuple(text.splitlines()))
-    details = [
-        Field("at", "&Time", time),
-        Field("amount", "&Amount, $", dollars),
-        Field("party", spec.label_of("party"), LineEditor()),
-        Field("means", "Notice", FlagsEditor(_MEANS_LABELS, NoticeMethod.POSTED), required=True),
-        Field("found_problems", "", FlagEditor("Problems were found")),
-        Field("inspect_every_days", "&Inspect every", DaysEditor(*inspection_days)),
-        Field("conditions", "&Conditions", conditions),
-    ]
-    despite = Field("despite", "", FlagEditor("Go ahead anyway, for the reason below"), required=True)
-    needs_reason = is_blocked or "reason" in spec.needs
-    fields = [
-        Field("when", "&Date", LineEditor(_today(), parse=_parse_event_date)),
-        *(field for field in details if field.key in spec.takes),
-        *([despite] if is_blocked else []),
-        Field(
-            "reason", "Reason" if is_blocked else spec.label_of("reason"), TextEditor(), required=needs_reason
-        ),
-        Field("files", "Photos or files", FilesEditor()),
-        _name_field(),
-    ]
-
-    def save_values(values: Values) -> None:
-        files, goes_ahead = values.pop("files"), values.pop("despite", False)
-        save(event=Event(step, **_remember_name(values)), files=files, despite=goes_ahead)
-
-    heading, warning = ", ".join(filter(None, (spec.label, spec.clause))), _format_open_items(open_items)
+def ask_reason(parent: QWidget, verb: str, heading: str, about: str, save: SaveEntry) -> None:
+    """Ask why something is to be done, such as "Withdraw". `save` gets `reason` and `name`."""
+    fields = [Field("reason", "&Reason", TextEditor(), required=True), name_field()]
     dialog = EntryDialog(
-        parent, spec.label, fields, save_values, heading, warning=warning, caution=_future_date_caution
+        parent, verb, fields, lambda values: save(**remember_name(values)), heading, about, width=440
     )
-    dialog.focus_on("when")
-    dialog.open()
-
-
-def ask_withdrawal(parent: QWidget, event: Event, save: SaveEntry) -> None:
-    """Ask why an event is withdrawn. `save` gets `reason` and `name`."""
-    reason = TextEditor("The event stays on the record, marked as withdrawn.")
-    fields = [Field("reason", "&Reason", reason, required=True), _name_field()]
-    heading = f"{event.step.spec.label}, {format_date(event.when)}"
-    dialog = EntryDialog(
-        parent, "Withdraw an event", fields, lambda values: save(**values), heading, width=440
-    )
-    dialog.ok_button.setText("Withdraw")
+    dialog.ok_button.setText(verb)
     dialog.open()
 
 
@@ -268,21 +200,21 @@ def ask_reviewer_name(parent: QWidget, ask_again: bool = False) -> str:
     return get_preference("name")
 
 
-def _name_field(label: str = "Your &name") -> Field:
+def name_field(label: str = "Your &name") -> Field:
     return Field("name", label, LineEditor(get_preference("name")), required=True)
 
 
-def _remember_name(values: Values) -> Values:
+def remember_name(values: Values) -> Values:
     set_preference("name", values["name"].strip())
     return values
 
 
-def _today() -> str:
+def typed_today() -> str:
     today = date.today()
     return f"{today.month}/{today.day}/{today.year}"
 
 
-def _parse(subject: str, parse: Callable[[str], T], text: str) -> T | None:
+def parse_line(subject: str, parse: Callable[[str], T], text: str) -> T | None:
     """Parse a line, or give None for a blank one. The ValueError is a sentence about `subject`."""
     try:
         return parse(text) if text.strip() else None
@@ -290,24 +222,3 @@ def _parse(subject: str, parse: Callable[[str], T], text: str) -> T | None:
         raise ValueError(f"{subject} is too large.") from None
     except ValueError as error:
         raise ValueError(format_sentence(f"{subject} is {error}")) from None
-
-
-def _parse_dollars(text: str) -> Decimal | None:
-    return _parse("The amount", lambda typed: round(Decimal(str(parse_number(typed))), 2), text)
-
-
-def _parse_event_date(text: str) -> date:
-    if (when := _parse("The date", parse_date, text)) is None:
-        raise ValueError("Give the date.")
-    return when
-
-
-def _future_date_caution(values: Values) -> str:
-    when = values["when"]
-    return f"{format_date(when)} has not come yet. Check the date." if when > date.today() else ""
-
-
-def _format_open_items(items: Sequence[str]) -> str:
-    listed, rest = items[:_MAX_OPEN_ITEMS_LISTED], items[_MAX_OPEN_ITEMS_LISTED:]
-    more = [f"and {len(rest)} more"] if rest else []
-    return "\n• ".join(["Still open:", *listed, *more]) if items else ""

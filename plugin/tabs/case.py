@@ -1,5 +1,6 @@
 """The Case tab: its stage, what is due, what has happened, and the one thing to do next."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -7,20 +8,17 @@ from pathlib import Path
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QWidget
 
-from ...core.cases.deadlines import INSPECTION_FIGURE, inspection_interval
-from ...core.dock.case_view import (
-    STEP_MENU,
-    CaseView,
-    load_case_view,
-    record_office_event,
-    withdraw_office_event,
-)
+from ...core.base.formatting import format_date
+from ...core.dock.case_view import CaseView, in_office_register, load_case_view
 from ...core.dock.pages import case_page
+from ...core.jobs.events import record_event, withdraw_event
+from ...core.jobs.join import join_cases, keep_apart, part_round
 from ...core.model.steps import Step
-from ...core.ordinance.figures import figures_as_saved
 from ...core.outputs.letter.permit_documents import document_for
 from ...processing.settings import office_file
-from ..dialogs.entry_forms import ask_event, ask_withdrawal
+from ..dialogs.entry_forms import ask_reason
+from ..dialogs.event_form import ask_event
+from ..dialogs.files import pick_folder
 from ..jobs import JobQueue
 from ..session import ReviewSession
 from ..widgets.controls import button, fill_menu, menu_button, open_externally
@@ -42,9 +40,6 @@ class CaseTab(QWidget):
         self.jobs = JobQueue(self, lambda error: self.page.setPlainText(error.in_dock))
         self.next_action_button = button("", self._take_next_action, bold=True)
         self.record_button = menu_button("Record", (), "Record anything else that has happened")
-        for title, steps in STEP_MENU.items():
-            choices = [(f"{step.spec.label}…", partial(self.ask_for_event, step)) for step in steps]
-            fill_menu(self.record_button.menu().addMenu(title), choices)
         top = row(self.next_action_button, self.record_button, even=True)
         top.setStretch(0, 2)
         top.setStretch(1, 1)
@@ -54,20 +49,33 @@ class CaseTab(QWidget):
 
     def ask_for_event(self, step: Step) -> None:
         """Open the dialog that records an event of that step."""
-        session, view = self._session, self.view
-        if not (view and (saved := session.require_current_review())):
-            return
-        figures = figures_as_saved(saved.review.figures)
-        days = int(inspection_interval(figures, view.case_state).value), int(figures[INSPECTION_FIGURE].value)
-        save = partial(session.save_entry, record_office_event, office_file=office_file())
-        ask_event(self, step, view.status.items_blocking(step), view.suggested_amount(step), days, save)
+        if self.view and self._session.require_current_review():
+            ask_event(self, step, self.view, self._saver(record_event))
 
     def ask_to_withdraw(self, entry: str) -> None:
         """Open the dialog that withdraws the event with that entry name."""
         events = self.view.status.case.events if self.view else []
-        save = partial(self._session.save_entry, withdraw_office_event, entry, office_file=office_file())
         for event in (event for name, event, _ in events if name == entry):
-            ask_withdrawal(self, event, save)
+            heading = f"{event.step.spec.label}, {format_date(event.when)}"
+            about = "The event stays on the record, marked as withdrawn."
+            ask_reason(self, "Withdraw", heading, about, self._saver(withdraw_event, entry=entry))
+
+    def _saver(self, job: Callable[..., object], **keywords: object) -> Callable[..., None]:
+        return partial(self._session.save_entry, in_office_register, job, office_file(), **keywords)
+
+    def _ask_to_join(self, other: Path | None, description: str = "") -> None:
+        if other:
+            about = "The two become one case, with the events of both."
+            ask_reason(self, "Join", description or other.name, about, self._saver(join_cases, other=other))
+
+    def _fill_record_menu(self, view: CaseView) -> None:
+        menu = self.record_button.menu()
+        menu.clear()
+        for title, steps in view.step_menu.items():
+            choices = [(f"{step.spec.label}…", partial(self.ask_for_event, step)) for step in steps]
+            fill_menu(menu.addMenu(title), choices)
+        pick = partial(pick_folder, self, "The folder of a review in the other case")
+        fill_menu(menu, [("Join to another case…", lambda: self._ask_to_join(pick()))])
 
     def _load(self) -> None:
         """Read the case in the background and show it. Its other rounds may lie on a slow share."""
@@ -86,6 +94,7 @@ class CaseTab(QWidget):
                 action = view.next_action
                 self.next_action_button.setText(action.label if action else "Nothing more to do")
                 self.next_action_button.setEnabled(action is not None)
+                self._fill_record_menu(view)
                 self.record_button.setEnabled(True)
 
         if saved:
@@ -112,7 +121,18 @@ class CaseTab(QWidget):
         elif scheme == "withdraw":
             self.ask_to_withdraw(key)
         elif scheme == "round" and case:
-            self._session.open_folder(Path(case.rounds[-1].folder))
+            self._session.open_folder(Path(case.rounds[int(key)].folder))
+        elif scheme == "doubt" and case:
+            self._session.open_folder(Path(case.doubts[int(key)][0].folder))
+        elif scheme == "join" and case:
+            other, _ = case.doubts[int(key)]
+            self._ask_to_join(Path(other.folder), other.description)
+        elif scheme == "apart" and case:
+            about = "They stay separate cases, and you are not asked about them again."
+            ask_reason(self, "Keep apart", case.listing.title, about, self._saver(keep_apart))
+        elif scheme == "part" and case:
+            about = "This round becomes a case of its own, with the events that were entered on it."
+            ask_reason(self, "Part", case.own_round.title, about, self._saver(part_round))
         elif scheme == "attachment" and case:
             self._open_attachment(case.find_file(key))
         else:

@@ -1,4 +1,5 @@
 import shutil
+from datetime import date
 
 import pytest
 from offices import paving
@@ -104,6 +105,6 @@ def test_a_permit_issued_since_the_review_is_an_open_item(register_office):
     office = register_office
     office.review("A", **paving(*FIRST))
     office.review("B", LATER, **paving(*SECOND))
-    approved = office.log("A", "issued", "2026-04-01")
+    office.log("A", "issued", "2026-04-01")
     with pytest.raises(InputError, match=r"permit A .* was not counted.* reviewed again"):
-        record_event(office.register / "B", Event(Step.ISSUED, approved.facts.application_date, "R"))
+        record_event(office.register / "B", Event(Step.ISSUED, date(2026, 10, 5), "R"))

@@ -7,16 +7,12 @@ from datetime import date
 
 import geopandas
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from sites import contents, patch
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.cases import indexing
-from planreview.core.cases.rounds import group_into_cases
 from planreview.core.jobs.compare import compare_reviews
-from planreview.core.model.cases import RoundLinks
 from planreview.core.outputs.case_list import export_cases
 from planreview.core.store.register_index import index_path
 
@@ -49,25 +45,6 @@ def test_rounds_with_no_number_are_joined_by_their_comparison(register_office):
     assert [case.rounds for case in office.cases()] == [
         (str(office.register / "z"), str(office.register / "a"))
     ]
-
-
-@given(
-    st.lists(
-        st.tuples(
-            st.sampled_from(["", "", "1", "2"]), st.sampled_from("abcd"), st.sampled_from(["", *"abcd"])
-        )
-    )
-)
-def test_every_round_is_in_one_case_and_two_numbers_never_share_one(rows):
-    ties = {str(place): RoundLinks(str(place), *row) for place, row in enumerate(rows)}
-    cases = group_into_cases(ties.values())
-    assert sorted(folder for case in cases for folder in case) == sorted(ties)
-    numbers = [number for case in cases for number in {ties[folder].number for folder in case} - {""}]
-    assert (
-        len(numbers)
-        == len(set(numbers))
-        == sum(any(ties[folder].number for folder in case) for case in cases)
-    )
 
 
 def test_the_index_is_off_the_share_and_is_rebuilt_when_deleted_or_damaged(register_office, monkeypatch):

@@ -158,7 +158,9 @@ def test_a_permit_is_refused_until_everything_is_settled_and_in_hand(register_of
         return str(refused.value)
 
     assert "Not yet decided" in refusal(despite_open_items=True)  # with no reason
-    for finding in review.findings:
+    # The designs come last, since an answer on one is for the standards that apply by then.
+    for rule in sorted(review.findings_by_id, key=lambda rule: review.finding(rule).judgment):
+        finding = open_review(folder).finding(rule)
         if finding.judgment and finding.kind is RuleKind.LIMIT:
             decide(folder, finding, Action.ANSWER, status=Status.MET, name="R", reason="Checked.")
         elif finding.status in (Status.UNKNOWN, Status.FLAG) and not finding.judgment:

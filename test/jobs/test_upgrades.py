@@ -27,7 +27,7 @@ from planreview.core.model.steps import Step
 from planreview.core.reviewing import measuring
 from planreview.core.rules.rule import RuleResult
 from planreview.core.store.folder import load_review
-from planreview.core.store.journal import entry_paths
+from planreview.core.store.journal import entry_files
 
 SIGNED = {"name": "A. Reviewer", "reason": "Seen on site."}
 # 10,000 sq ft disturbed and 2,000 replaced, under both permits.
@@ -170,7 +170,7 @@ def test_verify_tells_another_reading_from_an_alteration(review_round, monkeypat
 def test_a_lost_entry_is_not_dropped_in_silence(review_round):
     folder, _ = review_round()
     decided(folder, "oil_grease")
-    entry_paths(folder)[0].unlink()
+    next(iter(entry_files(folder).values())).unlink()
     with pytest.raises(ReviewAgainError, match="is gone"):
         open_review(folder)
     assert not review_again(folder).finding("oil_grease").decided

@@ -1,0 +1,77 @@
+"""The reviewer's word on which rounds are one case."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from ..base.errors import InputError
+from ..base.locks import write_lock
+from ..base.progress import SILENT, Progress
+from ..cases.case_file import CaseFile, load_case_file
+from ..model.cases import CaseLink, Round
+from ..store.journal import append_entry
+from .decide import require_name
+from .events import find_register
+
+
+def join_cases(
+    folder: Path,
+    other: Path,
+    *,
+    name: str,
+    reason: str,
+    register: Path | None = None,
+    progress: Progress = SILENT,
+) -> None:
+    """Make one case of those that the two folders belong to."""
+    register = find_register(folder, register)
+    if not (register and all(path.resolve().is_relative_to(register.resolve()) for path in (folder, other))):
+        raise InputError("Only reviews in the office's register can be joined. Move both folders there.")
+    case, theirs = _load(folder, register, progress), _load(other, register, SILENT)
+    if any(Path(round_.folder).resolve() == other.resolve() for round_ in case.rounds):
+        raise InputError("Those two reviews are already of one case.")
+    _save([case.own_round], CaseLink("", case.round_ids, theirs.round_ids, is_joined=True), name, reason)
+
+
+def keep_apart(
+    folder: Path, *, name: str, reason: str, register: Path | None = None, progress: Progress = SILENT
+) -> None:
+    """Settle that a case is none of those that it might be taken for."""
+    case = _load(folder, register, progress)
+    if not case.doubts:
+        raise InputError("No other case could be taken for this one, so there is none to keep it apart from.")
+    theirs = tuple(links.id for links, _ in case.doubts)
+    _save([case.own_round], CaseLink("", case.round_ids, theirs), name, reason)
+
+
+def part_round(
+    folder: Path, *, name: str, reason: str, register: Path | None = None, progress: Progress = SILENT
+) -> None:
+    """Make a round a case of its own. Each event stays with the round that it was first entered on."""
+    case = _load(folder, register, progress)
+    own, others = case.own_round, [round_ for round_ in case.rounds if round_ is not case.own_round]
+    if not others:
+        raise InputError("This is the case's only round, so there is none to part it from.")
+    theirs = tuple(round_.links.id for round_ in others)
+    if own.links.id in theirs:  # its folder began as a copy of another
+        own = replace(own, identity=replace(own.links, id=f"{own.links.id}-{uuid.uuid4().hex[:4]}"))
+    first_holders = {entry: round_.folder for round_ in reversed(case.rounds) for entry in round_.events}
+    our_events = tuple(entry for entry, holder in first_holders.items() if holder == own.folder)
+    their_events = tuple(entry for entry in first_holders if entry not in our_events)
+    link = CaseLink("", (own.links.id,), theirs, our_events=our_events, their_events=their_events)
+    _save([own, *(round_ for round_ in others if round_.events.keys() & our_events)], link, name, reason)
+
+
+def _load(folder: Path, register: Path | None, progress: Progress) -> CaseFile:
+    return load_case_file(folder, find_register(folder, register), rescan=True, progress=progress)
+
+
+def _save(rounds: Sequence[Round], link: CaseLink, name: str, reason: str) -> None:
+    if not reason.strip():
+        raise InputError("Joining or parting cases must give its reason. Add one.")
+    signed = replace(link, name=require_name(name), made_on=date.today(), reason=reason.strip())
+    for round_ in rounds:
+        with write_lock(Path(round_.folder)):
+            append_entry(Path(round_.folder), replace(signed, own=round_.links.id))

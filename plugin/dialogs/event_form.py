@@ -1,0 +1,191 @@
+"""The dialog that records an event, built from its step's declaration."""
+
+from collections.abc import Sequence
+from datetime import date
+from functools import partial
+
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QGridLayout, QScrollArea, QWidget
+
+from ...core.base.errors import InputError
+from ...core.base.formatting import format_date
+from ...core.base.parsing import parse_date
+from ...core.cases.deadlines import INSPECTION_FIGURE
+from ...core.cases.event_checks import complete_event
+from ...core.dock.case_view import CaseView
+from ...core.model.events import Event, Observation, format_moment, parse_dollars, parse_time
+from ...core.model.steps import (
+    CORRECTION_STEPS,
+    FIELDS,
+    GUARDED_STEPS,
+    FieldKind,
+    NoticeMethod,
+    Purpose,
+    Step,
+)
+from ..widgets.controls import Label
+from .entry import (
+    ChoiceEditor,
+    DaysEditor,
+    EntryDialog,
+    Field,
+    FilesEditor,
+    FlagEditor,
+    FlagsEditor,
+    LineEditor,
+    TextEditor,
+    Values,
+)
+from .entry_forms import SaveEntry, name_field, parse_line, remember_name, typed_today
+
+_MAX_OPEN_ITEMS_LISTED = 8
+
+
+class ObservationsEditor(QScrollArea):
+    """A row for each practice or condition, and one for anything else."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, subjects: Sequence[str]) -> None:
+        super().__init__(widgetResizable=True, minimumHeight=150)
+        verdicts = {None: "Not checked", True: "In order", False: "A problem"}
+        self._other, grid = LineEditor(hint="Something else"), QGridLayout()
+        self._rows = [
+            (subject, ChoiceEditor(verdicts), LineEditor(hint="Note")) for subject in (*subjects, "")
+        ]
+        for place, (subject, verdict, note) in enumerate(self._rows):
+            for column, widget in enumerate((Label(subject) if subject else self._other, verdict, note)):
+                grid.addWidget(widget, place, column)
+                grid.setColumnStretch(column, 1 if widget is verdict else 2)
+        for editor in (self._other, *(editor for row in self._rows for editor in row[1:])):
+            editor.changed.connect(self.changed)
+        self.setWidget(QWidget())
+        self.widget().setLayout(grid)
+
+    def value(self) -> tuple[Observation, ...]:
+        rows = [
+            (name or self._other.text().strip(), mark.value(), note.text().strip())
+            for name, mark, note in self._rows
+        ]
+        for place, (subject, verdict, note) in enumerate(rows, 1):
+            if verdict is None and (note or (subject and place == len(rows))):
+                raise ValueError(f"Say whether \u201c{subject or note}\u201d is in order or a problem.")
+        return tuple(
+            Observation(name or "Other", bool(mark), note) for name, mark, note in rows if mark is not None
+        )
+
+
+def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> None:
+    """Ask for an event's date and whatever its step takes. `save` gets the keywords of `record_event`."""
+    spec = step.spec
+
+    def open_items(values: Values) -> list[str]:
+        return view.status.items_blocking(step, values.get("when") or date.today())
+
+    def is_blocked(values: Values) -> bool:
+        return step in GUARDED_STEPS and bool(open_items(values))
+
+    def event_of(values: Values) -> Event:
+        return Event(step, **{key: value for key, value in values.items() if key not in ("files", "despite")})
+
+    def refusal(values: Values) -> str:
+        try:
+            complete_event(event_of(values), view.status.case)
+        except InputError as error:
+            return error.in_dock
+        return (
+            "Give your reason for going ahead."
+            if values.get("despite") and not values["reason"].strip()
+            else ""
+        )
+
+    def caution(values: Values) -> str:
+        future = f"{format_date(values['when'])} has not come yet. Check the date."
+        items = open_items(values)
+        listed, rest = items[:_MAX_OPEN_ITEMS_LISTED], items[_MAX_OPEN_ITEMS_LISTED:]
+        still_open = "\n• ".join(
+            ["Still open on that day:", *listed, *([f"and {len(rest)} more"] if rest else [])]
+        )
+        return "\n".join(
+            words for words, is_so in ((future, values["when"] > date.today()), (still_open, items)) if is_so
+        )
+
+    def save_values(values: Values) -> None:
+        event = event_of(remember_name(values))
+        save(event=event, files=values["files"], despite_open_items=values.get("despite", False))
+
+    despite = FlagEditor("Go ahead anyway, and give the reason below")
+    fields = [
+        Field("when", "&Date", LineEditor(typed_today(), parse=_parse_event_date)),
+        *filter(None, (_field(key, step, view) for key in spec.takes)),
+        Field("despite", "", despite, required=True, shown_if=is_blocked),
+        Field("reason", spec.label_of("reason"), TextEditor(), required="reason" in spec.needs),
+        Field("files", "Photos or files", FilesEditor()),
+        name_field(),
+    ]
+    heading, width = (
+        ", ".join(filter(None, (spec.label, spec.clause))),
+        640 if "observations" in spec.takes else 520,
+    )
+    dialog = EntryDialog(
+        parent, spec.label, fields, save_values, heading, refusal=refusal, caution=caution, width=width
+    )
+    dialog.focus_on("when")
+    dialog.open()
+
+
+def _field(key: str, step: Step, view: CaseView) -> Field | None:
+    """The field for one of an event's keys, filled in as the case suggests. None where there is no choice."""
+    spec, label, state = FIELDS[key], step.spec.label_of(key), view.case_state
+    match spec.kind:
+        case FieldKind.TEXT:
+            editor: QWidget = LineEditor(hint=spec.hint)
+        case FieldKind.LINES:
+            editor = TextEditor(f"{spec.hint}, one a line", lambda text: tuple(text.splitlines()))
+        case FieldKind.DATE:
+            editor = LineEditor(hint=spec.hint, parse=partial(parse_line, f"\u201c{label}\u201d", parse_date))
+        case FieldKind.TIME:
+            editor = LineEditor(
+                hint=spec.hint, parse=lambda text: parse_line("The time", parse_time, text) or ""
+            )
+        case FieldKind.DOLLARS:
+            usual, label = view.suggested_amount(step), f"{label}, $"
+            editor = LineEditor(
+                f"{usual:.2f}" if usual else "", parse=partial(parse_line, "The amount", parse_dollars)
+            )
+        case FieldKind.DAYS:
+            longest = int(view.status.review.figures[INSPECTION_FIGURE])
+            editor = DaysEditor(
+                (state.live_permit and state.live_permit.inspect_every_days) or longest, longest
+            )
+        case FieldKind.FLAG:
+            editor, label = FlagEditor(label), ""
+        case FieldKind.CHOICES:
+            follow_ups = [Purpose.FOLLOW_UP for inspection in state.inspections if inspection.needs_follow_up]
+            checked = (NoticeMethod.POSTED, *(follow_ups or state.awaited_purposes or [Purpose.ROUTINE])[:1])
+            editor = FlagsEditor({choice: choice.words.capitalize() for choice in spec.choices}, checked)
+        case FieldKind.OBSERVATIONS:
+            editor = ObservationsEditor(view.inspection_subjects)
+        case FieldKind.ORDER:
+            if not (orders := state.orders if step is Step.APPEALED else state.standing_orders):
+                return None
+            words = {
+                one.given.moment: f"The order of {format_moment(one.given.moment)}: {one.given.reason[:40]}"
+                for one in orders
+            }
+            is_lifted = step in CORRECTION_STEPS
+            none = (
+                "Choose…"
+                if is_lifted
+                else "None: this is a new order"
+                if step is Step.STOP_WORK
+                else "No order"
+            )
+            editor = ChoiceEditor(words if is_lifted and len(words) == 1 else {"": none} | words)
+    return Field(key, label, editor, required=key in step.spec.needs or bool(spec.choices))
+
+
+def _parse_event_date(text: str) -> date:
+    if (when := parse_line("The date", parse_date, text)) is None:
+        raise ValueError("Give the date.")
+    return when
