@@ -22,6 +22,7 @@ from .submission import Submission, open_submission
 from .takeoff.candidates import Candidate, CandidateKind, PickSource
 from .takeoff.parcel_fit import NumberedParcel
 from .takeoff.picks import CandidatesByKind, PickNeededError, format_candidates
+from .takeoff.size.weighing import SizeCheck
 
 if TYPE_CHECKING:
     from .takeoff.pdf.replay import TakeoffReplay
@@ -53,6 +54,7 @@ class Inspection:
     stated_areas: tuple[str, ...] = ()  # the areas that the drawings state, in their own words
     pdfs: tuple[str, ...] = ()
     replay: "TakeoffReplay | None" = field(default=None, compare=False)  # of a takeoff from them
+    size: SizeCheck | None = field(default=None, compare=False)  # of a sheet, or of local coordinates
     parcels: tuple[NumberedParcel, ...] = ()  # the county's, by the number in the facts or those on the plan
 
     @property
@@ -135,6 +137,7 @@ class Inspection:
             ["Notes (! could change an answer)", *notes] if notes else [],
             ["Areas that the drawing states", *areas] if areas else [],
             self._candidate_lines(),
+            [_wrap(self.size.sentence, "")] if self.size and self.size.in_doubt else [],
             [verdict],
         ]
         return "\n\n".join("\n".join(lines) for lines in sections if lines)
@@ -157,9 +160,10 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
         with open_submission(paths, progress.part(0, 0.4), settings.dwg2dxf, settings.forms) as submission:
             reader = PlanReader(submission, replace(settings, lists_candidates=False))
             inspection = _inspect(submission, reader, progress.part(0.4, 0.6))
-            inspection = replace(inspection, pdfs=submission.pdf_names, replay=reader.replay)
+            inspection = replace(
+                inspection, pdfs=submission.pdf_names, replay=reader.replay, size=reader.size
+            )
             if reader.replay:
-                _ = reader.replay.scale_check  # here, and not on the dock's own thread
                 views = reader.replay.unplaced_views
                 parcels = reader.find_parcels([text for view in views for text in view.sheet.page.texts])
                 return replace(_with_sources(inspection, views), parcels=parcels)

@@ -1,9 +1,9 @@
 """From an open submission to a Plan."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,14 +17,14 @@ from ..base.parsing import closest_match
 from ..base.progress import SILENT, Progress
 from ..gis.shapes import union
 from ..gis.tin import Tin
-from ..gis.units import COUNTY_EXTENT_FT, UNIT_NAMES
+from ..gis.units import COUNTY_EXTENT_FT, FEET_PER_UNIT, UNIT_NAMES
 from ..model.forms import FormMap
 from ..model.notes import Note
 from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role
 from ..model.review import TRACED_FILE
 from ..model.takeoff import Takeoff
 from .layers.cleaning import LOT_ROLES, CleanLayer, LayerReader, layer_label
-from .layers.coordinates import CoordinateSettings
+from .layers.coordinates import CoordinateSettings, unit_of_local_system
 from .layers.grades import place_tin
 from .layers.matching import LayerNamesByRole, RoleMatcher
 from .layers.off_plan import drop_detached
@@ -34,9 +34,12 @@ from .layers.role_layers import RoleLayers, check_coordinate_systems
 from .layers.site import COUNTY_SITE_NAME, Site, build_site, county_site_layer
 from .layers.source import LayersByRole, SourceLayer
 from .submission import Submission
-from .takeoff.linework import Text
+from .takeoff.linework import Linework, Text, scale_shapes
 from .takeoff.parcel_fit import NumberedParcel, look_up_parcels
 from .takeoff.picks import Drawings, PickNeededError
+from .takeoff.size.drawings import check_units, drawn_evidence
+from .takeoff.size.evidence import KnownArea
+from .takeoff.size.weighing import SizeCheck
 
 if TYPE_CHECKING:
     from .takeoff.pdf.replay import TakeoffReplay
@@ -59,6 +62,7 @@ class IntakeSettings:
     as_declared: bool = False
     lists_candidates: bool = True  # in a refusal. The dock shows them on the map instead
     parcel_number: str | None = None  # the reviewer's, which wins over the applicant's
+    declared_disturbed_sqft: float | None = None  # likewise
     county_parcels: Callable[[str], Sequence[Feature]] = lambda number: ()
 
 
@@ -67,7 +71,9 @@ def read_plan(submission: Submission, settings: IntakeSettings, progress: Progre
     reader = PlanReader(submission, settings)
     plan = reader.read(progress)
     if replay := reader.replay:
-        return replace(plan, taken_off=replay.summary(), pictures=replay.pictures(progress.part(1, 1)))
+        size = reader.size or SizeCheck("")
+        summary = replace(replay.summary(), scale_check=size.sentence, scale_in_doubt=size.in_doubt)
+        return replace(plan, taken_off=summary, pictures=replay.pictures(progress.part(1, 1)))
     return plan
 
 
@@ -80,11 +86,16 @@ class PlanReader:
 
     def __init__(self, submission: Submission, settings: IntakeSettings) -> None:
         self._submission, self._settings = submission, settings
-        self._coordinates = CoordinateSettings(settings.extent_ft, settings.units, settings.takeoff.placement)
         self._county_parcels = cache(settings.county_parcels)
-        self._reader = LayerReader(self._coordinates)
-        self.drawings = Drawings(submission.layers, self._coordinates, self.find_parcels)
         self.replay: TakeoffReplay | None = None  # of a takeoff from PDF sheets
+        self._start(settings.units)
+        self.drawings = Drawings(submission.layers, self._coordinates, self.find_parcels)
+
+    def _start(self, units: str | None) -> None:
+        """Begin afresh, with local coordinates in those units."""
+        submission, settings = self._submission, self._settings
+        self._coordinates = CoordinateSettings(settings.extent_ft, units, settings.takeoff.placement)
+        self._reader = LayerReader(self._coordinates)
         self._picked: LayersByRole = {}
         self._matcher = RoleMatcher(submission.layers, self._reader, self._county_site)
         self._layers = RoleLayers()
@@ -153,6 +164,72 @@ class PlanReader:
         return county_site_layer(number, parcels) if parcels else None
 
     def read(self, progress: Progress) -> Plan:
+        """Read the plan at the size that the evidence shows, and say what that is."""
+        try:
+            plan = self._read_in(self._settings.units, progress)
+        except InputError:
+            views = [] if self._settings.units or self.replay else self.drawings.local_views()
+            if (
+                len(shown := {view.units for view in views if view.units != (view.linework.units or "ft")})
+                != 1
+            ):
+                raise
+            plan = self._read_in(shown.pop(), progress)
+        system = self._layers.all_layers()[0].placed.system
+        if not self.replay and (system.is_local or system.placement):
+            units, self.size = self._check_units(plan, self._settings.units)
+            if FEET_PER_UNIT[units] != system.feet_per_unit:
+                if any(view.units != units for view in self.drawings.local_views()):
+                    self._start(units)
+                    self.drawings = Drawings(self._submission.layers, self._coordinates, self.find_parcels)
+                _, self.size = self._check_units(plan := self._read_in(units, progress), units)
+        if self.size and self.size.in_doubt:
+            return replace(plan, size_doubt=self.size.sentence)
+        return (
+            replace(plan, notes=(*plan.notes, Note(self.size.sentence, self.size.is_notable)))
+            if self.size
+            else plan
+        )
+
+    @cached_property
+    def size(self) -> SizeCheck | None:
+        """The check of a sheet's scale. Reading a plan in local coordinates sets that of its units."""
+        if self.replay is None:
+            return None
+        from .takeoff.size.sheets import check_scale
+
+        return check_scale(self.replay, self._known_areas(self.replay.unplaced_views[0].sheet.page.texts))
+
+    def _check_units(self, plan: Plan, units: str | None) -> tuple[str, SizeCheck]:
+        lot = self._layers.all_layers()[0]
+        if view := next((view for view in self.drawings.local_views() if view.file == lot.source.file), None):
+            linework, found = view.linework, view.size_evidence
+        else:
+            records = lot.source.read()
+            linework = records.linework or Linework(
+                {}, {}, units=records.units or unit_of_local_system(records.crs or "")
+            )
+            found = drawn_evidence(linework)
+        proposed = union(surface.shape for surface in plan.proposed or ())
+        shapes = {Role.SITE: plan.site, Role.DISTURBED: plan.disturbed, Role.IMPERVIOUS_PROPOSED: proposed}
+        drawn = {
+            role: scale_shapes(shape, 1 / lot.placed.system.feet_per_unit) for role, shape in shapes.items()
+        }
+        known, settings = self._known_areas(linework.text.texts), self._settings
+        return check_units(linework, found, drawn, known, settings.takeoff, units, bool(settings.units))
+
+    def _known_areas(self, texts: Sequence[Text]) -> list[KnownArea]:
+        declared = self._settings.declared_disturbed_sqft
+        with suppress(InputError):  # in the application, whose refusal is given elsewhere
+            declared = declared or self._submission.application.facts.get("declared_disturbed_sqft")
+        parcels = tuple(parcel.shape.area for parcel in self.find_parcels(texts))
+        return [
+            KnownArea("the area of the county's parcel", Role.SITE, parcels),
+            KnownArea("the declared disturbed area", Role.DISTURBED, (declared,) if declared else ()),
+        ]
+
+    def _read_in(self, units: str | None, progress: Progress) -> Plan:
+        self._start(units)
         self._picked = self._layers_from_picks(progress.part(0, 0.1))
         progress.step(0.1, "Matching layers")
         try:

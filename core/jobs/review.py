@@ -117,6 +117,7 @@ class ReviewRequest:
 
         return IntakeSettings(
             parcel_number=self.facts.facts.get("parcel_number"),
+            declared_disturbed_sqft=self.facts.facts.get("declared_disturbed_sqft"),
             county_parcels=parcels,
             layers=self.chosen_layers,
             units=self.units,

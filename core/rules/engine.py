@@ -103,7 +103,7 @@ def _compute(rule: Rule, context: RuleContext, findings: Findings) -> Finding | 
     result = rule.test(context, findings)
     if result is None:
         return None
-    result = takeoff.flag_if_within_error(rule, result, context)
+    result = takeoff.with_takeoff_doubts(rule, result, context, findings)
     figure, value = result.figure, result.value
     fingerprints = {key: context.fingerprint(key) for key in (VERSION_KEY, *rule.rests_on)}
     if is_variable_standard(rule.clause, rule.kind):

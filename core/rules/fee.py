@@ -11,7 +11,7 @@ from .context import RuleContext
 from .jurisdiction import county_administers
 from .permits import erosion_permit, stormwater_permit
 from .rule import Findings, clause_link, is_part_of_larger_site, status_of, those_that_hold
-from .scope import claims_simplified_plan
+from .scope import claims_simplified_plan, size_is_in_doubt
 
 FEE_SECTION = "14.15"
 
@@ -42,7 +42,9 @@ def permit_fee(context: RuleContext, findings: Findings) -> Fee:
             f"{format_money(_total(lines))}."
         )
         return Fee(Decimal("0.00"), False, (), (otherwise,))
-    remarks = [f"The fee may rise: {format_list(gaps)}."] if gaps else []
+    if is_unsized := bool(lines) and size_is_in_doubt(context, findings):
+        gaps.append("the plan's size is not settled")
+    remarks = [f"The fee may {'change' if is_unsized else 'rise'}: {format_list(gaps)}."] if gaps else []
     if lines or gaps:
         remarks += _remarks(context, findings)
     return Fee(_total(lines), not gaps, tuple(lines), tuple(remarks))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from ..base.formatting import format_list
-from ..model.findings import PERMIT_TITLES, TRIGGER_KINDS, Finding, PermitStatus, Status
+from ..model.findings import PERMIT_TITLES, TRIGGER_KINDS, UNSETTLED, Finding, PermitStatus, Status
 from ..model.needs import DECISION
 from .rule import RULES_BY_ID, Findings, findings_where, was_found_to_apply
 
@@ -80,7 +80,7 @@ def _ruling(findings: Findings, permit: str) -> PermitRuling:
     )
     met = _with_status(triggers + discretion, Status.APPLIES)
     waived = _with_status(triggers, Status.EXEMPT)
-    unsettled = _with_status(triggers + doubts, Status.UNKNOWN, Status.FLAG)
+    unsettled = _with_status(triggers, Status.UNKNOWN, Status.FLAG) + _with_status(doubts, *UNSETTLED)
     unsettled += [f for f in _with_status(discretion, Status.FLAG) if was_found_to_apply(f)]
     lifting = _with_status(lifted_by, Status.EXEMPT)
     might_lift = _with_status(lifted_by, Status.UNKNOWN)

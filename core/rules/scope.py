@@ -1,10 +1,10 @@
 """What is being reviewed: all of the site or a part, at a sure scale or not, in a full or simplified plan."""
 
-from ..model.findings import RuleKind, RuleTopic, Status
+from ..model.findings import UNSETTLED, RuleKind, RuleTopic, Status
 from . import claims
 from .claims import check_claim
 from .context import RuleContext
-from .rule import Findings, RuleResult, needs_reviewer, rule, was_found_to_apply
+from .rule import Findings, RuleResult, needs_reviewer, rule, status_of, was_found_to_apply
 
 
 @rule("Larger common plan", '14.04, "Site"', RuleKind.QUESTION, "site", "related_cases", judgment=True)
@@ -27,18 +27,25 @@ def whole_site(context: RuleContext, findings: Findings) -> RuleResult | None:
 
 
 @rule(
-    "Scale of the plan sheet",
+    "Units and scale of the plan",
     "14.11(1)(a)",
     RuleKind.LIMIT,
     "site",
+    "size_doubt",
     unsettles_permits=True,
     topic=RuleTopic.TAKEOFF,
 )
 def takeoff_scale(context: RuleContext, findings: Findings) -> RuleResult | None:
-    if not (context.taken_off and context.taken_off.scale_in_doubt):
+    if not context.size_doubt:
         return None
-    result = RuleResult(Status.FLAG, context.taken_off.scale_check)
-    return result.with_sentence("every area and length rests on it")
+    why = "We could not confirm the size at which the plan is drawn, and every area and length rests on that."
+    remedy = "State the lot's area on the plan, and show its scale with a scale bar."
+    return RuleResult(Status.FLAG, context.size_doubt, to_applicant=why, remedy=remedy)
+
+
+def size_is_in_doubt(context: RuleContext, findings: Findings) -> bool:
+    """Whether the plan's units or scale are flagged, or were found to be wrong."""
+    return bool(context.size_doubt) and status_of(findings, takeoff_scale.name) in UNSETTLED
 
 
 @rule("Simplified plan", "14.11(2)", RuleKind.QUESTION, "simplified_plan", "disturbed", judgment=True)

@@ -1,14 +1,16 @@
-"""What a takeoff from a PDF sheet is not exact enough to settle."""
+"""What a takeoff is not exact enough to settle."""
 
 import math
 from dataclasses import replace
 
 from ..base.formatting import format_amount, format_feet, format_list, format_sentence
 from ..gis.units import round_half_up
-from ..model.findings import TRIGGER_KINDS, RuleKind, RuleTopic, Status
+from ..model.findings import RULED_OUT, TRIGGER_KINDS, RuleKind, RuleTopic, Status
+from ..model.needs import DECISION
 from ..model.plan import IMPERVIOUS_ROLES, Role
 from .context import RuleContext
 from .rule import Findings, Rule, RuleResult, rule
+from .scope import size_is_in_doubt
 
 
 def _takeoff_error(context: RuleContext, rests_on: tuple[str, ...], value: float, unit: str) -> float:
@@ -25,10 +27,19 @@ def _takeoff_error(context: RuleContext, rests_on: tuple[str, ...], value: float
     return math.ceil(sum(shares.get(role, 0) * shape.area for role, shape in surfaces if role in rests_on))
 
 
-def flag_if_within_error(rule: Rule, result: RuleResult, context: RuleContext) -> RuleResult:
-    """Flag a trigger that the takeoff's error could turn either way, for the reviewer to settle."""
+def with_takeoff_doubts(
+    rule: Rule, result: RuleResult, context: RuleContext, findings: Findings
+) -> RuleResult:
+    """Withhold a "no" that rests on a doubtful size, and flag a trigger within the takeoff's error."""
     figure, value = result.figure, result.value
     is_settled = result.status in (Status.APPLIES, Status.DOES_NOT_APPLY)
+    is_measured = figure and value and figure.unit in ("ft", "sq ft") and context.sent.keys() & rule.rests_on
+    is_a_no = (
+        result.status in RULED_OUT if is_measured else rule.kind is RuleKind.STRIP and result.shape is None
+    )
+    if is_a_no and size_is_in_doubt(context, findings):
+        doubt = "but the plan's size is in doubt, so this is not settled"
+        return replace(result, status=Status.UNKNOWN, needs=(DECISION,)).with_sentence(doubt)
     if not (context.taken_off and is_settled and rule.kind in TRIGGER_KINDS.values() and figure and value):
         return result
     error = _takeoff_error(context, rule.rests_on, value, figure.unit)

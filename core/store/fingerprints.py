@@ -45,6 +45,7 @@ def input_fingerprints(
         "exemptions": ", ".join(sorted(facts.exemptions)),
         "site": vertex_digest([plan.site, *plan.lots]),
         "disturbed": vertex_digest([plan.disturbed]),
+        **({"size_doubt": _hash(plan.size_doubt)} if plan.size_doubt else {}),
         "strip": vertex_digest(piece.shape for piece in measured.strip.pieces),
         "drives": vertex_digest(plan.drives or ()),
         "channels": vertex_digest([measured.channel.shape] if measured.channel else ()),

@@ -27,6 +27,7 @@ from ..dialogs.entry_forms import (
     ask_variance_limit,
 )
 from ..session import ReviewSession
+from ..takeoff.size_form import SizeForm
 from ..widgets.controls import button
 from ..widgets.html_view import HtmlView, theme_colors
 from ..widgets.layouts import column, row, split_panes
@@ -66,7 +67,8 @@ class FindingsTab(QWidget):
         }
         self._row_buttons = (*self.action_buttons.values(), self.edit_button, *self.state_buttons.values())
         buttons = row(*self._row_buttons, self.comment_button, even=True)
-        self.setLayout(column(split_panes(self.tree, self.page, 55), buttons, margin=2))
+        self.size_form = SizeForm(session, reviews=True)
+        self.setLayout(column(self.size_form, split_panes(self.tree, self.page, 55), buttons, margin=2))
         self.tree.currentItemChanged.connect(self._on_selected)
         self.tree.itemClicked.connect(self._on_selected)
         self.tree.itemActivated.connect(self._on_activated)

@@ -12,8 +12,10 @@ from ...core.model.plan import Role
 from ...core.model.ponds import POND_MODEL
 from ..dialogs.files import pick_folder
 from ..session import OPEN_JOB, REVIEW_JOB, ReviewSession
+from ..takeoff.north_form import NorthForm
 from ..takeoff.pick_form import PickForm
 from ..takeoff.sheet_form import SheetForm
+from ..takeoff.size_form import SizeForm
 from ..widgets.controls import ComboBox, Label, button
 from ..widgets.html_view import theme_colors
 from ..widgets.layouts import column, row, set_scroll_contents
@@ -35,6 +37,7 @@ class PlanTab(QScrollArea):
         self.facts_form = FactsForm(session)
         self.pick_form = PickForm(session)
         self.sheet_form = SheetForm(session, self.pick_form.place_form)
+        self.size_form, self.north_form = SizeForm(session), NorthForm(session)
         self.pond_bar = PondBar(session)
         self.office_combo = ComboBox("Office settings")
         self.office_combo.addItems(_OFFICE_CHOICES)
@@ -42,7 +45,14 @@ class PlanTab(QScrollArea):
         self.change_folder_button = button("Change…", self._move, "Save the review in another folder")
         where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
         # Text that grows and shrinks stands below the controls, which then never move under the pointer.
-        takeoff = (self.sheet_form, self.pick_form, self.summary_label, self.trace_button)
+        takeoff = (
+            self.sheet_form,
+            self.pick_form,
+            self.north_form,
+            self.size_form,
+            self.summary_label,
+            self.trace_button,
+        )
         layers = (self._layers_heading, self.roles_form, self.cautions_label)
         facts = (self.pond_bar, self.facts_form)
         set_scroll_contents(self, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
@@ -90,7 +100,8 @@ class PlanTab(QScrollArea):
         has_layers = any(not is_picks_layer(layer.name) for layer in inspection.layers)
         self._layers_heading.setVisible(has_layers)
         self.roles_form.setVisible(has_layers)
-        lacks_scale = any(not first.scale for first in session.takeoff.sheets[:1])
+        is_scaled = inspection.replay and inspection.replay.scale.feet_per_inch
+        lacks_scale = any(not (first.scale or is_scaled) for first in session.takeoff.sheets[:1])
         self.pick_form.setVisible(bool(inspection.pick_sources) and not lacks_scale)
         self.office_combo.setVisible(draft.own_office is not None)
         self.office_combo.setCurrentIndex(0 if draft.uses_own_office else 1)

@@ -150,11 +150,14 @@ class SheetForm(QWidget):
         self.feet_edit.setVisible(self._prompts == _MEASURE_PROMPTS and len(self._clicks) == 2)
         self.scale_status_label.show_text("")
         if view and (replay := inspection.replay):
-            self._show_scale(view, replay) if is_first else self._show_overlay(view, replay)
+            self._show_scale(view) if is_first else self._show_overlay(view, replay)
 
-    def _show_scale(self, view: SheetView, replay: TakeoffReplay) -> None:
+    def _show_scale(self, view: SheetView) -> None:
         # The boxes follow the draft, since the view has a typed figure only once the sheet is read again.
-        setup, verdict = next(iter(self._session.takeoff.sheets), view.sheet_page), replay.scale_check
+        setup, verdict = (
+            next(iter(self._session.takeoff.sheets), view.sheet_page),
+            self._session.inspection.size,
+        )
         feet_per_inch = setup.scale and setup.scale.feet_per_inch
         feet_per_inch = feet_per_inch or (round(view.feet_per_inch, 2) if view.is_scaled else None)
         shown = {self.scale_edit: feet_per_inch, self.lot_area_edit: setup.lot_sqft}
@@ -162,17 +165,17 @@ class SheetForm(QWidget):
             if not line.isModified():
                 line.setText(format_number(value) if value else "")
         self.scale_by_lot_button.setEnabled(bool(setup.lot_sqft))
-        printed = scales.printed_scales(view.sheet.page)
-        text = f"The sheet says {', '.join(scale.words for scale in printed[:4])}. " if printed else ""
+        printed = dict.fromkeys(own.words for own in scales.page_views(view.sheet.page) if not own.is_inset)
+        text = f"The sheet says {', '.join(list(printed)[:4])}. " if printed else ""
         if setup.scale and view.is_scaled and not setup.scale.feet_per_inch:
             text += f"Scaled {scales.describe_scale_source(setup.scale)}. "
-        if view.is_scaled or setup.scale:
-            text += verdict.sentence
+        if verdict and (view.is_scaled or setup.scale):
+            text += "Confirm or change the scale below." if verdict.choices else verdict.sentence
         elif not self._prompts:
             text += "Type the scale, measure the bar, or give the lot's area."
-        colors = theme_colors(self)
-        color = colors.attention if verdict.in_doubt else "" if verdict.is_confirmed else colors.unknown
-        self.scale_status_label.show_text(text, color)
+        self.scale_status_label.show_text(
+            text, theme_colors(self).unknown if verdict and verdict.in_doubt else ""
+        )
 
     def _show_overlay(self, view: SheetView, replay: TakeoffReplay) -> None:
         first, fits = replay.unplaced_views[0].sheet_page, replay.is_aligned(view)

@@ -2,11 +2,13 @@
 
 import zipfile
 
+import drawn_plans
 import made_sheets as made
 import pytest
 import shapely
 from made_sheets import LOT, PLAN, ROOF
 from map_driver import AtTheSheet, add_parcels, set_county_parcels
+from plan_forms_cad import dxf, polyline
 from qgis.core import QgsRectangle
 from qgis.PyQt.QtTest import QTest
 
@@ -66,7 +68,7 @@ def test_a_half_size_print_is_caught_by_the_parcel_and_rescaled(at, user):
     add_parcels(shapely.box(800_000, 480_000, 800_600, 480_400)).selectAll()
     user.press(at.form.parcel_button)
     at.settle()
-    assert "half-size print gives. 1 in = 144 ft would fit" in at.form.scale_status_label.text()
+    assert "144 ft. This may be a half-size print" in user.dock.plan_tab.size_form.doubt_label.text()
     user.press(at.form.scale_by_lot_button)
     at.settle()
     assert (at.form.scale_edit.text(), at.picks.amount_labels[Role.SITE].text()) == ("144", "240,000 sq ft")
@@ -77,6 +79,57 @@ def test_a_half_size_print_is_caught_by_the_parcel_and_rescaled(at, user):
     assert user.review.located and user.review.layer_union("site").bounds == pytest.approx(
         (8e5, 48e4, 800_600, 480_400)
     )
+
+
+def test_one_press_on_the_form_settles_the_scale(at, user):
+    at.drop(made.pdf(SCALED))
+    at.take(Role.SITE, 350, 250)
+    at.settle()
+    form = user.dock.plan_tab.size_form
+    labels = ["1 in = 72 ft is right: a lot of 60,000 sq ft", "Use 1 in = 144 ft: a lot of 240,000 sq ft"]
+    assert [choice.text() for choice in form.buttons if choice.isVisible()] == labels
+    user.press(form.buttons[1])
+    at.settle()
+    assert not form.isVisible() and at.picks.amount_labels[Role.SITE].text() == "240,000 sq ft"
+    user.press(at.picks.undo_button)
+    at.settle()
+    assert form.isVisible()
+
+
+def test_one_press_beside_the_findings_settles_the_scale(at, user):
+    at.drop(made.pdf(SCALED))
+    at.review()
+    form = user.dock.findings_tab.size_form
+    assert user.review.finding("takeoff_scale").status == "flag" and form.isVisible()
+    user.press(form.buttons[0])
+    at.settle()
+    assert "takeoff_scale" not in user.review.findings_by_id and not form.isVisible()
+    assert user.review.measures["site_sqft"] == 60_000 and not user.session.has_unreviewed_changes
+
+
+def test_one_press_settles_a_drawings_units(at, user):
+    drawing = dxf(polyline("site", drawn_plans.LOT), polyline("lod", drawn_plans.LIMITS), inches=True)
+    at.drop(drawing["plan.dxf"], "plan.dxf")
+    user.run()
+    assert user.review.finding("takeoff_scale").status == "flag"
+    user.press(user.dock.findings_tab.size_form.buttons[0])
+    at.settle()
+    assert user.review.settings.units == "ft" and "takeoff_scale" not in user.review.findings_by_id
+
+
+def test_a_drag_or_two_clicks_along_the_arrow_set_north(at, user):
+    at.drop(made.pdf(SCALED))
+    form = user.dock.plan_tab.north_form
+    user.press(form.set_button)
+    at.click(450, 200)
+    at.click(500, 150)
+    assert user.session.takeoff.north_degrees == pytest.approx(45, abs=1) and not form.set_button.isChecked()
+    user.press(form.set_button)
+    at.mouse.drag(at.on_map(450, 200), at.on_map(520, 202))
+    at.settle()
+    assert form.status_label.text() == "North is to the right."
+    at.review()
+    assert user.review.strip[0].line == "along the south line"
 
 
 def test_the_lots_area_can_give_the_scale_before_anything_is_picked(at):
@@ -178,7 +231,7 @@ def test_the_examples_sheet(at, user, example):
     at.settle()
     at.turn_to(1)
     assert at.take(Role.SITE, 180, 450).startswith("24,000 sq ft")
-    assert "bears the scale out" in at.form.scale_status_label.text()
+    assert "is borne out" in at.form.scale_status_label.text()
     at.take(Role.DISTURBED, 360, 400)
     at.turn_to(2)
     assert at.take(Role.IMPERVIOUS_EXISTING, 225, 240) == "480 sq ft"

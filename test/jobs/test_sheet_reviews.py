@@ -27,7 +27,7 @@ from planreview.core.outputs.maps.styles import takeoff_style
 from planreview.core.outputs.takeoff import sheet_overlays
 from planreview.core.store.folder import load_review
 
-NONE = 'feet_per_inch = 72\nnone = ["impervious_proposed"]\n'
+NONE = 'feet_per_inch = 72\nlot_sqft = 60000\nnone = ["impervious_proposed"]\n'
 
 
 def request(folder, facts=NOTHING_ELSE):
@@ -83,7 +83,7 @@ def test_a_threshold_that_is_no_trigger_is_flagged_too(tmp_path):
 
 
 def test_a_scale_in_doubt_supports_no_no(tmp_path):
-    review = disturbing(tmp_path, 2_000, top=NONE + "lot_sqft = 240000")
+    review = disturbing(tmp_path, 2_000, top=NONE.replace("60000", "240000"))
     assert review.finding("takeoff_scale").status == "flag" and review.permits["erosion"] == "unknown"
 
 
@@ -134,7 +134,7 @@ def test_the_examples_sheets_measure_as_they_were_drawn(example, tmp_path):
     )
     assert review.measures["strip_sqft"] == pytest.approx(3 * 66 + 38 * 5, abs=2)
     assert review.permits == {"erosion": "required", "stormwater": "not_triggered"}
-    assert "bears the scale out" in review.taken_off.scale_check
+    assert "is borne out" in review.taken_off.scale_check
 
 
 def test_clicks_carry_to_a_reissue_but_not_past_a_changed_shape(example, tmp_path, capsys):

@@ -214,24 +214,17 @@ def _inference_note(records: Records, label: str, system: CoordinateSystem, unit
 
 
 def _local_system(records: Records, label: str, given: CoordinateSettings) -> tuple[CoordinateSystem, Note]:
-    """The system of local coordinates, and a note on how its unit was chosen."""
-    units, placement = given.units, given.placement
-    in_system = _unit_of_local_system(records.crs or "")
-    unit = units or records.units or in_system or "ft"
-    if units:
-        reason = "as you chose"
-    elif records.units:
-        reason = "as its header says, though headers are often wrong"
-    elif in_system:
-        reason = "as its coordinate system says"
-    else:
-        reason = "since it states no units"
+    """The system of local coordinates, in the units that are set or claimed, and a note that says so."""
+    placement = given.placement
+    unit = given.units or records.units or unit_of_local_system(records.crs or "") or "ft"
     where = "so whatever needs its location is unknown"
     if placement:
         where = f"and {placement.describe(FEET_PER_UNIT[unit])}"
-    text = f"{label} is in local coordinates, {where}. It was measured in {UNIT_NAMES[unit]}, {reason}."
-    advice = Remedy("If that is wrong, give --units.", "If that is wrong, choose the units under Layers.")
-    note = Note(text, prominent=True) if units else Note.with_advice(text, advice, prominent=True)
+    text = f"{label} is in local coordinates, {where}. It was measured in {UNIT_NAMES[unit]}."
+    advice = Remedy(
+        "To confirm or change that, give --units.", "To change that, choose the units under Layers."
+    )
+    note = Note.with_advice(text, advice, prominent=True)
     return CoordinateSystem(f"local, in {UNIT_NAMES[unit]}", None, FEET_PER_UNIT[unit], is_local=True), note
 
 
@@ -247,7 +240,7 @@ def apply_placement(
     return replace(local, name=f"{local.name}, placed by the reviewer", is_local=False, placement=placement)
 
 
-def _unit_of_local_system(definition: str) -> str | None:
+def unit_of_local_system(definition: str) -> str | None:
     """The unit that a local CRS names, if any. An undefined one always says meters, which tells nothing."""
     if not (meters := _LOCAL_UNIT.match(definition)):
         return None

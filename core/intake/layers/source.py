@@ -16,7 +16,7 @@ from ...gis.triangles import Triangles
 from ...gis.vectors import RawLayer
 from ...model.notes import Note
 from ...model.plan import Role
-from ..takeoff.linework import Drawing
+from ..takeoff.linework import Drawing, Linework
 
 if TYPE_CHECKING:
     from .coordinates import CoordinateSystem
@@ -37,6 +37,7 @@ class Records:
     # what tells the coordinate system, where the rows are a few of a drawing's shapes
     crs_sample: GeometryArray | None = None
     system: "CoordinateSystem | None" = None  # where nothing is left to infer
+    linework: Linework | None = None  # of the imported drawing that it is a layer of
 
 
 @dataclass(frozen=True)

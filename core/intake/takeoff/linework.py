@@ -48,6 +48,7 @@ class DrawingText:
     texts: tuple[Text, ...] = ()
     leaders: tuple[Leader, ...] = ()
     paper_space_texts: tuple[Text, ...] = ()  # in the title blocks, whose coordinates are not the plan's
+    dimensions: tuple[tuple[str, float], ...] = ()  # the words that each shows, and the length that it spans
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,6 @@ from ...base.errors import ChoiceNeededError, InputError, Remedy
 from ...base.formatting import format_list
 from ...base.progress import SILENT, Progress
 from ...gis.shapes import difference, intersection, sqft, union
-from ...gis.units import FEET_PER_METER
 from ...model.notes import Note
 from ...model.plan import ROLE_LABELS, Role
 from ...model.takeoff import NO_SHAPE, Pick
@@ -25,12 +24,11 @@ from .cad.view import DrawingView, make_view
 from .candidates import KIND_OF_ROLE, Candidate, CandidateKind, PickSource
 from .linework import Text
 from .parcel_fit import NumberedParcel
-from .stated_areas import StatedArea, find_stated_areas, nearest_total
+from .stated_areas import StatedArea, compare_with_stated, find_stated_areas
 
 CandidatesByKind = Mapping[CandidateKind, Sequence[tuple[str, Candidate]]]  # with their files, best first
 
 _PICKS_FOR = "picks for "
-_UNIT_RATIOS = [ratio**power for ratio in (12, FEET_PER_METER, 12 * FEET_PER_METER) for power in (2, -2)]
 _OFFERED_IN_A_REFUSAL = 3
 _LONGEST_ID_SHOWN = 60
 # While the dock shows a drawing, each reading of its submission finds the search already done.
@@ -147,20 +145,13 @@ class Drawings:
         for drawing in (drawing for file, drawing in self.files.items() if file in files):
             with suppress(InputError):
                 stated += find_stated_areas(drawing.read_text())
-        for role in (role for role in shapes if any(area.role is role for area in stated)):
-            measured_sqft = sqft(union(shapes[role]))
-            if area := nearest_total(stated, role, measured_sqft):
-                yield _comparison_note(area, ROLE_LABELS[role], measured_sqft)
+        return compare_with_stated(stated, shapes, "drawing")
 
-
-def _comparison_note(area: StatedArea, label: str, measured_sqft: int) -> Note:
-    text = f'The drawing states "{area.quote}". {label} measures {measured_sqft:,} sq ft'
-    if area.agrees_with(measured_sqft):
-        return Note(f"{text}.")
-    way = "more" if measured_sqft > area.sqft else "less"
-    is_unit_error = any(area.agrees_with(measured_sqft * ratio) for ratio in _UNIT_RATIOS)
-    hint = " Check the drawing's units." if is_unit_error else ""
-    return Note(f"{text}, which is {abs(measured_sqft - area.sqft):,.0f} {way}.{hint}", prominent=True)
+    def local_views(self, progress: Progress = SILENT) -> list[DrawingView]:
+        """The drawings that are in local coordinates. None, where they are too large to show."""
+        with suppress(InputError):
+            return [view for view in self.views(progress) if not view.located]
+        return []
 
 
 def _advice_to_pick(offers: CandidatesByKind, labels: Mapping[Role, str]) -> Iterator[str]:

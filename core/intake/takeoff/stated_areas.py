@@ -3,13 +3,16 @@
 import cmath
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
+from ...gis.shapes import sqft, union
 from ...gis.units import SQFT_PER_ACRE
-from ...model.plan import Role
+from ...model.notes import Note
+from ...model.plan import ROLE_LABELS, Role
 from ..layers.names import standard_words
 from .linework import DrawingText, Text
 from .topics import Topic, label_topic
@@ -52,6 +55,17 @@ def nearest_total(stated: Iterable[StatedArea], role: Role, sqft: float) -> Stat
     totals = [area for area in stated if area.role is role]
     totals.sort(key=lambda area: ("new" in area.quote.lower().split(), abs(area.sqft - sqft)))
     return totals[0] if totals else None
+
+
+def compare_with_stated(
+    stated: Sequence[StatedArea], shapes: Mapping[Role, Sequence[BaseGeometry]], what: str
+) -> Iterator[Note]:
+    """Notes that set each total that a "drawing" or a "sheet" states beside the one that was measured."""
+    for role in (role for role in shapes if any(area.role is role for area in stated)):
+        if area := nearest_total(stated, role, measured := sqft(union(shapes[role]))):
+            text = f'The {what} states "{area.quote}". {ROLE_LABELS[role]} measures {measured:,} sq ft'
+            miss = f"{abs(measured - area.sqft):,.0f} {'more' if measured > area.sqft else 'less'}"
+            yield Note(f"{text}.") if area.agrees_with(measured) else Note(f"{text}, which is {miss}.", True)
 
 
 def _statements(texts: Sequence[Text], is_placed: bool) -> Iterator[StatedArea]:

@@ -138,7 +138,7 @@ def test_units_come_from_the_coordinates(per_foot, read):
     assert plan.site.bounds == pytest.approx((*at(0, 0), *at(400, 300)))
 
 
-@pytest.mark.parametrize(("units", "sqft"), [(None, 120_000 / 144), ("ft", 120_000)])
+@pytest.mark.parametrize(("units", "sqft"), [("in", 120_000 / 144), ("ft", 120_000), ("yd", 120_000 * 9)])
 def test_local_units_come_from_the_setting_before_the_header(units, sqft, read):
     plan = read(dxf(*moved_outlines(lambda x, y: (x - X0, y - Y0)), inches=True), units=units)
     assert (plan.site.area, plan.located) == (pytest.approx(sqft), False)

@@ -80,11 +80,11 @@ def test_each_source_of_scale_shows_the_feet_per_inch(read, scale):
 
 
 @pytest.mark.parametrize(
-    ("known", "agrees"), [(58_800, False), (58_830, True), (61_220, True), (61_230, False)]
+    ("known", "agrees"), [(58_800, False), (58_810, True), (61_200, True), (61_210, False)]
 )
 def test_the_lots_known_area_checks_the_scale_to_two_percent(read, known, agrees):
     plan = read(top=f"feet_per_inch = 72\nlot_sqft = {known}")
-    assert f"60,000 sq ft against its known {known:,}" in plan.taken_off.scale_check
+    assert f"its known area of {known:,} sq ft" in plan.taken_off.scale_check
     assert plan.taken_off.scale_in_doubt != agrees
 
 
@@ -94,19 +94,19 @@ BAR = "".join(made.text(feet, 100 + feet / 2, 350) for feet in (0, 50, 100, 200)
 @pytest.mark.parametrize(
     ("lettering", "warning"),
     [
-        (made.text("LOT AREA: 240,000 S.F.", 420, 50), "half-size print gives. 1 in = 144 ft would fit"),
-        (BAR, "half-size print gives. Take the scale from the bar"),
+        (made.text("LOT AREA: 240,000 S.F.", 420, 50), "it would be 1 in = 144 ft. This may be a half-size"),
+        (BAR, "scale bar, it would be 1 in = 144 ft"),
         (made.text("Scale applies to a 22 x 34 sheet", 300, 50), "may be a half-size print"),
         (
             "".join(made.text("General note", 450, 20 + 9 * row, size=4) for row in range(12)),
-            "half the usual size",
+            "size of its lettering",
         ),
-        ("", "Nothing has checked the scale"),
+        ("", "Nothing has checked that"),
     ],
 )
 def test_a_half_size_print_is_caught(read, lettering, warning):
     taken_off = read(made.pdf(PLAN + lettering)).taken_off
-    assert warning in taken_off.scale_check and taken_off.scale_in_doubt == bool(lettering)
+    assert warning in taken_off.scale_check and taken_off.scale_in_doubt
 
 
 def test_a_placed_sheet_is_turned_onto_the_county_grid(read):
@@ -162,7 +162,8 @@ def test_written_clicks_read_back_the_same(tmp_path):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"top": ""}, "needs one scale"),
+        ({"top": ""}, "has no scale yet"),
+        ({"top": "feet_per_inch = 72\n[scale]\nlot_sqft = 9000"}, "needs one scale"),
         ({"top": "feet_per_inch = 0"}, "feet_per_inch is 0, which is out of range"),
         ({"top": "feet_per_inch = nan"}, "feet_per_inch is 'nan'"),
         ({"top": "feet_per_inc = 30"}, "Did you mean 'feet_per_inch'"),

@@ -137,9 +137,8 @@ def test_a_stated_area_shows_up_a_header_with_the_wrong_units(read):
     files = dxf(
         polyline("site", LOT), polyline("lod", LIMITS), text("Lot area 29,250 SF", (0, 200)), inches=True
     )
-    assert "Site measures 203 sq ft, which is 29,047 less. Check the drawing's units." in notes_of(
-        read(files), True
-    )
+    plan = read(files)
+    assert plan.site.area == pytest.approx(29_250) and "Its header says inches" in notes_of(plan, True)
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,20 @@ def read_drawing_text(blocks: BlockExpander) -> DrawingText:
         tuple(annotation for annotation in found if isinstance(annotation, Text)),
         tuple(annotation for annotation in found if isinstance(annotation, Leader)),
         tuple(annotation for annotation in in_paper_space if isinstance(annotation, Text)),
+        tuple(_dimensions(blocks.file)),
     )
+
+
+def _dimensions(file: DxfFile) -> Iterator[tuple[str, float]]:
+    """The words and length of each linear dimension. Its words are in the block that draws it."""
+    for item, _ in _visible_items(file, BlockInstance(file.model), file.dimensions):
+        with suppress(AttributeError, *UNREADABLE_ERRORS):
+            if (drawn := item.entity).dimtype in (drawn.LINEAR, drawn.ALIGNED):
+                span = (drawn.dxf.defpoint3 - drawn.dxf.defpoint2).vec2
+                along = (
+                    span.rotate_deg(-drawn.dxf.angle).x if drawn.dimtype == drawn.LINEAR else span.magnitude
+                )
+                yield file.blocks[drawn.dxf.geometry.lower()].texts[0].entity.plain_text(), abs(along)
 
 
 def _copies(blocks: BlockExpander) -> Iterator[BlockInstance]:

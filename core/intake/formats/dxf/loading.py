@@ -81,6 +81,7 @@ class DxfFile:
     layer_titles: dict[str, str] = field(default_factory=dict)
     layer_handles: dict[str, str] = field(default_factory=dict)
     see_through: set[str] = field(default_factory=set)  # the layers with a transparency
+    dimensions: list[DxfItem] = field(default_factory=list)  # those of model space
     frozen: set[str] = field(default_factory=set)
     switched_off: set[str] = field(default_factory=set)
     unseen_counts: Counter[str] = field(default_factory=Counter)  # in paper space or invisible, by layer
@@ -215,6 +216,10 @@ class _Loader:
         if kind == "ACAD_PROXY_ENTITY":
             index = int(_value(tags, 91, "0")) - _FIRST_CLASS
             kind = f"proxy {self._classes[index]}" if 0 <= index < len(self._classes) else kind
+        if kind == "DIMENSION" and block is self._file.model and _value(tags, 67) != "1":
+            self._file.dimensions.append(
+                DxfItem(kind, _layer_title(_value(tags, 8)).lower(), _entity_or_none(kind, tags))
+            )
         if kind not in _TEXT_TYPES and _ANNOTATION.fullmatch(kind):
             return
         first = {tag.code: tag.value for tag in reversed(tags) if tag.code in (5, 8, 60, 67)}

@@ -21,6 +21,8 @@ from ...layers.coordinates import CoordinateSettings, CoordinateSystem, PlacedSh
 from ...layers.source import Records, geometry_array
 from ..candidates import Candidate, CandidateKind, traced_shape
 from ..linework import Linework, scale_shapes
+from ..size.drawings import drawn_evidence, likeliest_units
+from ..size.weighing import Evidence
 from ..stated_areas import StatedArea, find_stated_areas
 from .found import FindMethod, FoundShape, shape_ids
 from .pool import ShapePool
@@ -42,6 +44,7 @@ class DrawingView:
     _settings: CoordinateSettings
     _placed: PlacedShapes
     _search: ShapePool
+    size_evidence: tuple[Evidence, ...] = ()  # where it is in local coordinates
     _unplaced: "DrawingView | None" = None
     is_scaled = True
 
@@ -53,6 +56,11 @@ class DrawingView:
     def notes(self) -> tuple[Note, ...]:
         """How its coordinates were read, and what is not shown."""
         return (*self._placed.notes, *(Note(text, prominent=True) for text in self.linework.omissions))
+
+    @property
+    def units(self) -> str | None:
+        """The units of local coordinates: as chosen, or as the drawing shows."""
+        return self._settings.units
 
     @property
     def located(self) -> bool:
@@ -180,10 +188,16 @@ def make_view(
     frame = long if len(long) else shapes
     frame = frame[:: len(frame) // 500 + 1]
     placed = _place(file, linework, frame, settings)
+    evidence = drawn_evidence(linework) if placed.system.is_local else ()
+    if placed.system.is_local and not settings.units:
+        settings = replace(settings, units=likeliest_units(linework, evidence))
+        placed = _place(file, linework, frame, settings)
     feet_per_unit = placed.system.feet_per_unit_at(*shapely.get_coordinates(frame)[0]) if len(frame) else 1.0
     if parcel and not placed.system.is_local:
         parcel = scale_shapes(transform_shapes(parcel, placed.system.from_feet()), feet_per_unit)
-    return DrawingView(file, linework, frame, settings, placed, ShapePool(linework, feet_per_unit, parcel))
+    return DrawingView(
+        file, linework, frame, settings, placed, ShapePool(linework, feet_per_unit, parcel), evidence
+    )
 
 
 def _place(file: str, linework: Linework, frame: GeometryArray, settings: CoordinateSettings) -> PlacedShapes:

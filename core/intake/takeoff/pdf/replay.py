@@ -18,10 +18,10 @@ from shapely.geometry.base import BaseGeometry
 from ....base.errors import InputError
 from ....base.formatting import format_brief_list
 from ....base.progress import SILENT, Progress
-from ....gis.shapes import collect, sqft, union
+from ....gis.shapes import collect, union
 from ....gis.vectors import Bounds
 from ....model.notes import Note
-from ....model.plan import ROLE_LABELS, Role
+from ....model.plan import Role
 from ....model.sheets import POINTS_PER_INCH, SheetPicture, SheetTakeoff, SheetUse
 from ....model.takeoff import Pick, Scale, SheetPage, Takeoff, Tool
 from ...layers.cleaning import LINE_ROLES, LOT_ROLES
@@ -36,6 +36,7 @@ from ..picks import (
     resolve_pick,
     resolve_picks,
 )
+from ..stated_areas import compare_with_stated
 from . import scales
 from .alignment import USUAL_SCALE_FACTORS, align_outline, share_on_lines
 from .document import open_document
@@ -113,7 +114,7 @@ class TakeoffReplay:
                     which = f"Shape {place + 1} ({pick.role})"
                     raise InputError(f"{which} cannot be measured. {refusal}") from None
         if not self._own_feet_per_inch():
-            raise InputError(self.scale_check.sentence)
+            raise InputError(self.no_scale_message)
 
     @cached_property
     def _unscaled_views(self) -> list[SheetView]:
@@ -121,7 +122,7 @@ class TakeoffReplay:
 
     def _own_feet_per_inch(self) -> float | None:
         first = self._unscaled_views[0]
-        scale = scales.feet_per_inch(self._scale, first.sheet.page, first.to_page(self.site).area)
+        scale = scales.feet_per_inch(self.scale, first.sheet.page, first.to_page(self.site).area)
         return scale and scale / abs(first.alignment[0])
 
     @cached_property
@@ -137,9 +138,14 @@ class TakeoffReplay:
         """A view of each page, under the takeoff's placement."""
         return tuple(view.with_placement(self.takeoff.placement) for view in self.unplaced_views)
 
-    @property
-    def _scale(self) -> Scale:
-        return self.takeoff.sheets[0].scale or Scale()
+    @cached_property
+    def scale(self) -> Scale:
+        """The scale that was set, or else the one that the first page gives for the lot's view."""
+        first, given = self._unscaled_views[0], self.takeoff.sheets[0].scale or Scale()
+        if given.feet_per_inch or given.feet or given.lot_sqft:
+            return given
+        own = scales.printed_scale(first.sheet.page, first.to_page(self.site))
+        return replace(given, feet_per_inch=own and own.feet_per_inch)
 
     @cached_property
     def _picks(self) -> PicksByRole:
@@ -161,16 +167,17 @@ class TakeoffReplay:
     def site(self) -> BaseGeometry:
         return union(self.shapes(Role.SITE) or self.shapes(Role.PARCELS))
 
-    @cached_property
-    def scale_check(self) -> scales.ScaleCheck:
-        """Whether anything confirms the scale, or puts it in doubt."""
-        first = self.unplaced_views[0]
-        if not first.is_scaled:
-            is_by_lot = self._scale.lot_sqft
-            remedy = "Pick the site, whose area gives it." if is_by_lot else "Set it before anything else."
-            return scales.ScaleCheck(f"{first.file} has no scale yet. {remedy}")
-        stated = [area for view in self.unplaced_views for area in view.stated_areas]
-        return scales.check_scale(first, stated, sqft(first.to_map(self.site)), self.takeoff.placement)
+    def shapes_on(self, view: SheetView) -> list[tuple[Role, BaseGeometry]]:
+        """The role and shape of each pick on a page, in the takeoff's own coordinates."""
+        picks = (own for chosen in self._picks.values() for own in chosen if own.source.file == view.file)
+        return [(own.pick.role, own.candidate.shape) for own in picks if not own.candidate.shape.is_empty]
+
+    @property
+    def no_scale_message(self) -> str:
+        remedy = (
+            "Pick the site, whose area gives it." if self.scale.lot_sqft else "Give its feet to the inch."
+        )
+        return f"{self._unscaled_views[0].file} has no scale yet. {remedy}"
 
     def layers(self) -> LayersByRole:
         """A layer for each role that has picks."""
@@ -194,11 +201,9 @@ class TakeoffReplay:
         return Records(shapes, fields, notes=tuple(notes), system=self.views[0].system)
 
     def notes(self) -> Iterator[Note]:
-        first, verdict = self.views[0], self.scale_check
+        first = self.views[0]
         for use in map(self._use, self.used_views()):
             yield Note(f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.", True)
-        if not verdict.in_doubt:  # which is a finding
-            yield Note(verdict.sentence, prominent=not verdict.is_confirmed)
         if first.placement:
             yield Note(f"The sheet {first.placement.describe(first.feet_per_unit)}.", prominent=True)
         else:
@@ -208,22 +213,17 @@ class TakeoffReplay:
                 how = "by its two points" if view.sheet_page.match else "corner on corner"
                 text = f"{view.file} was laid over {first.file} {how}, but the lot's outline does not then"
                 yield Note(f"{text} follow its lines. Line it up by two points that both pages show.", True)
-        for role in (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING):
-            yield from self._stated_area_notes(role)
+        roles = [role for role in self._picks if role not in LOT_ROLES]  # the lot's area checks the scale
+        shapes = {role: [first.to_map(shape) for shape in self.shapes(role)] for role in roles}
+        yield from compare_with_stated(
+            [area for view in self.views for area in view.stated_areas], shapes, "sheet"
+        )
 
     def is_aligned(self, view: SheetView) -> bool:
         """Whether the site's outline follows a page's lines."""
         if self.site.is_empty:
             return False
         return share_on_lines(view.to_page(self.site), view.sheet.page) >= _MIN_SHARE_LINED_UP
-
-    def _stated_area_notes(self, role: Role) -> Iterator[Note]:
-        measured_sqft = sqft(self.views[0].to_map(union(self.shapes(role))))
-        totals = [area for view in self.views for area in view.stated_areas if area.role is role]
-        if measured_sqft and totals:
-            area = min(totals, key=lambda area: abs(area.sqft - measured_sqft))
-            text = f'The sheet states "{area.quote}". {ROLE_LABELS[role]} measures {measured_sqft:,} sq ft.'
-            yield Note(text, prominent=not area.agrees_with(measured_sqft))
 
     def _picks_on(self, view: SheetView) -> list[Pick]:
         return [pick for pick in self.takeoff.picks if pick.selection.page == view.sheet_page.key]
@@ -236,7 +236,7 @@ class TakeoffReplay:
     def _use(self, view: SheetView) -> SheetUse:
         page, picks = view.sheet_page, self._picks_on(view)
         is_first = view is self.unplaced_views[0]
-        source = scales.describe_scale_source(self._scale) if is_first else f"to match {self.views[0].file}"
+        source = scales.describe_scale_source(self.scale) if is_first else f"to match {self.views[0].file}"
         roles = tuple(dict.fromkeys(pick.role.value for pick in picks))
         renderer = RENDERER if any(pick.selection.tool is Tool.FLOOD for pick in picks) else ""
         scale = round(view.feet_per_inch, 4)
@@ -258,8 +258,7 @@ class TakeoffReplay:
         edges = {role: max(map(self._edge_error, picks[role])) * feet_per_pt for role in picks}
         edge_ft = edges.get(Role.DISTURBED, 0) + max(edges.get(role, 0) for role in LOT_ROLES)
         shares = {role.value: round(self._error_share(role), 4) for role in picks}
-        uses, check = tuple(map(self._use, self.used_views())), self.scale_check
-        return SheetTakeoff(uses, shares, round(edge_ft, 2), check.sentence, check.in_doubt)
+        return SheetTakeoff(tuple(map(self._use, self.used_views())), shares, round(edge_ft, 2))
 
     def _view_of(self, resolved: ResolvedPick) -> SheetView:
         return next(view for view in self._unscaled_views if view is resolved.source)
@@ -292,10 +291,10 @@ class TakeoffReplay:
     def _scale_error(self) -> float:
         """The likely error of the scale, as a share of any length."""
         page = self.views[0].sheet.page
-        if ends := scales.scale_endpoints(self._scale, page):
+        if ends := scales.scale_endpoints(self.scale, page):
             slips = [_EDGE_FROM_LINES_PT if page.corner_near(end, 0.01) else _EDGE_BY_EYE_PT for end in ends]
             return math.hypot(*slips) / math.dist(*ends)
-        return _LOT_AREA_SHARE / 2 if self._scale.lot_sqft else 0.0
+        return _LOT_AREA_SHARE / 2 if self.scale.lot_sqft else 0.0
 
 
 def _picture(view: SheetView, drawn: BaseGeometry) -> SheetPicture | None:
@@ -322,10 +321,12 @@ def add_page(replay: TakeoffReplay | None, file: str, number: int, page: PageCon
     before = replay.takeoff if replay else Takeoff()
     if replay is None or not before.shape_picks:
         lot_sqft = before.sheets[0].lot_sqft if before.sheets else None
-        only = SheetPage(1, file, number, scales.printed_scale(page), lot_sqft)
+        views = [view for view in scales.page_views(page) if not view.is_inset]
+        is_plain = not any(view.differs_from(views[0]) for view in views)  # else the lot's view will tell
+        only = SheetPage(1, file, number, scales.printed_scale(page) if is_plain else None, lot_sqft)
         return Takeoff(before.picks, None, (only,))
-    first = replay.unplaced_views[0].feet_per_unit * POINTS_PER_INCH
-    printed = (first / other.feet_per_inch for other in scales.printed_scales(page)[:2])
+    sizes = [size for view in scales.page_views(page) if not view.is_inset for size in view.sizes]
+    printed = (replay.unplaced_views[0].feet_per_unit / size for size in sorted(set(sizes), reverse=True)[:2])
     match = align_outline(replay.site, page, dict.fromkeys((*USUAL_SCALE_FACTORS, *printed))) or ()
     added = SheetPage(max(other.key for other in before.sheets) + 1, file, number, match=match)
     return replace(before, sheets=(*(view.sheet_page for view in replay.used_views()), added))

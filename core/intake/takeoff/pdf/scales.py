@@ -1,32 +1,39 @@
-"""What a sheet says of its own scale, and whether the one in use is borne out."""
+"""What a sheet says of its own scale. A scale belongs to a view, of which a sheet may have several."""
 
-import cmath
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from statistics import median
+from weakref import WeakKeyDictionary
+
+import shapely
+from shapely.affinity import affine_transform
+from shapely.geometry.base import BaseGeometry
 
 from ....base.errors import InputError
 from ....base.formatting import format_number
-from ....model.plan import Role
+from ....gis.shapes import EMPTY
+from ....gis.units import FEET_PER_UNIT, parse_unit
 from ....model.sheets import POINTS_PER_INCH, format_scale
-from ....model.takeoff import XY, Placement, Scale
+from ....model.takeoff import XY, Scale
 from ..linework import Text
-from ..stated_areas import StatedArea
+from .document import PdfPage, refusing_damage
+from .objects import pdf_list, pdf_rectangle, pdf_value
 from .page_content import PageContent
-from .view import SheetView
 
 SHORTEST_BAR_PT = 18
-_LOT_AGREES_WITHIN = 0.02
-_LABELS_AGREE_WITHIN = 0.06  # a label stands only near its tick
+_PLAN_FEET_PER_INCH = (4, 1000)
+_INSET_REACH_PT = 5 * POINTS_PER_INCH  # from its title
+_INSET = re.compile(r"(?i)^(?!.*\b(?:see|refer)\b).{0,20}\b(?:vicinity|location|locator|key|area) +map\b")
+_BUILDING_VIEW = re.compile(r"(?i)\b(?:floor|roof|foundation|framing|basement|level) +plan\b")
 _INCHES = r"(\d{1,2}[ -]\d/\d|\d{1,2}/[1-9]\d?|\d{1,2})\s*(?:\"|''|\u201d|\u2033|in(?:ch)?\b\.?)"
 _FEET = r"(\d{1,2},\d{3}|\d{1,4}(?:\.\d+)?)\s*(?:['\u2019\u2032]|f(?:ee|oo)?t\b)"
 _NO_INCHES = r"(?:\s*-?\s*0\s*[\"\u201d\u2033])?"
 _RATIO = r"scale\W{0,3}1\s*:\s*([1-9]\d{1,4})\b"
 _EQUATION = re.compile(rf"(?i)(?<![\d./]){_INCHES}\s*(?:=|equals)\s*{_FEET}{_NO_INCHES}|{_RATIO}")
-_TICK = re.compile(r"(?i)(\d{1,4})\s*(?:['\u2019\u2032]|ft\.?|feet)?")
 _BY = r"\W{0,3}[x\u00d7]\W{0,2}"
 _FULL_SIZE = re.compile(rf"(?i)\b(?:(22|24|30){_BY}(34|36|42)|(34|36|42){_BY}(22|24|30))\b")
 _OF_PAPER = re.compile(r"(?i)sheet|print|plot|paper|scale|full")
@@ -35,55 +42,105 @@ _SMALLEST_USUAL_LETTER_PT = 4.0  # drafters letter at 0.08 in or more
 
 
 @dataclass(frozen=True)
-class PrintedScale:
-    """A scale that a sheet prints, such as 1" = 30'."""
+class PageView:
+    """A part of a page with a scale of its own: a viewport that the PDF stores, or what a label stands by."""
 
     words: str
-    feet_per_inch: float
+    sizes: tuple[float, ...]  # in feet to a point: any one of them, or none if it gives no scale
+    shape: BaseGeometry  # the viewport or the label, in the page's points
+    is_viewport: bool = False
+    is_inset: bool = False  # a vicinity map or a detail
+    is_of_a_building: bool = False
+
+    def differs_from(self, *others: "PageView | None") -> bool:
+        """Whether it has none of those views' scales, if they have any."""
+        sizes = [size for other in others if other for size in other.sizes]
+        return bool(sizes) and not any(abs(own / size - 1) < 0.01 for own in self.sizes for size in sizes)
 
 
-@dataclass(frozen=True)
-class ScaleCheck:
-    sentence: str
-    is_confirmed: bool = False
-    in_doubt: bool = False
+_VIEWS: WeakKeyDictionary[PageContent, list[PageView]] = WeakKeyDictionary()
 
 
-def printed_scales(page: PageContent) -> tuple[PrintedScale, ...]:
-    """The printed scales that could be a site plan's, coarsest first. Details have their own."""
-    found = {}
-    for match in (match for text in page.texts for match in _EQUATION.finditer(text.words)):
+def page_texts(page: PageContent) -> list[Text]:
+    """A page's texts, with y down as its lines have it."""
+    boxes = shapely.transform([text.box for text in page.texts], lambda points: points * (1, -1))
+    pairs = zip(page.texts, boxes, strict=True)
+    return [replace(text, box=box, angle_degrees=-text.angle_degrees) for text, box in pairs]
+
+
+def page_views(page: PageContent) -> list[PageView]:
+    """The viewports, as the PDF orders them, and each label that gives a scale or titles a vicinity map."""
+    if page in _VIEWS:
+        return _VIEWS[page]
+    views, texts = list(_viewports(page.pdf_page)), page_texts(page)
+    boxes = [text.box for text in texts]
+    for text in [text for text in texts if _EQUATION.search(text.words) or _INSET.match(text.words)][:100]:
+        is_near = shapely.dwithin(boxes, text.box, 3 * text.height)
+        title = [other.words for other, near in zip(texts, is_near, strict=True) if near]
+        scales = dict(scale for words in title for scale in _printed_scales(words))
+        is_inset = any(map(_INSET.match, title)) or not any(map(_suits_a_plan, scales))
+        words, sizes = " or ".join(scales.values()) or text.words[:40], tuple(scales)
+        views.append(
+            PageView(words, sizes, text.box, False, is_inset, any(map(_BUILDING_VIEW.search, title)))
+        )
+    return _VIEWS.setdefault(page, views)
+
+
+def _printed_scales(words: str) -> Iterator[tuple[float, str]]:
+    for match in _EQUATION.finditer(words):
         parts = re.split("[ -]", match[1] or "1")
         inches = 0 if any(part.endswith("/0") for part in parts) else sum(map(Fraction, parts))
         feet = int(match[3]) / 12 if match[3] else float(match[2].replace(",", ""))
-        if inches and 4 <= feet / inches <= 1000:
-            found[float(feet / inches)] = " ".join(match[0].split())
-    return tuple(PrintedScale(words, scale) for scale, words in sorted(found.items(), reverse=True))
+        if inches and feet:
+            yield float(feet / inches) / POINTS_PER_INCH, " ".join(match[0].split())
 
 
-def printed_scale(page: PageContent) -> Scale | None:
-    """The page's printed scale, where it prints just one."""
-    printed = printed_scales(page)
-    return Scale(feet_per_inch=printed[0].feet_per_inch) if len(printed) == 1 else None
+def _suits_a_plan(size: float) -> bool:
+    return _PLAN_FEET_PER_INCH[0] <= round(size * POINTS_PER_INCH, 2) <= _PLAN_FEET_PER_INCH[1]
 
 
-def scale_from_bar_labels(page: PageContent) -> float | None:
-    """About the feet per inch of a scale bar: a row of numbers that start at 0 and stand in proportion."""
-    ticks = [(int(match[1]), text) for text in page.texts if (match := _TICK.fullmatch(text.words))]
-    found = []
-    for zero in [text for feet, text in ticks if feet == 0][:50]:
-        row = sorted((feet, along) for feet, text in ticks if feet and (along := _distance_along(zero, text)))
-        paces = [feet / along for feet, along in row]
-        if 2 <= len(row) <= 8 and row[-1][0] >= 10 and max(paces) <= 1.25 * min(paces):
-            found.append(paces[-1] * POINTS_PER_INCH)
-    return found[0] if found and max(found) <= 1.1 * min(found) else None
+def _viewports(page: PdfPage) -> Iterator[PageView]:
+    """The page's /VP, less the paper's own. AutoCAD names no unit, so there it may be feet or inches."""
+    a, b, c, d, e, f = page.matrix
+    for viewport in pdf_list(page.pypdf_page(), "/VP")[:100]:
+        with suppress(InputError), refusing_damage(page.label):  # the scale can be had without it
+            across = pdf_list(pdf_value(viewport, "/Measure"), "/X")[0]
+            unit, factor = parse_unit(str(pdf_value(across, "/U", ""))), float(pdf_value(across, "/C"))
+            sizes = [factor * FEET_PER_UNIT[own] / page.unit_pt for own in ([unit] if unit else ["ft", "in"])]
+            sizes = [
+                size for size in sizes if (size > 0.1 / POINTS_PER_INCH if unit else _suits_a_plan(size))
+            ]
+            if sizes and not math.isclose(factor * POINTS_PER_INCH, 25.4, rel_tol=0.005):  # paper, in mm
+                box = shapely.box(*pdf_rectangle(pdf_value(viewport, "/BBox")))
+                words = format_scale(sizes[0] * POINTS_PER_INCH)
+                yield PageView(words, tuple(sizes), affine_transform(box, (a, c, b, d, e, f)), True)
 
 
-def _distance_along(zero: Text, other: Text) -> float:
-    """How far after `zero` another text stands in its row, in points, or 0."""
-    step = complex(*other.box.centroid.coords[0]) - complex(*zero.box.centroid.coords[0])
-    step *= cmath.rect(1, -math.radians(zero.angle_degrees))
-    return step.real if 0 < step.real < 8 * POINTS_PER_INCH and abs(step.imag) < zero.height else 0
+def view_of(shape: BaseGeometry, views: Sequence[PageView]) -> PageView | None:
+    """The view that a shape is in: the last viewport round it, or else that of the nearest label.
+
+    With no shape, it is the largest viewport, or the label of a page whose plans all have one scale.
+    """
+    viewports, labels = ([view for view in views if view.is_viewport is kind] for kind in (True, False))
+    if shape.is_empty:
+        plans = [view for view in labels if not view.is_inset]
+        only = plans[0] if plans and not any(plans[0].differs_from(view) for view in plans) else None
+        return max(viewports, key=lambda view: view.shape.area, default=only)
+    around = [view for view in viewports if view.shape.contains(shape.centroid)]
+    near = [
+        v for v in labels if not v.is_inset or v.shape.hausdorff_distance(shape.envelope) < _INSET_REACH_PT
+    ]
+    return around[-1] if around else min(near, key=lambda view: view.shape.distance(shape), default=None)
+
+
+def printed_scale(page: PageContent, site: BaseGeometry = EMPTY) -> Scale | None:
+    """The scale that a page gives for the site's view, or with no site for its plan, if it gives just one."""
+    views = page_views(page)
+    home, label = view_of(site, views), view_of(site, [view for view in views if not view.is_viewport])
+    sizes = set(home.sizes if home and not home.is_inset else ())
+    if len(sizes) > 1 and label:
+        sizes = {size for size in sizes if not replace(label, sizes=(size,)).differs_from(label)}
+    return Scale(round(sizes.pop() * POINTS_PER_INCH, 3)) if len(sizes) == 1 else None
 
 
 def scale_endpoints(scale: Scale, page: PageContent) -> Sequence[XY]:
@@ -112,69 +169,16 @@ def describe_scale_source(scale: Scale) -> str:
     return f"to a lot of {scale.lot_sqft:,.0f} sq ft" if scale.lot_sqft else "as stated"
 
 
-def check_scale(
-    view: SheetView, stated: Sequence[StatedArea], site_sqft: int, placement: Placement | None
-) -> ScaleCheck:
-    """Check a page's scale against the lot's area, the placement, the scale bar and the printed scale."""
-    setup, page, scale = view.sheet_page, view.sheet.page, view.feet_per_inch
-    is_from_lot = bool(setup.scale and setup.scale.lot_sqft)
-    is_stated = bool(setup.scale and setup.scale.feet_per_inch)
-    lots = [(setup.lot_sqft, "its known")] if setup.lot_sqft else []
-    lots = lots or [(area.sqft, "the sheet's own") for area in stated if area.role is Role.SITE and area.sqft]
-    if lots and site_sqft and not is_from_lot:  # first, since it tests the scale and the outline together
-        known, whose = min(lots, key=lambda lot: abs(math.log(site_sqft / lot[0])))
-        return _check_by_lot(site_sqft, known, whose, scale)
-    if placement and not is_from_lot:
-        base_ft = math.dist(*placement.known)
-        if (misfit_ft := placement.misfit_ft(scale / POINTS_PER_INCH)) <= _LOT_AGREES_WITHIN / 4 * base_ft:
-            fits = f"The sheet fits the map within {misfit_ft:,.1f} ft"
-            return ScaleCheck(f"{fits}, which bears the scale out.", True)
-        if placement.parcel_misfit_ft is None and misfit_ft > _LOT_AGREES_WITHIN / 2 * base_ft:
-            apart = f"The two points that place the sheet each miss by {misfit_ft:,.1f} ft."
-            return ScaleCheck(f"{apart} Check them, and the scale.", in_doubt=True)
-    if (by_bar := scale_from_bar_labels(page)) and abs(scale / by_bar - 1) > _LABELS_AGREE_WITHIN:
-        return ScaleCheck(
-            f"The numbers along the scale bar give about {format_scale(round(by_bar))}, not "
-            f"{format_scale(scale)}.{_resizing_hint((scale / by_bar) ** 2)} Take the scale from the bar.",
-            in_doubt=True,
-        )
-    if by_bar and abs(scale / by_bar - 1) <= _LABELS_AGREE_WITHIN / 2:
-        return ScaleCheck("The numbers along the scale bar bear the scale out.", True)
-    if is_stated and (sign := _sign_of_reduction(page)):
-        risk = f"This may be a half-size print, since {sign}. Its areas would then be four times those shown."
-        return ScaleCheck(f"{risk} Take the scale from the bar, or give the lot's area.", in_doubt=True)
-    for printed in () if is_stated else printed_scales(page):
-        if abs(scale / printed.feet_per_inch - 1) <= _LOT_AGREES_WITHIN / 2:
-            return ScaleCheck(f"The scale agrees with the printed {printed.words}.", True)
-    risk = "A half-size print, read at its stated scale, gives a quarter of each area. " if is_stated else ""
-    remedy = "Compare it with the scale bar." if is_from_lot else "Give the lot's known area to check it."
-    return ScaleCheck(f"Nothing has checked the scale. {risk}{remedy}")
-
-
-def _check_by_lot(site_sqft: int, known: float, whose: str, scale: float) -> ScaleCheck:
-    ratio = site_sqft / known
-    measured = f"The lot measures {site_sqft:,} sq ft against {whose} {known:,.0f}"
-    if abs(ratio - 1) <= _LOT_AGREES_WITHIN:
-        return ScaleCheck(f"{measured}, which bears the scale out.", True)
-    miss = f"or {abs(ratio - 1):.0%} {'more' if ratio > 1 else 'less'}.{_resizing_hint(ratio)}"
-    advice = f"{format_scale(scale / math.sqrt(ratio))} would fit. Check the scale and the lot's outline."
-    return ScaleCheck(f"{measured}, {miss} {advice}", in_doubt=True)
-
-
-def _resizing_hint(area_ratio: float) -> str:
-    if 0.19 <= area_ratio <= 0.28:  # 24 x 36 in fitted to 11 x 17 is a little under half
-        return " That is what a half-size print gives."
-    return " That is what a full-size print gives at its half-size scale." if 3.6 <= area_ratio <= 4.4 else ""
-
-
-def _sign_of_reduction(page: PageContent) -> str:
-    """Why the page seems to be a half-size print, or nothing."""
+def sign_of_reduction(page: PageContent) -> str:
+    """What makes the page seem to be a half-size print, or nothing."""
     if max(page.pdf_page.size) / POINTS_PER_INCH > _LARGEST_REDUCED_IN:
         return ""
-    if len(printed_scales(page)) < 2:  # a sheet that gives a scale for each size names both
+    if all(
+        len(view.sizes) < 2 for view in page_views(page)
+    ):  # a sheet that gives a scale for each size names both
         for text in page.texts:
             if (size := _FULL_SIZE.search(text.words)) and _OF_PAPER.search(text.words):
-                return f"it speaks of a sheet of {' x '.join(filter(None, size.groups()))} in"
+                return f"its note on a sheet of {' x '.join(filter(None, size.groups()))} in"
     heights = [text.height for text in page.texts if len(text.words) > 3]
     is_small = len(heights) >= 10 and median(heights) < _SMALLEST_USUAL_LETTER_PT
-    return "its lettering is half the usual size" if is_small else ""
+    return "the size of its lettering" if is_small else ""

@@ -1,6 +1,7 @@
 """takeoff.toml: the clicks that measure a sheet."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -45,7 +46,17 @@ _FIELDS = {
 }
 _TAKE_ANY_FIELD = (Role.DRAINAGE_AREAS, Role.LAND_COVER)
 _PAGE_KEYS = ("sheet", "page", "feet_per_inch", "scale", "lot_sqft")
-_KEYS = (*_PAGE_KEYS, "none", "north_degrees", "place", "earlier_sheet", "other_page", "shape")
+_CONFIRMATIONS = {"scale_confirmed": "is_confirmed", "scale_for_all_views": "is_for_all_views"}
+_KEYS = (
+    *_PAGE_KEYS,
+    *_CONFIRMATIONS,
+    "none",
+    "north_degrees",
+    "place",
+    "earlier_sheet",
+    "other_page",
+    "shape",
+)
 _DIALECT = Dialect(never_blank, top_keys=_KEYS)
 
 
@@ -89,7 +100,7 @@ def read_takeoff_file(path: Path, name: str) -> Takeoff:
             raise InputError(f"{name} is over the limit of {most:,} [[{key}]] sections. Join some.")
     first = _file_and_page(top, ("", 1))
     lot_sqft = top.optional_number("lot_sqft", _LOT_SQFT)
-    pages = {first: SheetPage(1, *first, _scale(top), lot_sqft, _moved_by(top))}
+    pages = {first: SheetPage(1, *first, _confirmed_scale(top), lot_sqft, _moved_by(top))}
     for other in top.sections("other_page", ("sheet", "page", "at", "same_as")):
         if (file_and_page := _file_and_page(other, first)) in pages:
             raise InputError(f"{other.location()}: page {file_and_page[1]} is set out already. Keep one.")
@@ -109,14 +120,19 @@ def read_takeoff_file(path: Path, name: str) -> Takeoff:
     return Takeoff(tuple(picks), _placement(top), tuple(pages.values()), north_degrees)
 
 
-def _scale(top: Keys) -> Scale:
-    if ("feet_per_inch" in top) == ("scale" in top):
-        raise InputError(
-            f"{top.location()} needs one scale: either feet_per_inch = 30, or a [scale] section with two "
-            "clicks (at) and the feet between them."
-        )
+def _confirmed_scale(top: Keys) -> Scale | None:
+    scale, confirmed = _scale(top), {field: top.yes_no(key) for key, field in _CONFIRMATIONS.items()}
+    return replace(scale or Scale(), **confirmed) if any(confirmed.values()) else scale
+
+
+def _scale(top: Keys) -> Scale | None:
+    """The scale that is given. With none, the sheet's own is taken."""
+    if "feet_per_inch" in top and "scale" in top:
+        raise InputError(f"{top.location()} needs one scale. Keep feet_per_inch, or the [scale] section.")
     if "feet_per_inch" in top:
         return Scale(feet_per_inch=top.number("feet_per_inch", _FEET_PER_INCH))
+    if "scale" not in top:
+        return None
     scale = top.section("scale", None)
     if "lot_sqft" in scale:
         return Scale(lot_sqft=scale.allow_only(["lot_sqft"]).number("lot_sqft", _LOT_SQFT))
@@ -174,6 +190,7 @@ def format_takeoff_file(takeoff: Takeoff) -> str:
     scale, placement = first.scale or Scale(), takeoff.placement
     top: dict[str, Any] = {"sheet": first.file, "page": first.number, "feet_per_inch": scale.feet_per_inch}
     top |= {"lot_sqft": first.lot_sqft, "north_degrees": takeoff.north_degrees}
+    top |= {key: getattr(scale, field) or None for key, field in _CONFIRMATIONS.items()}
     top["none"] = [pick.role.value for pick in takeoff.picks if pick.id == NO_SHAPE]
     if scale.at:
         top["scale"] = {"at": _as_lists(scale.at), "feet": scale.feet, "snap": scale.snaps}

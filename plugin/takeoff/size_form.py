@@ -1,0 +1,57 @@
+"""Settling a doubt about a plan's units or scale with one press."""
+
+from dataclasses import replace
+from functools import partial
+
+from qgis.PyQt.QtWidgets import QSizePolicy, QWidget
+
+from ...core.model.findings import UNSETTLED
+from ..session import ReviewSession
+from ..widgets.controls import Label, button
+from ..widgets.html_view import theme_colors
+from ..widgets.layouts import column
+
+_MAX_CHOICES = 3
+
+
+class SizeForm(QWidget):
+    """A button for each size that the plan may be. With `reviews`, a press also reviews it again."""
+
+    def __init__(self, session: ReviewSession, reviews: bool = False) -> None:
+        super().__init__()
+        self._session, self._reviews = session, reviews
+        self.doubt_label = Label()
+        self.buttons = [button("", partial(self._choose, index)) for index in range(_MAX_CHOICES)]
+        for choice_button in self.buttons:
+            choice_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(self.doubt_label, *self.buttons))
+        session.draft_changed.connect(self._refresh)
+        session.review_loaded.connect(self._refresh)
+        self.hide()
+
+    def _refresh(self) -> None:
+        session, size = self._session, self._session.inspection.size
+        finding = session.saved and session.saved.review.findings_by_id.get("takeoff_scale")
+        is_ahead = not self._reviews and (session.saved is None or session.has_unreviewed_changes)
+        labels = (
+            list(size.choices) if size and (is_ahead or (finding and finding.status in UNSETTLED)) else []
+        )
+        self.setVisible(bool(labels))
+        if size and labels:
+            text = "Is the plan's size right?" if self._reviews else size.sentence
+            self.doubt_label.show_text(text, theme_colors(self).attention)
+        for choice_button, label in zip(self.buttons, labels + [""] * _MAX_CHOICES, strict=False):
+            choice_button.setText(label)
+            choice_button.setVisible(bool(label))
+
+    def _choose(self, index: int) -> None:
+        """Take a choice. The first keeps the size, and any other would lay a placed plan elsewhere."""
+        session, size = self._session, self._session.inspection.size
+        takeoff = replace(session.takeoff, placement=None) if index else session.takeoff
+        if size and isinstance(choice := list(size.choices.values())[index], str):
+            session.update_draft(units=choice, takeoff=takeoff)
+        elif size:
+            takeoff = replace(takeoff, sheets=(replace(takeoff.sheets[0], scale=choice), *takeoff.sheets[1:]))
+            session.picker.apply_change(lambda state: replace(state, takeoff=takeoff))
+        if self._reviews:
+            session.review()
