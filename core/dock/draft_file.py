@@ -20,7 +20,7 @@ from ..store.serialization import deserialize, serialize
 from .draft import Draft, DraftSource
 from .tracing import EDITABLE_LAYERS, TRACING_DRAFT, read_tracing
 
-_DAMAGE = (OSError, ValueError, KeyError, TypeError, AttributeError)
+_DAMAGE = (InputError, OSError, ValueError, KeyError, TypeError, AttributeError)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class DraftFile:
     @classmethod
     def of(cls, fresh: Draft, review: Review | None, drafts_folder: Path) -> "DraftFile":
         """A tracing's is in its own folder, and any other in `drafts_folder`."""
-        name = _digest(sorted(str(path.resolve()) for path in fresh.submission))
+        # Files that have taken the place of a review's own are another round, with a draft of its own.
+        paths = [fresh.folder] if fresh.source is DraftSource.SAVED_COPY else fresh.submission
+        name = _digest(sorted(str(path.resolve()) for path in paths))
         is_traced = fresh.source is DraftSource.TRACED
         path = fresh.folder / TRACING_DRAFT if is_traced else drafts_folder / f"{name}.json"
         return cls(path, fresh, _review_stamp(review) if review else _files_stamp(fresh), review is not None)

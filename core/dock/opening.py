@@ -183,19 +183,27 @@ def resume_work(
             "back, check the scale and every shape."
         )
         return replace(opened, draft_file=file, alternative=kept, notice=notice)
-    return open_alternative(replace(opened, draft_file=file, alternative=kept), office_file, progress)
+    return _switch_to(kept, replace(opened, draft_file=file), office_file, progress)
 
 
 def open_alternative(opened: OpenResult, office_file: Path | None, progress: Progress = SILENT) -> OpenResult:
     """Put the work back, or set it aside. The draft that was open becomes the alternative."""
-    draft, file = opened.alternative or opened.draft, opened.draft_file
-    notice = "Your work on this plan is set aside."
-    if file and file.has_work(draft):
-        notice = "Your work on this plan is as you left it. It has not been reviewed yet."
+    draft = opened.alternative or opened.draft
+    switched = _switch_to(draft, opened, office_file, progress)
+    if opened.draft_file:
+        opened.draft_file.save(draft)
+    return switched
+
+
+def _switch_to(draft: Draft, opened: OpenResult, office_file: Path | None, progress: Progress) -> OpenResult:
+    has_work = opened.draft_file and opened.draft_file.has_work(draft)
+    notice = (
+        f"Your work on this plan is {'as you left it, and not yet reviewed' if has_work else 'set aside'}."
+    )
     other = _open_draft(draft, office_file, progress)
-    if file:
-        file.save(draft)
-    return replace(other, saved=opened.saved, notice=notice, draft_file=file, alternative=opened.draft)
+    return replace(
+        opened, draft=other.draft, inspection=other.inspection, notice=notice, alternative=opened.draft
+    )
 
 
 def with_inspection(draft: Draft, inspection: Inspection) -> Draft:

@@ -161,9 +161,13 @@ class PickState:
         return f"{area_sqft:,} sq ft" + (f" (stated {total.sqft:,.0f})" if total else "")
 
     def unpicked_candidates(self, role: Role) -> list[Candidate]:
-        """A role's candidates, best first, less those that are picked."""
+        """A role's candidates, best first, less those that are picked. All of a lot may be disturbed."""
         taken = {_shape_key(resolved.candidate) for resolved in self._resolved_picks(role)}
-        return [candidate for candidate in self._candidates(role) if _shape_key(candidate) not in taken]
+        lots = self._resolved_picks(Role.SITE) if role is Role.DISTURBED else []
+        whole = [replace(lot.candidate, reasons=("the whole lot",)) for lot in lots if not lot.pick.is_cut]
+        offers = {candidate.id: candidate for candidate in self._candidates(role)}
+        offers |= {lot.id: lot for lot in whole if lot.id not in offers}
+        return [candidate for candidate in offers.values() if _shape_key(candidate) not in taken]
 
     def suggested_candidates(self, role: Role) -> list[Candidate]:
         """The few candidates that are likely enough to be shown unasked."""
@@ -234,7 +238,7 @@ class PickState:
         if is_clipped and not self.shapes(Role.SITE):
             raise InputError("Pick the site first. Its outline is what a shape is clipped to.")
         state = self.with_details(picks, is_clipped=is_clipped)
-        if is_clipped and any(own.candidate.shape.is_empty for own in state.resolved[picks[0].role]):
+        if is_clipped and any(own.candidate.shape.is_empty for own in state.resolved.get(picks[0].role, ())):
             raise InputError("That shape lies wholly off the site, so clipping would leave nothing of it.")
         return state
 
@@ -300,7 +304,7 @@ class PickState:
         return [own for own in self.resolved.get(role, ()) if own.source.file == self.unplaced_source.file]
 
     def _with_known(self, candidate: Candidate) -> "PickState":
-        known = {**self.shapes_by_id, candidate.id: (self.unplaced_source, candidate)}
+        known = {candidate.id: (self.unplaced_source, candidate), **self.shapes_by_id}
         return replace(self, shapes_by_id=known)
 
     def _with_picks(self, picks: Sequence[Pick]) -> "PickState":

@@ -1,6 +1,7 @@
 """A tracing over the map: its picks as the layers that are reviewed, and those layers as picks again."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import shapely
@@ -47,10 +48,11 @@ def write_tracing(folder: Path, takeoff: Takeoff) -> Path:
 
 
 def reviewed_tracing(folder: Path, review: Review) -> Takeoff:
-    """The tracing that a saved review was made from."""
-    with temporary_folder() as scratch:
+    """The tracing that a saved review was made from. A review still opens without its inputs."""
+    with suppress(InputError, OSError), temporary_folder() as scratch:
         files, _ = unpack_inputs(folder / INPUTS_ZIP, scratch, review.settings.submission)
         return read_tracing(files[0])
+    return Takeoff()
 
 
 def read_tracing(path: Path) -> Takeoff:

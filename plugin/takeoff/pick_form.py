@@ -258,6 +258,8 @@ class PickForm(QWidget):
                 else set()
             )
             self._rows, self._listed = rows, (state, role)
+            if state.picks(role) and self._session.draft and self._session.draft.layers.get(role):
+                text = f"{text} The layer that you chose for this role counts too.".strip()
             self.sum_label.show_text(text)
             with QSignalBlocker(shapes):
                 while shapes.count() > len(rows):

@@ -79,7 +79,8 @@ class ShapePicker(QObject):
         pointer.left_map.connect(self._on_left_map)
         pointer.deactivated.connect(self._on_deactivated)
         self.hover_jobs.idle.connect(self._probe)
-        session.jobs.idle.connect(self.changed)
+        for jobs in (session.jobs, self.search_jobs):
+            jobs.idle.connect(self.changed)
         QgsProject.instance().cleared.connect(self._on_project_cleared)
         session.plan_opened.connect(self._on_opened)
         session.draft_changed.connect(self._sync_with_draft)
@@ -106,7 +107,7 @@ class ShapePicker(QObject):
     @property
     def proposal(self) -> Proposal:
         """The first choices to show all together, unless the layers' names have settled the plan."""
-        is_settled = not (self._session.inspection.problem or self.pick_state.takeoff.picks)
+        is_settled = not (self._session.inspection.problem or self.pick_state.takeoff.shape_picks)
         return {} if is_settled else self.pick_state.open_proposal
 
     @property
@@ -264,8 +265,8 @@ class ShapePicker(QObject):
         if state.sources and ids - state.shapes_by_id.keys() - state.missing_ids:
             self._session.jobs.start("", "Measuring the shapes", lambda _: state.with_shapes_found(), on_done)
 
-    def _find_candidates(self) -> None:
-        if self.pick_state.is_searched or not self.pick_state.sources:
+    def _find_candidates(self, again: bool = False) -> None:
+        if (self.pick_state.is_searched and not again) or not self.pick_state.sources:
             return
         source = self.pick_state.unplaced_source
 
@@ -275,7 +276,7 @@ class ShapePicker(QObject):
         def on_done(found: dict[str, Any]) -> None:
             if self.pick_state.sources and self.pick_state.unplaced_source == source:
                 self.pick_state = replace(self.pick_state, **found)
-                if not (self._session.saved or self.pick_state.takeoff.picks):
+                if not (again or self._session.saved or self.pick_state.takeoff.picks):
                     self._zoom_unless_at_work()
                 self._redraw()
                 self._probe()
@@ -301,10 +302,8 @@ class ShapePicker(QObject):
         def on_done(_: object) -> None:
             if sheet is self._searched_sheet and (more := len(sheet.candidates()) - before) > 0:
                 self.search_news = f"Found {format_count(more, 'more shape')}. Point again to see them."
-                self.pick_state = replace(self.pick_state, candidates_by_kind=None)
                 self._probed_at = None
-                self._find_candidates()
-            self.changed.emit()
+                self._find_candidates(again=True)
 
         self.search_jobs.start(SEARCH_JOB, "", sheet.search_closely, on_done)
 

@@ -234,6 +234,7 @@ class SheetForm(QWidget):
             self._picker.start(next(needed, None))
         else:
             self._start_prompts(_MEASURE_PROMPTS)
+            self.scale_edit.setFocus()
 
     def _change_takeoff(self, change: Callable[[Takeoff], Takeoff]) -> None:
         self._picker.apply_change(lambda state: replace(state, takeoff=change(state.takeoff)))

@@ -76,3 +76,9 @@ def test_a_row_that_is_unchecked_keeps_its_place(lot):
     after = list_shapes(state.without_pick(state.picks(ROLE)[0]), ROLE)[0]
     rows = keep_order(after, list_shapes(state, ROLE)[0])
     assert [(row.label, row.is_checked) for row in rows] == [("100 sq ft", False), ("200 sq ft", True)]
+
+
+def test_the_lot_is_listed_for_the_disturbed_area_but_not_suggested(lot):
+    (row,), _ = list_shapes(lot, Role.DISTURBED)
+    assert (row.label, row.is_checked) == ("10,000 sq ft: the whole lot", False)
+    assert not lot.suggested_candidates(Role.DISTURBED)

@@ -123,6 +123,13 @@ def test_a_scale_typed_during_the_search_stays_and_is_used(cancels, at, user, tm
     assert at.form.scale_edit.text() == "3o" and "is not a scale" in user.dock.banner.message
 
 
+def test_shapes_that_come_late_are_announced(at):
+    lettering = "".join(f"{x} {y} m {x + 1} {y} l S " for x in range(420, 580, 20) for y in range(20, 380, 9))
+    at.drop(made.pdf(made.PLAN + f"1 0 0 RG 0.5 w {lettering}" + made.text("1\" = 72'", 450, 390)))
+    wait_until(lambda: "more shape" in at.picks.instructions_label.text())
+    assert at.take(Role.DISTURBED, 150, 150) == "5,000 sq ft"
+
+
 def test_no_control_moves_as_shapes_are_picked_or_refused(at, user):
     at.drop(
         made.pdf(made.PLAN + made.text("1\" = 72'", 450, 350) + made.text("LOT AREA 60,000 SF", 420, 320))

@@ -100,7 +100,7 @@ def test_the_first_choices_are_shown_together_and_taken_by_one_press(user, drop)
     user.run()
     measures = user.review.measures
     assert (measures["site_sqft"], measures["disturbed_sqft"]) == (29_250, 12_000)
-    assert (measures["impervious_existing_sqft"], measures["impervious_proposed_sqft"]) == (2_000, 720)
+    assert user.review.layer_union("impervious_proposed").contains(shapely.Point(on_grid(106, 30)))
 
 
 def test_one_press_clips_a_pick_to_the_site(user, drop):

@@ -27,5 +27,11 @@ def varied(tmp_path):
 
 
 @pytest.fixture
+def takeoffs(tmp_path):
+    """A tracing with no review, one edited after its review, and shapes traced on a drawing."""
+    return unpack("takeoffs.tar.xz", tmp_path / "takeoffs")
+
+
+@pytest.fixture
 def office(stored, tmp_path):
     return shutil.copytree(stored, tmp_path / "office")

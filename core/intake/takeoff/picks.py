@@ -193,7 +193,8 @@ def resolve_pick(pick: Pick, sources: Sequence[PickSource]) -> ResolvedPick:
 def resolve_picks(picks: Sequence[Pick], sources: Sequence[PickSource]) -> PicksByRole:
     """Each role's picks with their shapes. Picks that contradict each other are refused."""
     found = [resolve_pick(pick, sources) for pick in picks if pick.id != NO_SHAPE]
-    by_role = {pick.role: [] for pick in picks} | group_and_clip(found)
+    by_role: PicksByRole = {pick.role: [] for pick in picks}
+    by_role |= group_and_clip(found)
     for pick in picks:
         if pick.id == NO_SHAPE and by_role[pick.role]:
             raise InputError(f"{pick.role} is picked both as a shape and as {NO_SHAPE}. Keep one.")

@@ -114,6 +114,19 @@ def test_a_placed_sheet_is_turned_onto_the_county_grid(read):
     assert plan.located and plan.site.bounds == pytest.approx((799_800, 480_000, 800_000, 480_300))
 
 
+@pytest.mark.parametrize("site_first", [True, False])
+def test_a_shade_is_clipped_to_the_site(site_first, read):
+    street = made.pdf(made.PLAN + "0.8 g 300 250 20 120 re f 0 300 600 40 re f ")
+    paving = {"role": "impervious_proposed", "tool": "shade", "clip": True, "at": [[310, 260]]}
+    plan = read(street, shapes=[SITE, DISTURBED, paving][:: 1 if site_first else -1])
+    assert [surface.shape.area for surface in plan.proposed] == [pytest.approx(20 * 50)]
+    assert any(
+        "1,000 sq ft as proposed impervious: a shaded area, clipped" in note.text for note in plan.notes
+    )
+    with pytest.raises(InputError, match="lies on no site"):
+        read(street, shapes=[DISTURBED, paving])
+
+
 def test_patches_cuts_lines_fields_and_none(read):
     plan = read(
         shapes=[
@@ -151,6 +164,7 @@ def test_written_clicks_read_back_the_same(tmp_path):
     shapes = [
         SITE | {"lot": 'A "1"', "all": True},
         DISTURBED | {"cut": True},
+        DISTURBED | {"clip": True},
         PROPOSED | {"page": 2, "connected": False},
     ]
     top = 'none = ["channels"]\nlot_sqft = 5\n' + PLACE + other
