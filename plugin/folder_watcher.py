@@ -5,8 +5,14 @@ from pathlib import Path
 
 from qgis.PyQt.QtCore import QObject, QTimer
 
+from ..core.base.progress import Progress
+from ..core.cases.parcel_history import describe_changed_permits
+from ..core.cases.register import refresh_index
 from ..core.dock.saved_review import SavedReview
+from ..core.jobs.events import find_register
 from ..core.jobs.saved_review import describe_drift
+from ..core.office.settings import load_office
+from ..processing.settings import office_file
 from .jobs import JobQueue
 from .preferences import recent_reviews
 from .session import ReviewSession
@@ -26,6 +32,7 @@ class FolderWatcher(QObject):
         self._timer.start(_POLL_MS)
         session.review_loaded.connect(self._show_caution)
         session.plan_opened.connect(self._check_for_drift)
+        session.plan_opened.connect(self._check_earlier_permits)
         session.entries_left_unapplied.connect(self._offer_reload)
         session.first_review_finished.connect(self._offer_earlier_round)
 
@@ -76,6 +83,24 @@ class FolderWatcher(QObject):
                 self._banner.show_message(f"{drift} {shown}".strip(), ("Review again", session.review_again))
 
         self._jobs.run(lambda: describe_drift(saved.folder), offer)
+
+    def _check_earlier_permits(self) -> None:
+        """Offer to review afresh if a permit that bears on this review has changed."""
+        session, saved, office = self._session, self._session.saved, office_file()
+        if saved is None:
+            return
+
+        def check(folder: Path, progress: Progress) -> str:
+            if not (register := find_register(folder, load_office(office).register)):
+                return ""
+            refresh_index(register, progress)
+            return describe_changed_permits(register, folder)
+
+        def offer(changed: str) -> None:
+            if changed and saved is session.saved:
+                self._banner.show_error(f"{changed}.", ("Review", session.review))
+
+        self._jobs.start("permits", "", partial(check, saved.folder), offer)
 
     def _offer_reload(self) -> None:
         self._already_reloaded = self._session.saved

@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -86,8 +87,8 @@ def run(args: argparse.Namespace) -> None:
     from ...core.outputs.case_list import case_lines, event_lines
     from ...core.outputs.case_summary import summary_lines
 
-    folder, today = args.review, date.today()
-    register = find_register(folder, read_office(args).register)
+    folder, today, office = args.review, date.today(), read_office(args)
+    register = find_register(folder, office.register)
     signed = {"name": args.name, "reason": args.reason, "register": register}
     if args.step and (args.withdraw or args.join or args.keep_apart or args.part):
         raise InputError(
@@ -115,6 +116,7 @@ def run(args: argparse.Namespace) -> None:
         if event.when > today:
             warn("that date has not come yet. If it is a slip, withdraw the entry.")
     case = load_case_file(folder, register, rescan=not args.step)
+    case = replace(case, days=office.day_count if args.office else None)
     print_lines(
         *event_lines(case.events), *summary_lines(case), *case_lines([case.listing.as_of(today)], today)
     )

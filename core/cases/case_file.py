@@ -13,12 +13,14 @@ from ..model.case_state import CaseState
 from ..model.cases import ListedCase, Round, RoundLinks, permit_number_key
 from ..model.events import Event
 from ..model.review import REVIEW_JSON, Review
+from ..ordinance.day_count import DayCount
 from ..store.folder import load_review
 from ..store.register_index import index_path, open_index
 from .indexing import indexed_round, read_round
 from .joining import doubtful_rounds, group_into_cases
+from .listing import listed_case
 from .register import refresh_index
-from .rounds import events_of_rounds, first_application_date, listed_case, sort_rounds, state_of_rounds
+from .rounds import events_of_rounds, first_application_date, sort_rounds, state_of_rounds
 from .state import fold_events
 
 
@@ -30,6 +32,7 @@ class CaseFile:
     rounds: tuple[Round, ...]  # oldest first, with its own among them
     unreadable_rounds: tuple[Round, ...] = ()  # folders that seem to hold rounds of it
     doubts: tuple[tuple[RoundLinks, str], ...] = ()  # rounds of other cases that may be of this one, and why
+    days: DayCount | None = None  # as the office counts today; else as the latest review did
 
     @cached_property
     def state(self) -> CaseState:
@@ -37,7 +40,7 @@ class CaseFile:
 
     @cached_property
     def listing(self) -> ListedCase:
-        return listed_case(self.rounds)
+        return listed_case(self.rounds, self.days)
 
     @property
     def round_ids(self) -> tuple[str, ...]:

@@ -5,19 +5,20 @@ from dataclasses import replace
 from datetime import date, time
 from decimal import Decimal
 
-from ..base.formatting import format_count
-from ..model.cases import RunningDeadline
-from ..model.events import Event
+from ..base.formatting import format_count, format_date
+from ..model.case_state import CaseState, Order, Permit
+from ..model.cases import LetterSent, RunningDeadline
+from ..model.events import Event, format_moment
 from ..model.review import Deadline
 from ..model.steps import NoticeMethod, Step
-from ..ordinance.day_count import BY_STATUTE, DayCount
+from ..ordinance.day_count import DayCount
 from ..ordinance.figures import Figure, Figures
 from ..rules.rule import clause_link
-from .state import DECISION_STEPS, WORK_STEPS, CaseState
 
 START_FIGURE = "start_within_years"
 APPEAL_FIGURE = "appeal_days"
 INSPECTION_FIGURE = "inspection_interval_days"
+_BY_2017_EDITION = ", by the chapter's 2017 edition"
 _SINGULAR = {"days": "day", "years": "year"}
 # Each figure, what must be done, and the name and the words of what starts its clock.
 _CLOCKS = (
@@ -54,31 +55,27 @@ _CLOCKS = (
         "the as-built notice",
     ),
 )
-_STOPPED_BY = {
-    Step.STABILIZED: Step.STABILIZED_NOTICE,
-    Step.STABILIZED_NOTICE: Step.INSPECTED,
-    Step.INSTALLED: Step.AS_BUILT_NOTICE,
-    Step.AS_BUILT_NOTICE: Step.INSPECTED,
-}
 # The second holds only where no notice of the first kind was given.
 _HOURS_TO_CORRECT = {
     "correct_told_hours": {NoticeMethod.PERSONAL, NoticeMethod.CERTIFIED_MAIL},
     "correct_posted_hours": {NoticeMethod.POSTED, NoticeMethod.FAX},
 }
-CLOCK_FIGURES = (*(key for key, *_ in _CLOCKS), *_HOURS_TO_CORRECT)
+_EXPIRY_FIGURES = ("application_unanswered_years", "application_years", "permit_years")
+CLOCK_FIGURES = (*(key for key, *_ in _CLOCKS), *_HOURS_TO_CORRECT, *_EXPIRY_FIGURES)
 
 
 def all_deadlines(
-    figures: Figures,
-    applied_on: date | None,
-    state: CaseState,
-    county: bool | None,
-    days: DayCount = BY_STATUTE,
+    figures: Figures, applied_on: date | None, state: CaseState, county: bool | None, days: DayCount
 ) -> tuple[Deadline, ...]:
     """Every clock that a permit has, whether or not it has started or been met."""
-    starters = {step.value: state.last(step) for step in _STOPPED_BY}
-    starters["decision"] = state.last(*DECISION_STEPS)
-    starters["inspection"] = state.last(Step.STARTED, Step.INSPECTED)
+    starters = {
+        "decision": state.decisions[-1] if state.decisions else None,
+        "inspection": state.last_visit,
+        "stabilized": state.stabilization.done,
+        "stabilized_notice": state.stabilization.notice,
+        "installed": state.as_built.done,
+        "as_built_notice": state.as_built.notice,
+    }
     starts = {name: event.when for name, event in starters.items() if event} | {"application": applied_on}
     clocks = []
     for key, label, event, words in _CLOCKS:
@@ -96,56 +93,103 @@ def all_deadlines(
 
 def inspection_interval(figures: Figures, state: CaseState) -> Figure:
     """The most days between inspections. Staff may set fewer when they approve the plan."""
-    days = [event.inspect_every_days for event in state.events if event.inspect_every_days]
-    figure = figures[INSPECTION_FIGURE]
-    return replace(figure, value=Decimal(days[-1])) if days else figure
+    days, figure = state.permit.inspect_every_days if state.permit else None, figures[INSPECTION_FIGURE]
+    return replace(figure, value=Decimal(days)) if days else figure
 
 
-def due_after(start: date, period: Figure, days: DayCount = BY_STATUTE) -> date:
-    return days.last_day(start, period)
+def permit_expiration(figures: Figures, permit: Permit, days: DayCount) -> date | None:
+    """When a permit expires: as the reviewer set it, or by the 2017 edition. A stormwater permit does not."""
+    terms = permit.approval.approved
+    if permit.expires_on or (terms and terms.permits == ("stormwater",)):
+        return permit.expires_on
+    return min(days.last_day(permit.issued.when, figures["permit_years"]), permit.stabilize_by or date.max)
 
 
-def permit_expiration(figures: Figures, issued_on: date, stabilize_by: date | None, days: DayCount) -> date:
-    """When an erosion control permit expires, by the 2017 edition. `stabilize_by` is its plan's date."""
-    return min(days.last_day(issued_on, figures["permit_years"]), stabilize_by or date.max)
+def case_deadlines(
+    figures: Figures,
+    applied_on: date | None,
+    state: CaseState,
+    county: bool | None,
+    days: DayCount,
+    notice: LetterSent | None = None,
+) -> list[RunningDeadline]:
+    """Each clock that has started, met or not, the soonest first. `notice` is a letter with no answer yet."""
+    dues = [
+        *_permit_deadlines(figures, applied_on, state, days),
+        *_application_deadlines(figures, state, days, notice),
+    ]
+    dues = [replace(due, is_met=True) for due in dues] if state.has_ended else dues
+    for order in state.orders:
+        if due := correction_deadline(figures, order.notices, days):
+            what = f"{due.what} (order of {format_moment(order.given.moment)})"
+            dues.append(
+                replace(due, what=what, key=f"correct {order.given.moment}", is_met=bool(order.lifted_by))
+            )
+    dues += _appeal_deadlines(figures, state, county, days)
+    return sorted({due.key: due for due in dues}.values(), key=lambda due: due.date)
 
 
-def running_deadlines(
-    figures: Figures, applied_on: date | None, state: CaseState, county: bool | None
-) -> tuple[RunningDeadline, ...]:
-    """Each clock that has started and has not been met, the soonest first."""
-    dues = [*_unmet_dues(all_deadlines(figures, applied_on, state, county), state, county)]
-    dues += filter(None, [correction_deadline(figures, state.stop_orders)])
-    return tuple(sorted(dues, key=lambda due: due.date))
-
-
-def _unmet_dues(
-    clocks: tuple[Deadline, ...], state: CaseState, county: bool | None
+def _permit_deadlines(
+    figures: Figures, applied_on: date | None, state: CaseState, days: DayCount
 ) -> Iterator[RunningDeadline]:
-    for clock in clocks:
-        if clock.due is None:
-            continue
-        if clock.key == APPEAL_FIGURE:
-            decision = state.last(*DECISION_STEPS)
-            if decision and not state.after_last(*DECISION_STEPS).last(Step.APPEALED):
-                where = "" if county else ", if the county administers the site"
-                what = f"Last day to appeal ({decision.step.spec.label.lower()}){where}"
-                yield RunningDeadline(clock.due, clock.clause, what, lapses=True)
-        elif not state.has_ended and not _is_met(clock, state):
-            yield RunningDeadline(clock.due, clock.clause, clock.label)
+    stabilization, as_built = state.stabilization, state.as_built
+    met_by = {
+        START_FIGURE: state.started,
+        # A visit to a site that has no permit yet starts nothing.
+        INSPECTION_FIGURE: state.is_stabilized or not (state.permit or state.started),
+        "stabilized_notice_days": stabilization.notice or stabilization.is_passed,
+        "stabilized_inspection_days": stabilization.inspection,
+        "as_built_notice_days": as_built.notice,
+        "as_built_inspection_days": as_built.inspection,
+    }
+    for clock in all_deadlines(figures, applied_on, state, True, days):
+        if clock.due and clock.key in met_by:
+            yield RunningDeadline(
+                clock.due, clock.clause, clock.label, key=clock.key, is_met=bool(met_by[clock.key])
+            )
+    for visit in (visit for visit in state.inspections if visit.event.found_problems):
+        seen_on = visit.event.when
+        due = visit.event.correct_by or days.last_day(seen_on, inspection_interval(figures, state))
+        what = f"Staff must follow up on the problems found on {format_date(seen_on)}"
+        yield RunningDeadline(
+            due, "14.10(5)", what, key=f"follow {seen_on} {due}", is_met=not visit.needs_follow_up
+        )
+    if state.permit and (expires_on := permit_expiration(figures, state.permit, days)):
+        is_met = state.is_stabilized or bool(stabilization.notice and not stabilization.inspection)
+        what = "The permit expires" + ("" if state.permit.expires_on else _BY_2017_EDITION)
+        yield RunningDeadline(expires_on, figures["permit_years"].clause, what, key="permit", is_met=is_met)
 
 
-def _is_met(clock: Deadline, state: CaseState) -> bool:
-    if clock.key == START_FIGURE:
-        return state.last(*WORK_STEPS) is not None
-    if clock.key == INSPECTION_FIGURE:  # a visit to a site that has no permit yet starts nothing
-        return state.is_stabilized or not (state.approval or state.last(*WORK_STEPS))
-    return bool(state.since(state.last(Step(clock.event)), _STOPPED_BY[Step(clock.event)]))
+def _application_deadlines(
+    figures: Figures, state: CaseState, days: DayCount, notice: LetterSent | None
+) -> Iterator[RunningDeadline]:
+    if not (pending := state.pending):
+        return
+    if notice and notice.reply_by:
+        what = f"The applicant is asked to answer the letter of {format_date(notice.sent_on)}"
+        yield RunningDeadline(notice.reply_by, "14.10(3)", what, key="reply")
+    starts = {
+        "application_years": pending.applied_on,
+        "application_unanswered_years": notice.sent_on if notice and notice.is_deficiency else None,
+    }
+    if ends := [days.last_day(start, figures[key]) for key, start in starts.items() if start]:
+        what = f"The application{' for a revision' if pending.is_revision else ''} expires{_BY_2017_EDITION}"
+        yield RunningDeadline(min(ends), figures["application_years"].clause, what, key="application")
 
 
-def correction_deadline(
-    figures: Figures, orders: Sequence[Event], days: DayCount = BY_STATUTE
-) -> RunningDeadline | None:
+def _appeal_deadlines(
+    figures: Figures, state: CaseState, county: bool | None, days: DayCount
+) -> Iterator[RunningDeadline]:
+    figure, appealed = figures[APPEAL_FIGURE], [appeal.against for appeal in state.appeals]
+    for decision in state.decisions if county is not False else ():
+        label = decision.step.spec.label.lower()
+        label += f" {format_moment(decision.moment)}" if decision.step is Step.STOP_WORK else ""
+        what = f"Last day to appeal ({label}){'' if county else ', if the county administers the site'}"
+        due, key = days.last_day(decision.when, figure), f"appeal {decision.step} {decision.moment}"
+        yield RunningDeadline(due, figure.clause, what, lapses=True, key=key, is_met=decision in appealed)
+
+
+def correction_deadline(figures: Figures, orders: Sequence[Event], days: DayCount) -> RunningDeadline | None:
     """When a stop work order must be obeyed by, from the first notice of the kind that counts.
 
     The chapter gives e-mail no clock.
@@ -160,12 +204,18 @@ def correction_deadline(
     return None
 
 
-def enforcement_cautions(figures: Figures, state: CaseState) -> Iterator[str]:
-    """What staff should know while a stop work order stands."""
-    if not state.stop_orders:
-        return
-    yield "Check the written order against 14.18(1)(b), since our copy has lost what it must say."
-    due, appeal = correction_deadline(figures, state.stop_orders), state.appeal
+def enforcement_cautions(figures: Figures, state: CaseState, days: DayCount) -> Iterator[str]:
+    """What staff should know of each stop work order that stands."""
+    for order in state.standing_orders:
+        named = (
+            f"The order of {format_moment(order.given.moment)}: " if len(state.standing_orders) > 1 else ""
+        )
+        yield from (named + words for words in _order_cautions(figures, order, state, days))
+
+
+def _order_cautions(figures: Figures, order: Order, state: CaseState, days: DayCount) -> Iterator[str]:
+    due = correction_deadline(figures, order.notices, days)
+    appeal = next((appeal.filed for appeal in state.open_appeals if appeal.against in order.notices), None)
     if due is None:
         yield (
             "Notice by e-mail alone starts no clock under 14.18(2). Record notice by another means to "

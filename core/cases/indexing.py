@@ -27,8 +27,9 @@ from ..store.register_index import RegisterIndex
 from ..store.scanning import is_permit_record
 from ..store.serialization import deserialize, serialize
 from .joining import group_into_cases
+from .listing import listed_case, with_listing_details
 from .permit_records import update_records
-from .rounds import listed_case, sort_rounds, summarize_round
+from .rounds import sort_rounds, summarize_round
 
 _FOLDERS_PER_TRANSACTION = 50
 
@@ -90,7 +91,10 @@ def _summarize(folder: Path, review: Review, site: bytes | None) -> Round:
         try_load_review(folder / EARLIER_FOLDER),
         shapely.from_wkb(site if review.located else None),
     )
-    return summarize_round(str(folder), review, read_journal(folder), earlier, ground)
+    journal = read_journal(folder)
+    return with_listing_details(
+        summarize_round(str(folder), review, journal, earlier, ground), review, journal
+    )
 
 
 def _read_folder(folder: Path, index: RegisterIndex) -> tuple[Round, bytes | None, bool]:
@@ -170,4 +174,4 @@ def _list_case(index: RegisterIndex, folders: list[str]) -> tuple[ListedCase, by
         from_hex(record.case.site) for record in records.values() if record.case.site and not record.ended_by
     ]:
         site = as_multi(union(permitted), 2).wkb
-    return listed_case(rounds), site
+    return listed_case(rounds, index.day_count, records), site

@@ -7,6 +7,7 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..base.version import ENGINE_VERSION
 from ..model.cases import CaseStage, ListedCase
+from ..ordinance.day_count import DayCount
 from ..store.register_index import DamagedIndexError, index_path, open_index
 from ..store.scanning import scan_register
 
@@ -22,27 +23,31 @@ def require_register(register: Path | None) -> Path:
     return register
 
 
-def refresh_index(register: Path, progress: Progress = SILENT) -> None:
+def refresh_index(register: Path, progress: Progress = SILENT, days: DayCount | None = None) -> None:
     """Bring the register's index up to date. Hold no review's lock, since this may wait for another's."""
     try:
-        _refresh(register, progress)
+        _refresh(register, progress, days)
     except DamagedIndexError:
-        _refresh(register, progress)
+        _refresh(register, progress, days)
 
 
-def _refresh(register: Path, progress: Progress) -> None:
+def _refresh(register: Path, progress: Progress, days: DayCount | None) -> None:
     stamps = scan_register(register, progress)
     found = {folder: f"{ENGINE_VERSION} {stamp}" for folder, stamp in stamps.items()}
     with open_index(register) as index:
+        if days and days != index.day_count:
+            index.day_count = days
         if index.stamps() != found or index.cases_are_stale:
             from .indexing import update_index
 
             update_index(index, register, found, progress)
 
 
-def list_cases(register: Path, today: date, progress: Progress = SILENT) -> list[ListedCase]:
+def list_cases(
+    register: Path, today: date, days: DayCount | None = None, progress: Progress = SILENT
+) -> list[ListedCase]:
     """Refresh the index and list its cases, the most urgent first."""
-    refresh_index(register, progress)
+    refresh_index(register, progress, days)
     return indexed_cases(register, today)
 
 

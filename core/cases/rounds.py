@@ -11,24 +11,24 @@ from shapely.geometry.base import BaseGeometry
 
 from ..model.batch import NextStep
 from ..model.case_state import CaseState
-from ..model.cases import CaseLink, CaseStage, ListedCase, Round, RoundLinks, permit_number_key
+from ..model.cases import CaseLink, CaseStage, Round, RoundLinks, permit_number_key
 from ..model.events import Event, RoundTerms
 from ..model.facts import Facts
 from ..model.findings import PermitStatus
 from ..model.review import Review
 from ..model.steps import ENDING_STEPS, ROUND_STEPS, Step
 from ..office.parcels import parcel_keys, split_parcel_numbers
-from ..ordinance.figures import COUNTY_FIGURES, figures_as_saved
+from ..ordinance.figures import COUNTY_FIGURES
 from ..reviewing.next_step import may_need_permit, next_step
 from ..rules.fee import charges_as_revision, late_surcharge
 from ..store.folder import try_load_review
 from ..store.journal import Journal
 from ..store.keys import ENGINE_KEY
-from .deadlines import CLOCK_FIGURES, running_deadlines
+from .deadlines import CLOCK_FIGURES
 from .state import fold_events, journal_events
 
 _STAGES = {
-    NextStep.APPLICANT: CaseStage.WAITING,
+    NextStep.APPLICANT: CaseStage.LETTER_DUE,
     NextStep.REVIEWER: CaseStage.IN_REVIEW,
     NextStep.READY: CaseStage.READY,
 }
@@ -203,25 +203,3 @@ def first_application_date(rounds: Sequence[Round]) -> date | None:
 def latest_stated(rounds: Sequence[Round], key: str) -> str:
     """A field of the latest round that gives it."""
     return next((str(value) for round_ in reversed(rounds) if (value := getattr(round_, key))), "")
-
-
-def listed_case(rounds: Sequence[Round]) -> ListedCase:
-    """A case as the register lists it, from its rounds in order."""
-    latest, state = rounds[-1], state_of_rounds(rounds)
-    stage = latest.stage if latest.problem else state.stage or latest.stage
-    figures = figures_as_saved(latest.periods) if latest.periods else COUNTY_FIGURES
-    start = first_application_date(rounds) if latest.needs_permit or state.approval else None
-    holders = [event.party for event in state.events_of(Step.TRANSFERRED) if event.party]
-
-    return ListedCase(
-        latest_stated(rounds, "permit_number"),
-        latest.title,
-        holders[-1] if holders else latest_stated(rounds, "applicant"),
-        latest_stated(rounds, "parcel_number"),
-        latest_stated(rounds, "site_address"),
-        stage,
-        latest.folder,
-        tuple(round_.folder for round_ in rounds),
-        running_deadlines(figures, start, state, latest.county),
-        latest.problem,
-    )

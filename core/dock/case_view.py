@@ -1,7 +1,7 @@
 """The Case tab: where a case stands, and the one thing to do next."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -111,11 +111,13 @@ def in_office_register(
 
 def load_case_view(folder: Path, review: Review, office_file: Path | None) -> CaseView:
     """Read the case that a review belongs to, and work out what is open and what comes next."""
-    register = find_register(folder, load_office(office_file).register)
+    office = load_office(office_file)
+    register = find_register(folder, office.register)
     try:
         case, missed = load_case_file(folder, register), uncounted_permits(register, folder)
     except InputError:  # the index is out of order, which the list of cases tells and mends
         case, missed = load_case_file(folder, None), ()
+    case = replace(case, days=office.day_count if office_file else None)
     status = find_open_items(folder, review, case, missed)
     stage, state = case.state.stage or case.own_round.stage, case.state
     is_pending = state.pending is not None and case.own_round == case.rounds[-1]
@@ -143,9 +145,9 @@ def _next_action(
         return NextAction("Save the record…", "record")
     if state.standing_orders:
         return _action_for(Step.CORRECTED)
-    if state.has_ended:
+    if state.has_ended or stage is CaseStage.WAITING:
         return None
-    if stage is CaseStage.WAITING:
+    if stage is CaseStage.LETTER_DUE:
         return NextAction("Write the deficiency notice", "letter", "deficiency")
     if stage is CaseStage.IN_REVIEW or (waiting and waiting[0].rule):
         rule = next((item.rule for item in waiting if item.rule), "")

@@ -58,6 +58,20 @@ def group_by_due_date(cases: Sequence[ListedCase], today: date) -> list[ListSect
     return sections
 
 
+def group_by_who_must_act(cases: Sequence[ListedCase], today: date) -> list[ListSection]:
+    """Group cases by whom they are waiting on, the office first."""
+    titles = {who: f"Waiting on the {who}" for who in ("office", "applicant", "permittee", "committee")}
+    sections = (
+        ListSection(
+            title,
+            _case_rows((case for case in cases if case.waiting_on == who), today),
+            starts_open=bool(who),
+        )
+        for who, title in (titles | {"": "Waiting on nobody"}).items()
+    )
+    return [section for section in sections if section.rows]
+
+
 def _case_rows(cases: Iterable[ListedCase], today: date) -> tuple[ListRow, ...]:
     rows = []
     for case in cases:

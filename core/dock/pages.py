@@ -20,11 +20,12 @@ from ..model.comments import ReviewerComment
 from ..model.findings import PERMIT_TITLES, Decision, Finding
 from ..model.needs import describe_need
 from ..model.review import Review
+from ..office.settings import saved_day_count
 from ..ordinance.catalog import OFFICIAL_URL, Catalog, load_catalog
 from ..ordinance.clause import Clause
 from ..ordinance.figures import figures_as_saved
 from ..ordinance.search import NOTHING_FOUND
-from ..outputs.case_list import format_days_left
+from ..outputs.case_list import CaseList, format_days_left
 from ..outputs.case_summary import describe_oddities, summarize_case
 from ..outputs.letter.permit_documents import document_for
 from ..outputs.report.rendering import create_environment, link_citations
@@ -97,9 +98,8 @@ def rounds_page(comparison: RoundComparison) -> str:
     return _render("rounds.html", comparison=comparison, rules=rules)
 
 
-def register_page(cases: Sequence[ListedCase], today: date) -> str:
-    overdue = sum(case.is_overdue(today) for case in cases)
-    return _render("register.html", cases=cases, overdue=overdue)
+def register_page(listing: CaseList) -> str:
+    return _render("register.html", listing=listing)
 
 
 def listed_case_page(case: ListedCase, today: date) -> str:
@@ -109,7 +109,8 @@ def listed_case_page(case: ListedCase, today: date) -> str:
 def case_page(view: CaseView, review: Review, today: date) -> str:
     case, state = view.status.case, view.case_state
     has_begun = state.has_ended or state.started or not case.own_round.needs_permit
-    cautions = list(enforcement_cautions(figures_as_saved(review.figures), state))
+    days = case.days or saved_day_count(review.settings.office)
+    cautions = list(enforcement_cautions(figures_as_saved(review.figures), state, days))
     asks_for_date = not (first_application_date(case.rounds) or has_begun)
     return _render(
         "case.html",

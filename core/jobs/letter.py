@@ -5,11 +5,13 @@ from datetime import date, timedelta
 from pathlib import Path
 
 from ..base.atomic import stage_files, unused_path, write_atomically
-from ..base.errors import InputError
+from ..base.errors import ChoiceNeededError, InputError, Remedy
 from ..base.formatting import format_list
 from ..base.locks import write_lock
 from ..cases.case_file import load_case_file
+from ..cases.parcel_history import describe_changed_permits
 from ..model.comments import REQUEST_KEY
+from ..model.entries import CommentNumbers
 from ..model.review import REVIEW_JSON, Review
 from ..office.comments import load_comments
 from ..office.settings import Office
@@ -26,6 +28,10 @@ from .saving import draft_comparison, review_ownership
 
 LETTERS_FOLDER = "letters"
 REPLY_DAYS = 30  # the office's request, since the chapter sets no time
+_REVIEW_FIRST = Remedy(
+    "Run 'planreview review' on the submission again, with --office, before writing a letter.",
+    "Press Review before writing a letter.",
+)
 
 
 def write_letter(
@@ -45,14 +51,19 @@ def write_letter(
     if reply_by and reply_by < date.today():
         raise InputError(f"The date to reply by, {reply_by}, has passed. Give a later one.")
     check_is_review(folder)
-    case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
+    register = find_register(folder, office.register if office else None)
+    case = load_case_file(folder, register, rescan=True)
+    if register and (changed := describe_changed_permits(register, folder)):
+        raise ChoiceNeededError(f"{changed}.", _REVIEW_FIRST)
     with write_lock(folder):
         review = open_consistent_review(folder)
         office = office or saved_office(folder, review)
         letter, journal = _compose_letter(review, read_journal(folder), kind, office, signer)
+        letter = replace(letter, reply_by=reply_by or letter.reply_by)
         addressed = addressed_to_permittee(review, case.state.live_permit)
-        content = letter_docx(replace(letter, review=addressed, reply_by=reply_by or letter.reply_by), office)
-        return save_letter(folder, kind, content, review, journal, out)
+        content = letter_docx(replace(letter, review=addressed), office)
+        asks = letter.comments and kind in (LetterKind.DEFICIENCY, LetterKind.DETERMINATION)
+        return save_letter(folder, kind, content, review, journal, out, letter.reply_by if asks else None)
 
 
 def check_letter_path(out: Path | None) -> None:
@@ -62,10 +73,17 @@ def check_letter_path(out: Path | None) -> None:
 
 
 def save_letter(
-    folder: Path, kind: str, content: bytes, review: Review, journal: Journal, out: Path | None
+    folder: Path,
+    kind: str,
+    content: bytes,
+    review: Review,
+    journal: Journal,
+    out: Path | None,
+    reply_by: date | None = None,
 ) -> Path:
     """Save a letter in the review's folder, and at `out` if that is given. Hold the folder's lock."""
     path = unused_path(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
+    journal = journal.with_entries(CommentNumbers((), path.stem, reply_by)) if reply_by else journal
     with stage_files(folder, review_ownership(folder)) as drafts:
         draft_entries(drafts, folder, journal)
         (drafts / f"{LETTERS_FOLDER}/{path.name}").write_bytes(content)

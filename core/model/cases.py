@@ -8,6 +8,7 @@ from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from pathlib import PurePath
+from typing import NamedTuple
 
 from ..base.formatting import format_date
 from ..base.parsing import snake_case
@@ -28,6 +29,7 @@ class CaseStage(StrEnum):
     STOP_WORK = "stop_work"
     APPEALED = "appealed"
     IN_REVIEW = "in_review"
+    LETTER_DUE = "letter_due"
     READY = "ready"
     WAITING = "waiting"
     ISSUED = "issued"
@@ -47,6 +49,7 @@ _STAGE_LABELS = {
     CaseStage.STOP_WORK: "Under a stop work order",
     CaseStage.APPEALED: "Under appeal",
     CaseStage.IN_REVIEW: "Needs a call from the reviewer",
+    CaseStage.LETTER_DUE: "Needs a letter to the applicant",
     CaseStage.READY: "Ready for a decision",
     CaseStage.WAITING: "Waiting on the applicant",
     CaseStage.ISSUED: "Issued, not started",
@@ -65,6 +68,8 @@ class RunningDeadline:
     what: str
     at: str = ""  # the time of day, where the clock runs in hours
     lapses: bool = False  # nobody owes it, so it is never overdue
+    key: str = ""  # tells it from the case's other clocks, and stays as its date moves
+    is_met: bool = False
 
     def runs_on(self, today: datetime.date) -> bool:
         """Whether it is still to be shown on that day."""
@@ -73,6 +78,24 @@ class RunningDeadline:
     @property
     def when(self) -> str:
         return format_date(self.date) + (f", {format_time(self.at)}" if self.at else "")
+
+
+@dataclass(frozen=True)
+class LetterSent:
+    """A letter that asked the applicant for something."""
+
+    sent_on: date
+    reply_by: date | None  # None where an earlier version did not keep it
+    is_deficiency: bool
+
+
+class Activity(NamedTuple):
+    """One thing done in a case that the office counts. It is a tuple, since a list loads some 50,000."""
+
+    when: str  # in ISO form
+    what: str
+    by: str
+    amounts: Mapping[str, float]
 
 
 @dataclass(frozen=True)
@@ -89,6 +112,17 @@ class ListedCase:
     rounds: tuple[str, ...]  # every folder, oldest first
     due: tuple[RunningDeadline, ...]  # soonest first
     problem: str = ""  # why it cannot be read
+    id: str = ""
+    town: str = ""
+    reviewer: str = ""
+    waiting_on: str = ""  # the office, applicant, permittee or committee
+    met: tuple[RunningDeadline, ...] = ()
+    activity: tuple[Activity, ...] = ()  # oldest first
+    revision: int = 0  # rises with every event and every review
+
+    @property
+    def reply_by(self) -> datetime.date | None:
+        return next((due.date for due in self.due if due.key == "reply"), None)
 
     @property
     def title(self) -> str:
@@ -103,9 +137,19 @@ class ListedCase:
         return any(due.date < today and not due.lapses for due in self.due)
 
     def matches(self, words: str) -> bool:
-        """Whether every word is somewhere in the case's names, address or stage, whatever the punctuation."""
-        fields = (self.title, self.applicant, self.parcel_number, self.site_address, self.stage.label)
-        text = " ".join(map(_alphanumeric, fields)) if words.strip() else ""
+        """Whether every word is somewhere in the case's names, place or stage, whatever the punctuation."""
+        if not words:
+            return True
+        fields = (
+            self.title,
+            self.applicant,
+            self.parcel_number,
+            self.site_address,
+            self.town,
+            self.reviewer,
+            self.stage.label,
+        )
+        text = " ".join(map(_alphanumeric, fields))
         return all(_alphanumeric(word) in text for word in words.split())
 
 
@@ -136,6 +180,11 @@ class Round:
     terms: RoundTerms | None = None
     events: Mapping[str, Event] = field(default_factory=dict)
     withdrawn: tuple[str, ...] = ()
+    town: str = ""
+    reviewer: str = ""  # who made its latest entry
+    letter: LetterSent | None = None  # that still awaits an answer
+    counts_by_statute: bool = True
+    holidays: tuple[date, ...] = ()
 
     @property
     def links(self) -> "RoundLinks":

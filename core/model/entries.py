@@ -38,7 +38,11 @@ class CommentNumber:
 
 @dataclass(frozen=True)
 class CommentNumbers:
+    """The numbers that a letter gave its comments, or the date by which it asked for an answer."""
+
     numbers: tuple[CommentNumber, ...]
+    letter: str = ""  # its file's name, without the ending
+    reply_by: date | None = None
 
 
 @dataclass(frozen=True)

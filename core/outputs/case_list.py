@@ -1,27 +1,71 @@
-"""The list of cases, for a terminal, a script, a spreadsheet or a calendar."""
+"""The list of cases, for a terminal, a script, a spreadsheet, a web page or a calendar."""
 
 import csv
-import hashlib
 import io
-import re
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date, datetime, timedelta
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from ..base.atomic import write_atomically
 from ..base.errors import InputError
-from ..base.formatting import escape_formula, format_count
+from ..base.formatting import escape_formula, format_count, format_date
+from ..base.ownership import SealedPage
+from ..base.parsing import Period
 from ..model.cases import ListedCase, RunningDeadline
 from ..model.events import Event
+from .due_calendar import write_calendar
+from .tables.table import Table, text_table
+from .work_summary import HEADINGS, activity_in, add_up, describe_period, summarize_work, work_tables
 
-_HEADINGS = (
-    *("Permit number", "Project", "Applicant", "Parcel number", "Address", "Stage"),
-    *("Next due", "What is due", "Clause", "Overdue", "Also due", "Rounds", "Folder", "Problem"),
-)
-_CALENDAR_START = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//planreview//cases//EN\r\n"
-_LINE_OCTETS = 75
+_PAGE = SealedPage("cases", "planreview cases")
+_NOTHING = ("0", "0.00", "$0", "$0.00", "none")
+_NAME_HEADINGS = ("Permit number", "Project", "Applicant", "Parcel number", "Address")
+
+
+@dataclass(frozen=True)
+class CaseList:
+    """The register's cases on one day, narrowed to those with some words or with work in a period."""
+
+    everything: Sequence[ListedCase]  # in order of stage
+    today: date
+    words: str = ""
+    period: Period | None = None
+
+    @cached_property
+    def cases(self) -> list[ListedCase]:
+        matching = (case for case in self.everything if case.matches(self.words))
+        return [case for case in matching if not self.period or activity_in(case, self.period)]
+
+    @property
+    def overdue(self) -> int:
+        return sum(case.is_overdue(self.today) for case in self.cases)
+
+    @property
+    def title(self) -> str:
+        title = (
+            f"Work from {describe_period(self.period)}"
+            if self.period
+            else f"Cases on {format_date(self.today)}"
+        )
+        return f"{title}, matching \u201c{self.words.strip()}\u201d" if self.words.strip() else title
+
+    @property
+    def work_tables(self) -> list[Table]:
+        return work_tables(self.cases, self.period) if self.period else []
+
+    @property
+    def cautions(self) -> list[str]:
+        """What a period's totals may lack."""
+        damaged = sum(bool(case.problem) for case in self.everything) if self.period else 0
+        return (
+            [f"The totals leave out {format_count(damaged, 'folder')} that cannot be read."]
+            if damaged
+            else []
+        )
 
 
 def format_days_left(due: RunningDeadline, today: date) -> str:
@@ -32,8 +76,18 @@ def format_days_left(due: RunningDeadline, today: date) -> str:
     return f"in {format_count(days, 'day')}" if days > 0 else f"{format_count(-days, 'day')} overdue"
 
 
-def case_json(case: ListedCase) -> dict[str, Any]:
-    stated = ("permit_number", "project_name", "applicant", "parcel_number", "site_address", "problem")
+def list_json(listing: CaseList) -> Any:
+    """The cases; or with a period, its totals and then its cases."""
+    cases = [_case_json(case) for case in listing.cases]
+    if not (period := listing.period):
+        return cases
+    totals, dates = summarize_work(listing.cases, period), {"from": str(period.first), "to": str(period.last)}
+    return {**dates, **totals, "total": totals["total"]["All"], "cautions": listing.cautions, "cases": cases}
+
+
+def _case_json(case: ListedCase) -> dict[str, Any]:
+    names = ("permit_number", "project_name", "applicant", "parcel_number", "site_address")
+    stated = (*names, "problem", "town", "reviewer", "waiting_on")
     dues = [
         {"date": due.date.isoformat(), "clause": due.clause, "what": due.what, "time": due.at or None}
         for due in case.due
@@ -41,6 +95,7 @@ def case_json(case: ListedCase) -> dict[str, Any]:
     return {
         **{key: getattr(case, key) or None for key in stated},
         "stage": case.stage.value,
+        "reply_by": case.reply_by and case.reply_by.isoformat(),
         "folder": case.folder,
         "rounds": case.rounds,
         "due": dues,
@@ -53,10 +108,26 @@ def case_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
         members = list(group)
         yield f"{stage.label} ({len(members):,})"
         for case in members:
-            yield f"  {case.title}  [{case.folder}]"
+            waits = f"  (waiting on the {case.waiting_on})" if case.waiting_on else ""
+            yield f"  {case.title}{waits}  [{case.folder}]"
             yield from [f"      {case.problem}"] if case.problem else ()
             for due in case.due:
                 yield f"      {due.when} ({format_days_left(due, today)}): {due.what}, {due.clause}"
+
+
+def work_lines(listing: CaseList) -> Iterator[str]:
+    """A period's totals for a terminal, with a line for each figure that is not zero."""
+    yield from (listing.title, *listing.cautions)
+    for table in listing.work_tables:
+        yield f"\n{table.title}"
+        for row in table.rows:
+            figures = zip(table.headings[1:], row.cells[1:], strict=True)
+            yield f"  {row.cells[0]}"
+            yield from (
+                f"      {words:30}{cell:>12}"
+                for words, cell in figures
+                if row.is_total or cell not in _NOTHING
+            )
 
 
 def event_lines(events: Sequence[tuple[str, Event, bool]]) -> Iterator[str]:
@@ -67,63 +138,97 @@ def event_lines(events: Sequence[tuple[str, Event, bool]]) -> Iterator[str]:
         yield from (f"{'':12}{words}" for words in (*event.details, *event.files) if is_standing)
 
 
-def export_cases(path: Path, cases: Sequence[ListedCase], today: date) -> Path:
-    """Write the cases as a .csv or an .ics file.
+def export_cases(path: Path, listing: CaseList) -> Path:
+    """Write the list as a .csv, an .html or an .ics file.
 
-    A calendar of ours is replaced. A spreadsheet is not, since someone may have typed in it.
+    A page or a calendar of ours is replaced. A spreadsheet is not, since someone may have typed in it.
     """
-    if path.suffix.lower() == ".ics":
-        start = _CALENDAR_START.encode()
-        write_atomically(path, _calendar(cases), lambda old: old.read_bytes().startswith(start))
-    elif path.suffix.lower() == ".csv":
-        write_atomically(path, _spreadsheet(cases, today).encode("utf-8-sig"))
+    if (suffix := path.suffix.lower()) == ".ics":
+        listed = {case.folder for case in listing.cases}
+        write_calendar(
+            path,
+            listing.cases,
+            [case for case in listing.everything if case.folder not in listed],
+            listing.today,
+        )
+    elif suffix == ".html":
+        write_atomically(path, _PAGE.seal(_page(listing)), _PAGE.is_ours)
+    elif suffix == ".csv":
+        rows = _work_rows(listing.cases, listing.period) if listing.period else _case_rows(listing)
+        csv.writer(text := io.StringIO()).writerows(map(escape_formula, row) for row in rows)
+        write_atomically(path, text.getvalue().encode("utf-8-sig"))
     else:
-        raise InputError(f"The cases cannot go to {path.name}. End its name in .csv, or .ics for a calendar.")
+        raise InputError(
+            f"The cases cannot go to {path.name}. End its name in .csv, .html, or .ics for a calendar."
+        )
     return path
 
 
-def _spreadsheet(cases: Sequence[ListedCase], today: date) -> str:
-    table = csv.writer(text := io.StringIO())
-    table.writerow(_HEADINGS)
-    for case in cases:
-        named = (case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address)
-        first = [(due.date, due.what, due.clause, "yes" if due.date < today else "no") for due in case.due]
+def _names(case: ListedCase) -> tuple[str, ...]:
+    return case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address
+
+
+def _case_rows(listing: CaseList) -> Iterator[Sequence[object]]:
+    """A line for each case, with its totals."""
+    yield (
+        *(
+            *_NAME_HEADINGS,
+            "Stage",
+            "Next due",
+            "What is due",
+            "Clause",
+            "Overdue",
+            "Also due",
+            "Rounds",
+            "Folder",
+        ),
+        *("Problem", "Waiting on", "Reply by", "Town", "Reviewer", "Applied", "Decided", *HEADINGS.values()),
+    )
+    for case in listing.cases:
+        dues = [
+            (due.date, due.what, due.clause, "yes" if due.date < listing.today else "no") for due in case.due
+        ]
         others = "; ".join(f"{due.date} {due.what}, {due.clause}" for due in case.due[1:])
-        due = first[0] if first else ("",) * 4
-        row = (*named, case.stage.label, *due, others, len(case.rounds), case.folder, case.problem)
-        table.writerow(map(escape_formula, row))
-    return text.getvalue()
+        firsts = (
+            next((done.when for done in case.activity if not keys.isdisjoint(done.amounts)), "")
+            for keys in ({"applications"}, {"permits", "denials"})
+        )
+        yield (
+            *(*_names(case), case.stage.label, *(dues[0] if dues else ("",) * 4), others, len(case.rounds)),
+            *(case.folder, case.problem, case.waiting_on, case.reply_by, case.town, case.reviewer, *firsts),
+            *add_up(case.activity).values(),
+        )
 
 
-def _calendar(cases: Sequence[ListedCase]) -> str:
-    """The due dates as iCalendar (RFC 5545). Each keeps its UID when it moves, so an import moves it."""
-    lines = []
-    for case in cases:
-        for due in case.due:
-            uid = hashlib.sha256(f"{case.permit_number or case.rounds[0]} {due.clause}".encode()).hexdigest()
-            lines += [
-                "BEGIN:VEVENT",
-                f"UID:{uid[:32]}-planreview",
-                f"DTSTAMP:{datetime.now(UTC):%Y%m%dT%H%M%SZ}",
-                f"DTSTART;VALUE=DATE:{due.date:%Y%m%d}",
-                f"DTEND;VALUE=DATE:{due.date + timedelta(1):%Y%m%d}",
-                f"SUMMARY:{_escape_ical(f'{case.title}: {due.what}')}",
-                f"DESCRIPTION:{_escape_ical(f'By {due.when}, under {due.clause}. {case.folder}')}",
-                *([f"LOCATION:{_escape_ical(case.site_address)}"] if case.site_address else []),
-                "TRANSP:TRANSPARENT",
-                "END:VEVENT",
-            ]
-    return _CALENDAR_START + "".join(f"{_fold_line(line)}\r\n" for line in [*lines, "END:VCALENDAR"])
+def _work_rows(cases: Sequence[ListedCase], period: Period) -> Iterator[Sequence[object]]:
+    """A line for each thing that was done, so that a pivot table gives the same totals as the list."""
+    yield "Date", "What", "Town", "Reviewer", *_NAME_HEADINGS, *HEADINGS.values()
+    work = [(case, done) for case in cases for done in activity_in(case, period)]
+    for case, done in sorted(work, key=lambda row: row[1].when):
+        yield done.when, done.what, case.town, done.by, *_names(case), *map(done.amounts.get, HEADINGS)
 
 
-def _escape_ical(text: str) -> str:
-    return re.sub(r"[\\;,]", r"\\\g<0>", " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split()))
+def _page(listing: CaseList) -> str:
+    from .report.rendering import render_page
 
+    def row(case: ListedCase) -> tuple[str, ...]:
+        due = [
+            f"{due.when} ({format_days_left(due, listing.today)}): {due.what}, {due.clause}"
+            for due in case.due
+        ]
+        return (
+            case.title,
+            case.applicant,
+            case.town,
+            case.reviewer,
+            case.waiting_on.capitalize(),
+            "".join(due[:1]),
+        )
 
-def _fold_line(line: str) -> str:
-    pieces = [""]
-    for letter in line:
-        if len((pieces[-1] + letter).encode()) > _LINE_OCTETS:
-            pieces.append(" ")
-        pieces[-1] += letter
-    return "\r\n".join(pieces)
+    headings = ("Case", "Applicant", "Town", "Reviewer", "Waiting on", "Next due")
+    stages = groupby(listing.cases, lambda case: case.stage)
+    tables = [
+        *listing.work_tables,
+        *(text_table(stage.label, headings, map(row, cases)) for stage, cases in stages),
+    ]
+    return render_page("case_list.html", title=listing.title, cautions=listing.cautions, tables=tables)

@@ -59,7 +59,7 @@ def load_review(folder: Path, *, with_shapes: bool = True) -> Review:
     """Open a saved review. Without `with_shapes`, its GeoPackage is left unread."""
     with read_lock(folder, REVIEW_JSON):
         check_is_review(folder)
-        review = _read_json(folder / REVIEW_JSON)
+        review = read_review_json(folder / REVIEW_JSON)
         return _with_layers(review, folder / REVIEW_GPKG) if with_shapes else review
 
 
@@ -71,7 +71,8 @@ def try_load_review(folder: Path) -> Review | None:
         return None
 
 
-def _read_json(path: Path) -> Review:
+def read_review_json(path: Path) -> Review:
+    """A review without its shapes, from review.json or a copy of it."""
     try:
         document = json.loads(path.read_text("utf-8-sig"))
         if document["format"] > FORMAT:

@@ -190,7 +190,7 @@ _KEYS: Mapping[type, str] = {
     comments.ReviewerComment: "key text name made_on title clause pin state reason",
     entries.ChecklistMark: "key mark name made_on reason shown_by",
     entries.TypedDate: "event when name",
-    entries.CommentNumbers: "numbers",
+    entries.CommentNumbers: "numbers letter reply_by",
     entries.CommentNumber: "key number title clause declared",
     entries.Restatement: "rule was now confirmed",
     entries.Withdrawal: "entry name made_on reason",
@@ -212,7 +212,9 @@ _KEYS: Mapping[type, str] = {
         closing closed_on settled was_grouped_loosely""",
     cases.Round: """
         folder title problem permit_number applicant parcel_number site_address plan follows reviewed_at
-        applied_on stage needs_permit county periods identity terms events withdrawn""",
+        applied_on stage needs_permit county periods identity terms events withdrawn
+        town reviewer letter counts_by_statute holidays""",
+    cases.LetterSent: "sent_on reply_by is_deficiency",
 }
 
 

@@ -9,6 +9,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import astuple
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -18,20 +19,22 @@ from ..base.errors import InputError
 from ..base.locks import LOCK_TIMEOUT_S, write_lock
 from ..gis.geopackage import clear_extents, to_blob, to_wkb
 from ..gis.units import COUNTY_CRS
-from ..model.cases import CaseStage, ListedCase, RoundLinks, RunningDeadline
+from ..model.cases import Activity, CaseStage, ListedCase, RoundLinks, RunningDeadline
+from ..ordinance.day_count import DayCount
 from .serialization import deserialize, serialize
 
 CASES_LAYER = "cases"
-_FORMAT = 4
+_FORMAT = 5
 _CASE_FIELDS = (
     *("permit_number", "project_name", "applicant", "parcel_number", "site_address"),
-    *("stage", "folder", "rounds", "due", "problem"),
+    *("stage", "folder", "rounds", "due", "problem", "case_id", "town", "reviewer", "waiting_on", "history"),
 )
 _FIELDS = (*_CASE_FIELDS, "stage_label", "next_due", "next_what", "signature")
 _SRS_ID = int(COUNTY_CRS.partition(":")[2])
 _CREATE_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
     folder TEXT PRIMARY KEY, stamp TEXT, plan TEXT, links TEXT, summary TEXT, site BLOB)"""
 _CREATE_OTHERS = """CREATE TABLE behind (is_so INTEGER PRIMARY KEY);
+    CREATE TABLE counting (by_statute INTEGER, holidays TEXT);
     CREATE TABLE permits (file TEXT PRIMARY KEY, stamp TEXT, entry TEXT, permit TEXT, version INTEGER,
         parcel TEXT, site BLOB, summary TEXT);
     CREATE INDEX permits_by_entry ON permits (entry)"""
@@ -97,6 +100,19 @@ class RegisterIndex:
     def cases_are_stale(self, is_so: bool) -> None:
         self.execute("INSERT OR IGNORE INTO behind VALUES (1)" if is_so else "DELETE FROM behind")
 
+    @property
+    def day_count(self) -> DayCount | None:
+        """How the office counted days when it last listed the cases."""
+        row = self.execute("SELECT by_statute, holidays FROM counting ORDER BY rowid DESC").fetchone()
+        return DayCount(bool(row[0]), tuple(map(date.fromisoformat, row[1].split()))) if row else None
+
+    @day_count.setter
+    def day_count(self, days: DayCount) -> None:
+        self.clear_signatures()
+        self.execute(
+            "INSERT INTO counting VALUES (?, ?)", (days.by_statute, " ".join(map(str, days.holidays)))
+        )
+
     def signatures(self) -> dict[str, int]:
         """Each case's row id, by the digest of its rounds' stamps."""
         return dict(self.execute("SELECT signature, fid FROM cases"))
@@ -111,10 +127,18 @@ class RegisterIndex:
 
     def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
         next_due = next((due for due in case.due if not due.lapses), None)
-        dues = [(due.date.isoformat(), due.clause, due.what, due.at, due.lapses) for due in case.due]
+        dues, met = ([astuple(due) for due in clocks] for clocks in (case.due, case.met))
         values = (
             *(case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address),
-            *(case.stage.value, case.folder, json.dumps(case.rounds), json.dumps(dues), case.problem),
+            *(
+                case.stage.value,
+                case.folder,
+                json.dumps(case.rounds),
+                json.dumps(dues, default=str),
+                case.problem,
+            ),
+            *(case.id, case.town, case.reviewer, case.waiting_on),
+            json.dumps([met, case.activity, case.revision], default=str),
             case.stage.label,
             *((next_due.date.isoformat(), next_due.what) if next_due else (None, None)),
             signature,
@@ -136,11 +160,17 @@ class RegisterIndex:
         return [folder for (folder,) in self.execute("SELECT folder FROM rounds WHERE plan = ''")]
 
 
-def _case_from_row(*row: str) -> ListedCase:
-    number, name, applicant, parcel, address, stage, folder, rounds, due, problem = row
-    dues = tuple(RunningDeadline(date.fromisoformat(when), *rest) for when, *rest in json.loads(due))
-    identity, folders = (number, name, applicant, parcel, address), tuple(json.loads(rounds))
-    return ListedCase(*identity, CaseStage(stage), folder, folders, dues, problem)
+def _case_from_row(*row: Any) -> ListedCase:
+    stage, folder, rounds, due, *texts, history = row[5:]
+    met, activity, revision = json.loads(history)
+    where = (CaseStage(stage), folder, tuple(json.loads(rounds)), _deadlines(json.loads(due)))
+    return ListedCase(
+        *(*row[:5], *where, *texts, _deadlines(met), tuple(map(Activity._make, activity)), revision)
+    )
+
+
+def _deadlines(rows: list[list[Any]]) -> tuple[RunningDeadline, ...]:
+    return tuple(RunningDeadline(date.fromisoformat(when), *rest) for when, *rest in rows)
 
 
 @contextmanager

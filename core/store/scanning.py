@@ -76,6 +76,7 @@ def _file_stats(entries: list[os.DirEntry[str]]) -> Iterator[tuple[str, int, int
     within = (_JOURNAL, _EARLIER) if files else (_JOURNAL,)
     for folder in (entry for entry in entries if entry.name in within and entry.is_dir()):
         files += [entry for entry in os.scandir(folder) if entry.name.endswith(".json")]
+    files += [entry for entry in entries if files and entry.name == "letters"]
     for file in files:
         stat = file.stat()
         yield file.name, stat.st_size, stat.st_mtime_ns

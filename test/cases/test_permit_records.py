@@ -9,6 +9,8 @@ from planreview.core.base.errors import InputError
 from planreview.core.cases.parcel_history import describe_changed_permits
 from planreview.core.cases.register import refresh_index
 from planreview.core.jobs.events import withdraw_event
+from planreview.core.jobs.letter import write_letter
+from planreview.core.outputs.letter.letter import LetterKind
 from planreview.core.store import permit_records
 from planreview.core.store.register_index import index_path
 
@@ -178,3 +180,12 @@ def test_a_damaged_case_far_away_is_no_question(register_office):
     register_office.review("A", site=[box(5000, 0, 5500, 400)], **paving(5010, 10, 5130, 130))
     (register_office.register / "A/review.json").write_text("")
     assert later(register_office) == (11_830, "not_triggered")
+
+
+def test_no_letter_goes_out_on_a_count_that_has_changed(office):
+    later(office)
+    office.log("A", "not_built", "2026-09-01")
+    with pytest.raises(InputError, match=r"permit A .* no longer counts.*review"):
+        write_letter(office.register / "B", LetterKind.DETERMINATION)
+    later(office)
+    assert write_letter(office.register / "B", LetterKind.DETERMINATION).is_file()

@@ -13,7 +13,7 @@ from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.cases import indexing
 from planreview.core.jobs.compare import compare_reviews
-from planreview.core.outputs.case_list import export_cases
+from planreview.core.outputs.case_list import CaseList, export_cases
 from planreview.core.store.register_index import index_path
 
 pytestmark = pytest.mark.windows
@@ -33,6 +33,8 @@ def test_rounds_with_one_number_are_one_case_whichever_holds_its_events(register
     assert [(due.date.isoformat(), due.clause) for due in case.due] == [
         ("2026-05-01", "14.16(1)(a)"),
         ("2027-03-02", "14.10(8)(a)"),
+        ("2029-03-20", "14.10(8)(b)"),  # the second round is yet to be decided
+        ("2029-04-02", "14.10(8)"),
     ]
 
 
@@ -116,13 +118,16 @@ def test_the_command_searches_and_exports_with_an_applicants_text_as_text(regist
         == 0
     )
     (case,) = json.loads(capsys.readouterr().out)
-    assert (case["project_name"], [due["date"] for due in case["due"]]) == (name, ["2027-03-02"])
+    assert (case["project_name"], [due["date"] for due in case["due"]]) == (
+        name,
+        ["2027-03-02", "2029-03-02"],
+    )
     (row,) = csv.DictReader((tmp_path / "c.csv").read_text("utf-8-sig").splitlines())
     assert (row["Project"], row["Next due"], row["Overdue"]) == (f"'{name}", "2027-03-02", "yes")
     calendar = (tmp_path / "c.ics").read_bytes()
     assert max(map(len, calendar.split(b"\r\n"))) <= 75
     assert "SUMMARY:A =Smith\\; Jones\\, " + "\u00e9" * 61 in calendar.decode().replace("\r\n ", "")
     assert b"DTSTART;VALUE=DATE:20270302\r\nDTEND;VALUE=DATE:20270303" in calendar
-    export_cases(tmp_path / "c.ics", [], date.today())
+    export_cases(tmp_path / "c.ics", CaseList([], date.today()))
     with pytest.raises(InputError, match="not replaced"):
-        export_cases(tmp_path / "c.csv", [], date.today())
+        export_cases(tmp_path / "c.csv", CaseList([], date.today()))

@@ -99,7 +99,11 @@ def test_cases_are_listed_searched_mapped_and_opened(user, register, project, tm
     (register / "torn").mkdir()
     (register / "torn/review.json").write_text("{")
     user.press(user.dock.list_buttons[cases])
-    assert sections(cases) == ["Cannot be read (1)", "Waiting on the applicant (1)", "Under construction (1)"]
+    assert sections(cases) == [
+        "Cannot be read (1)",
+        "Needs a letter to the applicant (1)",
+        "Under construction (1)",
+    ]
     pick(cases.order_combo, "By what is due")
     assert sections(cases)[1] == "Overdue (1)"
     user.press(cases.map_button)
@@ -112,8 +116,26 @@ def test_cases_are_listed_searched_mapped_and_opened(user, register, project, tm
     user.press(cases.open_row_button)
     assert user.dock.case_tab.isVisible()
     user.record(Step.CLOSED, str(date.today()))
+    wait_until(
+        lambda: "closed" in [feature["stage"] for feature in layer.getFeatures()]
+    )  # with the list hidden
+
+
+def test_one_press_adds_up_last_month(user, register, tmp_path):
+    cases, last_month = user.dock.cases_page, date.today().replace(day=1) - timedelta(1)
+    user.run(write_plan(tmp_path / "one", f"{FACTS}permit_number = 'A-1'\nsite_town = '{MARKUP}'"))
+    issue_anyway(user, str(last_month))
     user.press(user.dock.list_buttons[cases])
-    assert "closed" in [feature["stage"] for feature in layer.getFeatures()]
+    user.press(cases.totals_button)
+    assert all(
+        words in cases.page.toPlainText() for words in ("Permits\n1", "By town", MARKUP, "By reviewer")
+    )
+    pick(cases.order_combo, "By who must act")
+    assert sections(cases) == ["Waiting on the permittee (1)"]
+    cases.period_combo.setEditText("2020")
+    wait_until(lambda: not sections(cases))
+    cases.period_combo.setEditText("spring")
+    wait_until(lambda: "is not a period" in cases.status_label.text())
 
 
 def test_an_inbox_asks_about_a_word_once_and_is_sorted(user, register, tmp_path):

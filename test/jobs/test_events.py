@@ -7,7 +7,7 @@ from sites import contents
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
-from planreview.core.cases.deadlines import enforcement_cautions, running_deadlines
+from planreview.core.cases.deadlines import case_deadlines, enforcement_cautions
 from planreview.core.cases.state import case_state, fold_events
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import decide
@@ -18,6 +18,7 @@ from planreview.core.model.entries import TypedDate
 from planreview.core.model.events import Event, parse_time
 from planreview.core.model.findings import Action, RuleKind, Status
 from planreview.core.model.steps import NoticeMethod, Step
+from planreview.core.ordinance.day_count import BY_STATUTE
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.store.journal import Journal
 
@@ -33,10 +34,12 @@ def life(*steps):
 
 
 def due(events, county=True):
-    found = running_deadlines(COUNTY_FIGURES, date(2026, 3, 2), events, county)
-    return {
-        one.clause: f"{one.date} {one.at}".strip().removeprefix("2026-") for one in found if not one.lapses
-    }
+    """The clocks that run, but for those of test/cases/test_deadlines.py."""
+    found = case_deadlines(COUNTY_FIGURES, date(2026, 3, 2), events, county, BY_STATUTE)
+    running = (
+        one for one in found if not (one.lapses or one.is_met) and one.clause not in ("14.10(5)", "14.10(8)")
+    )
+    return {one.clause: f"{one.date} {one.at}".strip().removeprefix("2026-") for one in running}
 
 
 BUILDING = ("issued 04-01", "started 05-01")
@@ -114,15 +117,17 @@ def test_the_time_to_correct_goes_by_the_means_of_notice(steps, dates):
 def test_an_appeal_in_time_limits_what_the_office_may_do(at, is_limited):
     events = life(notice("05-04", "personal", at="09:00"), ("appealed 05-05", {"at": at}))
     assert (
-        any("imminent hazard" in words for words in enforcement_cautions(COUNTY_FIGURES, events))
+        any("imminent hazard" in words for words in enforcement_cautions(COUNTY_FIGURES, events, BY_STATUTE))
         is is_limited
     )
 
 
 def test_the_time_to_appeal_lapses_and_is_the_countys_alone():
-    (appeal, _) = running_deadlines(COUNTY_FIGURES, date(2026, 3, 2), life("issued 04-01"), True)
+    (appeal, _) = case_deadlines(COUNTY_FIGURES, None, life("issued 04-01"), True, BY_STATUTE)
     assert [appeal.runs_on(date(2026, 5, day)) for day in (1, 2)] == [True, False]
-    assert [one.clause for one in running_deadlines(COUNTY_FIGURES, None, life("issued 04-01"), False)] == []
+    assert not any(
+        one.lapses for one in case_deadlines(COUNTY_FIGURES, None, life("issued 04-01"), False, BY_STATUTE)
+    )
 
 
 def test_dates_typed_before_there_were_events_still_count():

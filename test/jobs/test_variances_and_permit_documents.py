@@ -140,7 +140,7 @@ def test_a_withdrawn_event_or_variance_stops_counting_in_every_round(register_of
         "not_met"
     ] * 2
     assert [(case.stage, [due.clause for due in case.due]) for case in office.cases()] == [
-        ("waiting", ["14.10(8)(a)"])
+        ("letter_due", ["14.10(8)(a)", "14.10(8)(b)"])
     ]
 
 

@@ -169,6 +169,9 @@ def test_the_register_lists_the_same_cases(office, capsys):
     stored[3]["due"][0]["date"] = "2026-10-05"  # that release let the time to appeal end on Sunday the 4th
     for due in (due for case in stored for due in case["due"]):
         due["what"] = due["what"].replace("permit denied", "application denied")
+    for case in stored[:3]:  # no letter has gone out on these rounds, and their applications can expire
+        case["stage"] = "letter_due"
+        case["due"] += [{"clause": "14.10(8)(b)"}] if case["due"] else []
     assert lost(stored, listed) == []
 
 

@@ -10,6 +10,7 @@ from planreview.core.jobs.events import record_event
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.events import Event
 from planreview.core.model.steps import Step
+from planreview.core.office.settings import load_office
 
 
 def paving(*corners, **more):
@@ -41,4 +42,4 @@ class RegisterOffice:
         return record_event(self.register / name, event, files, despite_open_items=True)
 
     def cases(self, today="2026-04-02"):
-        return list_cases(self.register, date.fromisoformat(today))
+        return list_cases(self.register, date.fromisoformat(today), load_office(self.file).day_count)
