@@ -75,6 +75,7 @@ def request_from_arguments(
         place=args.place,
         north=args.north,
         same_project=same_project,
+        as_declared=getattr(args, "as_declared", False),
     )
 
 

@@ -21,6 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", type=_parse_count, metavar="N", help="reviews at a time (default: one a core)"
     )
+    help_text = "accept the declared areas of each packet that would otherwise wait to be measured"
+    parser.add_argument("--as-declared", action="store_true", help=help_text)
     add_office_data_options(parser)
 
 
@@ -38,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     if args.applications and args.office and sys.stdin.isatty() and sys.stderr.isatty():
         _ask_about_uses(args.applications, args.office)
     office = read_office(args).with_data(args.reference, args.dem)
-    request = BatchRequest(args.inbox, args.out, args.applications, office, args.office)
+    request = BatchRequest(args.inbox, args.out, args.applications, office, args.office, args.as_declared)
     with terminal_progress() if sys.stderr.isatty() else _logged_progress() as progress:
         batch = run_batch(request, runner=WorkerPool(args.jobs or usable_cores()), progress=progress)
     for line in batch.warnings:

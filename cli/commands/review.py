@@ -31,6 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--ponds", type=Path, metavar="MODEL.toml", help="a pond model that wins over the applicant's"
     )
+    help_text = "accept the applicant's declared areas, and measure nothing"
+    parser.add_argument("--as-declared", action="store_true", help=help_text)
     add_office_data_options(parser)
     add_same_project_option(parser)
 

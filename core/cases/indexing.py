@@ -112,9 +112,11 @@ def _read_folder(folder: Path, index: RegisterIndex) -> tuple[Round, bytes | Non
         return *_damaged_round(folder, problem, index), True
 
 
-def _read_site(folder: Path) -> bytes:
+def _read_site(folder: Path) -> bytes | None:
+    """The site as WKB. A review on the applicant's figures may have none."""
     try:
-        return bytes(as_multi(vectors.read_raw(folder / REVIEW_GPKG, "site").shapes[0], 2).wkb)
+        shapes = vectors.read_raw(folder / REVIEW_GPKG, "site").shapes
+        return bytes(as_multi(shapes[0], 2).wkb) if len(shapes) else None
     except vectors.read_errors() as error:
         raise InputError(f"{folder / REVIEW_GPKG} is missing or cannot be read. {REVIEW_AGAIN}") from error
 

@@ -84,8 +84,10 @@ def group_by_next_step(batch: Batch, out: Path) -> list[ListSection]:
     """Group a batch's submissions by what to do next. `out` holds their reviews."""
 
     def to_row(result: BatchResult) -> ListRow:
-        fee = result.headline.fee_text if result.headline else ""
-        return ListRow(str(out / result.submission), result.submission, fee, result)
+        state = (
+            result.headline.fee_text if result.headline else (result.waiting or {}).get("project_name") or ""
+        )
+        return ListRow(str(out / result.submission), result.submission, state, result)
 
     return [
         ListSection(step.label, tuple(map(to_row, results)), step is NextStep.UNREADABLE)

@@ -59,7 +59,6 @@ class IntakeSettings:
     takeoff: Takeoff = field(default_factory=Takeoff)
     dwg2dxf: Path | None = None
     forms: Sequence[FormMap] = ()  # the office's own
-    as_declared: bool = False
     lists_candidates: bool = True  # in a refusal. The dock shows them on the map instead
     parcel_number: str | None = None  # the reviewer's, which wins over the applicant's
     declared_disturbed_sqft: float | None = None  # likewise

@@ -71,6 +71,10 @@ _ADVICE_BY_ENDING = {
 }
 
 
+class NothingToMeasureError(InputError):
+    """A submission has neither a layer nor a PDF."""
+
+
 @dataclass(frozen=True)
 class Submission:
     """The files that an applicant sent, and their layers, which can be read only while it is open."""
@@ -113,14 +117,18 @@ class Submission:
 
 @contextmanager
 def open_submission(
-    paths: Paths, progress: Progress = SILENT, dwg2dxf: Path | None = None, forms: Sequence[FormMap] = ()
+    paths: Paths,
+    progress: Progress = SILENT,
+    dwg2dxf: Path | None = None,
+    forms: Sequence[FormMap] = (),
+    needs_layers: bool = True,
 ) -> Iterator[Submission]:
     """Unpack and list a submission, in a scratch folder that lasts as long as the block."""
     given = as_paths(paths)
     received = received_files(given)
     with temporary_folder() as scratch:
         try:
-            submission = _open(given, received, scratch, dwg2dxf, forms, progress)
+            submission = _open(given, received, scratch, dwg2dxf, forms, needs_layers, progress)
         except OSError as error:
             advice = "Check that you may open it and that the disk has room."
             raise InputError(f"Cannot read the submission: {error}. {advice}") from error
@@ -133,6 +141,7 @@ def _open(
     scratch: Path,
     dwg2dxf: Path | None,
     forms: Sequence[FormMap],
+    needs_layers: bool,
     progress: Progress,
 ) -> Submission:
     name = _submission_name(given)
@@ -163,8 +172,8 @@ def _open(
         remedy = " ".join([*(note.text for note in notes), advice or ("" if wanted else f"Send {_FORMATS}.")])
         faults = (each.problem for each in documents() if each.kind is DocumentKind.UNREADABLE)
         refusal = " ".join([f"'{name}' holds no layer that can be measured.", *faults, remedy])
-        if not (pdfs or takeoffs):
-            raise InputError(refusal)
+        if needs_layers and not (pdfs or takeoffs):
+            raise NothingToMeasureError(refusal)
     notes += [
         Note(f"Not read: {format_brief_list(names)}. {advice}", prominent=_may_be_missed(names, layers))
         for advice, names in unread.items()

@@ -29,6 +29,7 @@ def review(
     dem: AnyPath | None = None,
     office: AnyPath | None = None,
     same_project: bool = False,
+    as_declared: bool = False,
     ponds: AnyPath | None = None,
     picks: Sequence[str] | NamesByRole = (),
     place: Sequence[str] = (),
@@ -46,6 +47,7 @@ def review(
         place=place,
         north=north,
         same_project=same_project,
+        as_declared=as_declared,
     )
     return review_to_json(review_into(Path(out), request))
 

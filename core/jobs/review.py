@@ -16,6 +16,7 @@ from ..cases.parcel_history import PlanIdentity, find_other_cases, has_earlier_p
 from ..cases.register import refresh_index
 from ..cases.rounds import plan_digest, round_id
 from ..gis.units import UNIT_NAMES
+from ..intake.declared_plan import declared_plan
 from ..intake.documents.application import (
     Application,
     merge_facts,
@@ -127,7 +128,6 @@ class ReviewRequest:
             takeoff=self.takeoff,
             dwg2dxf=self.office.dwg2dxf,
             forms=tuple(self.office.forms.values()),
-            as_declared=self.as_declared,
         )
 
 
@@ -305,16 +305,21 @@ def _run(
     catalog, forms = load_catalog(office.official_text), tuple(office.forms.values())
     reference = reference or open_reference(office.reference, office.sources)
     with (
-        open_submission(request.submission, progress.part(0, 0.1), office.dwg2dxf, forms) as submission,
+        open_submission(
+            request.submission, progress.part(0, 0.1), office.dwg2dxf, forms, not request.as_declared
+        ) as submission,
         temporary_folder() as scratch,
     ):
         facts, notes = merge_facts(submission.application, request.facts)
         intake = request.intake_settings(facts.declared_disturbed_sqft == 0, reference)
-        plan = read_plan(submission, intake, progress.part(0.1, 0.3))
+        if request.as_declared:
+            plan = declared_plan(submission, facts, intake)
+        else:
+            plan = read_plan(submission, intake, progress.part(0.1, 0.3))
         facts, from_parcels = with_parcel_facts(facts, plan, reference)
         plan = replace(plan, other_cases=other_cases(plan, facts))
         notes += from_parcels
-        if office.register and not plan.located:
+        if office.register and not (plan.located or plan.as_declared):
             notes += (_UNLOCATED_NOTE,)
         measuring = measure_plan(plan, facts, office, reference, progress.part(0.3, 0.9))
         progress.step(0.9, "Applying the ordinance")

@@ -84,7 +84,9 @@ def apply_entries(folder: Path, saved: Review, journal: Journal) -> Review:
 
 def saved_office(folder: Path, review: Review) -> Office:
     """The office's settings as they were, with today's figures where it had not changed them."""
-    return replace(parse_office(review.settings.office, folder, REVIEW_JSON), dwg2dxf=None)
+    table = dict(review.settings.office)
+    table["readings"] = {"simplified_fee": "with_area", **table.get("readings", {})}  # as before it was one
+    return replace(parse_office(table, folder, REVIEW_JSON), dwg2dxf=None)
 
 
 def _saved_context(folder: Path, saved: Review) -> RuleContext:

@@ -94,7 +94,7 @@ def save_review(
             update_layers(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, saved.layers, review.layers)
         else:
             copy_other_layers(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=MAP_LAYERS)
-            write_layers(drafts / REVIEW_GPKG, review.layers)
+            write_layers(drafts / REVIEW_GPKG, {"site": (), **review.layers})
         page = report_html(mark_past_deciding(review, journal), _related_pages(folder, earlier))
         (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.seal(page))
         draft_comparison(drafts, folder, review, journal, earlier, is_new=bool(earlier or not saved))
@@ -130,7 +130,7 @@ def draft_comparison(
         return
     comparison = compare_rounds(earlier, review, journal)
     if is_new or not (folder / COMPARISON_GPKG).is_file():
-        layers = {"lots": review.layers["lots"], "changes": comparison.changes}
+        layers = {"lots": review.layers.get("lots", ()), "changes": comparison.changes}
         copy_other_layers(folder / COMPARISON_GPKG, drafts / COMPARISON_GPKG, but_for=layers)
         write_layers(drafts / COMPARISON_GPKG, {name: drawn for name, drawn in layers.items() if drawn})
     page = comparison_html(comparison, _related_pages(folder, earlier))

@@ -8,17 +8,25 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from ..gis.units import whole_sqft
+from .facts import Facts
 from .findings import FindingGroup, PermitStatus, Status
 from .notes import Note
 from .review import Review
 
 IDENTIFYING_FACTS = ("project_name", "permit_number", "applicant", "application_date")
+DECLARED_AREAS = (
+    "declared_disturbed_sqft",
+    "declared_new_impervious_sqft",
+    "declared_replaced_impervious_sqft",
+)
 
 
 class NextStep(StrEnum):
     """What to do with a submission next."""
 
     UNREADABLE = "unreadable"
+    TO_MEASURE = "to_measure"
     APPLICANT = "applicant"
     REVIEWER = "reviewer"
     READY = "ready"
@@ -27,6 +35,7 @@ class NextStep(StrEnum):
     def label(self) -> str:
         return {
             NextStep.UNREADABLE: "Could not be read",
+            NextStep.TO_MEASURE: "To be measured",
             NextStep.APPLICANT: "Waiting on the applicant",
             NextStep.REVIEWER: "Needs a call from the reviewer",
             NextStep.READY: "Ready",
@@ -65,6 +74,7 @@ class ReviewSummary:
     reviewed_at: str
     next_step: NextStep
     next_step_about: tuple[str, ...]
+    as_declared: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,16 +83,17 @@ class BatchResult:
 
     submission: str  # its folder's name
     source: str  # its files in the inbox
-    headline: ReviewSummary | None = None  # None where it was refused
+    headline: ReviewSummary | None = None  # None where it was refused, or waits to be measured
     problem: str = ""
     remarks: tuple[Note, ...] = ()
     extras: Mapping[str, str] = field(default_factory=dict)  # the table's columns that are no fact
     unchanged: bool = False  # since an earlier run
-    paths: tuple[Path, ...] = ()  # in the inbox, where it was refused
+    paths: tuple[Path, ...] = ()  # in the inbox, where it was not reviewed
+    waiting: Mapping[str, Any] | None = None  # the facts of a packet that waits to be measured
 
     @property
     def status(self) -> str:
-        return "reviewed" if self.headline else "refused"
+        return "reviewed" if self.headline else "refused" if self.waiting is None else "waiting"
 
     @property
     def _doubts(self) -> tuple[str, ...]:
@@ -92,7 +103,7 @@ class BatchResult:
     @property
     def next_step(self) -> NextStep:
         if self.headline is None:
-            return NextStep.UNREADABLE
+            return NextStep.UNREADABLE if self.waiting is None else NextStep.TO_MEASURE
         return NextStep.REVIEWER if self._doubts else self.headline.next_step
 
     @property
@@ -114,7 +125,10 @@ class Batch:
 
     @property
     def refused(self) -> list[BatchResult]:
-        return [result for result in self.results if result.headline is None]
+        return self.with_status("refused")
+
+    def with_status(self, status: str) -> list[BatchResult]:
+        return [result for result in self.results if result.status == status]
 
     @property
     def warnings(self) -> list[str]:
@@ -132,7 +146,8 @@ class Batch:
         statuses = Counter(result.status for result in self.results)
         unchanged = sum(result.unchanged for result in self.results)
         since = f" ({unchanged:,} unchanged since the last run)" if unchanged else ""
-        return f"{statuses['reviewed']:,} reviewed{since}, {statuses['refused']:,} refused."
+        waiting = f"{statuses['waiting']:,} to be measured, " if statuses["waiting"] else ""
+        return f"{statuses['reviewed']:,} reviewed{since}, {waiting}{statuses['refused']:,} refused."
 
 
 @dataclass(frozen=True)
@@ -159,19 +174,30 @@ class BatchStamp:
     lapsed: str = ""  # the reviewer's choices that were made for earlier files
 
 
+def summarize_facts(facts: Facts) -> dict[str, Any]:
+    """The facts that a batch's summary shows."""
+    words = {
+        key: (fact := getattr(facts, key)) and str(fact) for key in (*IDENTIFYING_FACTS, "parcel_number")
+    }
+    return words | {key: (area := getattr(facts, key)) and whole_sqft(area) for key in DECLARED_AREAS}
+
+
 def summarize_review(review: Review, next_step: NextStep, about: tuple[str, ...]) -> ReviewSummary:
-    concerns = [
+    concerns = [Concern(notice) for notice in review.notices]
+    concerns += [
         Concern(f"{finding.title} ({finding.clause})", finding.rule, finding.status is Status.NOT_MET)
         for finding in review.group(FindingGroup.ATTENTION)
     ]
-    flagged = (item for item in review.guidance if item.status is Status.FLAG)
+    flagged = (
+        item for item in review.guidance if item.status is Status.FLAG and item.message not in review.notices
+    )
     concerns += [Concern(f"{item.title} (guidance)") for item in flagged]
     concerns += [Concern(note.text) for note in review.notes if note.prominent]
     clauses = (reading.clause for reading in review.readings if reading.differences)
     concerns += [Concern(f"Depends on the reading of {clause}") for clause in clauses]
     unknown = review.group(FindingGroup.UNKNOWN)
     return ReviewSummary(
-        facts={key: (fact := getattr(review.facts, key)) and str(fact) for key in IDENTIFYING_FACTS},
+        facts=summarize_facts(review.facts),
         municipality=review.municipality,
         located=review.located,
         permits=review.permits,
@@ -185,4 +211,5 @@ def summarize_review(review: Review, next_step: NextStep, about: tuple[str, ...]
         reviewed_at=review.reviewed_at,
         next_step=next_step,
         next_step_about=about,
+        as_declared=review.settings.as_declared,
     )

@@ -7,6 +7,7 @@ from ..base.formatting import format_list
 from .facts import FACT_SPECS
 
 LOCATION = "location"
+PARCEL_SITE = "parcel_site"
 BUILT_DATES = "built"
 DECISION = "decision"
 WHOLE_SITE = "whole_site"
@@ -78,6 +79,15 @@ _NEEDS = {
     "fill_cy": Need("fill", "the volume of fill", "fill_cy"),
     WHOLE_SITE: Need("the whole common plan", "the whole common plan, with every phase"),
     LOCATION: Need("a plan in county coordinates", "a plan in county coordinates"),
+    PARCEL_SITE: Need("the site's parcel", "the site, by its number on the county's parcel map", "", True),
+    "earlier_impervious_sqft": Need(
+        "impervious area built since 2001",
+        "how much impervious area has been built on the site since August 2001",
+        "earlier_impervious_sqft",
+    ),
+    "declared_new_impervious_sqft": Need(
+        "new impervious area", "the new impervious area", "declared_new_impervious_sqft"
+    ),
     "closed_watersheds": _map_need("closed watershed map", "closed_watersheds"),
     "thermal_watersheds": _map_need("thermal watershed map", "thermal_watersheds"),
     "trout_streams": _map_need("trout stream map", "trout_streams"),

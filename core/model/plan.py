@@ -116,8 +116,8 @@ class Plan:
     def sent(self) -> dict[str, int]:
         """How many features each role has. A role that was not sent is absent."""
         layers: dict[Role, Sized | None] = {
-            Role.SITE: self.lots,
-            Role.DISTURBED: [self.disturbed],
+            Role.SITE: self.lots or None,
+            Role.DISTURBED: None if self.as_declared else [self.disturbed],
             Role.IMPERVIOUS_PROPOSED: self.proposed,
             Role.IMPERVIOUS_EXISTING: self.existing,
             Role.DRIVES: self.drives,

@@ -29,6 +29,9 @@ from .takeoff import Takeoff
 from .terrain import Drainage, Grading
 
 FORMAT = 1
+AS_DECLARED = (
+    "This review is on the applicant's figures: staff accepted the declared areas and measured nothing."
+)
 REVIEW_JSON = "review.json"
 REVIEW_GPKG = "review.gpkg"
 REPORT_HTML = "report.html"
@@ -328,6 +331,17 @@ class Review:
     def is_traced(self) -> bool:
         """Whether the reviewer traced any of the plan over the map."""
         return any(layer.file == TRACED_FILE and layer.role for layer in self.layers_found)
+
+    @property
+    def shoreland_notice(self) -> str:
+        """What must be read first, where the form or the map points to the shoreland zone."""
+        flagged = (item for item in self.guidance if item.topic == "shoreland" and item.status is Status.FLAG)
+        return next((item.message for item in flagged), "")
+
+    @property
+    def notices(self) -> list[str]:
+        """What every output says before the permits and the fee."""
+        return list(filter(None, (self.shoreland_notice, AS_DECLARED if self.settings.as_declared else "")))
 
     @property
     def submitted_files(self) -> tuple[InputFile, ...]:

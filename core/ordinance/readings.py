@@ -52,6 +52,13 @@ _READINGS = (
         },
     ),
     Reading(
+        "simplified_fee",
+        "Fee for a simplified plan",
+        "14.15",
+        {"flat": "it pays no fee by disturbed area", "with_area": "it pays the fee by disturbed area too"},
+        changes_findings=False,
+    ),
+    Reading(
         "letter_credit",
         "Preliminary letter credit on a doubled fee",
         "14.15",

@@ -62,7 +62,8 @@ def compare_rounds(earlier: Review, later: Review, journal: Journal) -> RoundCom
         is_settled, text = comment_outcome(before[key], later)
         (resolved if is_settled else still_open).append(replace(before[key], text=text, remedy="", items=()))
     order = list(before)
-    same_grid = earlier.located == later.located
+    is_measured = not (earlier.settings.as_declared or later.settings.as_declared)
+    same_grid = earlier.located == later.located and is_measured
     return RoundComparison(
         earlier,
         later,
@@ -198,6 +199,8 @@ def _changed_shapes(earlier: Review, later: Review) -> Iterator[MapFeature]:
 
 
 def _comparability_remark(earlier: Review, later: Review) -> str:
+    if earlier.settings.as_declared or later.settings.as_declared:
+        return "A round is on the applicant's figures, so there are no shapes to compare."
     if earlier.located != later.located:
         return "One round is in local coordinates, so the shapes could not be compared."
     if why := why_another_project(earlier, later):

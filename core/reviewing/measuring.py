@@ -47,6 +47,8 @@ def measure_plan(
     surroundings = Surroundings(plan, reference, office.screening.reach_ft)
     progress.step(0.05, "Measuring the plan")
     context = measure_shapes(plan, facts, office, surroundings)
+    if plan.as_declared:
+        return MeasuredPlan(plan, with_fingerprints(plan, context, surroundings), surroundings)
     runoff_inputs = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
     if any(runoff_inputs) or surroundings.features("soils"):
         runoff = _measure_runoff(plan, context, surroundings, progress.part(0.2, 0.3))
@@ -107,6 +109,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         plan_measures=take_plan_measures(plan, surroundings),
         located=plan.located,
         sent=plan.sent,
+        as_declared=plan.as_declared,
         taken_off=plan.taken_off,
         size_doubt=plan.size_doubt,
         site=plan.site,

@@ -72,13 +72,14 @@ def saved_plan(review: Review) -> Plan:
 
     return Plan(
         site=review.layer_union("site"),
-        lots=tuple(lot.shape for lot in review.layers["lots"]),
+        lots=tuple(lot.shape for lot in review.layers.get("lots", ())),
         disturbed=review.layer_union("disturbed"),
         proposed=surfaces(Role.IMPERVIOUS_PROPOSED),
         existing=surfaces(Role.IMPERVIOUS_EXISTING),
         drives=lines(Role.DRIVES),
         channels=lines(Role.CHANNELS),
         located=review.located,
+        as_declared=review.settings.as_declared,
         other_cases=review.settings.other_cases,
         taken_off=review.taken_off,
         size_doubt=next(

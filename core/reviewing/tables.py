@@ -51,6 +51,12 @@ def ledger_rows(context: RuleContext) -> tuple[LedgerRow, ...]:
         "standing": area(ledger.standing, has_existing and has_proposed),
         "cumulative": context.cumulative_sqft if has_proposed else None,
     }
+    if context.as_declared:
+        areas |= {
+            key: whole
+            for key in areas
+            if (whole := context.measures.get(f"impervious_{key}_sqft")) is not None
+        }
     rows = [LedgerRow(key, label, areas[key]) for key, label in LEDGER_LABELS.items()]
     if context.allowance_sqft is not None:
         built_out = context.built_out_sqft if has_proposed else None

@@ -48,7 +48,7 @@ def dwelling_evidence(context: RuleContext) -> Evidence:
     against = {
         **_plat_evidence(context),
         _describe_proposed_use(context): context.facts.proposed_use not in (None, LandUse.ONE_TWO_FAMILY),
-        "the plan builds nothing": context.proposed_is_known and not kinds,
+        "the plan builds nothing": not (_surface_needs(context) or kinds or context.proposed_sqft),
         "the plan builds only paving, gravel or walks": kinds and kinds <= _NOT_BUILDINGS,
     }
     return Evidence(against, _use_needs(context) + _surface_needs(context))
@@ -58,7 +58,7 @@ def crops_evidence(context: RuleContext) -> Evidence:
     against = {
         **_plat_evidence(context),
         _describe_proposed_use(context): context.facts.proposed_use not in _UNBUILT_USES,
-        _describe_built_area(context): sqft(context.ledger.proposed),
+        _describe_built_area(context): context.proposed_sqft,
     }
     return Evidence(against, _use_needs(context) + _surface_needs(context))
 
@@ -70,7 +70,7 @@ def cropped_field_evidence(context: RuleContext) -> Evidence:
 
 
 def conservation_practice_evidence(context: RuleContext) -> Evidence:
-    built, roof = sqft(context.ledger.proposed), context.ledger.proposed_by_kind.get("roof")
+    built, roof = context.proposed_sqft, context.ledger.proposed_by_kind.get("roof")
     builds = _describe_built_area(context)
     for_a_built_use = built and context.facts.proposed_use not in _UNBUILT_USES
     against = {
@@ -79,11 +79,11 @@ def conservation_practice_evidence(context: RuleContext) -> Evidence:
         f"{builds} and {_describe_proposed_use(context)}": for_a_built_use,
         f"{builds}, {_OVER_INCIDENTAL}": built > MAX_INCIDENTAL_SURFACE_SQFT and not for_a_built_use,
     }
-    return Evidence(against, _surface_needs(context))
+    return Evidence(against, _surface_needs(context) + _area_needs(context))
 
 
 def road_maintenance_evidence(context: RuleContext, findings: Findings) -> Evidence:
-    new = sqft(context.ledger.new) if context.existing_is_known else 0
+    new = context.new_sqft if context.existing_is_known or context.as_declared else 0
     adds = f"the plan adds {format_sqft(new)} of new surface"
     against = {
         **_plat_evidence(context),
@@ -98,7 +98,7 @@ def road_maintenance_evidence(context: RuleContext, findings: Findings) -> Evide
 def simplified_plan_evidence(context: RuleContext) -> Evidence:
     area, screen = format_sqft(context.disturbed_sqft), format_sqft(MAX_SIMPLIFIED_SQFT)
     words = f"the work disturbs {area}, which is more than {screen} {_OUR_SCREEN}"
-    return Evidence({words: context.disturbed_sqft > MAX_SIMPLIFIED_SQFT})
+    return Evidence({words: context.disturbed_sqft > MAX_SIMPLIFIED_SQFT}, _area_needs(context))
 
 
 def floodplain_fill_evidence(context: RuleContext) -> Evidence:
@@ -119,7 +119,11 @@ def _describe_existing_use(context: RuleContext) -> str:
 
 
 def _describe_built_area(context: RuleContext) -> str:
-    return f"the plan builds {format_sqft(sqft(context.ledger.proposed))} of impervious surface"
+    return f"the plan builds {format_sqft(context.proposed_sqft)} of impervious surface"
+
+
+def _area_needs(context: RuleContext) -> tuple[str, ...]:
+    return ("declared_disturbed_sqft",) if context.measures["disturbed_sqft"] is None else ()
 
 
 def _use_needs(context: RuleContext) -> tuple[str, ...]:
@@ -127,4 +131,5 @@ def _use_needs(context: RuleContext) -> tuple[str, ...]:
 
 
 def _surface_needs(context: RuleContext) -> tuple[str, ...]:
-    return () if context.proposed_is_known else ("impervious_proposed",)
+    need = "declared_new_impervious_sqft" if context.as_declared else "impervious_proposed"
+    return () if context.new_is_known else (need,)

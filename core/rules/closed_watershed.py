@@ -40,6 +40,9 @@ def closed_watershed(context: RuleContext, findings: Findings) -> RuleResult:
     if history is Status.APPLIES:
         message = "The reviewer found that the site lies in a historically closed area."
         return RuleResult(Status.APPLIES, message)
+    if mapped.found and context.as_declared:
+        message = f"A mapped closed watershed takes in {format_sqft(mapped.site_sqft)} of the site."
+        return RuleResult(Status.FLAG, message, shape=mapped.shape)
     if mapped.found:
         message = (
             f"A mapped closed watershed takes in {format_sqft(mapped.site_sqft)} of the site and "

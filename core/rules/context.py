@@ -4,18 +4,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from shapely.geometry.base import BaseGeometry
+
 from ..gis.shapes import sqft
-from ..gis.units import round_half_up, tenth_ft
+from ..gis.units import round_half_up, tenth_ft, whole_sqft
 from ..model.facts import Facts, LandUse
 from ..model.measure_names import MEASURES
 from ..model.measured import Length, Measurements
-from ..model.needs import LOCATION
+from ..model.needs import LOCATION, PARCEL_SITE
 from ..model.plan import Role
 from ..model.terrain import SiteWatershed
 from ..office.settings import Office
 from ..ordinance.figures import Figures
 
 DEVELOPED_USES = (LandUse.COMMERCIAL, LandUse.INDUSTRIAL, LandUse.INSTITUTIONAL, LandUse.MULTIFAMILY)
+# The facts that stand in for each input, on the applicant's figures.
+_DECLARED_FOR = {
+    **dict.fromkeys(("disturbed", "strip"), ("declared_disturbed_sqft",)),
+    "impervious_proposed": ("declared_new_impervious_sqft", "declared_replaced_impervious_sqft"),
+    "impervious_existing": ("earlier_impervious_sqft",),
+}
 _SLIVER_SQFT = 10  # less new surface than this, beside replaced surface, is two lines meant to be one
 
 
@@ -40,6 +48,8 @@ class RuleContext(Measurements):
 
     def fingerprint(self, key: str) -> str | None:
         """What tells whether an input has changed. A measure's is its value. None where there is none."""
+        if self.as_declared and key in _DECLARED_FOR:
+            return str([getattr(self.facts, fact) for fact in _DECLARED_FOR[key]])
         if key in self.fingerprints or key not in MEASURES:
             return self.fingerprints.get(key)
         return str(None if (value := self.measures[key]) is None else float(value))
@@ -50,7 +60,7 @@ class RuleContext(Measurements):
 
     def need_for_layer(self, layer: str) -> str:
         """The input to ask for where an office layer could not speak for the site: it, or a location."""
-        return layer if self.located else LOCATION
+        return layer if self.located else PARCEL_SITE if self.as_declared else LOCATION
 
     @property
     def site_watersheds(self) -> list[SiteWatershed]:
@@ -80,12 +90,67 @@ class RuleContext(Measurements):
 
     @cached_property
     def disturbed_sqft(self) -> int:
-        return sqft(self.disturbed)
+        return self._area_sqft(self.disturbed, self.facts.declared_disturbed_sqft)
+
+    @property
+    def disturbed_or_paved_sqft(self) -> int:
+        return (
+            max(self.disturbed_sqft, self.proposed_sqft)
+            if self.as_declared
+            else self.ledger.disturbed_or_paved_sqft
+        )
+
+    @cached_property
+    def new_sqft(self) -> int:
+        return self._area_sqft(self.ledger.new, self.facts.declared_new_impervious_sqft)
+
+    @cached_property
+    def replaced_sqft(self) -> int:
+        return self._area_sqft(self.ledger.replaced, self.facts.declared_replaced_impervious_sqft)
+
+    @cached_property
+    def proposed_sqft(self) -> int:
+        return self._area_sqft(self.ledger.proposed, self.new_sqft + self.replaced_sqft)
+
+    @cached_property
+    def added_sqft(self) -> int:
+        """Impervious area added since 2001, before any credit for older surface removed."""
+        earlier = max(self.facts.earlier_impervious_sqft or 0, sqft(self.ledger.cumulative))
+        return self._area_sqft(self.ledger.cumulative, self.new_sqft + earlier)
+
+    def _area_sqft(self, shape: BaseGeometry, declared: float | None) -> int:
+        """An area as measured or, on the applicant's figures, as declared. It is 0 where it is not known."""
+        return whole_sqft(declared or 0) if self.as_declared else sqft(shape)
+
+    @property
+    def new_is_known(self) -> bool:
+        return (
+            self.facts.declared_new_impervious_sqft is not None
+            if self.as_declared
+            else self.proposed_is_known
+        )
+
+    @property
+    def cumulative_needs(self) -> tuple[str, ...]:
+        """The layers, or the declared figures, that the impervious area added since 2001 lacks."""
+        if not self.as_declared:
+            return self.impervious_needs
+        is_known = self.existing_is_known or self.facts.earlier_impervious_sqft is not None
+        needs = () if self.new_is_known else ("declared_new_impervious_sqft",)
+        return needs if is_known else (*needs, "earlier_impervious_sqft")
+
+    @property
+    def ground_sqft(self) -> int | None:
+        """The ground that the site and the work cover. Declared work that fits is taken as on the site."""
+        if not self.as_declared:
+            return self.ledger.ground_sqft
+        fits = sqft(self.site) >= max(self.disturbed_sqft, self.proposed_sqft, self.added_sqft)
+        return sqft(self.site) if fits and self.disturbed_sqft else None
 
     @cached_property
     def cumulative_sqft(self) -> int:
         """Impervious area added since 2001, as far as the layers show it."""
-        return max(0, sqft(self.ledger.cumulative) - self._removal_credit_sqft)
+        return max(0, self.added_sqft - self._removal_credit_sqft)
 
     @property
     def _removal_credit_sqft(self) -> int:
@@ -100,9 +165,7 @@ class RuleContext(Measurements):
         is_complete, elsewhere = (
             (self.history.is_complete, self.history.elsewhere_sqft) if self.history else (True, 0)
         )
-        on_site = (
-            self.ledger.ground_sqft if self.impervious_needs or self.is_plat or not is_complete else most
-        )
+        on_site = self.ground_sqft if self.cumulative_needs or self.is_plat or not is_complete else most
         return AreaRange(least, None if on_site is None or elsewhere is None else on_site + elsewhere)
 
     @property
@@ -114,7 +177,7 @@ class RuleContext(Measurements):
     @property
     def built_out_sqft(self) -> int:
         """Impervious area added since 2001, once the lots have built their allowance."""
-        return max(0, sqft(self.ledger.cumulative) + (self.allowance_sqft or 0) - self._removal_credit_sqft)
+        return max(0, self.added_sqft + (self.allowance_sqft or 0) - self._removal_credit_sqft)
 
     @property
     def is_plat(self) -> bool:
@@ -124,7 +187,7 @@ class RuleContext(Measurements):
     @property
     def builds_new_surface(self) -> bool:
         """Whether the project adds more than a sliver of impervious surface, or its lots will."""
-        new, replaced = sqft(self.ledger.new), sqft(self.ledger.replaced)
+        new, replaced = self.new_sqft, self.replaced_sqft
         return new >= (_SLIVER_SQFT if replaced else 1) or self.is_plat or bool(self.allowance_sqft)
 
     @property
@@ -142,7 +205,22 @@ class RuleContext(Measurements):
     def measures(self) -> dict[str, float | None]:
         """Every declared measure by its key. None where the inputs, or a saved review, do not give it."""
         values = {**self.plan_measures, **self._derived_measures()}
+        values |= self._declared_measures() if self.as_declared else {}
         return {key: values.get(key) for key in MEASURES}
+
+    def _declared_measures(self) -> dict[str, float | None]:
+        """On the applicant's figures: each area that was declared, and none that needs the work's shape."""
+        has_replaced = self.facts.declared_replaced_impervious_sqft is not None
+        areas = {
+            "site_sqft": (sqft(self.site), self.located),
+            "disturbed_sqft": (self.disturbed_sqft, self.facts.declared_disturbed_sqft is not None),
+            "impervious_new_sqft": (self.new_sqft, self.new_is_known),
+            "impervious_replaced_sqft": (self.replaced_sqft, has_replaced),
+            "impervious_proposed_sqft": (self.proposed_sqft, self.new_is_known and has_replaced),
+            "impervious_cumulative_sqft": (self.cumulative_sqft, not self.cumulative_needs),
+        }
+        unmeasured = dict.fromkeys(key for key in self._derived_measures() if key.endswith("_sqft"))
+        return unmeasured | {key: area if is_known else None for key, (area, is_known) in areas.items()}
 
     def _derived_measures(self) -> dict[str, float | None]:
         """Those that follow from the shapes that are kept, and so move with a reading or a decision."""

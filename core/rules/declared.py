@@ -5,11 +5,12 @@ from decimal import Decimal
 
 from ..base.formatting import format_amount, format_list, format_sentence, format_sqft
 from ..gis.units import round_half_up
-from ..model.findings import RuleKind, Status
+from ..model.findings import RULED_OUT, PermitStatus, RuleKind, Status
 from ..model.plan import IMPERVIOUS_ROLES
 from ..ordinance.figures import Figure
 from .context import RuleContext
-from .rule import Findings, RuleResult, join_sentences, rule, unknown_result
+from .permits import stormwater_permit
+from .rule import Findings, Rule, RuleResult, join_sentences, rule, unknown_result
 
 # Each declared fact, its words, and the measure that it is held against.
 _AREAS = {
@@ -25,11 +26,33 @@ def exceeds_tolerance(declared: float, ours: float, tolerance_pct: float) -> boo
     return 100 * difference > Decimal(str(tolerance_pct)) * Decimal(str(ours))
 
 
+def on_declared_figures(
+    rule: Rule, result: RuleResult, context: RuleContext, findings: Findings
+) -> RuleResult:
+    """A result as it stands on the applicant's figures, where an area that is not declared gives no "no"."""
+    if not context.as_declared:
+        return result
+    is_of_an_area = result.value is not None and result.figure and result.figure.unit == "sq ft"
+    lacks_disturbed = "disturbed" in rule.rests_on and context.measures["disturbed_sqft"] is None
+    if is_of_an_area and lacks_disturbed and result.status in RULED_OUT:
+        return unknown_result(
+            "No disturbed area is declared", "declared_disturbed_sqft", figure=result.figure
+        )
+    if (
+        set(result.needs) & set(IMPERVIOUS_ROLES)
+        and stormwater_permit(findings).permit is not PermitStatus.REQUIRED
+    ):
+        return replace(result, remedy="")  # only a stormwater plan need send those layers
+    return result.with_sentence("that is on the applicant's figures") if is_of_an_area else result
+
+
 @rule("Declared areas", "14.11(1)", RuleKind.LIMIT, "disturbed", *IMPERVIOUS_ROLES, declares=(*_AREAS,))
 def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
     tolerance = Figure.office_limit(context.office.screening.declared_tolerance_pct, "<=", "%")
     within = format_amount(tolerance.value, "%")
     stated = {key: value for key in _AREAS if (value := getattr(context.facts, key)) is not None}
+    if context.as_declared:
+        return RuleResult(Status.UNKNOWN, "The declared areas were accepted without being measured.")
     if not stated:
         # The chapter asks for the limits to be drawn, not for a figure, so nothing is asked of the applicant.
         result = unknown_result("The application declares no area to compare", "declared_disturbed_sqft")

@@ -104,6 +104,7 @@ def _compute(rule: Rule, context: RuleContext, findings: Findings) -> Finding | 
     if result is None:
         return None
     result = takeoff.with_takeoff_doubts(rule, result, context, findings)
+    result = declared.on_declared_figures(rule, result, context, findings)
     figure, value = result.figure, result.value
     fingerprints = {key: context.fingerprint(key) for key in (VERSION_KEY, *rule.rests_on)}
     if is_variable_standard(rule.clause, rule.kind):

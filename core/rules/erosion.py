@@ -35,9 +35,9 @@ def erosion_disturbed_area(context: RuleContext, findings: Findings) -> RuleResu
 def disturbance_trigger(subject: str, context: RuleContext, figure: Figure) -> RuleResult:
     """Hold the disturbed area against a threshold. Paving outside the limits can turn a "no" into a flag."""
     result = check_trigger(subject, context.disturbed_sqft, figure)
-    if result.status is Status.APPLIES or not figure.holds_for(context.ledger.disturbed_or_paved_sqft):
+    if result.status is Status.APPLIES or not figure.holds_for(context.disturbed_or_paved_sqft):
         return result
-    with_paving = format_sqft(context.ledger.disturbed_or_paved_sqft)
+    with_paving = format_sqft(context.disturbed_or_paved_sqft)
     beyond = f"with the surface proposed outside the limits, it would be {with_paving}"
     return replace(result, status=Status.FLAG).with_sentence(beyond)
 

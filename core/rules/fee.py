@@ -3,7 +3,6 @@
 from decimal import ROUND_HALF_UP, Decimal
 
 from ..base.formatting import format_amount, format_list, format_money, format_sqft
-from ..gis.shapes import sqft
 from ..model.facts import Facts
 from ..model.findings import PermitStatus, Status
 from ..model.review import Fee, FeeLine, Review
@@ -29,8 +28,11 @@ def permit_fee(context: RuleContext, findings: Findings) -> Fee:
     lines = _base_fees(context, findings, erosion, stormwater)
     is_revision = charges_as_revision(context.facts, findings)
     if lines and not is_revision:
-        lines += _area_fees(context, erosion, stormwater)
-        if stormwater and not context.proposed_is_known:
+        is_flat = claims_simplified_plan(findings) and context.takes_reading("simplified_fee", "flat")
+        lines += _area_fees(context, erosion and not is_flat, stormwater)
+        if erosion and not is_flat and context.measures["disturbed_sqft"] is None:
+            gaps.append("the disturbed area is not known")
+        if stormwater and context.measures["impervious_proposed_sqft"] is None:
             gaps.append("the proposed impervious area is not known")
     if lines:
         lines += _adjustments(context, lines, is_revision)
@@ -84,12 +86,12 @@ def _base_fees(context: RuleContext, findings: Findings, erosion: bool, stormwat
 
 def _area_fees(context: RuleContext, erosion: bool, stormwater: bool) -> list[FeeLine]:
     lines = []
-    if erosion:
+    if erosion and context.measures["disturbed_sqft"] is not None:
         rate, area = context.figures["fee_per_disturbed_sqft"].value, context.disturbed_sqft
         lines.append(_fee_line(f"{format_sqft(area)} disturbed at {format_money(rate)}", rate * area))
-    if stormwater and context.proposed_is_known:
+    if stormwater and context.new_is_known:
         rate = context.figures["fee_per_impervious_sqft"].value
-        new, replaced = sqft(context.ledger.new), sqft(context.ledger.replaced)
+        new, replaced = context.new_sqft, context.replaced_sqft
         areas = f"{format_amount(new)} new" + (f" and {format_amount(replaced)} replaced" if replaced else "")
         lines.append(_fee_line(f"{areas} sq ft impervious at {format_money(rate)}", rate * (new + replaced)))
     return lines

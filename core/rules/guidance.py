@@ -45,8 +45,13 @@ def _shoreland(context: RuleContext) -> Guidance:
             unmapped.append(layer)
     permit = "a Chapter 11 shoreland permit"
     unchecked = f"we have no map of {format_list(unmapped, 'or')} there"
-    if near:
-        status, message = Status.FLAG, f"The work is {format_list(near)}, so it may need {permit}"
+    where = f"The {'site' if context.as_declared else 'work'} is {format_list(near)}"
+    if context.facts.seeks_shoreland_permit:
+        status, message = Status.FLAG, f"The application is for {permit}, which has its own rules and fee. "
+        message += "Only once it is approved can it stand in for the erosion control permit (14.08(2)(b))."
+        message += f" {where}." if near else ""
+    elif near:
+        status, message = Status.FLAG, f"{where}, so it may need {permit}"
         message += f"; {unchecked}." if unmapped else "."
     elif unmapped:
         status = Status.UNKNOWN

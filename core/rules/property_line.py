@@ -8,6 +8,7 @@ from ..base.formatting import (
     format_feet,
     format_limited_list,
     format_list,
+    format_sentence,
     format_sqft,
 )
 from ..gis.shapes import union
@@ -31,6 +32,15 @@ _REMEDY = (
 @rule("Work near a property line", "14.11(5)", RuleKind.STRIP, "strip", topic=RuleTopic.STRIP)
 def five_foot_strip(context: RuleContext, findings: Findings) -> RuleResult:
     strip, width = context.strip, format_feet(context.figures["strip_ft"].value)
+    if context.as_declared:
+        if exemption := _describe_exemption(context, findings):
+            return RuleResult(Status.EXEMPT, format_sentence(exemption))
+        lawful = f"Work there {_describe_lawful_grade(context).removeprefix('that ')}."
+        question = (
+            f"Does the work come within {width} of a property line? Nothing was measured, so see the plan."
+        )
+        to_applicant = f"We have not measured whether the work comes within {width} of a property line."
+        return RuleResult(Status.FLAG, f"{question} {lawful}", to_applicant=f"{to_applicant} {lawful}")
     if not strip.pieces:
         message = f"The limits of disturbance come no nearer than {width} to a property line."
         return RuleResult(Status.DOES_NOT_APPLY, message, 0, unit="sq ft")

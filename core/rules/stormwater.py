@@ -51,12 +51,12 @@ def built_out_needs(context: RuleContext) -> tuple[str, ...]:
 def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) -> RuleResult:
     """The impervious area added since 2001, against a figure."""
     ledger, area, reaches = context.ledger, context.built_out_sqft, cumulative_reaches(context, figure)
-    ground, undated = ledger.ground_sqft, ledger.undated_standing_sqft
+    ground, undated = context.ground_sqft, ledger.undated_standing_sqft
     subject = f"Impervious area added since {format_date(CUMULATIVE_SINCE)} comes to"
     dates = (BUILT_DATES,) if sqft(ledger.undated) else ()
     in_doubt = _history_in_doubt(context)
-    needs = context.impervious_needs + dates + ((DECISION,) if in_doubt else built_out_needs(context))
-    if reaches is None and not context.proposed_is_known:
+    needs = context.cumulative_needs + dates + ((DECISION,) if in_doubt else built_out_needs(context))
+    if reaches is None and not context.new_is_known:
         return unknown_result("The impervious area is not known", *needs, figure=figure)
     if reaches is None:
         so_far = "with the lots' allowance" if context.allowance_sqft else "on what was sent"
@@ -68,16 +68,14 @@ def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) 
             f"The site and the work cover {format_sqft(ground)} in all, so they cannot hold "
             f"{format_sqft(figure.value)} of impervious area."
         )
-        small = RuleResult(
-            Status.DOES_NOT_APPLY, message, area if context.proposed_is_known else None, figure
-        )
+        small = RuleResult(Status.DOES_NOT_APPLY, message, area if context.new_is_known else None, figure)
         return unless_site_is_partial(small, findings)
     result = check_trigger(subject, area, figure)
     if context.allowance_sqft:
         result = replace(result, quantity="once the lots are built").with_sentence(
             describe_allowance(context)
         )
-    if credit := sqft(ledger.cumulative) + (context.allowance_sqft or 0) - area:
+    if credit := context.added_sqft + (context.allowance_sqft or 0) - area:
         result = result.with_sentence(f"that is net of {format_sqft(credit)} of older surface removed")
     if undated:
         result = result.with_sentence(f"another {format_sqft(undated)} is undated but cannot change that")
@@ -104,6 +102,7 @@ def describe_allowance(context: RuleContext) -> str:
 def describe_assumption(context: RuleContext) -> str:
     """A clause that says so, where all surface is taken as new for want of an existing layer."""
     assumption = "no existing impervious surface was shown, so all of it is taken as new"
+    assumption = "no older surface is taken as removed" if context.as_declared else assumption
     return "" if context.existing_is_known else assumption
 
 
@@ -121,14 +120,14 @@ def stormwater_cumulative_impervious(context: RuleContext, findings: Findings) -
     if is_empty and not figure.holds_for(area) and figure.holds_for(area + declared):
         message = f"The plan shows no new impervious surface, yet {format_sqft(declared)} is declared as new."
         return RuleResult(Status.FLAG, message, area, figure, remedy=SHOW_OR_CORRECT)
-    earlier_sqft = context.cumulative_range.least - sqft(context.ledger.new)
+    earlier_sqft = context.cumulative_range.least - context.new_sqft
     if context.builds_new_surface or not figure.holds_for(earlier_sqft):
         return cumulative_result(context, findings, figure)
     since = format_date(CUMULATIVE_SINCE)
     already = f"The site already has {format_sqft(area)} of impervious area built since {since}"
-    if not context.proposed_is_known:
+    if not context.new_is_known:
         doubt = f"{already}, so any more needs a permit"
-        return unknown_result(doubt, "impervious_proposed", value=area, figure=figure)
+        return unknown_result(doubt, context.cumulative_needs[0], value=area, figure=figure)
     message = (
         f"{already}, and this project adds none. Staff decide whether a permit covers the earlier surface."
     )
@@ -168,7 +167,7 @@ def stormwater_developed_site(context: RuleContext, findings: Findings) -> RuleR
     if context.site_is_developed:
         subject = f"On a site developed as {context.facts.existing_use}, the work disturbs"
         return unless_site_is_partial(disturbance_trigger(subject, context, figure), findings)
-    if not figure.holds_for(context.ledger.disturbed_or_paved_sqft):
+    if not figure.holds_for(context.disturbed_or_paved_sqft):
         small = check_trigger("The work disturbs", area, figure)
         return small if context.site_is_developed is False else unless_site_is_partial(small, findings)
     if context.site_is_developed is None:

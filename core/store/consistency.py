@@ -38,6 +38,7 @@ def _map_agrees(path: Path, review: Review) -> bool:
         sum(feature.fields["area_sqft"] or 0 for feature in review.layers.get(name, ()))
         == review.measures[f"{name}_sqft"]
         for name in ("site", "disturbed")
+        if name in review.layers or not review.settings.as_declared
     )
     rows = (feature.fields for name in FINDING_LAYERS.values() for feature in review.layers.get(name, ()))
     results = {finding.rule: (finding.status, finding.message) for finding in review.findings}

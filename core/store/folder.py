@@ -88,7 +88,7 @@ def _with_layers(review: Review, path: Path) -> Review:
             if start.read(6) != b"SQLite":
                 raise ValueError("it is not a GeoPackage")
         layers = read_layers(path, MAP_LAYERS)
-        if "site" not in layers:
+        if "site" not in layers and (review.located or not review.settings.as_declared):
             raise ValueError("it has no site")
     except (OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read ({error}). {REVIEW_AGAIN}") from error

@@ -35,12 +35,15 @@ def write_layers(path: Path, layers: Mapping[str, Sequence[MapFeature]]) -> None
     small = {name: tables[name] for name in others if len(layers[name]) < vectors.MIN_INDEXED_FEATURES}
     for name, (shapes, columns) in tables.items():
         if name not in small:
-            vectors.write_raw(path, name, shapes, columns, shapes[0].geom_type, COUNTY_CRS)
+            kind = shapes[0].geom_type if shapes else "MultiPolygon"
+            vectors.write_raw(path, name, shapes, columns, kind, COUNTY_CRS)
     if small:
         add_small_layers(path, small, like=next(iter(tables)))
 
 
 def _layer_data(features: Sequence[MapFeature]) -> LayerData:
+    if not features:
+        return [], {}
     dimension = int(shapely.get_dimensions(features[0].shape))
     columns = {key: _column([feature.fields.get(key) for feature in features]) for key in features[0].fields}
     return [as_multi(feature.shape, dimension) for feature in features], columns
@@ -61,7 +64,7 @@ def read_layers(path: Path, wanted: Collection[str]) -> MapLayers:
         rows_by_layer = read_features(path, wanted)
     except (sqlite3.Error, IndexError, shapely.errors.ShapelyError) as error:
         raise ValueError(error) from error
-    return {name: tuple(MapFeature(*row) for row in rows) for name, rows in rows_by_layer.items()}
+    return {name: tuple(MapFeature(*row) for row in rows) for name, rows in rows_by_layer.items() if rows}
 
 
 def update_layers(existing: Path, draft: Path, was: MapLayers, now: MapLayers) -> None:

@@ -166,7 +166,8 @@ class ReviewMap(QObject):
 
     def zoom_to_site(self, review: Review) -> None:
         features = [feature for name in ("site", "disturbed") for feature in review.layers.get(name, ())]
-        self.zoom_when_loaded(bounding_box(feature.shape for feature in features))
+        if features:
+            self.zoom_when_loaded(bounding_box(feature.shape for feature in features))
 
     def zoom_when_loaded(self, box_ft: QgsRectangle) -> None:
         """Zoom once the layers have loaded, after QGIS's own zoom to them."""

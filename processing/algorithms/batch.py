@@ -1,5 +1,6 @@
 from qgis.core import (
     QgsProcessingContext,
+    QgsProcessingParameterBoolean,
     QgsProcessingParameterFolderDestination,
 )
 
@@ -29,11 +30,18 @@ class ReviewBatch(Algorithm):
             file_parameter("APPLICATIONS", "Table of applications", "Tables (*.csv *.xlsx)"),
             "A row of facts for each submission, named in a column headed 'submission'.",
         )
+        self.add_parameter(
+            QgsProcessingParameterBoolean(
+                "AS_DECLARED", "Review on the applicants' figures", defaultValue=False
+            ),
+            "Accepts the declared areas of each packet that would otherwise wait to be measured.",
+        )
         self.add_office_parameters("REFERENCE", "DEM")
         self.add_parameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the reviews"))
         self.add_outputs("html", INDEX="Index")
         self.add_outputs("file", SUMMARY="Summary table", SITES="Sites as a GeoPackage")
         self.add_outputs("number", REVIEWED="Submissions reviewed", REFUSED="Submissions refused")
+        self.add_outputs("number", WAITING="Packets that wait to be measured")
 
     def before_work(self, run: AlgorithmRun) -> None:
         from ...core.store.batch_record import SITES_GPKG
@@ -49,7 +57,9 @@ class ReviewBatch(Algorithm):
         if inbox is None:
             raise InputError("Choose a folder of submissions.")
         settings = run.path("OFFICE") or office_file()
-        request = BatchRequest(inbox, out, run.path("APPLICATIONS"), run.office(), settings)
+        request = BatchRequest(
+            inbox, out, run.path("APPLICATIONS"), run.office(), settings, run.is_checked("AS_DECLARED")
+        )
         batch = run_in_own_thread(run_batch, request, progress=run.progress)
         for line in batch.warnings:
             run.feedback.pushWarning(line)
@@ -61,7 +71,8 @@ class ReviewBatch(Algorithm):
             "INDEX": str(out / INDEX_HTML),
             "SUMMARY": str(out / SUMMARY_CSV),
             "SITES": str(self._sites),
-            "REVIEWED": len(batch.results) - len(batch.refused),
+            "REVIEWED": len(batch.with_status("reviewed")),
+            "WAITING": len(batch.with_status("waiting")),
             "REFUSED": len(batch.refused),
         }
 

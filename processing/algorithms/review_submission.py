@@ -1,5 +1,8 @@
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
+
+from qgis.core import QgsProcessingParameterBoolean
 
 from ...core.base.errors import InputError
 from ..base import (
@@ -85,8 +88,16 @@ class ReviewSubmission(ReviewAlgorithm):
 
     def initAlgorithm(self, configuration: object = None) -> None:
         add_submission_parameters(self)
+        self.add_parameter(
+            QgsProcessingParameterBoolean(
+                "AS_DECLARED", "Review on the applicant's figures", defaultValue=False
+            ),
+            "Accepts the declared areas of a small job, and measures nothing.",
+        )
         self.add_office_parameters("REFERENCE", "DEM")
         self.add_review_outputs()
 
     def work(self, run: AlgorithmRun) -> Outputs:
-        return self.write_review(run, submission_request(run))
+        return self.write_review(
+            run, replace(submission_request(run), as_declared=run.is_checked("AS_DECLARED"))
+        )

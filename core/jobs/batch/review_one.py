@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +17,17 @@ from ...base.errors import (
     translate_os_errors,
 )
 from ...base.formatting import format_list
-from ...base.progress import Progress
+from ...base.progress import SILENT, Progress
 from ...cases.parcel_history import parcel_history_changed
 from ...gis import vectors
-from ...intake.documents.application import Application, parse_application
+from ...gis.shapes import union
+from ...intake.documents.application import Application, merge_facts, parse_application
+from ...intake.submission import NothingToMeasureError, open_submission
 from ...intake.takeoff.picks import PickNeededError
-from ...model.batch import BatchResult, BatchStamp, summarize_review
+from ...model.batch import BatchResult, BatchStamp, summarize_facts, summarize_review
 from ...model.files import printable_name
 from ...model.notes import Note
+from ...model.packet import DocumentKind
 from ...model.review import (
     INPUTS_ZIP,
     REPORT_HTML,
@@ -54,6 +58,7 @@ from .stamps import (
 )
 
 _OUTPUTS = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, TERRAIN_TIF)
+_WORTH_OPENING = (DocumentKind.APPLICATION, DocumentKind.PLAN, DocumentKind.FORM, DocumentKind.SCAN)
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,7 @@ class BatchContext:
     office: Office
     data: OfficeFingerprint
     reference: Reference
+    as_declared: bool = False
 
 
 @dataclass(frozen=True)
@@ -91,12 +97,14 @@ class _Choices:
     units: str | None = None
     lapsed: str = ""  # in words, those that were made for earlier files
     takeoff: Takeoff = field(default_factory=Takeoff)
+    as_declared: bool = False
 
     @property
     def text(self) -> str:
         words = [f"{key} = {value}" for key, value in self.facts.items()]
         words += [f"layer {role}={name}" for role, names in self.layers.items() for name in names or ("",)]
         words += [option.removeprefix("--") for option in self.takeoff.options]
+        words += ["accepting the applicant's figures"] if self.as_declared else []
         return format_list(words + ([f"units {self.units}"] if self.units else []))
 
 
@@ -140,7 +148,7 @@ def unchanged_result(job: BatchJob, office: Office, data: OfficeFingerprint) -> 
         saved = _unchanged_review(job, office, data)
         if saved is None or not has_applied_journal(job.folder, saved):
             return None
-        site = vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes[0]
+        site = union(vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes)
         done = _job_result(job, saved, site, _reviewer_choices(saved, job))
     except Exception:  # noqa: BLE001 - reviewing it again mends the fault or reports it
         return None
@@ -171,7 +179,7 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
         except InputError:
             pass  # its files are damaged, so it is reviewed from the inbox
         else:
-            return _job_result(job, review, review.layers["site"][0].shape, _reviewer_choices(review, job))
+            return _job_result(job, review, review.layer_union("site"), _reviewer_choices(review, job))
     files = submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
     saved = try_load_review(job.folder)
     choices = _reviewer_choices(saved, job) if saved else _Choices()
@@ -186,21 +194,52 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
         shared.office,
         job.folder.name,
         takeoff=choices.takeoff,
+        as_declared=choices.as_declared,
     )
-    review = review_into(job.folder, request, reference=shared.reference, is_indexed=True, progress=progress)
+    run = partial(review_into, job.folder, reference=shared.reference, is_indexed=True, progress=progress)
+    try:
+        review = run(request)
+    except (PickNeededError, NothingToMeasureError):
+        waiting, declares = _waiting_result(job, request, choices)
+        # A round that was measured is not quietly followed by one that is not.
+        if shared.as_declared and declares and not (saved and not saved.settings.as_declared):
+            review = run(replace(request, as_declared=True))
+        elif waiting:
+            return waiting
+        else:
+            raise
     source, outputs = inputs_digest(files, job.row, shared.data, review), _outputs_in(job.folder)
     write_stamp(job.folder, BatchStamp(source, review_digest(review), outputs, choices.facts, choices.lapsed))
-    return _job_result(job, review, review.layers["site"][0].shape, choices)
+    return _job_result(job, review, review.layer_union("site"), choices)
+
+
+def _waiting_result(
+    job: BatchJob, request: ReviewRequest, choices: _Choices
+) -> tuple[JobResult | None, bool]:
+    """The answer for a packet that waits to be measured, if it is one, and whether it declares its area."""
+    office = request.office
+    with open_submission(job.paths, SILENT, office.dwg2dxf, [*office.forms.values()], False) as submission:
+        application = submission.application
+    facts, notes = merge_facts(application, request.facts)
+    declares = facts.declared_disturbed_sqft is not None
+    if not any(document.kind in _WORTH_OPENING for document in application.packet.documents):
+        return None, declares
+    if facts.seeks_shoreland_permit:
+        notes = (Note("The application is for a Chapter 11 shoreland permit."), *notes)
+    result = refusal_result(job, "").result
+    remarks = (*result.remarks, *notes, *_choice_notes(choices))
+    return JobResult(replace(result, remarks=remarks, waiting=summarize_facts(facts))), declares
 
 
 def _reviewer_choices(saved: Review, job: BatchJob) -> _Choices:
     """The reviewer's own choices in a saved review: by its stamp, or else as they differ from its row."""
     settings, stamp = saved.settings, read_stamp(job.folder)
+    choices = _Choices({}, settings.layers, settings.units, "", settings.takeoff, settings.as_declared)
     if stamp and stamp.review == review_digest(saved):
-        return _Choices(stamp.own_facts, settings.layers, settings.units, stamp.lapsed, settings.takeoff)
+        return replace(choices, facts=stamp.own_facts, lapsed=stamp.lapsed)
     in_row = serialize(job.row.facts)
     facts = {key: value for key, value in settings.facts.items() if in_row.get(key) != value}
-    return _Choices(facts, settings.layers, settings.units, takeoff=settings.takeoff)
+    return replace(choices, facts=facts)
 
 
 def _outputs_in(folder: Path) -> tuple[str, ...]:
@@ -211,19 +250,22 @@ def _file_names(job: BatchJob) -> str:
     return ", ".join(printable_name(path.name) for path in job.paths)
 
 
-def _job_result(job: BatchJob, review: Review, site: BaseGeometry, choices: _Choices) -> JobResult:
-    remarks = job.remarks
+def _choice_notes(choices: _Choices) -> Iterator[Note]:
     if choices.text:
-        remarks += (Note(f"The reviewer's own choices were kept: {choices.text}."),)
+        yield Note(f"The reviewer's own choices were kept: {choices.text}.")
     if choices.lapsed:
         text = f"The files changed, so the reviewer's choices for the earlier ones lapsed: {choices.lapsed}."
-        remarks += (Note(text, prominent=True),)
+        yield Note(text, prominent=True)
+
+
+def _job_result(job: BatchJob, review: Review, site: BaseGeometry, choices: _Choices) -> JobResult:
+    remarks = (*job.remarks, *_choice_notes(choices))
     if review.replaces and review.replaces.changes:
         moved = format_changes(review.replaces.changes)
         remarks += (Note(f"Changed since the review that is kept in {review.replaces.kept_in}. {moved}"),)
     if not is_by_this_engine(review) and (words := describe_drift(job.folder)):
         remarks += (Note(f"{words} To take that in, run 'planreview again' on its folder.", True),)
-    if not review.located:
+    if not (review.located or review.settings.as_declared):
         remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
     headline = summarize_review(review, *next_step(review, read_journal(job.folder)))
     result = BatchResult(job.folder.name, _file_names(job), headline, "", remarks, job.extras)

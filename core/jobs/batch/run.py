@@ -63,6 +63,7 @@ class BatchRequest:
     applications: Path | None = None
     office: Office = field(default_factory=Office)
     office_file: Path | None = None
+    as_declared: bool = False  # for those that would wait to be measured
 
     @property
     def office_files(self) -> list[Path]:
@@ -113,7 +114,7 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
                 keep([done])
         if waiting := [job for job in jobs if job.folder.name not in results]:
             progress.step(0.05, "Reading the reference layers")
-            shared = BatchContext(office, data, files.load_into_memory())
+            shared = BatchContext(office, data, files.load_into_memory(), request.as_declared)
             _mark_unfinished(request, folders, shapes)
             keep(runner(shared, waiting, progress.part(0.05, 0.97)))
             if again := _jobs_with_new_history(office, jobs, results):
@@ -223,6 +224,7 @@ def _write_batch(
             reviewed=tuple(result.submission for result in batch.results if result.headline),
             refused=tuple(result.submission for result in batch.refused),
             rows_without_submission=tuple(row.submission for row in unmatched),
+            waiting=tuple(result.submission for result in batch.with_status("waiting")),
             summary_sha256=file_sha256(drafts / SUMMARY_CSV),
         )
         draft_batch_record(drafts, record)
@@ -232,7 +234,8 @@ def _omission_notes(
     results: Iterable[BatchResult], folders: Mapping[str, str], arrivals: Iterable[InboxItem], out: Path
 ) -> list[Note]:
     """Notes on the reviews that the map or the summary leaves out."""
-    unplaced = [result.submission for result in results if result.headline and not result.headline.located]
+    measured = [(each.submission, each.headline) for each in results if each.headline]
+    unplaced = [name for name, headline in measured if not (headline.located or headline.as_declared)]
     present = {arrival.key for arrival in arrivals}
     gone = [
         name for key, name in folders.items() if key not in present and (out / name / REVIEW_JSON).is_file()

@@ -37,8 +37,8 @@ _VERDICTS = {
 _WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE, RuleKind.STRIP)
 
 
-def summary_text(review: Review) -> str:
-    """A few sentences on which permits are needed, and the fee."""
+def summary_text(review: Review, leads: bool = True) -> str:
+    """A few sentences on which permits are needed, and the fee. Where it `leads`, shoreland comes first."""
 
     def permits_that_are(*permits: PermitStatus) -> list[str]:
         return [words for key, words in _A_PERMIT.items() if review.permits[key] in permits]
@@ -55,15 +55,21 @@ def summary_text(review: Review) -> str:
         sentences.append(f"The fee is {review.fee.text}{'' if review.fee.complete else ', and may rise'}.")
     else:
         sentences.append("There is no fee." if review.fee.complete else "The fee is not yet known.")
+    if review.settings.as_declared:
+        sentences.append("That is on the figures that you declared, which we have not measured.")
     for key, permit in review.permits.items():
         if permit is not PermitStatus.NOT_TRIGGERED:
             offers = unclaimed_exemptions(review, key)
             sentences += [f"{advice} ({offer.clause})." for offer, advice in offers]
-    return " ".join(sentences)
+    if review.shoreland_notice:
+        sentences.insert(0, "Under Chapter 14 alone, the answer is this.")
+    return " ".join([review.shoreland_notice if leads else "", *sentences]).strip()
 
 
 def basis_text(review: Review) -> str:
     """How the areas were measured, and that they are not a survey."""
+    if review.settings.as_declared:
+        return "The areas here are the applicant's own figures, as declared. We have not measured them."
     if review.taken_off:
         return takeoff_statement(review.taken_off)
     if review.is_traced:

@@ -18,7 +18,7 @@ from ...gis import vectors
 from ...gis.geopackage import copy_other_layers
 from ...gis.shapes import as_multi
 from ...gis.units import COUNTY_CRS
-from ...model.batch import IDENTIFYING_FACTS, Batch, BatchResult
+from ...model.batch import DECLARED_AREAS, IDENTIFYING_FACTS, Batch, BatchResult
 from ...model.measure_names import MEASURES
 from ...model.needs import describe_need
 from ...model.review import REPORT_HTML
@@ -47,6 +47,9 @@ SUMMARY_COLUMNS: dict[str, type] = {
     "source": str,
     "report": str,
     "reviewed_at": str,
+    "parcel_number": str,
+    **dict.fromkeys(DECLARED_AREAS, int),
+    "as_declared": str,
 }
 SUMMARY_START = "submission,status,next_step,".encode("utf-8-sig")
 INDEX_PAGE = SealedPage("batch", "<title>Plan reviews: ")
@@ -63,6 +66,7 @@ def summary_row(result: BatchResult) -> dict[str, Any]:
         "problem": result.problem or None,
         "remarks": " ".join(remark.text for remark in result.remarks) or None,
         "source": result.source,
+        **(result.waiting or {}),
     }
     if headline := result.headline:
         row |= {
@@ -78,6 +82,7 @@ def summary_row(result: BatchResult) -> dict[str, Any]:
             "located": "yes" if headline.located else "no",
             "report": f"{result.submission}/{REPORT_HTML}",
             "reviewed_at": headline.reviewed_at,
+            "as_declared": "yes" if headline.as_declared else "no",
         }
     return row
 

@@ -14,10 +14,11 @@ def summary_lines(review: Review) -> list[str]:
         "Disturbed": format_amount(review.measures["disturbed_sqft"], "sq ft"),
         "Impervious proposed": format_amount(review.measures["impervious_proposed_sqft"], "sq ft"),
     }
-    lines = [" ".join(review.title.split())]
+    lines = [" ".join(review.title.split()), *review.notices]
     lines += [f"  {label + ':':25}{value}" for label, value in headline.items()]
     attention = [f"{f.title} ({f.clause}): {f.full_text}" for f in review.group(FindingGroup.ATTENTION)]
-    attention += [f"{g.title} (guidance): {g.message}" for g in review.guidance if g.status == "flag"]
+    flagged = (g for g in review.guidance if g.status == "flag" and g.message not in review.notices)
+    attention += [f"{g.title} (guidance): {g.message}" for g in flagged]
     attention += [note.text for note in review.notes if note.prominent]
     attention += [
         f"On the other reading of {reading.name} ({reading.other}): {'; '.join(reading.differences)}."
@@ -29,7 +30,7 @@ def summary_lines(review: Review) -> list[str]:
     if unknown := review.group(FindingGroup.UNKNOWN):
         needs = format_list(dict.fromkeys(need for finding in unknown for need in finding.needs))
         count = format_count(len(unknown), "finding")
-        lines.append(f"{FindingGroup.UNKNOWN.label}: {count}, for want of {needs}.")
+        lines.append(f"{FindingGroup.UNKNOWN.label}: {count}{needs and f', for want of {needs}'}.")
     for figure in review.changed_figures:
         lines.append(f"Changed by the office: {figure.label} is {figure.office}, not {figure.county}.")
     return [*lines, DISCLAIMER]
