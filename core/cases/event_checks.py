@@ -90,8 +90,13 @@ def _order_meant(event: Event, case: CaseFile) -> str:
     is_correction = event.step in CORRECTION_STEPS
     if not (event.order or is_correction):
         return ""
-    state = case.state_on(event.when)
-    orders = state.orders if event.step is Step.APPEALED else state.standing_orders
+    orders = [
+        order
+        for order in case.state_on(event.when).orders
+        if not (end := order.lifted_by)
+        or event.step is Step.APPEALED
+        or (end.when == event.when and end.step not in CORRECTION_STEPS)
+    ]
     if any(order.is_named(event.order) for order in orders):
         return event.order
     named = [order for order in orders if any(one.moment.startswith(event.order) for one in order.notices)]

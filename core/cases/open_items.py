@@ -170,7 +170,7 @@ class OpenItems:
         """What was open on a day that bears on taking that step, in words."""
         state, items = self.case.state_on(day), list[OpenItem]()
         if step in APPROVAL_STEPS:
-            items += self.for_approval(state, day)
+            items += sorted(self.for_approval(state, day), key=lambda item: item in self.review_items)
         elif step is Step.CLOSED:
             items += closeout_items(state)
         elif step is Step.NOT_BUILT and state.started:

@@ -61,8 +61,8 @@ def fold_events(
 
     It never refuses. An event that cannot be true is listed among the state's oddities.
     """
-    standing = sorted((_sort_key(event), name) for name, event in events.items() if name not in withdrawn)
-    ordered, fold = tuple(events[name] for _, name in standing), _Fold(applied_on)
+    ordered = _in_order([events[name] for name in sorted(events) if name not in withdrawn])
+    fold = _Fold(applied_on)
     for event in ordered:
         fold.take(event)
     fold.add_pending(latest)
@@ -72,12 +72,22 @@ def fold_events(
     return replace(state, events=ordered, account=account, oddities=oddities)
 
 
-def _sort_key(event: Event) -> tuple[date, int, bool, bool]:
-    """By date, then by kind. A correction that names no order is known only by when it was entered."""
-    is_unnamed = event.step in CORRECTION_STEPS and not event.order
-    place = _PLACE_IN_DAY[Step.STOP_WORK if is_unnamed else event.step]
-    takes_the_rest = event.amount is None and "amount" in event.step.spec.takes and not is_unnamed
-    return event.when, place, takes_the_rest, event.step is Step.STOP_WORK and bool(event.order)
+def _in_order(events: Sequence[Event]) -> tuple[Event, ...]:
+    """Events by date, kind and content. They come as entered, which settles only what nothing else can."""
+    # An earlier version's corrections and inspections are known only by when they were entered.
+    unnamed = [event for event in events if event.step in CORRECTION_STEPS and not event.order]
+    is_older = unnamed or any(event.step is Step.INSPECTED and event.purposes is None for event in events)
+
+    def sort_key(event: Event) -> tuple[object, ...]:
+        if event in unnamed:
+            return event.when, _PLACE_IN_DAY[Step.STOP_WORK], False, False
+        takes_the_rest = event.amount is None and "amount" in event.step.spec.takes
+        follows = bool(event.order) or Purpose.FOLLOW_UP in (event.purposes or ())
+        last_stands = is_older or event.step in (*APPROVAL_STEPS, Step.TRANSFERRED)
+        content = () if last_stands else (event.at, event.found_problems, repr(event))
+        return event.when, _PLACE_IN_DAY[event.step], takes_the_rest, follows, *content
+
+    return tuple(sorted(events, key=sort_key))
 
 
 class _Fold:

@@ -38,7 +38,7 @@ from .entry import (
 )
 from .entry_forms import SaveEntry, name_field, parse_line, remember_name, typed_today
 
-_MAX_OPEN_ITEMS_LISTED = 8
+_MAX_OPEN_ITEMS_LISTED = 12
 
 
 class ObservationsEditor(QScrollArea):

@@ -35,3 +35,9 @@ def takeoffs(tmp_path):
 @pytest.fixture
 def office(stored, tmp_path):
     return shutil.copytree(stored, tmp_path / "office")
+
+
+@pytest.fixture
+def irregular(tmp_path):
+    """A register of the second release, with two cases numbered TBD, a denied revision and some slips."""
+    return unpack("irregular_cases.tar.xz", tmp_path / "county") / "cases"

@@ -62,7 +62,7 @@ def case_html(case: ListedCase, rounds: Sequence[RecordRound], applied_on: date 
         journal = journal.merge(packed.journal)
     items += _journal_items(journal, rounds)
     items.sort(key=lambda item: (item.when, item.rank))
-    standing = {"made_on": made_on, "is_appealed": case_state(journal).appeal is not None}
+    standing = {"made_on": made_on, "is_appealed": bool(case_state(journal).open_appeals)}
     return render_page("case_index.html", case=case, items=items, rounds=len(rounds), **standing)
 
 
