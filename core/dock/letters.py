@@ -1,5 +1,6 @@
 """A letter as the dock writes it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..jobs.letter import write_letter
@@ -33,7 +34,7 @@ def load_comment_library(saved: SavedReview, office_file: Path | None) -> tuple[
 
 
 def _letterhead_office(saved: SavedReview, office_file: Path | None) -> Office:
-    """Today's office if it has a letterhead, template or comments; else the one the review was run in."""
+    """Today's office. If that has no letterhead, template or comments, they are the review's own office's."""
     office = load_office(office_file)
     if (
         office.letter_template
@@ -42,4 +43,5 @@ def _letterhead_office(saved: SavedReview, office_file: Path | None) -> Office:
         or office.letterhead != Letterhead()
     ):
         return office
-    return saved_office(saved.folder, saved.review)
+    today = {key: getattr(office, key) for key in ("register", "readings", "holidays") if office_file}
+    return replace(saved_office(saved.folder, saved.review), **today)

@@ -14,11 +14,12 @@ from ..base.ownership import check_replaceable, is_replaceable
 from ..cases.case_file import load_case_file
 from ..cases.past_deciding import mark_past_deciding
 from ..model.review import EXHIBITS, REVIEW_JSON, TERRAIN_TIF
+from ..office.settings import Office
 from ..outputs.exhibit.accessible import EXHIBIT_PAGE
 from ..outputs.exhibit.exhibit import ExhibitSource
 from ..store.batch_record import BATCH_JSON, read_batch_record, reviewed_folders
 from .events import find_register
-from .saved_review import open_consistent_review
+from .saved_review import open_consistent_review, saved_office
 from .saving import load_comparison
 
 PRODUCER = "planreview"
@@ -32,14 +33,17 @@ _PDF_TIMESTAMPS = re.compile(
 StagedExhibit = Mapping[str, Path]  # by what follows the stem in a file's name: ".pdf", "_2.png", ".html"
 
 
-def read_exhibit_source(folder: Path, register: Path | None = None) -> ExhibitSource:
+def read_exhibit_source(folder: Path, office: Office | None = None) -> ExhibitSource:
     """Read all that an exhibit shows of one review and its case."""
-    case = load_case_file(folder, find_register(folder, register), rescan=True)
+    case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
     with read_lock(folder, REVIEW_JSON):
         review = mark_past_deciding(open_consistent_review(folder), case.state)
+        days = (office or saved_office(folder, review)).day_count
         terrain = folder / TERRAIN_TIF
         has_terrain = review.terrain is not None and terrain.is_file()
-        return ExhibitSource(folder, review, load_comparison(folder), terrain if has_terrain else None, case)
+        return ExhibitSource(
+            folder, review, load_comparison(folder), terrain if has_terrain else None, case, days
+        )
 
 
 def review_folders(given: Sequence[Path]) -> list[Path]:

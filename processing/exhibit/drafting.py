@@ -57,7 +57,7 @@ def draft_exhibit(
     """
     paper = PaperSize(options.paper)
     today = load_office(office_path := options.office or office_file())
-    source = run_in_own_thread(read_exhibit_source, folder, today.register)
+    source = run_in_own_thread(read_exhibit_source, folder, today if office_path else None)
     office = today.as_table() if office_path else source.review.settings.office
     path = options.template
     # A slide needs larger type than the office's template has room for.

@@ -16,6 +16,7 @@ from pypdf import PdfReader
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.base.formatting import format_date
+from planreview.core.dock.letters import write_dock_letter
 from planreview.core.dock.saved_review import load_saved_review
 from planreview.core.jobs.compare import compare_reviews
 from planreview.core.jobs.decide import grant_variance
@@ -208,6 +209,15 @@ def test_each_order_is_printed_with_its_own_dates(issued, tmp_path, capsys):
     assert "Give May 5, 2026, 9:00 a.m., June 5" in order("--date=2026-05-06")
 
 
+def test_the_dock_counts_a_papers_days_as_the_office_does_today(issued):
+    issued.log("A", "stop_work", "2026-05-05", reason="The fence is down.")
+    issued.file.write_text(f"holidays = [2026-06-04]\n{issued.file.read_text()}")
+    saved = load_saved_review(issued.register / "A")
+    assert "by June 5, 2026" in text_of(
+        write_dock_letter(saved, PermitDocumentKind.STOP_WORK, issued.file, "R")
+    )
+
+
 def office_with_template(tmp_path, edit):
     parts = default_template()
     parts[docx.DOCUMENT_PART] = edit(parts[docx.DOCUMENT_PART].decode()).encode()
@@ -269,6 +279,7 @@ def test_an_exhibit_shows_the_enforcement_of_every_round(issued, tmp_path):
         "&lt;Mud&gt;",
         "The fence is down.",
         "Grounds: It stood.",
+        "corrected by May 8, 2026",
         "order of May 5",
     )
     assert (lacking(page, *told), page.count("data:image/jpeg")) == ([], 2)

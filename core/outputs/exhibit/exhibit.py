@@ -9,6 +9,7 @@ from ...cases.case_file import CaseFile
 from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.files import REFERENCE_FILE, TERRAIN_FILE
 from ...model.review import Review
+from ...ordinance.day_count import DayCount
 from ...reviewing.changes import RoundComparison
 from .content import Exhibit, TitleBlockFields
 from .scene import ExhibitScene
@@ -34,6 +35,7 @@ class ExhibitSource:
     comparison: RoundComparison | None
     terrain: Path | None
     case: CaseFile
+    days: DayCount
 
 
 def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: bool = False) -> Exhibit:
@@ -41,7 +43,7 @@ def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: boo
     review, scene = source.review, ExhibitScene(source.review, brief)
     sheets = (
         site_sheet(scene),
-        enforcement_sheet(scene, source.case.state, source.case.find_file),
+        enforcement_sheet(scene, source.case, source.days),
         *takeoff_sheets(scene),
         ledger_sheet(scene),
         lots_sheet(scene),

@@ -30,10 +30,8 @@ def permit_docx(
     document: PermitDocument, permit: Permit, applied_on: date | None, comments: Sequence[Comment]
 ) -> bytes:
     """`comments` are those that were open when the plan was approved."""
-    review, expires_on = (
-        document.review,
-        permit_expiration(document.figures, permit, document.office.day_count),
-    )
+    review = document.review
+    expires_on = permit_expiration(document.figures, permit, document.office.day_count)
     required = [words for key, words in _PERMIT_WORDS.items() if review.permits[key] is PermitStatus.REQUIRED]
     title = f"{'amended ' if permit.amendments else ''}{format_list(required) or 'Chapter 14'} permit"
     start_by = f"by {document.last_day(applied_on, START_FIGURE)}" if applied_on else ""

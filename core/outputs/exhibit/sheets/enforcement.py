@@ -3,9 +3,14 @@
 from collections.abc import Iterator
 
 from ....base.formatting import format_date, format_sentence
+from ....cases.case_file import CaseFile
+from ....cases.deadlines import correction_deadline
 from ....model.case_state import CaseState
+from ....model.cases import RunningDeadline
 from ....model.events import Event
 from ....model.steps import Step, StepGroup
+from ....ordinance.day_count import DayCount
+from ....ordinance.figures import figures_as_saved
 from ...photos import FindFile, load_photos
 from ...tables.table import text_table
 from ..content import Block, ExhibitSheet, aside, heading
@@ -15,20 +20,22 @@ _TOLD_IN_FULL = (StepGroup.CONSTRUCTION, StepGroup.ENFORCEMENT)
 _PHOTOGRAPHED = {Step.INSPECTED: "inspection", Step.STOP_WORK: "order"}
 
 
-def enforcement_sheet(scene: ExhibitScene, state: CaseState, find_file: FindFile) -> ExhibitSheet | None:
+def enforcement_sheet(scene: ExhibitScene, case: CaseFile, days: DayCount) -> ExhibitSheet | None:
+    state, figures = case.state, figures_as_saved(scene.review.figures)
     if not (state.orders or state.appeals or state.inspections):
         return None
     events = [event for event in state.events if event.step.spec.group is not StepGroup.PAPERS]
-    rows = [(format_date(event.when), _describe(event, state)) for event in events]
+    dues = {order.given: correction_deadline(figures, order.notices, days) for order in state.orders}
+    rows = [(format_date(event.when), _describe(event, state, dues.get(event))) for event in events]
     blocks: list[Block] = (
         [heading(f"Where the case stands: {state.stage.label.lower()}.")] if state.stage else []
     )
-    blocks += [text_table("What happened", ("Date", "What happened"), rows), *_photos(state, find_file)]
+    blocks += [text_table("What happened", ("Date", "What happened"), rows), *_photos(state, case.find_file)]
     layers = scene.base_map("disturbed_outline", "kept", "proposed", "building")
     return scene.sheet("enforcement", "Inspections, orders and appeals", layers, (), blocks)
 
 
-def _describe(event: Event, state: CaseState) -> str:
+def _describe(event: Event, state: CaseState, due: RunningDeadline | None) -> str:
     spec = event.step.spec
     words = [format_sentence(f"{spec.label} ({spec.clause})" if spec.clause else spec.label)]
     if spec.group in _TOLD_IN_FULL or event.step in (
@@ -40,6 +47,7 @@ def _describe(event: Event, state: CaseState) -> str:
         words += event.details
     if any(one.decision is event and one.is_revision for one in state.applications) and not event.approved:
         words.insert(1, "It was for a revision, so the permit stood.")
+    words += [format_sentence(f"To be corrected by {due.when} ({due.clause})")] if due else []
     return " ".join([*words, format_sentence(f"Entered by {event.name}")])
 
 
