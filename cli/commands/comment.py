@@ -1,6 +1,8 @@
 """`planreview comment`: add, edit, resolve, withdraw or list a review's comments."""
 
 import argparse
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,9 +22,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("text", nargs="?", metavar="TEXT", help="what the applicant must do")
     parser.add_argument("--clause", metavar="ID", help="such as 14.11(1)(o)")
     parser.add_argument("--title", help="the clause's heading unless given")
-    parser.add_argument(
-        "--at", type=_parse_pin, metavar="EAST,NORTH", help="pin it to the map, in county feet"
-    )
+    places = parser.add_mutually_exclusive_group()
+    places.add_argument("--at", type=partial(_parse_pin, 2), metavar="X,Y", help="pin it, in county feet")
+    for shape, ends in (("line", "ends"), ("cloud", "opposite corners")):
+        about = f"mark it with a {shape}, by its {ends}"
+        places.add_argument(f"--{shape}", type=partial(_parse_pin, 4), metavar="X,Y,X,Y", help=about)
+    about = "put it on a sheet, such as C-3 or plan.pdf:2, where places are in points from the top left"
+    parser.add_argument("--sheet", help=about)
     parser.add_argument(
         "--from-library", metavar="TITLE", help="start from a comment in the office's library"
     )
@@ -39,9 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from ...core.jobs.comment import find_reviewer_comment, save_comment, set_comment_state
+    from ...core.jobs.comment import find_named_sheet, find_reviewer_comment, save_comment, set_comment_state
     from ...core.jobs.saved_review import open_review, saved_office
-    from ...core.model.comments import CommentState
+    from ...core.model.comments import CommentState, cloud_pin
     from ...core.office.comments import load_comments, write_comments_template
 
     folder = args.review
@@ -65,11 +71,15 @@ def run(args: argparse.Namespace) -> None:
             )
     if args.text is not None or args.from_library or args.edit is not None:
         values: dict[str, Any] = {"text": "", "title": "", "clause": "", "pin": None, "key": ""}
+        values["sheet"] = None
         if args.edit is not None:
             values = {key: getattr(find_reviewer_comment(review, args.edit), key) for key in values}
         if args.from_library:
             values |= vars(load_comments(office.comments).library_comment(args.from_library))
-        typed = {"text": args.text, "title": args.title, "clause": args.clause, "pin": args.at}
+        pin = args.at or args.line or (args.cloud and cloud_pin(*args.cloud))
+        if pin or args.sheet:
+            values |= {"pin": pin, "sheet": args.sheet and find_named_sheet(review, args.sheet)}
+        typed = {"text": args.text, "title": args.title, "clause": args.clause}
         values |= {key: value for key, value in typed.items() if value is not None}
         review = save_comment(folder, **values, name=args.name)
     warn_of_drift(folder)
@@ -90,9 +100,8 @@ def _format_comments(folder: Path, review: "Review") -> str:
     return "\n".join(lines)
 
 
-def _parse_pin(text: str) -> tuple[float, ...]:
-    try:
-        east, north = map(float, text.split(","))
-    except ValueError:
-        raise argparse.ArgumentTypeError("write two numbers, such as 772500,512400") from None
-    return east, north
+def _parse_pin(count: int, text: str) -> tuple[float, ...]:
+    with suppress(ValueError):
+        if len(numbers := tuple(map(float, text.split(",")))) == count:
+            return numbers
+    raise argparse.ArgumentTypeError(f"write {count} numbers with commas between, as in 772500,512400")

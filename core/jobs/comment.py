@@ -7,11 +7,13 @@ from datetime import date
 from pathlib import Path
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..base.formatting import format_amount
+from ..base.formatting import format_amount, format_brief_list
 from ..base.progress import SILENT, Progress
-from ..model.comments import REVIEWER_PREFIX, CommentState, ReviewerComment
+from ..model.comments import REVIEWER_PREFIX, CommentState, ReviewerComment, pin_shape
+from ..model.packet import SheetRef
 from ..model.review import Review
 from ..ordinance.catalog import load_catalog
 from ..store.folder import load_review
@@ -30,6 +32,7 @@ def save_comment(
     title: str = "",
     clause: str = "",
     pin: tuple[float, ...] | None = None,
+    sheet: SheetRef | None = None,
     key: str = "",
     progress: Progress = SILENT,
 ) -> Review:
@@ -38,18 +41,23 @@ def save_comment(
         raise InputError("A comment must say something. Give its text.")
     if len(text) > MAX_COMMENT_LENGTH:
         raise InputError(f"A comment may have {MAX_COMMENT_LENGTH:,} characters. Shorten it, or make it two.")
-    if pin and not (
-        all(map(math.isfinite, pin))
-        and shapely.dwithin(load_review(folder).layer_union("site"), shapely.Point(pin), MAX_PIN_DISTANCE_FT)
-    ):
+    if pin:
+        _check_pin(pin, None if sheet else load_review(folder).layer_union("site"))
+    key, title = key or REVIEWER_PREFIX + secrets.token_hex(4), " ".join(title.split())
+    name, clause = require_name(name), parse_citation(clause)
+    comment = ReviewerComment(key, text.strip(), name, date.today(), title, clause, pin, sheet=sheet)
+    return save_entries(folder, comment, progress=progress)
+
+
+def _check_pin(pin: tuple[float, ...], site: BaseGeometry | None) -> None:
+    """Refuse a pin that has no size, or that is on the map and far from the `site`."""
+    if not (all(map(math.isfinite, pin)) and (shape := pin_shape(pin)).is_valid):
+        raise InputError("A comment's line or cloud needs two different corners. Mark it again.")
+    if site is not None and not shapely.dwithin(site, shape.centroid, MAX_PIN_DISTANCE_FT):
         raise InputError(
             f"The pin is more than {format_amount(MAX_PIN_DISTANCE_FT, 'ft')} from the site. Give its place "
             "in county feet, east and then north."
         )
-    key, title = key or REVIEWER_PREFIX + secrets.token_hex(4), " ".join(title.split())
-    name, clause = require_name(name), parse_citation(clause)
-    comment = ReviewerComment(key, text.strip(), name, date.today(), title, clause, pin)
-    return save_entries(folder, comment, progress=progress)
 
 
 def set_comment_state(
@@ -85,3 +93,11 @@ def find_reviewer_comment(review: Review, number: int) -> ReviewerComment:
             f"Number {number} is not one of the reviewer's own comments. To settle a finding, decide it."
         )
     return own[number]
+
+
+def find_named_sheet(review: Review, words: str) -> SheetRef:
+    """The sheet that the words name. Any other is refused."""
+    if sheet := review.packet.named_sheet(words):
+        return sheet
+    sheets = format_brief_list(f"{each.file}:{each.page}" for each in review.packet.plan_sheets) or "none"
+    raise InputError(f"The submission has no sheet '{words}'. Its plan sheets are: {sheets}.")

@@ -1,10 +1,14 @@
 """A comment to the applicant: one that follows from a finding, or the reviewer's own."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
+from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
+
+from .packet import SheetRef
 
 # A comment's key is a rule's id, or one of these.
 REQUEST_KEY = "request"  # for all the inputs that are missing
@@ -28,9 +32,27 @@ class ReviewerComment:
     made_on: date
     title: str = ""
     clause: str = ""
-    pin: tuple[float, ...] | None = None  # east and north, on the review's map
+    pin: tuple[float, ...] | None = None  # x, y, x, y...: on the review's map, or on `sheet`
     state: CommentState = CommentState.OPEN
     reason: str = ""  # for resolving or withdrawing it
+    sheet: SheetRef | None = None  # where the pin is in points, from its top left as displayed
+
+    @property
+    def shape(self) -> BaseGeometry | None:
+        return pin_shape(self.pin) if self.pin else None
+
+
+def pin_shape(pin: Sequence[float]) -> BaseGeometry:
+    """A pin as a point or a line; or, where it ends at its start, as the area of a cloud."""
+    points = list(zip(pin[::2], pin[1::2], strict=True))
+    if len(points) == 1:
+        return Point(points[0])
+    return Polygon(points) if len(points) > 3 and points[0] == points[-1] else LineString(points)
+
+
+def cloud_pin(x: float, y: float, other_x: float, other_y: float) -> tuple[float, ...]:
+    """The pin of a cloud with those opposite corners."""
+    return x, y, other_x, y, other_x, other_y, x, other_y, x, y
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """The documents of an application, and what its form says."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import pairwise
 
 from ..base.formatting import format_count, format_list
 from .facts import FACT_SPECS
@@ -40,6 +42,15 @@ class SheetTitle:
 
 
 @dataclass(frozen=True)
+class SheetRef:
+    """A page of one of the applicant's PDFs."""
+
+    file: str
+    page: int
+    label: str  # its own number and title, or else its file and page
+
+
+@dataclass(frozen=True)
 class Document:
     """A file of a submission, or a run of pages in a PDF that has several documents bound in."""
 
@@ -60,6 +71,12 @@ class Document:
     @property
     def description(self) -> str:
         return f"{self.title}, {format_count(self.pages, 'page')}" if self.pages else self.title
+
+    @property
+    def page_refs(self) -> list[SheetRef]:
+        labels = {sheet.page: sheet.label for sheet in self.sheets if sheet.number}
+        pages = range(self.first_page, self.first_page + self.pages)
+        return [SheetRef(self.file, page, labels.get(page, f"{self.file}, page {page}")) for page in pages]
 
 
 @dataclass(frozen=True)
@@ -83,6 +100,32 @@ class Packet:
     statements: tuple[Statement, ...] = ()
     disputed: tuple[str, ...] = ()  # the facts on which documents disagree, and which are left unstated
     checklist: Mapping[str, str] = field(default_factory=dict)  # what the applicant says of each item
+
+    @property
+    def plan_sheets(self) -> list[SheetRef]:
+        plans = (document for document in self.documents if document.kind is DocumentKind.PLAN)
+        return [sheet for plan in plans for sheet in plan.page_refs]
+
+    def find_sheet(self, sheet: SheetRef) -> SheetRef | None:
+        """That sheet of this round or an earlier one, wherever this packet has it."""
+        same = [ref for document in self.documents for ref in document.page_refs if ref.label == sheet.label]
+        return sheet if sheet in same else next(iter(same), None)
+
+    def named_sheet(self, words: str) -> SheetRef | None:
+        """The first sheet that words such as "Sheets C-3, C-4", "page 2" or "plan.pdf:2" name."""
+        file, _, page = words.rpartition(":")
+        typed = [re.sub(r"\W", "", word).casefold() for word in re.split(r"[\s,;&/]+", words)]
+        by_name = {}
+        for document in self.documents:
+            refs = {ref.page: ref for ref in document.page_refs}
+            if document.file.casefold() == file.casefold() and page.isdecimal() and int(page) in refs:
+                return refs[int(page)]
+            by_name |= {
+                re.sub(r"\W", "", each.number).casefold(): refs[each.page] for each in document.sheets
+            }
+        by_name = {str(count): sheet for count, sheet in enumerate(self.plan_sheets, 1)} | by_name
+        names = (name for pair in pairwise([*typed, ""]) for name in ("".join(pair), pair[0]))  # "C 3" is C-3
+        return next((by_name[name] for name in names if name and name in by_name), None)
 
     def source(self, fact: str) -> str:
         """Where the applicant's value of a fact came from. Empty where there is none."""

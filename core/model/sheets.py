@@ -25,6 +25,7 @@ class SheetPicture:
     columns: int
     rows: int
     matrix: tuple[float, ...]  # a b c d e f: the pixel x, y lies at ax + cy + e, bx + dy + f on the plan
+    on_page: tuple[float, ...] = ()  # its left and top on the page, and a pixel's size, in points
 
     @property
     def outline(self) -> BaseGeometry:
@@ -34,15 +35,14 @@ class SheetPicture:
 
     @property
     def fields(self) -> dict[str, Any]:
-        matrix = " ".join(map(repr, self.matrix))
-        return {**vars(self), "matrix": matrix}
+        return vars(self) | {key: " ".join(map(repr, getattr(self, key))) for key in ("matrix", "on_page")}
 
     @classmethod
     def from_feature(cls, feature: "MapFeature") -> "SheetPicture":
         """Read a picture back from the fields of its map feature."""
         fields = feature.fields
-        matrix = tuple(map(float, fields["matrix"].split()))
-        return cls(fields["title"], fields["png"], int(fields["columns"]), int(fields["rows"]), matrix)
+        numbers = (tuple(map(float, (fields.get(key) or "").split())) for key in ("matrix", "on_page"))
+        return cls(fields["title"], fields["png"], int(fields["columns"]), int(fields["rows"]), *numbers)
 
 
 @dataclass(frozen=True)

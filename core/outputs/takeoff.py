@@ -42,6 +42,11 @@ class SheetOverlay:
         inverse = np.linalg.inv([[a, b], [c, d]])
         return shapely.transform(shape, lambda points: (points - (e, f)) @ inverse)
 
+    def to_page(self, shape: BaseGeometry) -> BaseGeometry:
+        """A shape on the plan, in points on the sheet."""
+        left, top, pixel_pt = self.picture.on_page
+        return shapely.transform(self.to_pixels(shape), lambda pixels: pixels * pixel_pt + (left, top))
+
 
 def sheet_overlays(review: Review) -> list[SheetOverlay]:
     """An overlay for each sheet that the review kept a picture of."""

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 
-import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..gis.place_names import describe_part_of_site
@@ -140,8 +139,8 @@ def reviewer_comment(comment: ReviewerComment, review: Review) -> Comment:
     """The reviewer's own comment, in the form that letters and maps show."""
     clause = comment.clause
     title = comment.title or (load_catalog()[clause].heading if clause else "Reviewer's comment")
-    pin = shapely.Point(comment.pin) if comment.pin else None
-    location, number = _describe_location(pin, review), review.numbers.get(comment.key)
+    pin, number = None if comment.sheet else comment.shape, review.numbers.get(comment.key)
+    location = comment.sheet.label if comment.sheet else _describe_location(pin, review)
     return Comment(comment.key, title, clause, "", location, comment.text, number=number, shape=pin)
 
 

@@ -120,14 +120,14 @@ def with_finding_layers(review: Review) -> Review:
     for dimension, name in FINDING_LAYERS.items():
         drawn = (finding for finding in review.findings if shapely.get_dimensions(finding.shape) == dimension)
         layers[name] = tuple(map(_finding_feature, drawn))
-    pinned = (comment for comment in review.comments if comment.pin and comment.state is CommentState.OPEN)
-    layers[PINS_LAYER] = tuple(_pin_feature(reviewer_comment(comment, review)) for comment in pinned)
+    own = (reviewer_comment(each, review) for each in review.comments if each.state is CommentState.OPEN)
+    layers[PINS_LAYER] = tuple(_pin_feature(comment, comment.shape) for comment in own if comment.shape)
     return replace(review, layers={name: features for name, features in layers.items() if features})
 
 
-def _pin_feature(comment: Comment) -> MapFeature:
+def _pin_feature(comment: Comment, shape: BaseGeometry) -> MapFeature:
     fields = {"number": comment.number, "key": comment.key, "title": comment.title, "text": comment.remedy}
-    return _feature(comment.shape, comment.clause or "14.10(3)(c)", **fields)
+    return _feature(shape.centroid, comment.clause or "14.10(3)(c)", **fields)
 
 
 def _ledger_features(context: RuleContext) -> list[MapFeature]:

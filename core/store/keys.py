@@ -97,6 +97,7 @@ _KEYS: Mapping[type, str] = {
     plan.LayerUse: "name file role features crs is_applicants",
     packet.Packet: "documents statements disputed checklist",
     packet.Document: "name file kind title pages first_page sheets problem",
+    packet.SheetRef: "file page label",
     packet.SheetTitle: "page number title",
     packet.Statement: "fact text document form_field problem",
     takeoff.Takeoff: "picks placement sheets north_degrees",
@@ -187,7 +188,7 @@ _KEYS: Mapping[type, str] = {
     measured.PermeableAlternative: "ledger lots runoff drainage ponds",
     measured.Parcel: "number address",
     # The entries in decisions/, beside findings.Decision
-    comments.ReviewerComment: "key text name made_on title clause pin state reason",
+    comments.ReviewerComment: "key text name made_on title clause pin state reason sheet",
     entries.ChecklistMark: "key mark name made_on reason shown_by",
     entries.TypedDate: "event when name",
     entries.CommentNumbers: "numbers letter reply_by",

@@ -44,6 +44,7 @@ class Letter:
     resolved: Sequence[Comment]
     signer: str
     reply_by: date
+    encloses_markup: bool = False
 
 
 def letter_docx(letter: Letter, office: Office) -> bytes:
@@ -80,6 +81,10 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
         "letter_fee": format_money(review.figures["fee_preliminary_letter"]),
         "letter_credit": format_money(review.figures["fee_letter_credit"]),
     }
+    if letter.encloses_markup:  # beside the copies, which every office's template has a place for
+        fields["copies"] = (
+            f"Enclosure: your plan, marked up with these comments (PDF)\n{fields['copies']}".strip()
+        )
     return fill_template(parts, (letter.kind, "letter", "review"), fields, lists, required=["comments"])
 
 

@@ -1,7 +1,7 @@
 """A map fitted to a page, ready for the SVG and picture back ends. Places are from its top left corner."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,6 +51,7 @@ class MapFigure:
     bar_width: float = 0
     north_degrees: float | None = None  # clockwise from up; None for no arrow
     backdrop_png: str = ""  # in base 64
+    place: Callable[[BaseGeometry], BaseGeometry] = lambda shape: shape  # from the plan onto the figure
 
 
 def report_map(review: Review) -> MapFigure:
@@ -121,6 +122,7 @@ def _site_map(scene: MapScene, layers: Sequence[MapLayer], numbered: Sequence[_N
         bar_ft=bar_ft,
         bar_width=round(bar_ft * scale, 1),
         north_degrees=scene.review.north_degrees,
+        place=on_page,
     )
 
 

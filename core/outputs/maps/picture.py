@@ -26,6 +26,12 @@ _LEGEND_ROW, _LEGEND_COLUMNS = 20, 3
 
 
 def map_png(figure: MapFigure) -> bytes:
+    image, content = map_image(figure), io.BytesIO()
+    (image if figure.backdrop_png else image.reduce(2)).save(content, "PNG")  # small print needs every pixel
+    return content.getvalue()
+
+
+def map_image(figure: MapFigure) -> Image.Image:
     canvas = _draw(figure, _PIXELS_PER_UNIT * WIDTH / max(figure.width, figure.height))
     _annotate(canvas, figure)
     swatches, top = legend_swatches(figure), canvas.image.height / _PIXELS_PER_UNIT
@@ -37,10 +43,7 @@ def map_png(figure: MapFigure) -> bytes:
         x, y = 4 + column * WIDTH / _LEGEND_COLUMNS, top + 8 + row * _LEGEND_ROW
         page.image.paste(_draw(swatch, page.scale).image, (round(x * page.scale), round(y * page.scale)))
         page.text(x + SWATCH_WIDTH + 5, y + swatch.height / 2, swatch.layers[0].style.label)
-    content = io.BytesIO()
-    # A sheet's small print needs every pixel.
-    (page.image if figure.backdrop_png else page.image.reduce(2)).save(content, "PNG")
-    return content.getvalue()
+    return page.image
 
 
 class _Canvas:

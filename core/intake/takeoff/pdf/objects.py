@@ -5,7 +5,15 @@ import zlib
 from typing import Any
 
 from pypdf.errors import PyPdfError
-from pypdf.generic import ArrayObject
+from pypdf.generic import (
+    ArrayObject,
+    DictionaryObject,
+    FloatObject,
+    NameObject,
+    NumberObject,
+    PdfObject,
+    TextStringObject,
+)
 
 from ....model.sheets import Box
 
@@ -41,3 +49,20 @@ def pdf_rectangle(rectangle: ArrayObject) -> Box:
     """A PDF rectangle as left, bottom, right and top, whichever corners it names."""
     x, y, other_x, other_y = pdf_numbers(rectangle)[:4]
     return min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y)
+
+
+def pdf_table(**entries: object) -> DictionaryObject:
+    """A PDF dictionary of plain values. Text that starts with a slash is a name."""
+    return DictionaryObject({NameObject(f"/{key}"): _pdf_object(value) for key, value in entries.items()})
+
+
+def _pdf_object(value: Any) -> Any:
+    if isinstance(value, PdfObject):
+        return value
+    if isinstance(value, dict):
+        return pdf_table(**value)
+    if isinstance(value, list | tuple):
+        return ArrayObject(map(_pdf_object, value))
+    if isinstance(value, str):
+        return NameObject(value) if value[:1] == "/" else TextStringObject(value)
+    return NumberObject(value) if isinstance(value, int) else FloatObject(value)

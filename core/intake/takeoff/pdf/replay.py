@@ -313,7 +313,7 @@ def _picture(view: SheetView, drawn: BaseGeometry) -> SheetPicture | None:
     origin, across, down = shapely.get_coordinates(view.to_map(view.from_page(axes)))
     matrix = tuple(map(float, (*(across - origin), *(down - origin), *origin)))
     png = base64.b64encode(encode_png(pixels)).decode()
-    return SheetPicture(view.file, png, pixels.shape[1], len(pixels), matrix)
+    return SheetPicture(view.file, png, pixels.shape[1], len(pixels), matrix, (left, top, 1 / per_pt))
 
 
 def add_page(replay: TakeoffReplay | None, file: str, number: int, page: PageContent) -> Takeoff:

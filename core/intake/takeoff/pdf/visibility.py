@@ -5,7 +5,7 @@ from typing import Any
 from pypdf import PdfWriter
 from pypdf.generic import ArrayObject, DecodedStreamObject, DictionaryObject, FloatObject, NameObject
 
-from .objects import pdf_list, pdf_numbers, pdf_rectangle, pdf_value
+from .objects import pdf_list, pdf_numbers, pdf_rectangle, pdf_table, pdf_value
 
 _QUARTER_CIRCLE = 0.55228475  # how far a curve's control points lie from its ends, in radii
 _COLOR_OPERATORS = {1: "g", 3: "rg", 4: "k"}
@@ -75,13 +75,9 @@ def draw_markup(markup: DictionaryObject, writer: PdfWriter) -> DictionaryObject
     box = ArrayObject(map(FloatObject, (min(xs) - width, min(ys) - width, max(xs) + width, max(ys) + width)))
     opacity, form = FloatObject(pdf_value(markup, "/CA", 1)), DecodedStreamObject()
     form.set_data(" ".join(f"{word:f}" if isinstance(word, float) else str(word) for word in words).encode())
-    resources = _table(ExtGState=_table(Look=_table(CA=opacity, ca=opacity)))
-    form.update(_table(Subtype=NameObject("/Form"), BBox=box, Resources=resources))
-    return _table(Rect=box, AP=_table(N=writer._add_object(form)))
-
-
-def _table(**entries: Any) -> DictionaryObject:
-    return DictionaryObject({NameObject(f"/{key}"): value for key, value in entries.items()})
+    resources = {"ExtGState": {"Look": {"CA": opacity, "ca": opacity}}}
+    form.update(pdf_table(Subtype="/Form", BBox=box, Resources=resources))
+    return pdf_table(Rect=box, AP={"N": writer._add_object(form)})
 
 
 def _markup_paths(markup: DictionaryObject, width: float) -> tuple[list[list[complex]], bool]:
