@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from urllib.parse import unquote
 
 from qgis.gui import QgisInterface, QgsDockWidget
 from qgis.PyQt.QtCore import Qt
@@ -15,6 +16,7 @@ from ..core.model.review import COMPARISON_HTML
 from ..core.outputs.letter.letter import LetterKind
 from ..core.outputs.letter.permit_documents import PermitDocumentKind
 from ..processing.geometry import bounding_box
+from .dialogs.documents import DocumentsWindow
 from .folder_watcher import FolderWatcher
 from .session import OPEN_JOB, REVIEW_JOB, ReviewSession
 from .tabs.case import CaseTab
@@ -56,6 +58,7 @@ class ReviewDock(QgsDockWidget):
         self.case_tab = CaseTab(session)
         self.figures_tab = FiguresTab(session)
         self.rounds_tab = RoundsTab(session)
+        self.documents = DocumentsWindow(self, session, partial(self.findings_tab.write_comment, None))
         self._lay_out()
         for part in (
             self.findings_tab,
@@ -103,6 +106,8 @@ class ReviewDock(QgsDockWidget):
         elif scheme == "paper":
             kind, _, entry = key.partition("/")
             self.outputs_bar.write_letter(PermitDocumentKind(kind), entry)
+        elif scheme == "sheet":
+            self.documents.show_sheet(self.session.inspection.application.packet.named_sheet(unquote(key)))
         elif scheme == "record":
             self.outputs_bar.save_record()
         elif scheme == "open":
@@ -120,6 +125,7 @@ class ReviewDock(QgsDockWidget):
 
     def shut_down(self) -> None:
         self.cases_page.shut_down()
+        self.documents.shut_down()
         self.case_tab.jobs.shut_down()
         self.outputs_bar.exhibit_controller.shut_down()
         self.folder_watcher.shut_down()
@@ -176,7 +182,10 @@ class ReviewDock(QgsDockWidget):
             label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         # Progress takes the title's place, so that nothing jumps from under the pointer.
         self._heading = QStackedWidget()
-        self._heading.addWidget(self.title_label)
+        tooltip = "Read the submission's documents and sheets, and comment on them"
+        self.documents_button = button("Documents", self.documents.show_sheet, tooltip)
+        title = row(self.title_label, self.documents_button, stretch=self.title_label)
+        self._heading.addWidget(widget_with(title))
         progress = row(self.progress_bar, self.status_label, self.cancel_button, stretch=self.status_label)
         self._heading.addWidget(widget_with(progress))
         top = row(self.open_button, *self.list_buttons.values(), None, *self._help_buttons)
@@ -191,6 +200,8 @@ class ReviewDock(QgsDockWidget):
         session, draft = self.session, self.session.draft
         page = self._switch_page()
         self.title_label.setText("")
+        has_documents = bool(session.inspection.application.packet.documents)
+        self.documents_button.setVisible(has_documents and page is self._review_page)
         if draft and page is self._review_page:
             project = draft.facts.value("project_name") or ""
             names = dict.fromkeys(" ".join(name.split())[:_MAX_TITLE_CHARS] for name in (project, draft.name))

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..jobs.letter import write_letter
+from ..base.progress import Progress
+from ..jobs.letter import write_letter, write_markup
 from ..jobs.permit_documents import write_permit_document
 from ..jobs.saved_review import saved_office
 from ..office.comments import LibraryComment, load_comments
@@ -26,6 +27,13 @@ def write_dock_letter(
     if isinstance(kind, PermitDocumentKind):
         return write_permit_document(saved.folder, kind, of=of, office=office, signer=signer)
     return write_letter(saved.folder, kind, office=office, signer=signer)
+
+
+def write_dock_markup(
+    saved: SavedReview, office_file: Path | None, reviewer: str, progress: Progress
+) -> Path:
+    office = _letterhead_office(saved, office_file)
+    return write_markup(saved.folder, office=office, signer=reviewer, progress=progress)
 
 
 def load_comment_library(saved: SavedReview, office_file: Path | None) -> tuple[LibraryComment, ...]:

@@ -12,14 +12,15 @@ from ..base.errors import InputError, translate_os_errors
 from ..base.parsing import parse_number
 from ..base.progress import Progress
 from ..gis.units import SQFT_PER_ACRE
-from ..intake.submission import unpack_pdfs
+from ..intake.submission import unpack_document, unpack_pdfs
 from ..intake.takeoff.pdf import scales
-from ..intake.takeoff.pdf.document import open_document
+from ..intake.takeoff.pdf.document import PdfPage, open_document
 from ..intake.takeoff.pdf.gdal_pdf import Pixels
 from ..intake.takeoff.pdf.rendering import render_window
 from ..intake.takeoff.pdf.replay import TakeoffReplay, add_page, read_sheet
 from ..intake.takeoff.pdf.sheet import Sheet
 from ..intake.takeoff.pdf.view import SheetView
+from ..model.packet import SheetRef
 from ..model.takeoff import XY, Scale, Takeoff
 from .draft import Draft, submission_paths
 
@@ -47,6 +48,18 @@ def _pdf_path(draft: Draft, file: str) -> Iterator[Path]:
         if file not in pdfs:
             raise InputError(f"{file} is no longer in the submission. Open the submission again.")
         yield pdfs[file]
+
+
+def read_page(draft: Draft, sheet: SheetRef) -> PdfPage:
+    with _pdf_path(draft, sheet.file) as path, open_document(sheet.file, path) as document:
+        return document.extract_page(sheet.page)
+
+
+def copy_document(draft: Draft, file: str, folder: Path) -> Path:
+    """A copy of a document for another program to open, so that nothing can change the submitted file."""
+    folder.mkdir(parents=True)
+    with translate_os_errors(), submission_paths(draft) as paths:
+        return unpack_document(paths, file, folder)
 
 
 def draw_thumbnails(

@@ -10,7 +10,8 @@ from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from ...core.base.formatting import format_limited_list
-from ..map.pointer import CursorPosition, PointerTool
+from ...core.model.packet import SheetRef
+from ..map.pin_tool import Pin, PinTool
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, button
 from ..widgets.html_view import theme_colors
 from ..widgets.layouts import column, form_layout, row
@@ -111,40 +112,28 @@ class FilesEditor(QWidget):
 
 
 class PinEditor(QWidget):
-    """A point clicked on the map, in county feet, or None. Shut its `pointer` down with the dialog."""
+    """A comment's pin and the sheet that it is on, if not the map. Shut its `tool` down with the dialog."""
 
     changed = pyqtSignal()
 
-    def __init__(self, canvas: QgsMapCanvas, pin: tuple[float, ...] | None) -> None:
+    def __init__(self, canvas: QgsMapCanvas, pin: Pin | None, sheet: SheetRef | None) -> None:
         super().__init__()
-        self._pin, self._status, self.pointer = pin, Label(), PointerTool(canvas)
-        self.pin_button = button("Pin on the map", self._start_pinning)
+        self._status, self.tool = Label(), PinTool(canvas, self._set_pin)
         self._remove_button = button("Remove", self._set_pin)
-        self.setLayout(row(self.pin_button, self._remove_button, self._status, stretch=self._status))
-        self.pointer.clicked.connect(self._set_pin)
-        self.pointer.escape_pressed.connect(self._stop_pinning)
-        self._refresh()
+        buttons = (*self.tool.buttons.values(), self._remove_button)
+        self.setLayout(row(*buttons, self._status, stretch=self._status))
+        self._set_pin(pin, sheet)
 
-    def value(self) -> tuple[float, ...] | None:
-        return self._pin
+    def value(self) -> tuple[Pin | None, SheetRef | None]:
+        return self._place
 
-    def _start_pinning(self) -> None:
-        self.pointer.make_current()
-        self._status.setText("Click the place on the map.")
-
-    def _set_pin(self, cursor: CursorPosition | None = None) -> None:
-        self._pin = tuple(round(feet, 1) for feet in cursor.xy_ft) if cursor else None
-        self._stop_pinning()
-        self.changed.emit()
-
-    def _stop_pinning(self) -> None:
-        self.pointer.restore_previous_tool()
-        self._refresh()
+    def _set_pin(self, pin: Pin | None = None, sheet: SheetRef | None = None) -> None:
+        self._place = pin, sheet
+        self.tool.show_pin(None if sheet else pin)
+        self._status.setText(f"On {sheet.label if sheet else 'the map'}." if pin or sheet else "")
+        self._remove_button.setEnabled(bool(pin or sheet))
         self.window().raise_()
-
-    def _refresh(self) -> None:
-        self._status.setText("Pinned." if self._pin else "")
-        self._remove_button.setVisible(bool(self._pin))
+        self.changed.emit()
 
 
 @dataclass(frozen=True)

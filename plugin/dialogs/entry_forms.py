@@ -13,9 +13,11 @@ from ...core.base.parsing import parse_date, parse_limit
 from ...core.jobs.decide import possible_actions
 from ...core.model.comments import ReviewerComment
 from ...core.model.findings import VARIANCE_FINDINGS, Action, Finding, VarianceTerms
+from ...core.model.packet import SheetRef
 from ...core.office.comments import LibraryComment
 from ...core.ordinance.catalog import load_catalog
 from ...core.rules.variance import has_limit
+from ..map.pin_tool import Pin
 from ..preferences import get_preference, set_preference
 from .entry import (
     ChoiceEditor,
@@ -88,6 +90,7 @@ def ask_comment(
     library: Sequence[LibraryComment],
     edited: ReviewerComment | None,
     save: SaveEntry,
+    place: tuple[Pin | None, SheetRef | None] = (None, None),
 ) -> EntryDialog:
     """Ask for a comment, leaving the map usable to pin it. `save` gets the keywords of `save_comment`."""
     catalog = load_catalog()
@@ -96,7 +99,7 @@ def ask_comment(
     title = LineEditor(hint="If empty, the clause's heading")
     text = TextEditor("What the applicant must do. It goes in the report and the letter.", fills=True)
     clause = LineEditor(hint="Optional, such as 14.11(1)(o)", parse=str.strip)
-    pin = PinEditor(canvas, edited.pin if edited else None)
+    pin = PinEditor(canvas, *((edited.pin, edited.sheet) if edited else place))
 
     def fill(comment: LibraryComment | ReviewerComment | None) -> None:
         if comment:
@@ -111,6 +114,7 @@ def ask_comment(
 
     def save_values(values: Values) -> None:
         del values["library"]
+        values["pin"], values["sheet"] = values["pin"]
         save(**remember_name(values), key=edited.key if edited else "")
 
     fill(edited)
@@ -127,7 +131,7 @@ def ask_comment(
     ]
     window_title = "Edit a comment" if edited else "Add a comment"
     dialog = EntryDialog(parent, window_title, fields, save_values, width=480, height=380)
-    dialog.finished.connect(pin.pointer.shut_down)
+    dialog.finished.connect(pin.tool.shut_down)
     dialog.show()
     return dialog
 

@@ -1,5 +1,6 @@
 """A PDF sheet on the map, drawn anew for each view so that it is sharp at any zoom."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,14 +11,14 @@ from qgis.gui import QgsMapCanvas, QgsMapCanvasItem
 from qgis.PyQt.QtCore import QObject, QPointF, QRectF, Qt, pyqtBoundSignal
 from qgis.PyQt.QtGui import QImage, QPainter, QPainterPath, QTransform
 
+from ...core.base.arrays import GeometryArray
 from ...core.base.progress import Progress
+from ...core.intake.takeoff.pdf.document import PdfPage
 from ...core.intake.takeoff.pdf.gdal_pdf import Pixels
 from ...core.intake.takeoff.pdf.rendering import MAX_PIXELS_A_UNIT, render_window
-from ...core.intake.takeoff.pdf.view import SheetView
 from ...processing.geometry import transform_from_county
 from ..jobs import JobQueue, OnError
 from ..widgets.controls import single_shot_timer
-from .backdrop import backdrop_layers
 
 _WHOLE_PAGE, _CLOSE_UP = "whole", "close"
 _WHOLE_PX, _MAX_PX = 1600, 5000
@@ -84,12 +85,19 @@ class _SheetItem(QgsMapCanvasItem):
 
 
 class SheetRenderer(QObject):
-    """Renders the current sheet for the map's view, while its layer, which is only its edge, is checked."""
+    """Renders a page for a map's view, for as long as it `is_shown`."""
 
-    def __init__(self, canvas: QgsMapCanvas, on_error: OnError, parent: QObject) -> None:
+    def __init__(
+        self,
+        canvas: QgsMapCanvas,
+        on_error: OnError,
+        parent: QObject,
+        is_shown: Callable[[], bool] = lambda: True,
+    ) -> None:
         super().__init__(parent)
-        self._canvas = canvas
-        self._view: SheetView | None = None
+        self._canvas, self._is_shown = canvas, is_shown
+        self._page: PdfPage | None = None
+        self._corners_ft: list[shapely.Point] = []
         self.item, self.jobs = _SheetItem(canvas), JobQueue(self, on_error)
         self._close_up_timer = single_shot_timer(self, _SETTLING_MS, self._render_close_up)
         for signal in self._signals():
@@ -98,18 +106,19 @@ class SheetRenderer(QObject):
     def _signals(self) -> tuple[pyqtBoundSignal, ...]:
         return self._canvas.extentsChanged, self._canvas.layersChanged, self._canvas.destinationCrsChanged
 
-    def show(self, view: SheetView | None) -> None:
-        if view == self._view:
-            return
-        is_new = view is None or self._view is None or view.sheet is not self._view.sheet
-        self._view = view
-        if is_new:
+    def show(self, page: PdfPage | None, to_map: Callable[[GeometryArray], GeometryArray]) -> None:
+        """Show a page, or none. `to_map` takes its points to county feet."""
+        if page is not self._page:
             self.jobs.cancel()
-            self.item.tiles = {}
-            if view:
-                self.item.page = QRectF(0, 0, *view.sheet.page.pdf_page.size)
-                self._render(_WHOLE_PAGE, self.item.page, _WHOLE_PX / max(view.sheet.page.pdf_page.size))
-        self._update_position()
+            self._page, self.item.tiles = page, {}
+            if page:
+                self.item.page = QRectF(0, 0, *page.size)
+                self._render(_WHOLE_PAGE, self.item.page, _WHOLE_PX / max(page.size))
+        width, height = self.item.page.width(), self.item.page.height()
+        corners = list(to_map(shapely.points([(0, 0), (width, 0), (0, height)]))) if page else []
+        if corners != self._corners_ft or not self.item.tiles:
+            self._corners_ft = corners
+            self._update_position()
 
     def shut_down(self) -> None:
         for signal in self._signals():
@@ -119,13 +128,11 @@ class SheetRenderer(QObject):
         self._canvas.scene().removeItem(self.item)
 
     def _update_position(self) -> None:
-        self.item.corners, view = [], self._view
-        if view and any(layer in self._canvas.layers() for layer in backdrop_layers()):
-            width, height = view.sheet.page.pdf_page.size
-            corners = view.to_map(view.from_page(shapely.points([(0, 0), (width, 0), (0, height)])))
+        self.item.corners = []
+        if self._page and self._is_shown():
             transform = transform_from_county(self._canvas.mapSettings().destinationCrs())
             with suppress(QgsCsException):  # this projection cannot show it
-                self.item.corners = [transform.transform(QgsPointXY(at.x, at.y)) for at in corners]
+                self.item.corners = [transform.transform(QgsPointXY(at.x, at.y)) for at in self._corners_ft]
             self._close_up_timer.start()
         self.item.updatePosition()
 
@@ -141,17 +148,17 @@ class SheetRenderer(QObject):
             self._render(_CLOSE_UP, window, min(_OVERSAMPLING * px_per_pt, max_px_per_pt))
 
     def _render(self, kind: str, window: QRectF, px_per_pt: float) -> None:
-        if (view := self._view) is None:
+        if (page := self._page) is None:
             return
-        px_per_pt = min(px_per_pt, MAX_PIXELS_A_UNIT / view.sheet.page.pdf_page.unit_pt)
+        px_per_pt = min(px_per_pt, MAX_PIXELS_A_UNIT / page.unit_pt)
         box = (window.left(), window.top(), window.right(), window.bottom())
 
         def work(progress: Progress) -> Pixels:
             progress.step(0)
-            return render_window(view.sheet.page.pdf_page, box, px_per_pt)
+            return render_window(page, box, px_per_pt)
 
         def on_done(pixels: Pixels) -> None:
-            if self._view and self._view.sheet is view.sheet:
+            if self._page is page:
                 image = to_qimage(pixels)
                 corner = window.topLeft() + QPointF(image.width(), image.height()) / px_per_pt
                 self.item.tiles[kind] = _Tile(image, QRectF(window.topLeft(), corner))

@@ -3,7 +3,6 @@
 from functools import partial
 
 from qgis.PyQt.QtWidgets import QTreeWidgetItem, QWidget
-from shapely import Point
 
 from ...core.dock.findings_outline import OutlineSubject, build_outline
 from ...core.dock.letters import load_comment_library
@@ -18,6 +17,7 @@ from ...core.jobs.decide import (
 )
 from ...core.model.comments import CommentState, ReviewerComment
 from ...core.model.findings import PERMIT_TITLES, Action, Finding
+from ...core.model.packet import SheetRef
 from ...processing.settings import office_file
 from ..dialogs.entry_forms import (
     ask_comment,
@@ -26,6 +26,7 @@ from ..dialogs.entry_forms import (
     ask_variance,
     ask_variance_limit,
 )
+from ..map.pin_tool import Pin
 from ..session import ReviewSession
 from ..takeoff.size_form import SizeForm
 from ..widgets.controls import button
@@ -59,8 +60,8 @@ class FindingsTab(QWidget):
             action: button(label, partial(self._decide, action)) for action, label in _ACTION_LABELS.items()
         }
         tooltip = "Add a comment of your own for the applicant"
-        self.comment_button = button("Comment…", self._write_comment, tooltip)
-        self.edit_button = button("Edit…", lambda: self._write_comment(self._selected_comment))
+        self.comment_button = button("Comment…", self.write_comment, tooltip)
+        self.edit_button = button("Edit…", lambda: self.write_comment(self._selected_comment))
         self.state_buttons = {
             state: button(label, partial(self._set_comment_state, state))
             for state, label in _COMMENT_STATE_LABELS.items()
@@ -113,7 +114,9 @@ class FindingsTab(QWidget):
         if self._session.saved and self._session.map.is_empty:
             self._session.show_on_map()
         finding, comment = self.selected_finding, self._selected_comment
-        pin = Point(comment.pin).buffer(_PIN_RADIUS_FT) if comment and comment.pin else None
+        pin = (
+            comment.shape.buffer(_PIN_RADIUS_FT) if comment and comment.shape and not comment.sheet else None
+        )
         self._session.map.highlight_shape(finding.shape if finding else pin)
 
     def _show_details(self) -> None:
@@ -148,7 +151,9 @@ class FindingsTab(QWidget):
         elif scheme == "note" and (name := ask_reviewer_name(self)):
             session.save_entry(withdraw_entry, key, name=name)
 
-    def _write_comment(self, edited: ReviewerComment | None = None) -> None:
+    def write_comment(
+        self, edited: ReviewerComment | None = None, pin: Pin | None = None, sheet: SheetRef | None = None
+    ) -> None:
         session, saved = self._session, self._session.saved
         if saved is None:
             return
@@ -159,7 +164,7 @@ class FindingsTab(QWidget):
 
         with session.showing_refusal():
             library = load_comment_library(saved, office_file())
-            dialog = ask_comment(self, session.map.canvas, library, edited, save)
+            dialog = ask_comment(self, session.map.canvas, library, edited, save, (pin, sheet))
             session.plan_opened.connect(dialog.reject)
 
     def _set_comment_state(self, state: CommentState) -> None:
@@ -168,7 +173,7 @@ class FindingsTab(QWidget):
 
     def _on_activated(self) -> None:
         if self._selected_comment:
-            self._write_comment(self._selected_comment)
+            self.write_comment(self._selected_comment)
         elif self.selected_finding:
             self._decide(possible_actions(self.selected_finding)[0])
 

@@ -7,7 +7,7 @@ from qgis.gui import QgisInterface
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.base.progress import Progress
-from ...core.dock.letters import write_dock_letter
+from ...core.dock.letters import write_dock_letter, write_dock_markup
 from ...core.jobs.record import PRIVATE_NOTES_CAUTION, write_record
 from ...core.model.review import REPORT_HTML
 from ...core.office.settings import load_office
@@ -32,6 +32,7 @@ class OutputsBar(QWidget):
         self.report_button = button("Report", open_report, "Open the report in a browser")
         kinds = (*LetterKind, *PermitDocumentKind)
         letters = [(kind.label, partial(self.write_letter, kind)) for kind in kinds]
+        letters.insert(len(LetterKind), ("Marked-up plan", self.write_markup))
         self.letter_button = menu_button("Letter", letters, "Write a letter, and open it for editing")
         self.exhibit_button = button("Exhibit", self._ask_for_exhibit, "Make a map for a hearing")
         others: Commands = [
@@ -71,6 +72,11 @@ class OutputsBar(QWidget):
         if saved := self._session.require_current_review():
             write = partial(write_dock_letter, saved, kind, office_file(), get_preference("name"), of)
             self._session.write_output("Writing the letter", lambda _: write(), self._open_output)
+
+    def write_markup(self) -> None:
+        if saved := self._session.require_current_review():
+            write = partial(write_dock_markup, saved, office_file(), get_preference("name"))
+            self._session.write_output("Marking up the plan", write, self._open_output)
 
     def save_record(self) -> None:
         """Ask where, and save the appeal record as a zip."""

@@ -18,6 +18,7 @@ from ...core.intake.takeoff.pdf.view import SheetView
 from ...core.model.plan import Role
 from ...core.model.sheets import POINTS_PER_INCH, format_scale
 from ...core.model.takeoff import XY, Scale, Takeoff
+from ..map.backdrop import backdrop_layers
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
 from ..map.sheet_picture import SheetRenderer
 from ..session import ReviewSession
@@ -49,7 +50,9 @@ class SheetForm(QWidget):
         self._session, self._picker, self._placing = session, session.picker, placing
         canvas = session.picker.pointer.canvas()
         self.page_chooser = PageChooser(session)
-        self.sheet_picture = SheetRenderer(canvas, session.show_refusal, self)
+        self.sheet_picture = SheetRenderer(  # its layer is only its edge, and unchecking that hides it
+            canvas, session.show_refusal, self, lambda: bool({*backdrop_layers()} & {*canvas.layers()})
+        )
         self.pointer = PointerTool(canvas)
         self._marks, self.earlier_bands = RubberBands(canvas), RubberBands(canvas)
         self._prompts: tuple[str, ...] = ()  # one for each click that is asked for
@@ -139,7 +142,8 @@ class SheetForm(QWidget):
         files = inspection.pdfs if inspection.uses_pdf_sheets else ()
         page = (view.sheet_page.file, view.sheet_page.number) if view else None
         self.page_chooser.show_files(files, page, is_another_plan)
-        self.sheet_picture.show(view)
+        page = view.sheet.page.pdf_page if view else None
+        self.sheet_picture.show(page, lambda points: view.to_map(view.from_page(points)) if view else points)
         self._draw_earlier_shapes(view)
         is_first = view is not None and self._picker.pick_state.source_index == 0
         self._scale_controls.setVisible(is_first)

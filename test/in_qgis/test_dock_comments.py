@@ -19,7 +19,7 @@ def test_a_comment_is_picked_pinned_edited_and_resolved(user, tmp_path, project)
     dialog = open_dialog(user.dock)
     assert not dialog.ok_button.isEnabled()
     dialog.editors["library"].activated.emit(dialog.editors["library"].findText("Tracking pad"))
-    dialog.editors["pin"].pin_button.click()
+    dialog.editors["pin"].tool.buttons["Point"].click()
     pixel = canvas.getCoordinateTransform().transform(QgsPointXY(X + 250, Y + 250))
     QTest.mouseClick(
         canvas.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(round(pixel.x()), round(pixel.y()))
