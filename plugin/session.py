@@ -29,7 +29,8 @@ from .idle_queue import IdleQueue
 from .jobs import JobQueue, OnError
 from .map.review_map import ReviewMap
 from .preferences import add_recent_review, drafts_folder, example_folder
-from .takeoff.shape_picker import PAGE_JOB, SEARCH_JOB, ShapePicker
+from .takeoff.shape_picker import PAGE_JOB, ShapePicker
+from .takeoff.shape_search import SEARCH_JOB
 from .widgets.controls import Banner
 
 T = TypeVar("T")

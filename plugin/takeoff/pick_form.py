@@ -222,7 +222,7 @@ class PickForm(QWidget):
             sentences = {_CHECK_THE_PROPOSAL: any(proposal), _ASK_FOR_SURFACES: None in proposal}
             text = " ".join(sentence for sentence, applies in sentences.items() if applies)
         else:
-            text = f"{picker.search_status} {text}"
+            text = f"{picker.search.status} {text}"
         self.instructions_label.setText(text.strip())
         self._guide_buttons.setVisible(not picker.pick_state.takeoff.sheets)
         self.georeference_button.setVisible(picker.is_over_map)

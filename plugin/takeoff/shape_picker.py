@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import Enum
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import shapely
 from qgis.core import QgsProject
@@ -11,14 +11,11 @@ from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...core.base.errors import InputError
-from ...core.base.formatting import format_count
-from ...core.base.progress import Progress
 from ...core.dock.pick_state import ClickOption, PickState, VertexHandle
 from ...core.dock.tracing import TRACED_ROLES
 from ...core.intake.layers.cleaning import LINE_ROLES
 from ...core.intake.takeoff.candidates import CandidateKind, Proposal
 from ...core.intake.takeoff.map_view import MapView
-from ...core.intake.takeoff.pdf.view import SheetView
 from ...core.model.plan import Role
 from ...core.model.takeoff import XY, Takeoff
 from ...core.outputs.maps.styles import takeoff_style
@@ -26,11 +23,12 @@ from ...processing.geometry import bounding_box
 from ..jobs import JobQueue
 from ..map.backdrop import backdrop_extent, backdrop_layers, show_backdrop
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
+from .shape_search import SEARCH_JOB, ShapeSearch
 
 if TYPE_CHECKING:
     from ..session import ReviewSession
 
-SEARCH_JOB, PAGE_JOB = "search", "page"
+PAGE_JOB = "page"
 HOVER_COLOR, _SUGGESTED_COLOR = "#00a8d8", "#1769d6"
 ROLE_COLORS = {role: line.color for role in TRACED_ROLES if (line := takeoff_style(role).line)}
 
@@ -57,9 +55,7 @@ class ShapePicker(QObject):
         self.role, self.pick_mode, self.is_cutting = Role.SITE, PickMode.CLICK, False
         self.pointer, self.rubber_bands = PointerTool(canvas), RubberBands(canvas)
         self.hover_jobs = JobQueue(self, session.show_refusal)  # its own, so as never to wait on a review
-        self.search_jobs = JobQueue(self, session.show_refusal)  # for a sheet's closer search
-        self.search_news = ""  # of shapes that came late
-        self._searched_sheet: object = None
+        self.search = ShapeSearch(self, session.jobs, JobQueue(self, session.show_refusal))
         self.undo_stack: list[Takeoff] = []
         self._is_visible = self.is_shut_down = False
         self._backdrop_key: tuple[object, ...] = ()
@@ -79,8 +75,6 @@ class ShapePicker(QObject):
         pointer.left_map.connect(self._on_left_map)
         pointer.deactivated.connect(self._on_deactivated)
         self.hover_jobs.idle.connect(self._probe)
-        for jobs in (session.jobs, self.search_jobs):
-            jobs.idle.connect(self.changed)
         QgsProject.instance().cleared.connect(self._on_project_cleared)
         session.plan_opened.connect(self._on_opened)
         session.draft_changed.connect(self._sync_with_draft)
@@ -110,15 +104,6 @@ class ShapePicker(QObject):
         is_settled = not (self._session.inspection.problem or self.pick_state.takeoff.shape_picks)
         return {} if is_settled else self.pick_state.open_proposal
 
-    @property
-    def search_status(self) -> str:
-        """A sentence on the search for shapes, while there is something to tell."""
-        if self._session.jobs.has(SEARCH_JOB):
-            return "Looking for shapes. You can trace meanwhile."
-        if not self.pick_state.is_searched:
-            return "The search for shapes was stopped. Press a role to go on with it."
-        return "Still looking for fainter shapes." if self.search_jobs.current else self.search_news
-
     def start(
         self, role: Role | None = None, mode: PickMode = PickMode.CLICK, is_cutting: bool = False
     ) -> None:
@@ -126,14 +111,15 @@ class ShapePicker(QObject):
         role = role or self.role
         if self._corners and not self.is_picking and role is self.role:  # left half traced, to pan or zoom
             mode, is_cutting = PickMode.TRACE, self.is_cutting
-        else:
-            self._cancel_gesture()
-        self.role, self.pick_mode, self.is_cutting = role, mode, is_cutting
+        is_same_role, self.role, self.pick_mode, self.is_cutting = role is self.role, role, mode, is_cutting
+        self._on_left_map() if is_same_role and self.is_tracing else self._cancel_gesture()
         if not backdrop_layers():  # the user has removed them, or opened another project
             self._backdrop_key = ()
             self._update_backdrop()
-        if not self._session.jobs.has(SEARCH_JOB):
-            self._find_candidates()
+        if self.pick_state.sources and not (
+            self.pick_state.is_searched or self._session.jobs.has(SEARCH_JOB)
+        ):
+            self.search.find_candidates()
         self.pointer.uses_project_snapping = self.is_over_map
         self.pointer.make_current()
         self._redraw()
@@ -143,8 +129,16 @@ class ShapePicker(QObject):
         self.pick_state = replace(self.pick_state, source_index=index, candidates_by_kind=None, proposal={})
         self._cancel_gesture()
         self._update_backdrop()
-        self._find_candidates()
+        self.search.find_candidates()
         self._redraw()
+
+    def show_found(self, state: PickState, zooms: bool) -> None:
+        """Take in what a search has found. The map never moves under the pointer."""
+        self.pick_state, self._probed_at = state, None
+        if zooms and not (self._session.saved or self._corners or self._canvas.underMouse()):
+            self.zoom()
+        self._redraw()
+        self._probe()
 
     def set_visible(self, is_visible: bool) -> None:
         if self.is_shut_down:
@@ -160,7 +154,7 @@ class ShapePicker(QObject):
         with self._session.showing_refusal():
             state = change(state)
         if state.takeoff != self.pick_state.takeoff:
-            before, self.pick_state, self.search_news = self.pick_state.takeoff, state, ""
+            before, self.pick_state, self.search.news = self.pick_state.takeoff, state, ""
             if state.takeoff.sheets != before.sheets:  # a new scale must not wait for the search
                 self._session.jobs.cancel(SEARCH_JOB)
             self.undo_stack.append(before)
@@ -198,7 +192,7 @@ class ShapePicker(QObject):
         self.shutting_down.emit()
         self.is_shut_down = True
         self.hover_jobs.shut_down()
-        self.search_jobs.shut_down()
+        self.search.own_jobs.shut_down()
         self.pointer.shut_down()
         self.rubber_bands.clear()
 
@@ -227,11 +221,10 @@ class ShapePicker(QObject):
         if self.pick_state.takeoff != self._session.takeoff:
             self.pick_state = replace(self.pick_state, takeoff=self._session.takeoff)
         self._update_backdrop()
-        if is_new:
+        self.search.find_picked_shapes()
+        if is_new and sources:
             self._on_left_map()
-        self._find_picked_shapes()
-        if is_new:
-            self._find_candidates()
+            self.search.find_candidates()
         if not sources:
             self.pointer.restore_previous_tool()
         self._redraw()
@@ -250,66 +243,9 @@ class ShapePicker(QObject):
             if key and (not session.saved or (was_shown and state.is_searched)):
                 self.zoom()
 
-    def _find_picked_shapes(self) -> None:
-        state = self.pick_state
-
-        def on_done(found: PickState) -> None:
-            if (now := self.pick_state).sources == state.sources:
-                known = {**found.shapes_by_id, **now.shapes_by_id}
-                self.pick_state = replace(now, shapes_by_id=known, missing_ids=found.missing_ids)
-                if not (state.shapes_by_id or self._session.saved):
-                    self._zoom_unless_at_work()
-                self._redraw()
-
-        ids = {pick.id for pick in state.takeoff.shape_picks}
-        if state.sources and ids - state.shapes_by_id.keys() - state.missing_ids:
-            self._session.jobs.start("", "Measuring the shapes", lambda _: state.with_shapes_found(), on_done)
-
-    def _find_candidates(self, again: bool = False) -> None:
-        if (self.pick_state.is_searched and not again) or not self.pick_state.sources:
-            return
-        source = self.pick_state.unplaced_source
-
-        def work(progress: Progress) -> dict[str, Any]:
-            return {"candidates_by_kind": source.candidates(progress), "proposal": source.proposal()}
-
-        def on_done(found: dict[str, Any]) -> None:
-            if self.pick_state.sources and self.pick_state.unplaced_source == source:
-                self.pick_state = replace(self.pick_state, **found)
-                if not (again or self._session.saved or self.pick_state.takeoff.picks):
-                    self._zoom_unless_at_work()
-                self._redraw()
-                self._probe()
-
-        self._session.jobs.cancel(SEARCH_JOB)
-        self._session.jobs.start(SEARCH_JOB, "Looking for shapes", work, on_done)
-
-    def _zoom_unless_at_work(self) -> None:
-        if not (self._corners or self._canvas.underMouse()):
-            self.zoom()
-
-    def _search_closely(self) -> None:
-        """Once picking has begun on a sheet, look for the shapes that take longer, and tell of them."""
-        state = self.pick_state
-        sheet = view.sheet if state.sources and isinstance(view := state.unplaced_source, SheetView) else None
-        if sheet is not self._searched_sheet:
-            self.search_jobs.cancel()
-            self._searched_sheet, self.search_news = None, ""
-        if sheet is None or self._searched_sheet or not (state.is_searched and self.is_picking):
-            return
-        self._searched_sheet, before = sheet, len(sheet.candidates())
-
-        def on_done(_: object) -> None:
-            if sheet is self._searched_sheet and (more := len(sheet.candidates()) - before) > 0:
-                self.search_news = f"Found {format_count(more, 'more shape')}. Point again to see them."
-                self._probed_at = None
-                self._find_candidates(again=True)
-
-        self.search_jobs.start(SEARCH_JOB, "", sheet.search_closely, on_done)
-
     def _redraw(self) -> None:
         state = self.pick_state
-        self._search_closely()
+        self.search.search_closely()
         self.rubber_bands.clear()
         if self._is_visible and state.sources:
             proposal = self.proposal
@@ -396,7 +332,7 @@ class ShapePicker(QObject):
                 self._corners.append(corner)
                 self._preview()
         elif not self.pick_state.is_searched:
-            self.pointer.show_hint(self.search_status)
+            self.pointer.show_hint(self.search.status)
         elif cursor == self._probed_at:
             self._apply_option()
         else:

@@ -9,7 +9,8 @@ from map_driver import Mouse, add_parcels, set_county_parcels
 from plan_forms_cad import dxf, outlines, polyline
 from plan_forms_gis import X0, Y0
 from qgis.core import QgsCoordinateReferenceSystem, QgsCoordinateTransform, QgsPointXY, QgsProject
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import QEvent, Qt
+from qgis.PyQt.QtWidgets import QApplication
 
 from planreview.core.gis.projection import crs_transform, transform_shapes
 from planreview.core.model.plan import Role
@@ -156,6 +157,36 @@ def test_tracing_snaps_and_a_corner_can_be_moved(user, drop):
     mouse.right_click()
     user.run()
     assert (user.review.measures["longest_drive_ft"], user.review.located) == (220, False)
+
+
+def test_a_half_traced_outline_outlasts_another_tool_and_a_refusal(user, drop):
+    form, mouse = drop(house_plan(local))
+    user.press(form.mode_buttons[PickMode.TRACE])
+    for corner in HOUSE[:2]:
+        mouse.click(*corner)
+    user.frame.canvas.unsetMapTool(user.frame.canvas.mapTool())
+    user.press(form.role_buttons[Role.DISTURBED])
+    for corner in (HOUSE[3], HOUSE[2]):
+        mouse.click(*corner)
+    mouse.right_click()
+    assert "must not cross itself" in user.dock.banner.message
+    mouse.key(Qt.Key.Key_Backspace)
+    mouse.right_click()
+    assert form.amount_labels[Role.DISTURBED].text() == "1,000 sq ft"
+
+
+def test_a_row_stays_under_the_pointer_as_it_is_checked(user, drop):
+    form, _ = drop(house_plan(), role=Role.IMPERVIOUS_PROPOSED)
+    form.shape_list.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    size = rows(form)[1].text().partition(":")[0]
+    rows(form)[1].setCheckState(Qt.CheckState.Checked)
+    user.wait()
+    user.wait()
+    assert rows(form)[1].text().startswith(size) and rows(form)[1].checkState() == Qt.CheckState.Checked
+    form.shape_list.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    QApplication.sendEvent(form.shape_list, QEvent(QEvent.Type.Leave))
+    user.wait()
+    assert rows(form)[0].text().startswith(size)
 
 
 def test_picking_works_in_a_project_with_another_coordinate_system(user, drop, project):
