@@ -173,11 +173,12 @@ class OpenItems:
             items += sorted(self.for_approval(state, day), key=lambda item: item in self.review_items)
         elif step is Step.CLOSED:
             items += closeout_items(state)
-        elif step is Step.NOT_BUILT and state.started:
-            began = format_date(state.started.when)
-            items.append(
-                OpenItem(f"Work started on {began}, and any surface that it left would stop counting")
-            )
+        elif step is Step.NOT_BUILT:
+            began = [format_date(state.started.when)] if state.started and state.permit else []
+            items += [
+                OpenItem(f"Work started on {day}, and its surface would stop counting") for day in began
+            ]
+            items += [item for item in closeout_items(state) if item.step is Step.CORRECTED]
         return [item.text for item in items if not item.is_done]
 
 

@@ -26,7 +26,6 @@ from ..store.migrations import migrate_typed_dates
 from .account import build_account, fold_security
 
 T = TypeVar("T")
-DECISION_STEPS = (Step.ISSUED, Step.DENIED, Step.DECIDED, Step.VARIED, Step.AMENDED, Step.STOP_WORK)
 _PLACE_IN_DAY = {step: place for place, step in enumerate(Step)}
 _FURTHER_NOTICE_DAYS = 7  # time enough for certified mail
 

@@ -223,30 +223,3 @@ class CaseState:
         if self.started:
             return CaseStage.CONSTRUCTION
         return CaseStage.ISSUED if self.live_permit else None
-
-    # To go, once their callers ask the fields above.
-
-    def events_of(self, *steps: Step) -> list[Event]:
-        return [event for event in self.events if event.step in steps]
-
-    def last(self, *steps: Step) -> Event | None:
-        return next(reversed(self.events_of(*steps)), None)
-
-    def after_last(self, *steps: Step) -> "CaseState":
-        places = [place for place, event in enumerate(self.events, 1) if event.step in steps]
-        return CaseState(self.events[max(places, default=0) :])
-
-    def since(self, start: Event | None, step: Step) -> list[Event]:
-        return [event for event in self.events_of(step) if start and event.when >= start.when]
-
-    def total(self, step: Step) -> Decimal | None:
-        amounts = [event.amount for event in self.events_of(step)]
-        return None if None in amounts else sum(filter(None, amounts), Decimal(0))
-
-    @property
-    def stop_orders(self) -> list[Event]:
-        return [notice for order in self.standing_orders for notice in order.notices]
-
-    @property
-    def appeal(self) -> Event | None:
-        return self.open_appeals[-1].filed if self.open_appeals else None

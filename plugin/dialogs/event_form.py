@@ -47,7 +47,7 @@ class ObservationsEditor(QScrollArea):
     changed = pyqtSignal()
 
     def __init__(self, subjects: Sequence[str]) -> None:
-        super().__init__(widgetResizable=True, minimumHeight=150)
+        super().__init__(widgetResizable=True, minimumHeight=150, maximumHeight=190)
         verdicts = {None: "Not checked", True: "In order", False: "A problem"}
         self._other, grid = LineEditor(hint="Something else"), QGridLayout()
         self._rows = [
@@ -56,7 +56,7 @@ class ObservationsEditor(QScrollArea):
         for place, (subject, verdict, note) in enumerate(self._rows):
             for column, widget in enumerate((Label(subject) if subject else self._other, verdict, note)):
                 grid.addWidget(widget, place, column)
-                grid.setColumnStretch(column, 1 if widget is verdict else 2)
+                grid.setColumnStretch(column, (3, 1, 2)[column])
         for editor in (self._other, *(editor for row in self._rows for editor in row[1:])):
             editor.changed.connect(self.changed)
         self.setWidget(QWidget())
@@ -125,7 +125,7 @@ def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> N
     ]
     heading, width = (
         ", ".join(filter(None, (spec.label, spec.clause))),
-        640 if "observations" in spec.takes else 520,
+        720 if "observations" in spec.takes else 520,
     )
     dialog = EntryDialog(
         parent, spec.label, fields, save_values, heading, refusal=refusal, caution=caution, width=width

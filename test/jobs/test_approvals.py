@@ -63,7 +63,7 @@ def test_a_revision_fee_needs_a_permit_to_revise_or_the_reviewers_word(register_
         == "flag"
     )
     assert answer(office, "other", "permit_revision", Status.APPLIES, Action.OVERRIDE).fee.total == 500
-    assert "no permit to revise" not in still_open(office, "other", "issued", "2026-05-01")
+    assert "revis" not in still_open(office, "other", "issued", "2026-05-01").lower()
     for name in ("A", "B"):
         shutil.move(office.register / name, office.top / name)
     assert office.review("C", SAME | claim, **paving(10, 10, 400, 110)).fee.total == 500
@@ -166,7 +166,7 @@ def test_the_command_takes_an_inspection_and_names_the_order_that_is_lifted(regi
     assert [run("corrected", 10), run("corrected", 10, "--order", "5/9/2026"), run("not_built", 11)] == [
         1,
         0,
-        0,
+        1,
     ]
     printed = capsys.readouterr().out
     assert "response to a complaint: problems, to correct by May 4, 2026" in printed
