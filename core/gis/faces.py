@@ -1,6 +1,6 @@
 """The faces that loose lines enclose, on a layer, in a drawing or on a sheet. Lengths are the lines' own."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,8 +18,12 @@ GAP_FT = 1.0
 SMALLEST_SQFT = 25.0
 NODING_GRID_FT = 1e-6
 _FARTHEST = 20_000.0
-_MAX_NEIGHBORS_A_LINE, _FEW_PAIRS, _MAX_PAIRS = 60, 200_000, 4_000_000
+MAX_PAIRS = 20_000_000  # of lines within a gap of each other, in one network
+_PAIRS_AT_ONCE = 4_000_000
+_MAX_NEIGHBORS_A_LINE, _FEW_PAIRS = 60, 200_000
+_FEW_POINTS, _MAX_POINTS, _MAX_CROSSINGS = 400, 400_000, 100_000
 _FEW_JOINS, _MAX_JOINS = 3_000, 100_000  # among lines that all connect
+_FEW_JOINS_A_LINE = 5  # with more, a group is lettering or stipple that a gap has run together
 _SAMPLE = 200
 _NO_LINES: GeometryArray = np.empty(0, object)
 
@@ -61,10 +65,30 @@ def bridge_gaps(lines: GeometryArray, reach: float, fixed: GeometryArray = _NO_L
     return np.array([bridge for bridge in bridges if bridge.length], object)
 
 
-def _estimate_pairs(tree: STRtree, gap: float) -> int:
+def _near_pairs(tree: STRtree, shapes: GeometryArray, gap: float | None) -> Iterator[IntArray]:
+    """The pairs of a shape and a line within a gap of it, or else touching it, in batches that fit memory."""
+    for start in range(0, len(shapes), size := _PAIRS_AT_ONCE // (len(tree.geometries) + 1) + 1):
+        pairs = tree.query(shapes[start : start + size], "dwithin" if gap else "intersects", gap)
+        pairs[0] += start
+        yield pairs
+
+
+def _estimate_pairs(tree: STRtree, gap: float | None) -> int:
     """About how many pairs of the lines come within a gap of each other, from a sample."""
     step = len(tree.geometries) // _SAMPLE + 1
-    return int(tree.query(tree.geometries[::step], "dwithin", gap).shape[1] * step)
+    return step * sum(pairs.shape[1] for pairs in _near_pairs(tree, tree.geometries[::step], gap))
+
+
+def check_crossings(lines: GeometryArray) -> GeometryArray:
+    """The lines, if cutting them at every crossing fits in memory. Raises TooManyCrossingsError."""
+    points, owners = shapely.get_coordinates(lines, return_index=True)
+    if len(points) > _MAX_POINTS:
+        raise TooManyCrossingsError
+    if len(points) > _FEW_POINTS:
+        sides = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[owners[1:] == owners[:-1]])
+        if _estimate_pairs(STRtree(sides), None) > 5 * len(sides) + 2 * _MAX_CROSSINGS:
+            raise TooManyCrossingsError
+    return lines
 
 
 def _bridge_loose_ends(lines: GeometryArray, gap: float) -> GeometryArray:
@@ -75,21 +99,23 @@ def _bridge_loose_ends(lines: GeometryArray, gap: float) -> GeometryArray:
     return bridge_gaps(lines[~is_ring], gap, lines[is_ring])
 
 
-def _joins(tree: STRtree, gap: float) -> IntArray:
+def _joins(tree: STRtree, gap: float) -> Iterator[IntArray]:
     """Each end, counting all starts first, paired with each other line within a gap of it."""
-    pairs = tree.query(np.concatenate(line_ends(tree.geometries)), "dwithin", gap + 1e-9)
-    return pairs[:, pairs[0] % len(tree.geometries) != pairs[1]]
+    for pairs in _near_pairs(tree, np.concatenate(line_ends(tree.geometries)), gap + 1e-9):
+        yield pairs[:, pairs[0] % len(tree.geometries) != pairs[1]]
 
 
 def _bridge_every_end(lines: GeometryArray, gap: float) -> GeometryArray:
-    ends, others = _joins(STRtree(lines), gap)
-    if len(ends) > _MAX_JOINS:
-        raise TooManyCrossingsError
+    joins = np.empty((2, 0), int)
+    for pairs in _joins(STRtree(lines), gap):
+        if (joins := np.hstack([joins, pairs])).shape[1] > _MAX_JOINS:
+            raise TooManyCrossingsError
+    ends, others = joins
     first, last = line_ends(lines)
     is_nearly_ring = (shapely.length(lines) > 4 * gap) & shapely.dwithin(first, last, gap)
     starts = np.append(np.append(first, last)[ends], first[is_nearly_ring])
     bridges = shapely.shortest_line(starts, np.append(lines[others], last[is_nearly_ring]))
-    return bridges[shapely.length(bridges) > 0]
+    return check_crossings(np.append(lines, bridges[shapely.length(bridges) > 0]))[len(lines) :]
 
 
 @dataclass(frozen=True)
@@ -195,19 +221,27 @@ class LineNetwork:
     Only the groups that reach around a click are worked out, which leaves out most stroked text.
     """
 
-    def __init__(self, lines: GeometryArray, gap: float) -> None:
-        tree, self._lines, self._gap = STRtree(lines), lines, gap
-        if _estimate_pairs(tree, gap) > _MAX_PAIRS:
+    def __init__(self, lines: GeometryArray, gap: float, max_pairs: int = MAX_PAIRS) -> None:
+        tree, count, self._lines, self._gap = STRtree(lines), len(lines), lines, gap
+        if _estimate_pairs(tree, gap) > max_pairs / 4:
             raise TooManyCrossingsError
-        joins = _joins(tree, gap)
-        links = np.hstack([joins % len(lines), tree.query(lines, "intersects")])
-        self._group_of = connected_components(len(lines), links)
+        links, joined, pair_count = [np.empty((2, 0), int)], np.zeros(count, int), 0
+        for is_join, batches in ((True, _joins(tree, gap)), (False, _near_pairs(tree, lines, None))):
+            for pairs in batches:
+                np.add.at(joined, pairs[1], is_join)
+                links.append(pairs % count)
+                if (pair_count := pair_count + pairs.shape[1]) > max_pairs:
+                    raise TooManyCrossingsError
+                if pair_count // _PAIRS_AT_ONCE > (pair_count - pairs.shape[1]) // _PAIRS_AT_ONCE:
+                    _, first, group = np.unique(connected_components(count, np.hstack(links)), True, True)
+                    links = [np.array([np.arange(count), first[group]])]  # the same groups, in fewer links
+        self._group_of = connected_components(count, np.hstack(links))
         boxes = shapely.bounds(lines)
         self.boxes = np.full((self._group_of.max(initial=-1) + 1, 4), (np.inf, np.inf, -np.inf, -np.inf))
         np.minimum.at(self.boxes[:, :2], self._group_of, boxes[:, :2])
         np.maximum.at(self.boxes[:, 2:], self._group_of, boxes[:, 2:])
         self.line_counts = np.bincount(self._group_of, minlength=len(self.boxes))
-        self.join_counts = np.bincount(self._group_of[joins[1]], minlength=len(self.boxes))
+        self.join_counts = np.bincount(self._group_of, joined, len(self.boxes))
         self._faces: dict[int, GeometryArray] = {}
         self._outlines: dict[int, GeometryArray] = {}
 
@@ -247,6 +281,30 @@ class LineNetwork:
 
     def lines_in(self, group: int) -> GeometryArray:
         return self._lines[self._group_of == group]
+
+    def faces_within(self, lot: Polygon, reach: float) -> GeometryArray:
+        """The faces into which a lot is cut by those lines that stop at its edge, or none."""
+        ends, edge = np.concatenate(line_ends(self._lines)), lot.exterior
+        shapely.prepare(edge)
+        stops = np.flatnonzero(shapely.dwithin(edge, ends, reach))
+        groups, counts = np.unique(self._group_of[stops % len(self._lines)], return_counts=True)
+        groups = groups[
+            (counts > 1) & (self.join_counts[groups] <= _FEW_JOINS_A_LINE * self.line_counts[groups])
+        ]
+        if not len(groups):
+            return _NO_LINES
+        is_inside = shapely.covers(lot.buffer(reach), self._lines)
+        groups = np.setdiff1d(groups, self._group_of[~is_inside])
+        is_used = np.isin(self._group_of, groups)
+        bridges = shapely.shortest_line(ends[stops[is_used[stops % len(is_used)]]], edge)
+        pieces = polygonize_lines(self._lines[is_used], self._gap, EVERY_END).pieces
+        faces = node_lines(
+            np.append(pieces, edge), EVERY_END.grid, bridges[shapely.length(bridges) > 0]
+        ).faces
+        faces = faces[
+            shapely.dwithin(edge, faces, 2 * EVERY_END.grid) & (shapely.area(faces) < 0.98 * lot.area)
+        ]
+        return fill_holes(faces[shapely.contains(lot, shapely.point_on_surface(faces))])
 
     def faces(self, group: int) -> GeometryArray:
         if group not in self._faces:

@@ -1,6 +1,7 @@
 """What a page's operators paint, before any of it is cut to its clip, and the ground that a path covers."""
 
 import math
+from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from pypdf.generic import DictionaryObject
 from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import ComplexArray, FloatArray, GeometryArray
-from ....gis.faces import node_lines
+from ....gis.faces import check_crossings, node_lines
 from ....gis.shapes import EMPTY, intersection, union
 from ....model.takeoff import XY
 from .document import Matrix
@@ -57,7 +58,7 @@ def filled_area(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
     apart = shapely.multipolygons(shapely.polygons(outlines))
     if apart.is_valid:
         return apart
-    faces = node_lines(outlines, None).faces
+    faces = node_lines(check_crossings(outlines), None).faces
     faces = faces[shapely.area(faces) > 0]
     is_side = owners[1:] == owners[:-1]
     turns = _windings(shapely.point_on_surface(faces), points[:-1][is_side], points[1:][is_side])
@@ -94,6 +95,16 @@ class Color(NamedTuple):
     opacity: float = 1.0
 
     @property
+    def rgb(self) -> tuple[float, ...]:
+        """Its red, green and blue, or nothing for a pattern or an ink."""
+        levels = tuple(part for part in self.components if not isinstance(part, str))
+        return levels if len(levels) == len(self.components) == 3 else ()
+
+    @property
+    def is_green(self) -> bool:
+        return bool(self.rgb) and self.rgb[1] > max(self.rgb[::2]) + 0.04
+
+    @property
     def is_white(self) -> bool:
         return self.components == (1, 1, 1)
 
@@ -103,10 +114,10 @@ class Pen(NamedTuple):
     width_pt: float | None  # None for a line made of filled triangles
 
 
-class Stroke(NamedTuple):
-    points: Subpath
+class Style(NamedTuple):
     pen: Pen
     clip: Clip
+    layer: str
 
 
 class Fill(NamedTuple):
@@ -114,13 +125,19 @@ class Fill(NamedTuple):
     is_even_odd: bool
     color: Color
     clip: Clip
+    hides: bool  # what lies under it
+    strokes_before: int
 
 
 @dataclass
 class PageGraphics:
-    strokes: list[Stroke] = field(default_factory=list)
+    # Strokes are most of a busy sheet, so they are kept flat: x and y in turn, and each one's size and style.
+    stroke_points: "array[float]" = field(default_factory=lambda: array("d"))
+    stroke_sizes: list[int] = field(default_factory=list)
+    stroke_styles: list[Style] = field(default_factory=list)
     fills: list[Fill] = field(default_factory=list)  # the topmost last
-    curve_points: list[XY] = field(default_factory=list)  # vertices that are no corners
+    curve_points: "array[float]" = field(default_factory=lambda: array("d"))  # vertices that are no corners
+    defects: int = 0  # parts that could not be read, and may have drawn something
     images: list[Subpath] = field(default_factory=list)
     # Text operations, by the resources that they need.
     text: list[tuple[DictionaryObject | None, list[Operation]]] = field(default_factory=list)

@@ -1,30 +1,47 @@
 """Walking a page's operators for what they paint."""
 
 import math
+import zlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any, NamedTuple, cast
 
 from pypdf import PageObject, PdfReader
-from pypdf.generic import ArrayObject, DictionaryObject, FloatObject, StreamObject
+from pypdf.errors import LimitReachedError
+from pypdf.generic import DictionaryObject, FloatObject, StreamObject
 
 from ....base.errors import InputError
 from ....base.progress import Progress
 from ....model.takeoff import XY
 from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices
-from .graphics import Clip, Color, Fill, PageGraphics, Pen, Stroke, Subpath, box_path, flatten_curve
-from .objects import pdf_numbers, pdf_rectangle, pdf_value
-from .operators import Operands, Operation, parse_operations
+from .graphics import Clip, Color, Fill, PageGraphics, Pen, Style, Subpath, box_path, flatten_curve
+from .objects import DAMAGE_ERRORS, pdf_list, pdf_numbers, pdf_rectangle, pdf_value
+from .operators import UNREADABLE, Operands, Operation, parse_operations
 from .visibility import is_shown, layers_off
 
 MAX_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
-MAX_POINTS = 10_000_000
+MAX_LINES = 700_000  # short ones, or whatever else takes as much memory
+_LINE_BYTES, _LINE_POINT_BYTES, _AREA_BYTES, _AREA_POINT_BYTES = 600, 130, 1_500, 250
+_CACHED_FORM_BYTES = 2_000_000  # in all; a parsed form takes 20 times its size
 MAX_NESTED_FORMS = 32
 _FORM_COSTS_OPERATORS = 20
 _FARTHEST_PT = 1e12
 _IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 _BLACK = (0.0, 0.0, 0.0)
 _TEXT_OPERATORS = frozenset(b"Td TD Tm T* Tj TJ ' \" Tc Tw Tz TL".split())
+# Viewers pass over any stray operands before these.
+_OPERAND_COUNTS = {
+    **dict.fromkeys(b"w g G gs cs CS sh Do".split(), 1),
+    **dict.fromkeys(b"re v y k K".split(), 4),
+    b"BDC": 2,
+    b"Tf": 2,
+    b"rg": 3,
+    b"RG": 3,
+    b"c": 6,
+    b"cm": 6,
+}
 # Whether each closes the path, strokes it, fills it, and does so by the even-odd rule.
 _PAINT_OPERATORS = {
     b"n": (False, False, False, False),
@@ -49,6 +66,8 @@ class _GraphicsState(NamedTuple):
     stroke_ink: str = ""  # a color space whose numbers are not gray, RGB or CMYK
     fill_ink: str = ""
     font: Operands | None = None
+    blends: bool = False  # by a blend mode or a soft mask
+    is_veiled: bool = False  # inside a group that is see-through
 
 
 def interpret_page(pdf_page: PdfPage, page: PageObject, progress: Progress) -> PageGraphics:
@@ -56,22 +75,17 @@ def interpret_page(pdf_page: PdfPage, page: PageObject, progress: Progress) -> P
     reader = cast(PdfReader, page.pdf)
     context = _PageContext(pdf_page.label, reader, progress)
     state = _GraphicsState(pdf_page.matrix, Clip(None, [box_path(*pdf_page.crop_box, pdf_page.matrix)]))
-    contents = pdf_value(page, "/Contents", ArrayObject())
-    streams = [part.get_object() for part in contents] if isinstance(contents, list) else [contents]
-    content = b"\n".join(map(_stream_data, streams))
+    content = b"\n".join(map(context.stream_data, pdf_list(page, "/Contents")))
+    if context.painted.defects and not content.strip():
+        raise ValueError("its drawing cannot be unpacked")
     stream = _Interpreter(context, pdf_value(page, "/Resources"), state, 0)
     for piece in parse_operations(content, reader, lambda done: context.report_progress(done / len(content))):
         stream.run(piece)
-    for annotation in pdf_value(page, "/Annots", ()):
-        _Interpreter(context, None, state, 0).draw_annotation(annotation.get_object())
+    for annotation in pdf_list(page, "/Annots"):
+        with context.counting_defect():
+            _Interpreter(context, None, state, 0).draw_annotation(annotation)
+    context.report_progress()
     return context.painted
-
-
-def _stream_data(stream: StreamObject) -> bytes:
-    content = stream.get_data()
-    if not content and len(stream._data) > 32:  # pypdf gives up on such a stream without a word
-        raise ValueError("its drawing cannot be unpacked")
-    return bytes(content)
 
 
 class _PageContext:
@@ -80,7 +94,8 @@ class _PageContext:
     def __init__(self, label: str, pdf: PdfReader, progress: Progress) -> None:
         self.label, self.pdf, self._progress = label, pdf, progress
         self.painted = PageGraphics()
-        self.operators = self.points = 0
+        self.operators = self.memory_bytes = self._cached_bytes = 0
+        self.styles: dict[Style, Style] = {}
         self._share = 0.0
         self._forms: dict[int, list[list[Operation]]] = {}
         self._clips: dict[tuple[Clip, tuple[tuple[XY, ...], ...], bool], Clip] = {}
@@ -91,24 +106,50 @@ class _PageContext:
         """Report progress, and refuse a page that is over the limits."""
         self._share = share or self._share
         self._progress.step(self._share, f"Reading {self.label}")
-        if self.operators > MAX_OPERATORS or self.points > MAX_POINTS:
+        if self.operators > MAX_OPERATORS or self.memory_bytes > MAX_LINES * (
+            _LINE_BYTES + 2 * _LINE_POINT_BYTES
+        ):
             raise InputError(
-                f"{self.label} is over the limit of {MAX_OPERATORS:,} drawing operations or {MAX_POINTS:,} "
-                "points. Ask for a print without its densest hatching, or a scan of it."
+                f"{self.label} is over the limit of {MAX_OPERATORS:,} drawing operations or about "
+                f"{MAX_LINES:,} lines. Ask for a print without its densest hatching, or a scan of it."
             )
 
-    def operations_of(self, form: StreamObject) -> list[list[Operation]]:
+    @contextmanager
+    def counting_defect(self) -> Iterator[None]:
+        """Go on past a damaged part, as a viewer does, and count it."""
+        try:
+            yield
+        except LimitReachedError:
+            raise
+        except DAMAGE_ERRORS:
+            self.painted.defects += 1
+
+    def stream_data(self, stream: StreamObject) -> bytes:
+        """As much of a stream as can be unpacked. pypdf gives up on a damaged one without a word."""
+        content = b""
+        with self.counting_defect():
+            content = bytes(stream.get_data())
+            if not content and len(stream._data) > 32:
+                raise ValueError("it cannot be unpacked")
+            if pdf_list(stream, "/Filter") == ["/FlateDecode"] and content:
+                zlib.decompress(stream._data.lstrip()[2:], -zlib.MAX_WBITS)  # its checksum is often wrong
+        return content
+
+    def operations_of(self, form: StreamObject) -> Iterable[list[Operation]]:
         if id(form) not in self._forms:
-            pieces = self._forms[id(form)] = []
-            for piece in parse_operations(_stream_data(form), self.pdf, lambda _: self.report_progress()):
-                pieces.append(piece)
-                self.operators += len(piece) // 8  # or a huge form would be read whole before it counted
+            content = self.stream_data(form)
+            pieces = parse_operations(content, self.pdf, lambda _: self.report_progress())
+            if self._cached_bytes + len(content) > _CACHED_FORM_BYTES:
+                return pieces
+            self._forms[id(form)] = list(pieces)
+            self._cached_bytes += len(content)
         return self._forms[id(form)]
 
     def intersect_clip(self, clip: Clip, path: list[Subpath], is_even_odd: bool) -> Clip:
         """The clip that a path leaves within another. It is cached, as CAD sets one anew every few lines."""
         key = (clip, tuple(map(tuple, path)), is_even_odd)
         if key not in self._clips:
+            self.memory_bytes += _AREA_BYTES + _AREA_POINT_BYTES * sum(map(len, path))
             self._clips[key] = Clip(clip.shape, path, is_even_odd)
         return self._clips[key]
 
@@ -123,32 +164,46 @@ class _Interpreter:
     """The page's own stream, or one drawing of a form."""
 
     def __init__(
-        self, context: _PageContext, resources: DictionaryObject | None, state: _GraphicsState, depth: int
+        self,
+        context: _PageContext,
+        resources: DictionaryObject | None,
+        state: _GraphicsState,
+        depth: int,
+        layer: str = "",
     ) -> None:
         self._context, self._resources, self._state, self._depth = context, resources, state, depth
         self._saved: list[_GraphicsState] = []
         self._path: list[Subpath] = []
         self._clips_by: bytes | None = None
-        self._is_hidden = [False]  # for each marked stretch that is open
+        self._is_hidden, self._layers = [False], [layer]  # for each marked stretch that is open
+        self._styled: tuple[_GraphicsState, Style] | None = None
 
     def run(self, piece: list[Operation]) -> None:
         self._context.operators += len(piece)
         for operands, name in piece:
-            if name == b"l" and self._path:
-                x, y = operands
-                a, b, c, d, e, f = self._state.matrix
-                self._path[-1].append((a * x + c * y + e, b * x + d * y + f))
-            elif name in _PAINT_OPERATORS:
-                self._paint(*_PAINT_OPERATORS[name])
-            elif step := _HANDLERS.get(name):
-                step(self, operands, name)
-            elif name in _TEXT_OPERATORS:
-                self._record_text(operands, name)
-
-    def _move(self, operands: Operands, name: bytes) -> None:
-        x, y = operands
-        a, b, c, d, e, f = self._state.matrix
-        self._path.append([(a * x + c * y + e, b * x + d * y + f)])
+            try:
+                if name == b"l" or name == b"m":
+                    a, b, c, d, e, f = self._state.matrix
+                    x, y = operands[-2], operands[-1]
+                    if name == b"m" or not self._path:
+                        self._path.append([])
+                    self._path[-1].append((a * x + c * y + e, b * x + d * y + f))
+                elif name in _PAINT_OPERATORS:
+                    self._paint(*_PAINT_OPERATORS[name])
+                elif step := _HANDLERS.get(name):
+                    step(
+                        self,
+                        operands[-_OPERAND_COUNTS[name] :] if name in _OPERAND_COUNTS else operands,
+                        name,
+                    )
+                elif name in _TEXT_OPERATORS:
+                    self._record_text(operands, name)
+                elif name == UNREADABLE:
+                    self._context.painted.defects += 1
+            except LimitReachedError:
+                raise
+            except DAMAGE_ERRORS:
+                self._context.painted.defects += not self._is_hidden[-1]
 
     def _curve(self, operands: Operands, name: bytes) -> None:
         a, b, c, d, e, f = self._state.matrix
@@ -159,8 +214,8 @@ class _Interpreter:
         start = self._path[-1][-1]
         controls = {b"c": points, b"v": [start, *points], b"y": [*points, points[-1]]}[name]
         between = flatten_curve(start, *controls)
-        self._context.painted.curve_points += between
-        self._context.points += len(between)
+        self._context.painted.curve_points.extend(chain.from_iterable(between))
+        self._context.memory_bytes += _LINE_POINT_BYTES * len(between)
         self._path[-1] += [*between, points[-1]]
 
     def _rectangle(self, operands: Operands, name: bytes) -> None:
@@ -184,14 +239,32 @@ class _Interpreter:
         path, self._path = [points for points in self._path if len(points) > 1], []
         if path and not self._is_hidden[-1]:
             if fills and state.fill.opacity:
-                found.fills.append(Fill(path, is_even_odd, state.fill, state.clip))
-            if strokes and state.stroke.opacity:
-                a, b, c, d, _, _ = state.matrix
-                pen = Pen(state.stroke, round(state.width * math.sqrt(abs(a * d - b * c)), 2))
-                found.strokes += [Stroke(points, pen, state.clip) for points in path]
+                self._fill(path, is_even_odd, state.fill)
+            for points in path if strokes and state.stroke.opacity else ():
+                found.stroke_points.extend(chain.from_iterable(points))
+                found.stroke_sizes.append(len(points))
+                found.stroke_styles.append(self._style())
+                self._context.memory_bytes += _LINE_BYTES + _LINE_POINT_BYTES * len(points)
         if self._clips_by:
             clip = self._context.intersect_clip(state.clip, path, self._clips_by == b"W*")
             self._state, self._clips_by = state._replace(clip=clip), None
+
+    def _style(self) -> Style:
+        state, layer = self._state, self._layers[-1]
+        if not (self._styled and self._styled[0] is state and self._styled[1].layer == layer):
+            a, b, c, d, _, _ = state.matrix
+            pen = Pen(state.stroke, round(state.width * math.sqrt(abs(a * d - b * c)), 2))
+            style = Style(pen, state.clip, layer)
+            self._styled = state, self._context.styles.setdefault(style, style)
+        return self._styled[1]
+
+    def _fill(self, path: list[Subpath], is_even_odd: bool, color: Color) -> None:
+        state, found = self._state, self._context.painted
+        hides = color.opacity == 1 and not (
+            state.blends or state.is_veiled or color.components[0] == "pattern"
+        )
+        found.fills.append(Fill(path, is_even_odd, color, state.clip, hides, len(found.stroke_sizes)))
+        self._context.memory_bytes += _AREA_BYTES + _AREA_POINT_BYTES * sum(map(len, path))
 
     def _save(self, operands: Operands, name: bytes) -> None:
         self._saved.append(self._state)
@@ -213,7 +286,11 @@ class _Interpreter:
         width = float(pdf_value(style, "/LW", state.width))
         stroke = state.stroke._replace(opacity=round(float(pdf_value(style, "/CA", state.stroke.opacity)), 2))
         fill = state.fill._replace(opacity=round(float(pdf_value(style, "/ca", state.fill.opacity)), 2))
-        self._state = state._replace(width=width, stroke=stroke, fill=fill)
+        modes = [*pdf_list(style, "/BM")[:1], *pdf_list(style, "/SMask")]
+        blends = (
+            any(mode not in ("/Normal", "/Compatible", "/None") for mode in modes) if modes else state.blends
+        )
+        self._state = state._replace(width=width, stroke=stroke, fill=fill, blends=blends)
 
     def _set_color_space(self, operands: Operands, name: bytes) -> None:
         space = self._resource("/ColorSpace", operands[0]) or operands[0]
@@ -245,17 +322,17 @@ class _Interpreter:
         """Paint a gradient, which fills whatever the clip leaves."""
         if not self._is_hidden[-1]:
             clip, color = self._state.clip, Color(("gradient", id(self._resource("/Shading", operands[0]))))
-            self._context.painted.fills.append(Fill(clip.path, clip.is_even_odd, color, clip))
+            self._fill(clip.path, clip.is_even_odd, color)
 
     def _begin_marked(self, operands: Operands, name: bytes) -> None:
         is_layer = len(operands) == 2 and operands[0] == "/OC" and isinstance(operands[1], str)
-        is_layer_off = is_layer and not is_shown(
-            self._resource("/Properties", operands[1]), self._context.layers_off
-        )
-        self._is_hidden.append(self._is_hidden[-1] or is_layer_off)
+        layer = self._resource("/Properties", operands[1]) if is_layer else None
+        self._is_hidden.append(self._is_hidden[-1] or not is_shown(layer, self._context.layers_off))
+        self._layers.append(str(pdf_value(layer, "/Name", self._layers[-1])))
 
     def _end_marked(self, operands: Operands, name: bytes) -> None:
-        self._is_hidden = self._is_hidden[:-1] or [False]
+        if len(self._layers) > 1:
+            del self._is_hidden[-1], self._layers[-1]
 
     def _begin_text(self, operands: Operands, name: bytes) -> None:
         self._record_text([], b"q")
@@ -277,7 +354,8 @@ class _Interpreter:
             self._context.text_operations(self._resources).append((operands, name))
 
     def _draw_image(self, operands: Operands = (), name: bytes = b"") -> None:
-        self._context.painted.images.append(box_path(0, 0, 1, 1, self._state.matrix))
+        if not self._is_hidden[-1]:
+            self._context.painted.images.append(box_path(0, 0, 1, 1, self._state.matrix))
 
     def _draw_xobject(self, operands: Operands, name: bytes) -> None:
         xobject = self._resource("/XObject", operands[0])
@@ -296,7 +374,10 @@ class _Interpreter:
             fault = f"nests its parts over the limit of {MAX_NESTED_FORMS} deep"
             raise InputError(f"{context.label} {fault}. {ASK_AGAIN}")
         resources = pdf_value(form, "/Resources", self._resources)
-        inner = _Interpreter(context, resources, self._state, self._depth + 1)
+        state, layer = self._state, str(pdf_value(pdf_value(form, "/OC"), "/Name", self._layers[-1]))
+        if "/Group" in form and (state.blends or state.fill.opacity < 1):
+            state = state._replace(is_veiled=True)
+        inner = _Interpreter(context, resources, state, self._depth + 1, layer)
         inner._transform(_matrix_of(form))
         if box := pdf_value(form, "/BBox"):
             edge = box_path(*pdf_rectangle(box), inner._state.matrix)
@@ -310,11 +391,10 @@ class _Interpreter:
         """Paint an annotation, fitted to its rectangle. Applicants may draw the limits in a viewer."""
         form = pdf_value(pdf_value(annotation, "/AP"), "/N")
         form = form if pdf_value(form, "/BBox") else pdf_value(form, pdf_value(annotation, "/AS", ""))
-        box, rectangle = pdf_value(form, "/BBox"), pdf_value(annotation, "/Rect")
-        if not (box and rectangle):
+        left, bottom, right, top = pdf_rectangle(annotation["/Rect"])
+        if not (box := pdf_value(form, "/BBox")):
             return
         xs, ys = zip(*box_path(*pdf_rectangle(box), _matrix_of(form)), strict=True)
-        left, bottom, right, top = pdf_rectangle(rectangle)
         if max(xs) > min(xs) and max(ys) > min(ys):
             across, up = (right - left) / (max(xs) - min(xs)), (top - bottom) / (max(ys) - min(ys))
             self._transform((across, 0, 0, up, left - across * min(xs), bottom - up * min(ys)))
@@ -330,7 +410,6 @@ def _matrix_of(form: StreamObject) -> Matrix:
 
 # A dash array (d) is passed over: a dashed line bounds what it would if it were solid.
 _HANDLERS: dict[bytes, Callable[[_Interpreter, Operands, bytes], None]] = {
-    **dict.fromkeys((b"m", b"l"), _Interpreter._move),
     **dict.fromkeys((b"c", b"v", b"y"), _Interpreter._curve),
     **dict.fromkeys((b"W", b"W*"), _Interpreter._clip),
     **dict.fromkeys((b"cs", b"CS"), _Interpreter._set_color_space),

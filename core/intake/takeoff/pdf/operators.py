@@ -7,16 +7,20 @@ from typing import Any
 from pypdf import PdfReader
 from pypdf.generic import ContentStream, DecodedStreamObject
 
+from .objects import DAMAGE_ERRORS
+
 Operands = Any  # numbers, names, strings or arrays, as each operator takes
 Operation = tuple[Operands, bytes]  # its operands, then its name
 Piece = list[Operation]
 
+UNREADABLE = b"UNREADABLE"  # stands for a stretch that cannot be parsed
 _PIECE_BYTES = 4096
 # Between two steps of a path, which no lettering or picture looks like.
 _BETWEEN_STEPS = re.compile(
-    rb"\d [-.\d]{1,20} [mlc]\s+(?=[-.\d]{1,20} [-.\d]{1,20} (?:[mlc]\s|[-.\d]{1,20} ))"
+    rb"\d [-.\d]{1,20} (?:[mlc]|re(?:\s+[fSB])?)\s+(?=[-.\d]{1,20} [-.\d]{1,20} (?:[mlc]\s|[-.\d]{1,20} ))"
+    rb"|\nET\r?\n"
 )
-_ONLY_PATHS = re.compile(rb"(?:[-.\d]++\s++|[a-zA-Z]{1,3}+\*?+\s++|\s++)*+")
+_ONLY_PATHS = re.compile(rb"(?:[-.\d]{1,30}+\s++|[a-zA-Z]{1,3}+\*?+\s++|\s++)*+")
 
 
 def parse_operations(content: bytes, pdf: PdfReader, reached: Callable[[int], None]) -> Iterator[Piece]:
@@ -33,7 +37,14 @@ def parse_operations(content: bytes, pdf: PdfReader, reached: Callable[[int], No
 def _parse_with_pypdf(piece: bytes, pdf: PdfReader) -> Piece:
     stream = DecodedStreamObject()
     stream.set_data(piece + b"\n")
-    return ContentStream(stream, pdf, "bytes").operations
+    try:
+        return ContentStream(stream, pdf, "bytes").operations
+    except DAMAGE_ERRORS:  # keep the lines before and after the fault
+        if (middle := piece.find(b"\n", len(piece) // 2, -1)) < 0 and (
+            middle := piece.rfind(b"\n", 0, -1)
+        ) < 0:
+            return [([], UNREADABLE)]
+        return _parse_with_pypdf(piece[:middle], pdf) + _parse_with_pypdf(piece[middle + 1 :], pdf)
 
 
 def _parse_paths(piece: bytes) -> Piece:

@@ -3,23 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import shapely
 
-from ....base.arrays import FloatArray, GeometryArray, IntArray
+from ....base.arrays import BoolArray, GeometryArray, IntArray
 from ....base.errors import InputError
+from ....base.formatting import format_count
 from ....base.graphs import connected_components
 from ....base.progress import SILENT, Progress
-from ....gis.faces import LineNetwork
-from ....gis.shapes import intersection, polygons_only, union
+from ....gis.faces import MAX_PAIRS, LineNetwork, TooManyCrossingsError, line_ends
+from ....gis.shapes import EMPTY, intersection
 from ....model.takeoff import XY
 from ...layers.source import geometry_array
 from ..linework import Text
 from .document import ASK_AGAIN, PdfPage, refusing_damage
 from .flood_fill import Bitmap
-from .graphics import Clip, Color, Fill, PageGraphics, Pen, Subpath, complex_to_xy, filled_area
+from .graphics import Clip, Color, Fill, PageGraphics, Pen, Style, Subpath, complex_to_xy, filled_area
 from .interpreter import interpret_page
 from .text import extract_texts
 
@@ -28,8 +30,9 @@ if TYPE_CHECKING:
 
 REACH_PT = 5.0  # of a click, to a line or a corner
 _THICKEST_TRIANGLE_PT = 1.0
-_HAIR_PT = 0.01  # shapes nearer than this touch
+HAIR_PT = 0.01  # shapes nearer than this touch
 _SCAN_SHARE = 0.25
+_WIDEST_MARK_PT, _MAX_MARKS = 18, 2_000  # more rings than that are lettering or stipple
 
 _T = TypeVar("_T")
 
@@ -42,14 +45,19 @@ class PageContent:
     lines: GeometryArray
     pen_of: IntArray  # for each line
     pens: Sequence[Pen]
+    layer_of: IntArray  # for each line
+    layers: Sequence[str]
+    stroke_of: IntArray  # for each line, its place in the order of painting, or -1
     fills: GeometryArray  # the topmost last
     color_of: IntArray  # for each fill
     colors: Sequence[Color]
+    hides: BoolArray  # for each fill, whether it hides what lies under it
+    strokes_before: IntArray  # for each fill
     corners: "KDTree"  # as a tree of points
     texts: tuple[Text, ...]
     is_scan: bool  # pictures cover much of it
+    omissions: tuple[str, ...]  # sentences on what could not be read
     _networks: dict[tuple[int, float], LineNetwork] = field(default_factory=dict)
-    _shades: dict[int, GeometryArray] = field(default_factory=dict)
     _bitmaps: list[Bitmap] = field(default_factory=list)
 
     @cached_property
@@ -57,8 +65,14 @@ class PageContent:
         return shapely.STRtree(self.lines)
 
     @cached_property
-    def _fill_tree(self) -> shapely.STRtree:
+    def fill_tree(self) -> shapely.STRtree:
         return shapely.STRtree(self.fills)
+
+    @cached_property
+    def text_tree(self) -> shapely.STRtree:
+        """The boxes of the texts, with y down as the shapes have it."""
+        boxes = geometry_array([text.box for text in self.texts])
+        return shapely.STRtree(shapely.transform(boxes, lambda points: points * (1, -1)))
 
     def corner_near(self, at: XY, reach_pt: float = REACH_PT) -> XY | None:
         distance, index = self.corners.query(at)
@@ -76,22 +90,15 @@ class PageContent:
 
     def colors_at(self, at: XY) -> list[int]:
         """The colors of the fills under a point, the topmost first."""
-        under = np.sort(self._fill_tree.query(shapely.Point(at), "intersects"))
+        under = np.sort(self.fill_tree.query(shapely.Point(at), "intersects"))
         return list(dict.fromkeys(self.color_of[under[::-1]].tolist()))
 
-    def network(self, pen: int, gap_pt: float) -> LineNetwork:
+    def network(self, pen: int, gap_pt: float, max_pairs: int = MAX_PAIRS) -> LineNetwork:
+        """A pen's lines, less any corner marks, joined across gaps. Raises TooManyCrossingsError."""
         if (pen, gap_pt) not in self._networks:
-            self._networks[pen, gap_pt] = LineNetwork(self.lines[self.pen_of == pen], gap_pt)
+            lines = _without_corner_marks(self.lines[self.pen_of == pen])
+            self._networks[pen, gap_pt] = LineNetwork(lines, gap_pt, max_pairs)
         return self._networks[pen, gap_pt]
-
-    def shaded_areas(self, color: int) -> GeometryArray:
-        """The pieces of all that is filled in one color."""
-        if color not in self._shades:
-            # A solid hatch is triangles, whose rounded corners leave cracks between them.
-            whole = union(self.fills[self.color_of == color]).buffer(_HAIR_PT, join_style="mitre")
-            whole = polygons_only(whole.buffer(-_HAIR_PT, join_style="mitre"))
-            self._shades[color] = shapely.get_parts(whole)
-        return self._shades[color]
 
     def bitmap(self, progress: Progress = SILENT) -> Bitmap:
         """The page in black and white, rendered when first needed."""
@@ -104,8 +111,8 @@ def read_page_content(pdf_page: PdfPage, progress: Progress = SILENT) -> PageCon
     try:
         with refusing_damage(pdf_page.label):
             return _read(pdf_page, progress)
-    except shapely.errors.GEOSException as error:
-        raise InputError(f"{pdf_page.label} has shapes that cannot be read ({error}). {ASK_AGAIN}") from error
+    except (shapely.errors.GEOSException, TooManyCrossingsError) as error:
+        raise InputError(f"{pdf_page.label} has shapes too tangled to be read. {ASK_AGAIN}") from error
 
 
 def _read(pdf_page: PdfPage, progress: Progress) -> PageContent:
@@ -114,24 +121,47 @@ def _read(pdf_page: PdfPage, progress: Progress) -> PageContent:
     source = pdf_page.pypdf_page()
     found = interpret_page(pdf_page, source, progress.part(0, 0.7))
     progress.step(0.7, f"Sorting the lines of {pdf_page.label}")
-    lines, pens = _lines(found)
-    fills = _fills(found.fills, progress.part(0.8, 0.95))
+    lines, styles, stroke_of = _lines(found)
+    fills = _fills(found, progress.part(0.8, 0.95))
     is_seen = ~shapely.is_empty(fills)
-    colors = [fill.color for fill, seen in zip(found.fills, is_seen, strict=True) if seen]
-    vertices = np.unique(shapely.get_coordinates(lines) @ (1, 1j))
-    corners = vertices[~np.isin(vertices, np.reshape(found.curve_points, (-1, 2)) @ (1, 1j))]
+    seen = list(compress(found.fills, is_seen))
+    vertices = np.unique(shapely.get_coordinates(lines).view(complex))
+    corners = vertices[~np.isin(vertices, np.frombuffer(found.curve_points, complex))]
     width, height = pdf_page.size
     pictured = shapely.area(_polygons(found.images)).sum()
+    lost = (
+        f"{format_count(found.defects, 'part')} of {pdf_page.label} could not be read, so lines or shading "
+        "may be missing from it. Check that the plan looks whole, or ask for the sheet again."
+    )
     return PageContent(
         pdf_page,
         lines,
-        *_factorize(pens),
+        *_factorize([style.pen for style in styles]),
+        *_factorize([style.layer for style in styles]),
+        stroke_of,
         fills[is_seen],
-        *_factorize(colors),
+        *_factorize([fill.color for fill in seen]),
+        np.array([fill.hides for fill in seen], bool),
+        np.array([fill.strokes_before for fill in seen], int),
         KDTree(complex_to_xy(corners)),
         extract_texts(pdf_page, source, found),
         bool(pictured > _SCAN_SHARE * width * height),
+        (*pdf_page.omissions, lost) if found.defects else pdf_page.omissions,
     )
+
+
+def _without_corner_marks(lines: GeometryArray) -> GeometryArray:
+    """The lines, less each small ring that has others running in to its middle and out again."""
+    sizes = np.diff(shapely.bounds(lines).reshape(-1, 2, 2), axis=1)[:, 0]
+    rings = np.flatnonzero((sizes.min(axis=1) > 1) & (sizes.max(axis=1) <= _WIDEST_MARK_PT))
+    rings = rings[shapely.dwithin(*line_ends(lines[rings]), HAIR_PT)]
+    if not 0 < len(rings) <= _MAX_MARKS:
+        return lines
+    others, marks = np.delete(lines, rings), shapely.convex_hull(lines[rings])
+    widths, inside = sizes[rings].min(axis=1), np.zeros(len(rings))
+    mark, line = shapely.STRtree(others).query(shapely.centroid(marks), "dwithin", widths / 6)
+    np.add.at(inside, mark, shapely.length(shapely.intersection(marks[mark], others[line])))
+    return np.delete(lines, rings[inside >= 0.8 * widths])
 
 
 def _factorize(kinds: Sequence[_T]) -> tuple[IntArray, list[_T]]:
@@ -140,18 +170,16 @@ def _factorize(kinds: Sequence[_T]) -> tuple[IntArray, list[_T]]:
     return np.array([seen.setdefault(kind, len(seen)) for kind in kinds], np.intp), list(seen)
 
 
-def _coords_and_indices(paths: Sequence[Subpath]) -> dict[str, FloatArray | IntArray]:
-    """Paths as the `coords` and `indices` that shapely's constructors take."""
-    points = np.array([point for path in paths for point in path], float)
-    if not np.isfinite(points).all():
-        raise ValueError("a number is out of range")
-    return {"coords": points, "indices": np.repeat(np.arange(len(paths)), [len(path) for path in paths])}
+def _indices(sizes: Sequence[int]) -> IntArray:
+    """Each point's path, as shapely's constructors take it."""
+    return np.repeat(np.arange(len(sizes)), sizes)
 
 
 def _polygons(rings: Sequence[Subpath]) -> GeometryArray:
     if not rings:
         return geometry_array([])
-    return shapely.polygons(shapely.linearrings(**_coords_and_indices(rings)))
+    points = np.array([point for ring in rings for point in ring], float)
+    return shapely.polygons(shapely.linearrings(points, indices=_indices(list(map(len, rings)))))
 
 
 def _apply_clips(shapes: GeometryArray, clips: Sequence[Clip]) -> GeometryArray:
@@ -164,22 +192,27 @@ def _apply_clips(shapes: GeometryArray, clips: Sequence[Clip]) -> GeometryArray:
     return cut
 
 
-def _lines(found: PageGraphics) -> tuple[GeometryArray, list[Pen]]:
-    lines, pens = _triangle_lines(found.fills)
-    if found.strokes:
-        whole = shapely.linestrings(**_coords_and_indices([stroke.points for stroke in found.strokes]))
-        cut = _apply_clips(whole, [stroke.clip for stroke in found.strokes])
-        is_split = shapely.get_num_geometries(cut) > 1
-        cut[is_split] = shapely.line_merge(cut[is_split])
-        pieces, owners = shapely.get_parts(cut, return_index=True)
-        is_seen = ~shapely.is_empty(pieces)
-        lines = np.append(lines, pieces[is_seen])
-        pens += [found.strokes[owner].pen for owner in owners[is_seen]]
-    return lines, pens
+def _lines(found: PageGraphics) -> tuple[GeometryArray, list[Style], IntArray]:
+    """The lines, their styles, and the stroke that each is part of."""
+    lines, styles = _triangle_lines(found.fills)
+    stroke_of = np.full(len(lines), -1)
+    if found.stroke_sizes:
+        points = np.frombuffer(found.stroke_points).reshape(-1, 2)
+        cut = shapely.linestrings(points, indices=_indices(found.stroke_sizes))
+        cut = _apply_clips(cut, [style.clip for style in found.stroke_styles])
+        is_split = shapely.get_type_id(cut) != shapely.GeometryType.LINESTRING
+        parts, owners = shapely.get_parts(shapely.line_merge(cut[is_split]), return_index=True)
+        owners = np.append(np.flatnonzero(~is_split), np.flatnonzero(is_split)[owners])
+        order = np.argsort(owners, kind="stable")
+        pieces = np.append(cut[~is_split], parts)[order]  # get_parts would copy every line
+        owners = owners[order][is_seen := ~shapely.is_empty(pieces)]
+        lines, stroke_of = np.append(lines, pieces[is_seen]), np.append(stroke_of, owners)
+        styles += [found.stroke_styles[owner] for owner in owners.tolist()]
+    return lines, styles, stroke_of
 
 
-def _triangle_lines(fills: Sequence[Fill]) -> tuple[GeometryArray, list[Pen]]:
-    """The lines that some plotters draw as two thin triangles for each dash, with their pens."""
+def _triangle_lines(fills: Sequence[Fill]) -> tuple[GeometryArray, list[Style]]:
+    """The lines that some plotters draw as two thin triangles for each dash, with their styles."""
     rings = [(ring, fill) for fill in fills for ring in fill.path if len(ring) < 6 and len(set(ring)) == 3]
     triangles = _polygons([list(dict.fromkeys(ring)) for ring, _ in rings])
     corners = shapely.get_coordinates(triangles).reshape(-1, 4, 2)
@@ -187,14 +220,14 @@ def _triangle_lines(fills: Sequence[Fill]) -> tuple[GeometryArray, list[Pen]]:
     thin = np.flatnonzero((areas > 0) & (2 * areas <= _THICKEST_TRIANGLE_PT * longest + 1e-9))
     triangles = _apply_clips(triangles[thin], [rings[index][1].clip for index in thin])
     numbers, colors = _factorize([rings[index][1].color for index in thin])
-    axes, pens = [geometry_array([])], []
+    axes, styles = [geometry_array([])], []
     for number, color in enumerate(colors):
         own = triangles[(numbers == number) & ~shapely.is_empty(triangles)]
         if len(own):
-            touching = shapely.STRtree(own).query(own, "dwithin", _HAIR_PT)
+            touching = shapely.STRtree(own).query(own, "dwithin", HAIR_PT)
             axes.append(_long_axes(own, connected_components(len(own), touching)))
-            pens += [Pen(color, None)] * len(axes[-1])
-    return np.concatenate(axes), pens
+            styles += [Style(Pen(color, None), fills[0].clip, "")] * len(axes[-1])
+    return np.concatenate(axes), styles
 
 
 def _long_axes(shapes: GeometryArray, group_of: IntArray) -> GeometryArray:
@@ -207,11 +240,14 @@ def _long_axes(shapes: GeometryArray, group_of: IntArray) -> GeometryArray:
     return shapely.linestrings(np.where(is_tall, middles[:, ::2], middles[:, 1::2]))
 
 
-def _fills(fills: Sequence[Fill], progress: Progress) -> GeometryArray:
-    shapes = geometry_array([None] * len(fills))
+def _fills(found: PageGraphics, progress: Progress) -> GeometryArray:
+    fills, shapes = found.fills, geometry_array([None] * len(found.fills))
     plain = [index for index, fill in enumerate(fills) if len(fill.path) == 1 and len(fill.path[0]) > 2]
     shapes[plain] = _polygons([fills[index].path[0] for index in plain])
     for index in np.flatnonzero(~shapely.is_valid(shapes)).tolist():
         progress.step(index / len(fills))
-        shapes[index] = filled_area(fills[index].path, fills[index].is_even_odd)
+        try:
+            shapes[index] = filled_area(fills[index].path, fills[index].is_even_odd)
+        except (shapely.errors.GEOSException, TooManyCrossingsError):
+            shapes[index], found.defects = EMPTY, found.defects + 1
     return _apply_clips(shapes, [fill.clip for fill in fills])

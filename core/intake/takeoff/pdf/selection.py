@@ -1,20 +1,30 @@
 """The tools that turn clicks on a page into a shape."""
 
+from contextlib import suppress
+
+import numpy as np
 import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
-from ....base.arrays import GeometryArray
 from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
 from ....gis.faces import TooManyCrossingsError
 from ....gis.shapes import union
-from ....model.takeoff import XY, Selection, Tool
+from ....model.takeoff import DEFAULT_SIZE_PT, XY, Selection, Tool
 from .flood_fill import UnboundedFloodError, grow_flood
 from .page_content import REACH_PT, PageContent
+from .shades import Shades
+
+GAPS_PT = (DEFAULT_SIZE_PT, 2, 3, 4, 6, 10, 16)
+STOP_REACH_PT = 3.0  # limits that end this near the lot line stop at it
+MAX_LOT_PEN_LINES = 3_000
+_LARGEST_PAGE_SHARE, _MARGIN_SHARE = 0.7, 0.1
 
 
-def selection_shape(selection: Selection, page: PageContent, progress: Progress = SILENT) -> BaseGeometry:
+def selection_shape(
+    selection: Selection, page: PageContent, shades: Shades, progress: Progress = SILENT
+) -> BaseGeometry:
     """The shape that a selection makes, in the page's points. A click that finds nothing is refused."""
     (width, height), clicks = page.pdf_page.size, selection.clicks
     for x, y in clicks:
@@ -24,7 +34,7 @@ def selection_shape(selection: Selection, page: PageContent, progress: Progress 
     if selection.tool is Tool.OUTLINE:
         return _outline_shape(selection, page)
     if selection.tool is Tool.SHADE:
-        return union(piece for at in clicks for piece in _shade_pieces(at, selection.takes_all, page))
+        return union(piece for at in clicks for piece in _shade_pieces(at, selection.takes_all, page, shades))
     if selection.tool is Tool.FLOOD:
         return union(grow_flood(_flood_shape(at, page, progress), selection.size_pt) for at in clicks)
     return _traced_shape(selection, page)
@@ -45,8 +55,7 @@ def _outline_shape(selection: Selection, page: PageContent) -> BaseGeometry:
     faces = []
     for at in selection.clicks[1:]:
         try:
-            network = page.network(pen, selection.size_pt)
-            faces.append(network.outline_at(at) if selection.takes_all else network.face_at(at))
+            faces.append(outline_face(page, pen, selection.size_pt, at, selection.takes_all))
         except TooManyCrossingsError:
             fault = "is among too many lines to join. Narrow the gap, or trace the shape"
             raise _click_error(page, at, fault) from None
@@ -57,13 +66,50 @@ def _outline_shape(selection: Selection, page: PageContent) -> BaseGeometry:
     return union(faces)
 
 
-def _shade_pieces(at: XY, takes_all: bool, page: PageContent) -> GeometryArray:
+def outline_face(page: PageContent, pen: int, gap_pt: float, at: XY, takes_all: bool) -> Polygon | None:
+    """The face of a pen's lines at a point. Lines that stop at a lot's line are closed along it."""
+    network = page.network(pen, gap_pt)
+    if takes_all:
+        return network.outline_at(at)
+    if face := network.face_at(at):
+        return face
+    near = page.line_tree.query(page.lines[page.pen_of == pen][:MAX_LOT_PEN_LINES], "dwithin", GAPS_PT[-1])[1]
+    for other in sorted(
+        set(page.pen_of[near].tolist()) - {pen}, key=lambda other: -(page.pens[other].width_pt or 0)
+    ):
+        with suppress(TooManyCrossingsError):
+            gaps = GAPS_PT if np.count_nonzero(page.pen_of == other) <= MAX_LOT_PEN_LINES else ()
+            lot = next(filter(None, (page.network(other, gap).face_at(at) for gap in gaps)), None)
+            if lot and not is_border(lot, page):
+                faces = network.faces_within(lot, max(gap_pt, STOP_REACH_PT))
+                if len(around := faces[shapely.contains_xy(faces, *at)]):
+                    return min(around, key=shapely.area)
+    return None
+
+
+def margins_reached(shape: BaseGeometry, page: PageContent) -> int:
+    """How many of the page's four margins a shape reaches into."""
+    (left, top, right, bottom), (width, height) = shape.bounds, page.pdf_page.size
+    return sum(
+        space < _MARGIN_SHARE * min(width, height) for space in (left, top, width - right, height - bottom)
+    )
+
+
+def is_border(shape: BaseGeometry, page: PageContent) -> bool:
+    """Whether a shape is the sheet's frame, with or without its title block."""
+    width, height = page.pdf_page.size
+    if (box_area := shape.envelope.area) > _LARGEST_PAGE_SHARE * width * height:
+        return margins_reached(shape, page) > 2 or shape.area > 0.8 * box_area
+    return margins_reached(shape, page) > 2 and shape.area > 0.8 * box_area
+
+
+def _shade_pieces(at: XY, takes_all: bool, page: PageContent, shades: Shades) -> list[BaseGeometry]:
     if not (colors := page.colors_at(at)):
         raise _click_error(page, at, f"finds no fill. Click inside the shading{_scan_hint(page)}")
-    pieces = page.shaded_areas(colors[0])
+    pieces = shades.pieces(colors[0])
     if not len(under := pieces[shapely.dwithin(pieces, shapely.Point(at), 0.01)]):
         raise _click_error(page, at, "finds no fill with any width. Click inside the shading")
-    return pieces if takes_all else under
+    return [shades.visible(piece, colors[0]) for piece in (pieces if takes_all else under)]
 
 
 def _flood_shape(at: XY, page: PageContent, progress: Progress) -> Polygon:

@@ -14,7 +14,7 @@ from ....base.errors import InputError
 from ..linework import Text, estimate_text_size
 from .document import Matrix, PdfPage, multiply_matrices, refusing_damage
 from .graphics import PageGraphics, box_path
-from .objects import pdf_rectangle, pdf_value
+from .objects import DAMAGE_ERRORS, pdf_list, pdf_rectangle, pdf_value
 from .operators import Operands, Operation
 
 _CAPITAL_HEIGHT = 0.7  # of the font's size
@@ -40,10 +40,11 @@ def extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) ->
             stream.operations = list(_split_at_wide_steps(operations[:_MAX_OPERATORS]))
             text_page.extract_text(visitor_text=visit)
     # AutoCAD repeats each piece of stroked lettering as a comment over it.
-    for annotation in (annotation.get_object() for annotation in pdf_value(page, "/Annots", ())):
-        words, rectangle = pdf_value(annotation, "/Contents"), pdf_value(annotation, "/Rect")
-        if isinstance(words, str) and words.strip() and rectangle:
-            corners = box_path(*pdf_rectangle(rectangle), pdf_page.matrix)
+    for annotation in pdf_list(page, "/Annots"):
+        if not (isinstance(words := pdf_value(annotation, "/Contents"), str) and words.strip()):
+            continue
+        with suppress(*DAMAGE_ERRORS):
+            corners = box_path(*pdf_rectangle(annotation["/Rect"]), pdf_page.matrix)
             left, low, right, high = shapely.LineString([(x, -y) for x, y in corners]).bounds
             box = shapely.Polygon([(left, low), (right, low), (right, high), (left, high)])
             found.append(Text(words.strip().replace("\r", "\n"), box, min(high - low, right - left)))

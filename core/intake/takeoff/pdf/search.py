@@ -1,0 +1,236 @@
+"""Searching a page for every shape that one might pick, within a fixed amount of work."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+import shapely
+from shapely import Polygon
+from shapely.errors import GEOSException
+from shapely.geometry.base import BaseGeometry
+
+from ....base.arrays import FloatArray
+from ....base.progress import Progress
+from ....gis.faces import LineNetwork, TooManyCrossingsError
+from ....gis.shapes import intersection, union
+from ....model.takeoff import Tool
+from ...layers.outlines import points_along
+from ...layers.repair import drop_small
+from ...layers.source import geometry_array
+from .page_content import PageContent
+from .selection import GAPS_PT, STOP_REACH_PT, is_border
+from .shades import Shades
+
+SMALLEST_SQ_PT = 150.0  # letters, symbols and the cells of a hatch are smaller
+# With more joins than these for each line, a group is lettering or stipple that a gap has run together.
+_MAX_JOINS_A_LINE, _MAX_AMONG_FEW, _FEW_LINES = 5, 12, 300
+_MAX_LINES_A_GROUP = 6_000
+_QUICK_SMALL_FILLS, _QUICK_FILLS, _MAX_FILLS, _MAX_PIECES = 1_000, 5_000, 50_000, 1_000
+_MAX_PAIRS = 1_000_000  # a pen with more at one gap is tried at no wider one
+# Work is counted in lines and joins whose faces are found. Only grouping them costs a tenth as much.
+_QUICK_WORK, _CLOSER_WORK, _GROUPING_SHARE = 30_000, 300_000, 0.1
+_CLOSING_GAPS_PT, _MAX_LIMITS_LINES, _SHORTEST_LIMITS_PT = (GAPS_PT[0], 4, 10), 600, 72
+_MAX_CANDIDATES, _MAX_LOTS, _MAX_PARTS_OF_A_LOT = 5_000, 4, 4
+
+
+@dataclass(frozen=True, eq=False)
+class PageCandidate:
+    """A shape found on a page, in its points, with the tool and settings that give it."""
+
+    shape: BaseGeometry
+    tool: Tool
+    pen_or_color: int = 0  # its index on the page
+    size_pt: float = 0.0
+    takes_all: bool = False
+    penalty: float = 0.0  # from 0 for a shape that is plainly drawn
+    closed_side: float | None = None  # if a lot's line closes it: how far it seems the side that is meant
+
+
+def raggedness(shape: BaseGeometry) -> float:
+    """A penalty for a winding edge, which is 0 for the plain outline of a lot or a building."""
+    return max(0.0, 4 * (shape.length / shape.convex_hull.length - 1.35))
+
+
+def find_shades(
+    page: PageContent, shades: Shades, is_thorough: bool, progress: Progress
+) -> Iterator[PageCandidate]:
+    areas = shapely.area(page.fills)
+    for color, tint in enumerate(page.colors):
+        progress.step(color / len(page.colors), f"Finding the shapes on {page.pdf_page.label}")
+        own = page.color_of == color
+        if tint.is_white or areas[own].sum() < SMALLEST_SQ_PT:
+            continue
+        # Lettering and wide lines are thousands of small fills, and slow to unite.
+        is_slow = own.sum() > (_QUICK_SMALL_FILLS if areas[own].mean() < SMALLEST_SQ_PT else _QUICK_FILLS)
+        if is_thorough != is_slow or own.sum() > _MAX_FILLS:
+            continue
+        with suppress(GEOSException):
+            pieces = shades.pieces(color)
+            is_wide = shapely.area(pieces) > 1.0 * shapely.length(pieces)  # unlike a letter or a heavy line
+            is_kept = is_wide & (shapely.area(pieces) >= SMALLEST_SQ_PT / 3)
+            kept = [shades.visible(piece, color) for piece in pieces[is_kept][:_MAX_PIECES]]
+            penalties = [float(piece.area < 3.5 * piece.length) for piece in kept]  # as narrow as furniture
+            for piece, penalty in zip(kept, penalties, strict=True):
+                yield PageCandidate(piece, Tool.SHADE, color, penalty=penalty)
+            if (
+                1 < len(pieces) < _MAX_PIECES
+                and shapely.area(pieces[is_kept]).sum() > 0.8 * shapely.area(pieces).sum()
+            ):
+                rest = [shades.visible(piece, color) for piece in pieces[~is_kept]]
+                yield PageCandidate(
+                    union([*kept, *rest]), Tool.SHADE, color, takes_all=True, penalty=min(penalties)
+                )
+
+
+class OutlineSearch:
+    """The search of a page's pens, the simplest and heaviest first, until its allowance of work is spent."""
+
+    def __init__(self, page: PageContent, is_thorough: bool, progress: Progress) -> None:
+        self._page, self._progress = page, progress
+        self._allowance, self._work = _CLOSER_WORK if is_thorough else _QUICK_WORK, 0.0
+        self._counts = np.bincount(page.pen_of, minlength=len(page.pens))
+        self.finished: set[int] = set()
+
+    def find(self, skipped: set[int]) -> Iterator[PageCandidate]:
+        """The outlines of all but the skipped pens. Those that there was time for are then `finished`."""
+        weights = np.array([0.25 + (pen.width_pt or 0.5) for pen in self._page.pens])
+        for pen in np.argsort(self._counts / weights, kind="stable").tolist():
+            if pen not in skipped and self._spend(0, self._counts[pen] * _GROUPING_SHARE * len(GAPS_PT)):
+                with suppress(TooManyCrossingsError, GEOSException):
+                    yield from self._pen_candidates(pen)
+                self.finished |= {pen} if self._work < self._allowance else set()
+
+    def _spend(self, work: float, more: float = 0) -> bool:
+        """Count work, and tell whether there is room for `more`."""
+        self._work += work
+        self._progress.step(
+            min(self._work / self._allowance, 1), f"Finding the shapes on {self._page.pdf_page.label}"
+        )
+        return self._work + more < self._allowance
+
+    def _pen_candidates(self, pen: int) -> Iterator[PageCandidate]:
+        narrower = None
+        for gap_pt in GAPS_PT:
+            if not self._spend(self._counts[pen] * _GROUPING_SHARE):
+                return
+            network = self._page.network(pen, gap_pt, _MAX_PAIRS)
+            self._spend(network.join_counts.sum() * _GROUPING_SHARE / 2)
+            sizes, counts = network.boxes[:, 2:] - network.boxes[:, :2], network.line_counts
+            is_worth = (
+                (sizes.prod(axis=1) >= SMALLEST_SQ_PT)
+                & (sizes.min(axis=1) > 3)
+                & (counts <= _MAX_LINES_A_GROUP)
+            )
+            is_few = (counts <= _FEW_LINES) | (narrower is None)
+            is_worth &= network.join_counts <= counts * np.where(is_few, _MAX_AMONG_FEW, _MAX_JOINS_A_LINE)
+            for group in sorted(np.flatnonzero(is_worth).tolist(), key=lambda group: -sizes[group].prod()):
+                if not (narrower and network.is_unchanged_from(narrower, group)):
+                    with suppress(TooManyCrossingsError, GEOSException):
+                        yield from _group_candidates(network, group, pen, gap_pt)
+                        self._spend(len(network.faces(group)))
+                    if not self._spend(10 + counts[group] + network.join_counts[group]):
+                        return
+            narrower = network
+
+
+def _group_candidates(network: LineNetwork, group: int, pen: int, gap_pt: float) -> Iterator[PageCandidate]:
+    faces = network.faces(group)
+    outlines = (
+        network.outlines(group)
+        if len(faces) > 1 and shapely.area(faces).sum() >= SMALLEST_SQ_PT
+        else faces[:0]
+    )
+    drawn = shapely.STRtree(network.lines_in(group))
+    for takes_all, shapes in ((False, faces), (True, outlines)):
+        for shape in drop_small(shapes, SMALLEST_SQ_PT):
+            penalty = raggedness(shape) + (_gap_penalty(shape, drawn) if gap_pt > GAPS_PT[0] else 0)
+            yield PageCandidate(shape, Tool.OUTLINE, pen, gap_pt, takes_all, penalty)
+
+
+def find_closed_by_lots(page: PageContent, found: Sequence[PageCandidate]) -> Iterator[PageCandidate]:
+    """The areas that lines enclose together with the edge of one of the largest outlines."""
+    plain = (item for item in found if item.tool is Tool.OUTLINE and item.penalty < 1 and not item.takes_all)
+    shaded = geometry_array([item.shape for item in found if item.tool is Tool.SHADE and not item.takes_all])
+    few = np.flatnonzero(np.bincount(page.pen_of) <= _MAX_LIMITS_LINES).tolist()
+    pens = {
+        pen: own
+        for pen in few
+        if shapely.length(own := page.lines[page.pen_of == pen]).sum() > _SHORTEST_LIMITS_PT
+    }
+    for lot in sorted(plain, key=lambda item: -item.shape.area)[:_MAX_LOTS]:
+        edge = lot.shape.exterior
+        shapely.prepare(edge)
+        for pen, own in pens.items():
+            is_near = pen != lot.pen_or_color and shapely.dwithin(edge, own, GAPS_PT[-2]).any()
+            for gap_pt in _CLOSING_GAPS_PT if is_near else ():
+                with suppress(TooManyCrossingsError, GEOSException):
+                    faces = page.network(pen, gap_pt).faces_within(lot.shape, max(gap_pt, STOP_REACH_PT))
+                    faces = drop_small(faces, lot.shape.area / 50)
+                    for face in faces if 1 < len(faces) <= _MAX_PARTS_OF_A_LOT else ():
+                        # The work is on the side that the line curls around, and where the shading is.
+                        curl = shapely.GeometryCollection(
+                            list(own[shapely.dwithin(face, own, 0.01)])
+                        ).convex_hull
+                        side = (
+                            intersection(face, curl).area / face.area
+                            + shapely.contains(face, shaded).any() / 2
+                        )
+                        yield PageCandidate(
+                            face, Tool.OUTLINE, pen, gap_pt, penalty=0.9, closed_side=float(side)
+                        )
+                    if len(faces) > 1:
+                        break
+
+
+def _gap_penalty(shape: Polygon, drawn: shapely.STRtree) -> float:
+    """A penalty for an edge that is mostly bridged gaps. A dashed line, being mostly dashes, gets little."""
+    probes = points_along(shape.exterior, 40)
+    share = 1 - len(np.unique(drawn.query(probes, "dwithin", 0.01)[0])) / len(probes)
+    return 0.05 + 10 * max(0.0, share - 0.5)
+
+
+def deduplicate(candidates: list[PageCandidate], page: PageContent) -> list[PageCandidate]:
+    """The largest shapes, less the border. Of those all but the same, a shade stays, or the narrowest gap."""
+    candidates = sorted((item for item in candidates if item.shape.area), key=lambda item: -item.shape.area)
+    candidates = [item for item in candidates[:_MAX_CANDIDATES] if not is_border(item.shape, page)]
+    candidates.sort(
+        key=lambda item: (
+            item.tool is Tool.OUTLINE,
+            item.closed_side is not None,
+            item.size_pt,
+            item.takes_all,
+        )
+    )
+    shapes, gaps = (
+        geometry_array([item.shape for item in candidates]),
+        np.array([item.size_pt for item in candidates]),
+    )
+    areas, boxes, tree = shapely.area(shapes), shapely.bounds(shapes), shapely.STRtree(shapes)
+    for first, later in (pair for index in range(len(shapes)) for pair in _rivals(index, tree, areas, gaps)):
+        one, other = candidates[first], candidates[later]
+        if math.inf in (one.penalty, other.penalty):
+            continue
+        growth = areas[later] / areas[first]
+        is_in_place = np.abs(boxes[first] - boxes[later]).max() < 10
+        is_alike = is_in_place and abs(areas[first] / areas[later] - 1) < 0.004
+        # What a narrow gap closes is whole. A wider one only chops it up, or webs its corners.
+        is_rival = one.tool is other.tool is Tool.OUTLINE and one.pen_or_color == other.pen_or_color
+        is_rival = is_rival and (one.takes_all or not other.takes_all or areas[later] < 1.05 * areas[first])
+        is_rival = is_rival and one.size_pt < other.size_pt and max(one.penalty, other.penalty) < 1
+        smaller = min(areas[first], areas[later])
+        if (is_alike or is_rival) and intersection(other.shape, one.shape).area > 0.99 * smaller:
+            is_same = is_alike or 0.85 < growth < 1.15
+            candidates[later] = replace(other, penalty=math.inf if is_same else other.penalty + 1)
+    return [candidate for candidate in candidates if candidate.penalty < math.inf]
+
+
+def _rivals(
+    first: int, tree: shapely.STRtree, areas: FloatArray, gaps: FloatArray
+) -> Iterator[tuple[int, int]]:
+    """A shape with each later one that may be it again: as large, or nearly so at a wider gap."""
+    later = (near := tree.query(tree.geometries[first]))[near > first]
+    growth = areas[later] / areas[first]
+    is_near = (abs(growth - 1) < 0.005) | ((gaps[later] > gaps[first]) & (growth > 0.6) & (growth < 1.6))
+    return ((first, other) for other in later[is_near].tolist())

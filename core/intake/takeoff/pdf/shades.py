@@ -1,0 +1,147 @@
+"""The ground that a shade covers, as a person sees it: less the islands, but with what stands on it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+import shapely
+from shapely import Polygon
+from shapely.geometry.base import BaseGeometry
+
+from ....base.arrays import GeometryArray, IntArray
+from ....gis.shapes import difference, intersection, polygons_only, union
+from ...layers.repair import drop_small, parts_of_dimension
+from .graphics import Color
+from .page_content import HAIR_PT, PageContent
+
+# Sizes are on paper, since a sheet's scale may itself come from a shape.
+_WIDEST_STRIPE_PT, _WIDEST_FURNITURE_PT, _TALLEST_LINE_OF_TEXT_PT, _TALLEST_LABEL_PT = 4, 12, 20, 72
+_LARGEST_FURNITURE_PT, _LARGEST_TAG_PT, _LARGEST_SYMBOL_PT = 24, 38, 56
+_LARGEST_FURNISHED_SQ_PT = 10_000
+_LETTERED_SHARE = 0.2
+_SAME_COLOR_WITHIN = 0.03  # as a flattened see-through tint leaves it
+_MAX_CORNERS, _MAX_TRIANGLES = 200, 20_000  # more triangles of one color are lettering or stipple
+
+
+class Shades:
+    """A page's fills, by color."""
+
+    def __init__(self, page: PageContent) -> None:
+        self._page, self._areas = page, shapely.area(page.fills)
+        self._pieces: dict[int, GeometryArray] = {}
+
+    def pieces(self, color: int) -> GeometryArray:
+        """All that is filled in one color, with the stripes and furniture that are cut out of it."""
+        if color not in self._pieces:
+            pieces = _merge(self._page.fills[self._page.color_of == color])
+            for find in (self._striped_slits, self._furnished_holes):
+                if inlays := [
+                    inlay for piece in drop_small(pieces, _LARGEST_SYMBOL_PT**2) for inlay in find(piece)
+                ]:
+                    pieces = shapely.get_parts(union([*pieces, *inlays]))
+            self._pieces[color] = pieces
+        return self._pieces[color]
+
+    def _striped_slits(self, piece: Polygon) -> Iterator[BaseGeometry]:
+        """A piece's narrow slits that other paint takes up. A bare or a green one is left open."""
+        page, plain = self._page, piece.simplify(0.05, preserve_topology=False)
+        closed = plain.buffer(_WIDEST_STRIPE_PT / 2, quad_segs=2).buffer(
+            -_WIDEST_STRIPE_PT / 2, join_style="mitre"
+        )
+        slits = parts_of_dimension(difference(closed, plain.buffer(0.1, quad_segs=1)), 2)
+        for slit in slits[shapely.length(slits) > 4 * _WIDEST_STRIPE_PT]:
+            under = page.fill_tree.query(slit.point_on_surface(), "intersects")
+            if len(under) and not page.colors[page.color_of[under.max()]].is_green:
+                yield intersection(slit.buffer(0.3, quad_segs=1), closed)
+
+    def _furnished_holes(self, piece: Polygon) -> Iterator[BaseGeometry]:
+        """A piece's holes that furniture or symbols take up. An island or a bare hole is left open."""
+        for hole in (hole for hole in map(Polygon, piece.interiors) if hole.area <= _LARGEST_FURNISHED_SQ_PT):
+            around, grounds = hole.simplify(0.25).buffer(1, quad_segs=1), self._grounds[0]
+            painted = self._areas[self._page.fill_tree.query(around, "contains")].sum()
+            ground = shapely.area(grounds.geometries[grounds.query(around, "contains")]).sum()
+            if painted > 0.6 * hole.area and ground < 0.5 * hole.area:
+                yield hole
+
+    def visible(self, piece: BaseGeometry, color: int) -> BaseGeometry:
+        """A piece of a color, less the ground that later fills paint over."""
+        page, (tree, fill_of) = self._page, self._grounds
+        own = (near := page.fill_tree.query(piece))[page.color_of[near] == color]
+        if not (fill_of[tree.query(piece)] > own.min(initial=len(page.fills))).any():
+            return piece
+        inner = piece.simplify(0.05, preserve_topology=False).buffer(-0.25, quad_segs=1)  # many only touch it
+        for index in np.sort(tree.query(inner)):
+            cover, fill = tree.geometries[index], fill_of[index]
+            is_unlike = not _look_alike(page.colors[page.color_of[fill]], page.colors[color])
+            if page.hides[fill] and fill > own.min(initial=fill) and is_unlike:
+                shapely.prepare(cover)
+                if not cover.intersects(inner):
+                    continue
+                under = own[shapely.intersects(cover, page.fills[own])]
+                if (under < fill).any():
+                    piece = difference(piece, difference(cover, union(page.fills[under[under > fill]])))
+        return piece
+
+    @cached_property
+    def _grounds(self) -> tuple[shapely.STRtree, IntArray]:
+        """The paint that is ground of its own, and the last fill of each piece of it."""
+        page = self._page
+        parts, fill_of = shapely.get_parts(page.fills, return_index=True)
+        is_triangle = shapely.get_num_coordinates(parts) == 4
+        is_whole = ~is_triangle & (shapely.area(parts) > _WIDEST_STRIPE_PT**2)
+        covers = list(zip(parts[is_whole], fill_of[is_whole], strict=True))
+        is_large = shapely.area(parts) > 2 * _WIDEST_STRIPE_PT**2
+        for color in np.unique(page.color_of[fill_of[is_triangle & is_large]]):
+            if len(own := np.flatnonzero(is_triangle & (page.color_of[fill_of] == color))) < _MAX_TRIANGLES:
+                tree = shapely.STRtree(parts[own])
+                merged = drop_small(_merge(parts[own]), _WIDEST_STRIPE_PT**2)
+                covers += [(cover, fill_of[own[tree.query(cover, "intersects")]].max()) for cover in merged]
+        covers = [(cover, fill) for cover, fill in covers if _is_ground(cover, fill, page)]
+        return shapely.STRtree([cover for cover, _ in covers]), np.array([fill for _, fill in covers], int)
+
+
+def _merge(fills: GeometryArray) -> GeometryArray:
+    """The pieces that fills make together. A solid hatch is triangles, whose rounded corners leave cracks."""
+    whole = union(fills).buffer(HAIR_PT, join_style="mitre").buffer(-HAIR_PT, join_style="mitre")
+    return shapely.get_parts(polygons_only(whole))
+
+
+def _look_alike(one: Color, other: Color) -> bool:
+    if one.rgb and other.rgb:
+        return (
+            max(abs(mine - its) for mine, its in zip(one.rgb, other.rgb, strict=True)) <= _SAME_COLOR_WITHIN
+        )
+    return one == other
+
+
+def _is_wider(shape: BaseGeometry, width_pt: float) -> bool:
+    plain = shape.simplify(0.25, preserve_topology=False)
+    if shapely.get_num_coordinates(plain) > _MAX_CORNERS:  # buffering it could take minutes
+        return bool(3 * plain.area > width_pt * plain.length)
+    return not plain.buffer(-width_pt / 2).is_empty
+
+
+def _is_ground(cover: Polygon, fill: int, page: PageContent) -> bool:
+    """Whether a piece of paint is ground of its own, and no stripe, furniture, symbol or label's mask."""
+    color = page.colors[page.color_of[fill]]
+    width_pt = _WIDEST_STRIPE_PT if color.is_green else _WIDEST_FURNITURE_PT
+    if cover.area < width_pt**2 or not _is_wider(cover, width_pt):
+        return False
+    box = cover.convex_hull.oriented_envelope
+    short_pt, long_pt = sorted(np.linalg.norm(np.diff(box.exterior.coords[:3], axis=0), axis=1))
+    if long_pt <= min(_LARGEST_SYMBOL_PT, 1.6 * short_pt) and cover.area < 0.9 * box.area:
+        return False  # a circle, a star or an arrowhead
+    if not color.is_white:
+        return color.is_green or long_pt > _LARGEST_FURNITURE_PT  # green is planting, however small
+    lines = page.line_tree.query(cover.envelope.buffer(1))
+    is_edge = shapely.covers(cover.exterior.simplify(0.25).buffer(1), page.lines[lines])
+    is_outlined = shapely.length(page.lines[lines[is_edge]]).sum() > 0.7 * cover.length
+    if long_pt <= _LARGEST_TAG_PT if is_outlined else not _is_wider(cover, _TALLEST_LINE_OF_TEXT_PT):
+        return False
+    lettering = list(page.text_tree.geometries[page.text_tree.query(cover, "intersects")])
+    if short_pt <= _TALLEST_LABEL_PT:  # in strokes, or in filled outlines
+        strokes = page.lines[lines[~is_edge & (page.stroke_of[lines] >= page.strokes_before[fill])]]
+        glyphs = page.fill_tree.query(cover, "contains")
+        marks = [*strokes[shapely.contains(cover, strokes)], *page.fills[glyphs[glyphs > fill]]]
+        lettering += [shapely.GeometryCollection(marks).convex_hull] if len(marks) > 2 else []
+    return long_pt > _LARGEST_FURNITURE_PT and union(lettering).area < _LETTERED_SHARE * cover.area
