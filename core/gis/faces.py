@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 import shapely
@@ -21,7 +22,7 @@ _FARTHEST = 20_000.0
 MAX_PAIRS = 20_000_000  # of lines within a gap of each other, in one network
 _PAIRS_AT_ONCE = 4_000_000
 _MAX_NEIGHBORS_A_LINE, _FEW_PAIRS = 60, 200_000
-_FEW_POINTS, _MAX_POINTS, _MAX_CROSSINGS = 400, 400_000, 100_000
+_FEW_POINTS, _MAX_POINTS, _MAX_CROSSINGS = 600, 400_000, 100_000
 _FEW_JOINS, _MAX_JOINS = 3_000, 100_000  # among lines that all connect
 _FEW_JOINS_A_LINE = 5  # with more, a group is lettering or stipple that a gap has run together
 _SAMPLE = 200
@@ -73,10 +74,12 @@ def _near_pairs(tree: STRtree, shapes: GeometryArray, gap: float | None) -> Iter
         yield pairs
 
 
-def _estimate_pairs(tree: STRtree, gap: float | None) -> int:
-    """About how many pairs of the lines come within a gap of each other, from a sample."""
+def _has_more_pairs(tree: STRtree, gap: float | None, most: float) -> bool:
+    """Whether a sample shows that more pairs of the lines than that come within a gap of each other."""
     step = len(tree.geometries) // _SAMPLE + 1
-    return step * sum(pairs.shape[1] for pairs in _near_pairs(tree, tree.geometries[::step], gap))
+    batches = np.array_split(tree.geometries[::step], 10)
+    counts = (pairs.shape[1] for batch in batches for pairs in _near_pairs(tree, batch, gap))
+    return any(step * count > most for count in accumulate(counts))
 
 
 def check_crossings(lines: GeometryArray) -> GeometryArray:
@@ -86,14 +89,14 @@ def check_crossings(lines: GeometryArray) -> GeometryArray:
         raise TooManyCrossingsError
     if len(points) > _FEW_POINTS:
         sides = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[owners[1:] == owners[:-1]])
-        if _estimate_pairs(STRtree(sides), None) > 5 * len(sides) + 2 * _MAX_CROSSINGS:
+        if _has_more_pairs(STRtree(sides), None, 5 * len(sides) + 2 * _MAX_CROSSINGS):
             raise TooManyCrossingsError
     return lines
 
 
 def _bridge_loose_ends(lines: GeometryArray, gap: float) -> GeometryArray:
     most = max(_FEW_PAIRS, _MAX_NEIGHBORS_A_LINE * len(lines))
-    if len(lines) ** 2 > most and _estimate_pairs(STRtree(lines), gap) > most:
+    if len(lines) ** 2 > most and _has_more_pairs(STRtree(lines), gap, most):
         raise TooManyCrossingsError
     is_ring = shapely.is_closed(lines)
     return bridge_gaps(lines[~is_ring], gap, lines[is_ring])
@@ -223,7 +226,7 @@ class LineNetwork:
 
     def __init__(self, lines: GeometryArray, gap: float, max_pairs: int = MAX_PAIRS) -> None:
         tree, count, self._lines, self._gap = STRtree(lines), len(lines), lines, gap
-        if _estimate_pairs(tree, gap) > max_pairs / 4:
+        if count**2 > max_pairs / 4 and _has_more_pairs(tree, gap, max_pairs / 4):
             raise TooManyCrossingsError
         links, joined, pair_count = [np.empty((2, 0), int)], np.zeros(count, int), 0
         for is_join, batches in ((True, _joins(tree, gap)), (False, _near_pairs(tree, lines, None))):

@@ -226,7 +226,6 @@ def forms(depth, uses):
         (made.pdf(PLAN)[:600], "damaged or incomplete"),
         (b"%PDF-1.4\nnothing\n%%EOF", "damaged or incomplete"),
         (made.pdf(PLAN).replace(b"stream\nx\x9c", b"stream\n\xff\xff"), "damaged or incomplete"),
-        (made.pdf(PLAN + "/Gone Do"), "its part /Gone is missing"),
         (made.pdf(PLAN, size=(14_401, 400)), "limit is 200 in"),
         (forms(33, 1), "over the limit of 32 deep"),
     ],

@@ -212,6 +212,10 @@ def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
     copy[NameObject("/Rotate")] = NumberObject(turn_degrees)
     if "/Contents" in page and pdf_value(page, "/Contents") is None:
         raise ValueError("the page's drawing is missing")
+    catalog = cast(PdfReader, page.pdf).root_object
+    with suppress(*DAMAGE_ERRORS):  # as in a viewer, all then shows
+        settle_layers(catalog)
+        writer.root_object.update(_clone_entries(catalog, ("/OCProperties",), writer))
     copy.update(_clone_entries(page, ("/Contents", "/Resources", "/Group"), writer))
     views = (
         view for view in pdf_list(page, "/VP") if pdf_value(pdf_value(view, "/Measure"), "/Subtype") != "/GEO"
@@ -219,10 +223,6 @@ def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
     copy[NameObject("/VP")] = ArrayObject(
         _clone_entries(view, ("/BBox", "/Name", "/Measure"), writer) for view in views
     )
-    catalog = cast(PdfReader, page.pdf).root_object
-    with suppress(*DAMAGE_ERRORS):  # as in a viewer, all then shows
-        settle_layers(catalog)
-        writer.root_object.update(_clone_entries(catalog, ("/OCProperties",), writer))
     off = layers_off(catalog)
     copies = (_copy_annotation(annotation, off, writer) for annotation in pdf_list(page, "/Annots"))
     copy[NameObject("/Annots")] = ArrayObject(filter(None, copies))
@@ -238,13 +238,12 @@ def _copy_annotation(
     try:
         if pdf_value(annotation, "/F", 0) & _HIDDEN_FLAGS or not is_shown(pdf_value(annotation, "/OC"), off):
             return None
-        look = None if pdf_value(annotation, "/AP") else draw_markup(annotation, writer)
-        if look == {} and pdf_value(annotation, "/Subtype") not in (
-            "/Square",
-            "/FreeText",
-        ):  # these hold text
-            return None
-        return DictionaryObject(_clone_entries(annotation, _ANNOTATION_KEYS, writer) | (look or {}))
+        look = DictionaryObject() if pdf_value(annotation, "/AP") else draw_markup(annotation, writer)
+        if not (look or pdf_value(annotation, "/AP")):
+            if pdf_value(annotation, "/Subtype") not in ("/Square", "/FreeText"):  # these hold text
+                return None
+            look[NameObject("/Border")] = ArrayObject([NumberObject(0)] * 3)
+        return DictionaryObject(_clone_entries(annotation, _ANNOTATION_KEYS, writer) | look)
     except DAMAGE_ERRORS:
         return DictionaryObject({NameObject("/Subtype"): NameObject("/Square")})
 

@@ -24,7 +24,7 @@ _SITE_PLAN = re.compile(r"(?i)\b(?:(?:site|plot|grading|landscape|control)\W+pla
 _FINEST_FEET_PER_INCH = 10  # a building's own plans are at 8 or less
 _SMALLEST_LOT_SQFT, _SMALLEST_LOT_SHARE = 2_000, 0.01  # of the page
 _LABEL_REACH = 4  # in letter heights
-_MOST_WEIGHED = 300
+_MOST_WEIGHED, _MEANT_SIDE = 300, 0.5
 
 
 class RankedShape(NamedTuple):
@@ -48,7 +48,8 @@ def rank_shapes(
     for place, item in enumerate(plain):
         sqft = item.shape.area * sqft_per_sq_pt
         agrees = bool(sqft) and any(area.agrees_with(sqft) for area in stated)
-        is_weighed = item.tool is Tool.OUTLINE and (agrees or place < _MOST_WEIGHED)
+        is_outline = item.tool is Tool.OUTLINE
+        is_weighed = is_outline and topic in (Topic.LOT, Topic.LIMITS) and (agrees or place < _MOST_WEIGHED)
         cues = tuple(_cues(page, item, topic)) if is_weighed else ()
         score = 3 * agrees + 1.5 * len(cues) - item.penalty
         if topic is Topic.LOT:
@@ -56,16 +57,17 @@ def rank_shapes(
                 margins_reached(item.shape, page) > 1 and not (agrees or cues)
             ) or item.closed_side is not None:
                 continue
-            width_pt = (page.pens[item.pen_or_color].width_pt or 1) if item.tool is Tool.OUTLINE else 0
+            width_pt = (page.pens[item.pen_or_color].width_pt or 1) if is_outline else 0
             score += item.shape.area / plain[0].shape.area + min(width_pt, 2) / 2
             is_likely = agrees or (is_weighed and _looks_like_a_lot(page, item, feet_per_inch, bool(stated)))
             is_likely = is_likely and not is_building
         elif topic is Topic.LIMITS and item.closed_side is not None:
-            score, cues, is_likely = score + item.closed_side, ("closed along the lot line", *cues), True
+            score, is_likely = score + item.closed_side, agrees or item.closed_side >= _MEANT_SIDE
         else:
             is_likely = agrees
         if cues or is_likely:
-            ranked.append(RankedShape(score, item, cues))
+            closing = () if item.closed_side is None else ("closed along the lot line",)
+            ranked.append(RankedShape(score, item, (*closing, *cues)))
     return sorted(ranked, key=lambda shape: -shape.score)
 
 
@@ -96,10 +98,8 @@ def _cues(page: PageContent, item: PageCandidate, topic: Topic) -> Iterator[str]
     beside = [
         page.texts[index].words for index, away in texts if away <= _LABEL_REACH * page.texts[index].height
     ]
-    is_label = {Topic.LOT: _LOT_LINE.search, Topic.LIMITS: lambda words: label_topic(words) is topic}.get(
-        topic
-    )
-    if label := next(filter(is_label, beside), None) if is_label else None:
+    is_label = _LOT_LINE.search if topic is Topic.LOT else lambda words: label_topic(words) is topic
+    if label := next(filter(is_label, beside), None):
         yield f'it is labeled "{label[:60]}"'
     if topic is Topic.LOT and sum(bool(BEARING.search(words)) for words in beside) > 1:
         yield "bearings are written along it"

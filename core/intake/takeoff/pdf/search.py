@@ -30,7 +30,7 @@ _MAX_LINES_A_GROUP = 6_000
 _QUICK_SMALL_FILLS, _QUICK_FILLS, _MAX_FILLS, _MAX_PIECES = 1_000, 5_000, 50_000, 1_000
 _MAX_PAIRS = 1_000_000  # a pen with more at one gap is tried at no wider one
 # Work is counted in lines and joins whose faces are found. Only grouping them costs a tenth as much.
-_QUICK_WORK, _CLOSER_WORK, _GROUPING_SHARE = 30_000, 300_000, 0.1
+_QUICK_WORK, _CLOSER_WORK, _GROUPING_SHARE = 30_000, 200_000, 0.1
 _CLOSING_GAPS_PT, _MAX_LIMITS_LINES, _SHORTEST_LIMITS_PT = (GAPS_PT[0], 4, 10), 600, 72
 _MAX_CANDIDATES, _MAX_LOTS, _MAX_PARTS_OF_A_LOT = 5_000, 4, 4
 
@@ -91,16 +91,24 @@ class OutlineSearch:
         self._page, self._progress = page, progress
         self._allowance, self._work = _CLOSER_WORK if is_thorough else _QUICK_WORK, 0.0
         self._counts = np.bincount(page.pen_of, minlength=len(page.pens))
-        self.finished: set[int] = set()
+        self.finished: set[tuple[int, float]] = set()
 
-    def find(self, skipped: set[int]) -> Iterator[PageCandidate]:
-        """The outlines of all but the skipped pens. Those that there was time for are then `finished`."""
-        weights = np.array([0.25 + (pen.width_pt or 0.5) for pen in self._page.pens])
-        for pen in np.argsort(self._counts / weights, kind="stable").tolist():
-            if pen not in skipped and self._spend(0, self._counts[pen] * _GROUPING_SHARE * len(GAPS_PT)):
-                with suppress(TooManyCrossingsError, GEOSException):
-                    yield from self._pen_candidates(pen)
-                self.finished |= {pen} if self._work < self._allowance else set()
+    def find(self, skipped: set[tuple[int, float]]) -> Iterator[PageCandidate]:
+        """The outlines of each pen at each gap, but for the skipped. Those that it gets to are `finished`."""
+        costs = self._counts / np.array([0.25 + (pen.width_pt or 0.5) for pen in self._page.pens])
+        tries = sorted(
+            (cost * (1 + 2 * step), pen, step)
+            for pen, cost in enumerate(costs)
+            for step in range(len(GAPS_PT))
+        )
+        for _, pen, step in tries:
+            is_new = (pen, GAPS_PT[step]) not in skipped and (pen, GAPS_PT[step]) not in self.finished
+            is_next = not step or any((pen, GAPS_PT[step - 1]) in done for done in (skipped, self.finished))
+            if is_new and is_next and self._spend(0, self._counts[pen] * 4 * _GROUPING_SHARE):
+                try:
+                    yield from self._candidates(pen, step)
+                except (TooManyCrossingsError, GEOSException):  # a wider gap would be no better
+                    self.finished |= {(pen, gap_pt) for gap_pt in GAPS_PT}
 
     def _spend(self, work: float, more: float = 0) -> bool:
         """Count work, and tell whether there is room for `more`."""
@@ -110,29 +118,23 @@ class OutlineSearch:
         )
         return self._work + more < self._allowance
 
-    def _pen_candidates(self, pen: int) -> Iterator[PageCandidate]:
-        narrower = None
-        for gap_pt in GAPS_PT:
-            if not self._spend(self._counts[pen] * _GROUPING_SHARE):
-                return
-            network = self._page.network(pen, gap_pt, _MAX_PAIRS)
-            self._spend(network.join_counts.sum() * _GROUPING_SHARE / 2)
-            sizes, counts = network.boxes[:, 2:] - network.boxes[:, :2], network.line_counts
-            is_worth = (
-                (sizes.prod(axis=1) >= SMALLEST_SQ_PT)
-                & (sizes.min(axis=1) > 3)
-                & (counts <= _MAX_LINES_A_GROUP)
-            )
-            is_few = (counts <= _FEW_LINES) | (narrower is None)
-            is_worth &= network.join_counts <= counts * np.where(is_few, _MAX_AMONG_FEW, _MAX_JOINS_A_LINE)
-            for group in sorted(np.flatnonzero(is_worth).tolist(), key=lambda group: -sizes[group].prod()):
-                if not (narrower and network.is_unchanged_from(narrower, group)):
-                    with suppress(TooManyCrossingsError, GEOSException):
-                        yield from _group_candidates(network, group, pen, gap_pt)
-                        self._spend(len(network.faces(group)))
-                    if not self._spend(10 + counts[group] + network.join_counts[group]):
-                        return
-            narrower = network
+    def _candidates(self, pen: int, step: int) -> Iterator[PageCandidate]:
+        network, gap_pt = self._page.network(pen, GAPS_PT[step], _MAX_PAIRS), GAPS_PT[step]
+        sizes, counts = network.boxes[:, 2:] - network.boxes[:, :2], network.line_counts
+        self._spend((counts.sum() + network.join_counts.sum() / 2) * _GROUPING_SHARE)
+        is_worth = (
+            (sizes.prod(axis=1) >= SMALLEST_SQ_PT) & (sizes.min(axis=1) > 3) & (counts <= _MAX_LINES_A_GROUP)
+        )
+        is_few = (counts <= _FEW_LINES) | (step == 0)
+        is_worth &= network.join_counts <= counts * np.where(is_few, _MAX_AMONG_FEW, _MAX_JOINS_A_LINE)
+        for group in sorted(np.flatnonzero(is_worth).tolist(), key=lambda group: -sizes[group].prod()):
+            if not (step and network.is_unchanged_from(self._page.network(pen, GAPS_PT[step - 1]), group)):
+                if not self._spend(10 + counts[group] + network.join_counts[group]):
+                    return
+                with suppress(TooManyCrossingsError, GEOSException):
+                    yield from _group_candidates(network, group, pen, gap_pt)
+                    self._spend(len(network.faces(group)))
+        self.finished.add((pen, gap_pt))
 
 
 def _group_candidates(network: LineNetwork, group: int, pen: int, gap_pt: float) -> Iterator[PageCandidate]:

@@ -58,9 +58,10 @@ class Shades:
         """A piece's holes that furniture or symbols take up. An island or a bare hole is left open."""
         for hole in (hole for hole in map(Polygon, piece.interiors) if hole.area <= _LARGEST_FURNISHED_SQ_PT):
             around, grounds = hole.simplify(0.25).buffer(1, quad_segs=1), self._grounds[0]
-            painted = self._areas[self._page.fill_tree.query(around, "contains")].sum()
+            inside = self._page.fill_tree.query(around, "contains")
+            is_paint = [not self._page.colors[color].is_green for color in self._page.color_of[inside]]
             ground = shapely.area(grounds.geometries[grounds.query(around, "contains")]).sum()
-            if painted > 0.6 * hole.area and ground < 0.5 * hole.area:
+            if self._areas[inside][is_paint].sum() > 0.6 * hole.area and ground < 0.5 * hole.area:
                 yield hole
 
     def visible(self, piece: BaseGeometry, color: int) -> BaseGeometry:

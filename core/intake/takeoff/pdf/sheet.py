@@ -48,7 +48,7 @@ class Sheet:
         self._shapes: dict[Selection, BaseGeometry] = {}
         self._selections: dict[PageCandidate, Selection | None] = {}
         self._floods: dict[int, list[PageCandidate]] = {}  # by the id of a shape that the bitmap keeps
-        self._searched_pens: set[int] = set()
+        self._searched_pens: set[tuple[int, float]] = set()
         self._can_flood = self.is_searched_closely = False
 
     @cached_property

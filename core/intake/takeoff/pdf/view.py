@@ -22,6 +22,7 @@ from ..candidates import Candidate, CandidateKind, Proposal
 from ..stated_areas import StatedArea
 from ..topics import Topic
 from .graphics import complex_to_xy
+from .ranking import rank_shapes
 from .sheet import Sheet
 
 _KIND_OF_TOPIC = {
@@ -31,6 +32,7 @@ _KIND_OF_TOPIC = {
     Topic.PAVING: CandidateKind.IMPERVIOUS,
 }
 _SHORTEST_MATCH_PT = 36
+_MOST_OFFERED, _CLEAR_LEAD, _TYPED_AGREES_WITHIN = 4, 1.5, 0.02
 
 
 @dataclass(frozen=True)
@@ -114,20 +116,31 @@ class SheetView:
         return replace(self, placement=placement)
 
     def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, Sequence[Candidate]]:
-        """The shapes whose areas the sheet prints. It has no layer names to rank the others by."""
+        """The shapes that a known area, a label, a layer or their drawing speaks for, best first."""
         found: dict[CandidateKind, dict[str, Candidate]] = {kind: {} for kind in CandidateKind}
-        on_page = sorted(self.sheet.candidates(progress), key=lambda item: item.penalty)
-        plain = [item for item in on_page if item.penalty < 1]
-        sqft_per_sq_pt = (self.feet_per_inch / POINTS_PER_INCH) ** 2
-        for area in self.stated_areas if self.first_page_feet_per_inch else ():
-            if kind := _KIND_OF_TOPIC.get(area.topic):
-                agreeing = [item for item in plain if area.agrees_with(item.shape.area * sqft_per_sq_pt)]
-                selections = list(filter(None, map(self.sheet.selection_for, agreeing)))
-                found[kind] |= {offer.id: offer for offer in map(self._candidate, selections[:2])}
+        on_page, scale = self.sheet.candidates(progress), self.feet_per_inch if self.is_scaled else None
+        for topic, kind in _KIND_OF_TOPIC.items():
+            ranked = rank_shapes(self.sheet.page, on_page, topic, self._known_areas(topic), scale)
+            for score, item, reasons in ranked[:_MOST_OFFERED]:
+                if selection := self.sheet.selection_for(item):
+                    offer = self._candidate(selection)
+                    found[kind][offer.id] = replace(offer, reasons=(*offer.reasons, *reasons), score=score)
         return {kind: list(by_id.values()) for kind, by_id in found.items()}
 
+    def _known_areas(self, topic: Topic) -> list[StatedArea]:
+        if topic is Topic.LOT and (typed_sqft := self.sheet_page.lot_sqft):
+            return [StatedArea("", typed_sqft, topic, Role.SITE, _TYPED_AGREES_WITHIN * typed_sqft)]
+        return [area for area in self.stated_areas if area.topic is topic]
+
     def proposal(self) -> Proposal:
-        return {}
+        """The lot and the limits, each where it has its known area and no other shape comes near."""
+        offers, proposal = self.candidates(), dict[Role | None, Sequence[Candidate]]()
+        for role, topic in ((Role.SITE, Topic.LOT), (Role.DISTURBED, Topic.LIMITS)):
+            ranked, known = offers[_KIND_OF_TOPIC[topic]], self._known_areas(topic)
+            is_clear = ranked and all(other.score <= ranked[0].score - _CLEAR_LEAD for other in ranked[1:])
+            if is_clear and len(known) == 1 and known[0].agrees_with(ranked[0].sqft):
+                proposal[role] = ranked[:1]
+        return proposal
 
     def candidates_at(self, x: float, y: float) -> Sequence[Candidate]:
         """All that a click may mean: first a shape with its area printed on it, last a shrub or symbol."""
