@@ -210,6 +210,12 @@ def test_a_sheet_that_is_only_locked_against_editing_is_read(read):
     assert read(locked("")).site.area == pytest.approx(60_000)
 
 
+def test_a_missing_part_is_told_and_the_rest_measured(read):
+    plan = read(made.pdf(PLAN + "/Gone Do"))
+    assert plan.site.area == pytest.approx(60_000)
+    assert "1 part of plan.pdf, page 1 could not be read" in note_texts(plan)
+
+
 def forms(depth, uses):
     entries = "/Subtype/Form/BBox[0 0 9 9]/Resources<</XObject<</X {} 0 R>>>>"
     objects = [

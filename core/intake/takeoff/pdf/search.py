@@ -25,7 +25,7 @@ from .shades import Shades
 
 SMALLEST_SQ_PT = 150.0  # letters, symbols and the cells of a hatch are smaller
 # With more joins than these for each line, a group is lettering or stipple that a gap has run together.
-_MAX_JOINS_A_LINE, _MAX_AMONG_FEW, _FEW_LINES = 5, 12, 300
+_MAX_JOINS_A_LINE, _MAX_AMONG_FEW, _MAX_AT_NO_GAP, _FEW_LINES = 5, 12, 40, 300
 _MAX_LINES_A_GROUP = 6_000
 _QUICK_SMALL_FILLS, _QUICK_FILLS, _MAX_FILLS, _MAX_PIECES = 1_000, 5_000, 50_000, 1_000
 _MAX_PAIRS = 1_000_000  # a pen with more at one gap is tried at no wider one
@@ -125,8 +125,8 @@ class OutlineSearch:
         is_worth = (
             (sizes.prod(axis=1) >= SMALLEST_SQ_PT) & (sizes.min(axis=1) > 3) & (counts <= _MAX_LINES_A_GROUP)
         )
-        is_few = (counts <= _FEW_LINES) | (step == 0)
-        is_worth &= network.join_counts <= counts * np.where(is_few, _MAX_AMONG_FEW, _MAX_JOINS_A_LINE)
+        most_joins = counts * np.where(counts > _FEW_LINES, _MAX_JOINS_A_LINE, _MAX_AMONG_FEW)
+        is_worth &= network.join_counts <= (most_joins if step else counts * _MAX_AT_NO_GAP)
         for group in sorted(np.flatnonzero(is_worth).tolist(), key=lambda group: -sizes[group].prod()):
             if not (step and network.is_unchanged_from(self._page.network(pen, GAPS_PT[step - 1]), group)):
                 if not self._spend(10 + counts[group] + network.join_counts[group]):
