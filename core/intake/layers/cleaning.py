@@ -187,8 +187,9 @@ def _area_features(
 
 def _features_as_seen(features: list[Feature], painted_over: BaseGeometry, log: LayerLog) -> list[Feature]:
     """A drawing's surfaces, less what later fills paint over, and with no holes for markings."""
-    seen = [replace(feature, shape=as_seen(feature.shape, painted_over)) for feature in features]
-    if any(old.shape is not new.shape for old, new in zip(features, seen, strict=True)):
+    changed = as_seen(geometry_array([feature.shape for feature in features]), painted_over)
+    seen = [replace(feature, shape=changed.get(row, feature.shape)) for row, feature in enumerate(features)]
+    if changed:
         before, after = (union(feature.shape for feature in each) for each in (features, seen))
         if (lost := difference(before, after)).area > NEGLIGIBLE_SQFT:
             text = f"{lost.area:,.0f} sq ft that a later fill or a wipeout paints over was left out"

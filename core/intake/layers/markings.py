@@ -24,16 +24,18 @@ def without_markings(patches: BaseGeometry) -> BaseGeometry:
     return union(parts[sqft >= np.where(is_round, _LARGEST_ROUND_TABLE_SQFT, SMALLEST_SQFT)])
 
 
-def as_seen(pavement: BaseGeometry, painted_over: BaseGeometry) -> BaseGeometry:
-    """Pavement less what is painted over, with no hole for a marking. The same shape if none differs."""
-    seen = difference(pavement, painted_over) if pavement.intersects(painted_over) else pavement
-    parts = parts_of_dimension(pavement, 2)
-    if seen is pavement and not shapely.get_num_interior_rings(parts).any():
-        return pavement
-    whole = union(fill_holes(parts))
-    seen = difference(whole, without_markings(difference(whole, seen)))
-    is_same = difference(seen, pavement).area + difference(pavement, seen).area < NEGLIGIBLE_SQFT
-    return pavement if is_same else seen
+def as_seen(pavements: GeometryArray, painted_over: BaseGeometry) -> dict[int, BaseGeometry]:
+    """Each pavement that differs, by its index, less what is painted over and with no hole for a marking."""
+    paint, changed = shapely.STRtree(shapely.get_parts(painted_over)), {}
+    parts, owners = shapely.get_parts(pavements, return_index=True)
+    holed = owners[shapely.get_num_interior_rings(parts) > 0]
+    for index in np.union1d(holed, paint.query(pavements, "intersects")[0]).tolist():
+        drawn, whole = pavements[index], union(fill_holes(shapely.get_parts(pavements[index])))
+        shown = difference(drawn, union(paint.geometries[paint.query(drawn)]))
+        seen = difference(whole, without_markings(difference(whole, shown)))
+        if difference(seen, drawn).area + difference(drawn, seen).area >= NEGLIGIBLE_SQFT:
+            changed[index] = seen
+    return changed
 
 
 def find_corner_marks(shapes: GeometryArray) -> BoolArray:

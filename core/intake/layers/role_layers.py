@@ -13,7 +13,7 @@ from ...model.plan import Feature, Role, Surface
 from .cleaning import LOT_ROLES, CleanLayer
 from .impervious import read_surfaces
 from .names import phase_in_name
-from .off_plan import drop_legend
+from .off_plan import drop_legend, refuse_border
 from .source import SourceLayer
 
 _WGS84 = (
@@ -61,9 +61,11 @@ class RoleLayers(dict[Role, list[CleanLayer]]):
         return tuple(surfaces)
 
     def drop_legends(self) -> None:
-        """Remove a legend's swatches from each layer of a drawing."""
+        """Remove a legend's swatches from a drawing's layers, and refuse its border as the site."""
         if not any(layer.source.drawing for layer in self.all_layers()):
             return
+        for layer in (*self.get(Role.SITE, ()), *self.get(Role.PARCELS, ())):
+            refuse_border(layer)
         lots = self.shapes(Role.SITE) or self.shapes(Role.PARCELS) or ()
         work = union(self.shapes(Role.DISTURBED) or ())
         for role, layers in self.items():

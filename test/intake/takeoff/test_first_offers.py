@@ -100,6 +100,12 @@ def test_the_lot_and_its_limits_come_first(limits, lot_layer, gap, sheet_layer, 
     assert sure[Role.DISTURBED] == [LIMITS[limits][1]]
 
 
+def test_a_border_on_the_lots_layer_is_not_read_as_the_site(inspected):
+    found = inspected(*sheet("Property Boundary"), polyline("Property Boundary", LOT), *work("inside"))
+    assert "seems to hold the sheet's border" in found.problem
+    assert (Role.SITE in found.unsettled_roles, first(found, "site")) == (True, 66_000)
+
+
 def test_a_turned_sheets_border_is_not_offered_even_alone(inspected):
     def turned(x, y):
         at = complex(x, y) * cmath.rect(1, math.radians(25))

@@ -38,6 +38,12 @@ class FindMethod(StrEnum):
     SEEN = "what shows of a shape, with no holes for markings,"
 
 
+HATCH_METHODS = {
+    FindMethod.HATCH,
+    FindMethod.HATCH_PART,
+    FindMethod.TOUCHING_HATCHES,
+    FindMethod.HATCH_OUTER_EDGE,
+}
 WHOLE_METHODS = frozenset({FindMethod.OUTLINE, FindMethod.HATCH, FindMethod.OUTER_EDGE})
 
 

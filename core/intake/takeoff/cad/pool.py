@@ -36,7 +36,8 @@ class ShapePool:
 
     @cached_property
     def model_space(self) -> "ShapePool | None":
-        return self.linework.model_space and ShapePool(self.linework.model_space, self.feet_per_unit)
+        linework = self.linework.model_space
+        return ShapePool(linework, self.feet_per_unit) if linework else None
 
     @cached_property
     def corners(self) -> "KDTree":

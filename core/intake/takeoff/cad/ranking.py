@@ -4,8 +4,6 @@ Each cue adds to a shape's score. The scores only order what is offered: none is
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +13,6 @@ from shapely.geometry.base import BaseGeometry
 from ....base.arrays import BoolArray, GeometryArray
 from ....gis.faces import SMALLEST_SQFT
 from ....gis.shapes import EMPTY, intersection, union
-from ...layers.markings import as_seen
 from ...layers.names import phase_in_name, surface_kind
 from ...layers.off_plan import is_congruent
 from ...layers.outlines import points_along
@@ -26,7 +23,8 @@ from ..linework import Linework
 from ..stated_areas import StatedArea, find_stated_areas
 from ..topics import Topic, layer_topic
 from .cues import TextCues, quote_label
-from .found import DistinctShape, FindMethod
+from .found import HATCH_METHODS, WHOLE_METHODS, DistinctShape, FindMethod
+from .parts import parts_on, parts_seen
 from .scores import RankedShape, Ranking, Scores
 from .search import SMALLEST_LOT_SQFT
 
@@ -35,7 +33,6 @@ _SHORTLIST = 150  # shapes whose overlaps are worked out
 _OTHER_LOTS = 20
 _SAME_AS_PARCEL = 0.03  # a tax map is no survey
 _SURFACES = (Topic.BUILDING, Topic.PAVING)
-_HATCHED = {FindMethod.HATCH, FindMethod.HATCH_PART, FindMethod.TOUCHING_HATCHES, FindMethod.HATCH_OUTER_EDGE}
 _SMALLEST_LIMITS_SQFT, _PROBES = 400, 200
 _SMALLEST_NAMED_SQFT = 150  # less may be the box around the label
 _ANOTHER_SHEET_FT = 100.0
@@ -67,28 +64,13 @@ def rank_shapes(pool: list[DistinctShape], linework: Linework, parcel: BaseGeome
     lists = {CandidateKind.SITE: ranker.rank(CandidateKind.SITE, sites)}
     lists[CandidateKind.DISTURBED] = ranker.rank_limits(limits, sites, lot)
     count = len(pool)
-    pool += ranker.parts_on(lot) if lot is not None else []
-    seen = _as_seen(pool, linework)
+    pool += parts_on(lot, pool) if lot is not None else []
+    seen = parts_seen(pool, linework)
     pool += [item for item in seen.values() if item.found.shape.area >= SMALLEST_SQFT]
     ranker = _Ranker(pool, linework, stated) if len(pool) > count else ranker
     surfaces = ranker.surfaces(lot)
     surfaces.add(seen, -np.inf)
     return lists | {CandidateKind.IMPERVIOUS: ranker.rank(CandidateKind.IMPERVIOUS, surfaces)}
-
-
-def _as_seen(pool: list[DistinctShape], linework: Linework) -> dict[int, DistinctShape]:
-    """What a person sees of each shape that is painted over or has holes for markings, by its index."""
-    changed = {}
-    for index, item in enumerate(pool):
-        painted = (
-            union(linework.painted_over.get(layer) for layer in item.layers)
-            if linework.painted_over
-            else EMPTY
-        )
-        with suppress(shapely.errors.GEOSException):
-            if (shape := as_seen(item.found.shape, painted)) is not item.found.shape:
-                changed[index] = replace(item, found=replace(item.found, shape=shape, method=FindMethod.SEEN))
-    return changed
 
 
 def parts_on_other_lots(pool: list[DistinctShape], linework: Linework) -> list[DistinctShape]:
@@ -100,8 +82,8 @@ def parts_on_other_lots(pool: list[DistinctShape], linework: Linework) -> list[D
         *ranker.sites(ranker.limits(), None).best(_OTHER_LOTS),
         *np.flatnonzero(ranker.is_border)[:_OTHER_LOTS],
     ]
-    parts = [part for index in lots for part in ranker.parts_on(pool[index].found.shape)]
-    return [*parts, *_as_seen(parts, linework).values()]
+    parts = [part for index in lots for part in parts_on(pool[index].found.shape, pool)]
+    return [*parts, *parts_seen(parts, linework).values()]
 
 
 def _points_on_limits(linework: Linework) -> GeometryArray:
@@ -131,7 +113,7 @@ class _Ranker:
         self._areas = shapely.area(self._shapes)
         self._cues = TextCues(linework, self._shapes, stated)
         self._is_swatch = find_swatches(self._shapes, linework.text.texts)
-        is_whole = self._found_by(FindMethod.OUTLINE, FindMethod.HATCH, FindMethod.OUTER_EDGE)
+        is_whole = self._found_by(*WHOLE_METHODS)
         is_large = self._areas >= _SMALLEST_NAMED_SQFT
         self._surface_labels = self._cues.labels_inside(_SURFACES, is_whole & is_large)
         west, south, east, north = shapely.bounds(self._shapes).T
@@ -276,7 +258,7 @@ class _Ranker:
     def _is_built(self) -> BoolArray:
         is_named = np.array([not item.topics.isdisjoint(_SURFACES) for item in self._pool])
         is_labeled = [index in self._surface_labels for index in range(len(self._pool))]
-        return is_named | (is_labeled & self._found_by(*_HATCHED))
+        return is_named | (is_labeled & self._found_by(*HATCH_METHODS))
 
     def _penalize_copies(self, scoreboard: Scores) -> None:
         """Lower the scores of shapes on another sheet's copy of the likeliest lot."""
@@ -309,19 +291,6 @@ class _Ranker:
         elif share < 0.05:
             scoreboard.add([index], -3, "it lies off the likeliest lot")
 
-    def parts_on(self, lot: BaseGeometry) -> list[DistinctShape]:
-        """The parts on the lot of the hatches and paving that run off it."""
-        shapely.prepare(lot)
-        parts = []
-        for index in np.flatnonzero(shapely.overlaps(lot, self._shapes)).tolist():
-            item = self._pool[index]
-            if item.methods & _HATCHED or Topic.PAVING in item.topics:
-                part, whole_sqft = intersection(self._shapes[index], lot), self._areas[index]
-                if max(SMALLEST_SQFT, 0.1 * whole_sqft) < part.area < 0.97 * min(whole_sqft, lot.area):
-                    clipped = replace(item.found, shape=part, method=FindMethod.CLIPPED)
-                    parts.append(replace(item, found=clipped))
-        return parts
-
     def surfaces(self, lot: BaseGeometry | None) -> Scores:
         scoreboard = self._base_scores(CandidateKind.IMPERVIOUS, _SURFACES)
         for index, labels in self._surface_labels.items():
@@ -329,7 +298,9 @@ class _Ranker:
             scoreboard.add([index], 2 if is_one_thing else 0.7, f"{quote_label(labels[0])} is written in it")
         for index, words in self._cues.areas_pointed_at(_SURFACES).items():
             scoreboard.add([index], 1, f"an arrow from {quote_label(words)} points at it")
-        scoreboard.scores += np.where(self._found_by(FindMethod.HATCH), 1.5, 0.7 * self._found_by(*_HATCHED))
+        scoreboard.scores += np.where(
+            self._found_by(FindMethod.HATCH), 1.5, 0.7 * self._found_by(*HATCH_METHODS)
+        )
         is_whole = self._found_by(FindMethod.OUTLINE, FindMethod.OUTER_EDGE, FindMethod.HATCH_OUTER_EDGE)
         scoreboard.scores += 0.7 * is_whole
         scoreboard.scores += np.log10(np.minimum(self._areas, 50_000) / 100)
