@@ -96,8 +96,9 @@ def test_the_connected_share_can_be_of_the_impervious_area():
         ({"late_filing": True, "expired_permit": True}, {}, "556.08"),
         ({"expired_permit": True, "preliminary_letter": True}, {}, "456.08"),
         ({"expired_permit": True, "preliminary_letter": True}, {"letter_credit": "after_doubling"}, "506.08"),
-        ({"simplified_plan": True, "plat": True}, {}, "528.04"),
-        ({"simplified_plan": True, "plat": True}, {"base_fees": "add"}, "628.04"),
+        ({"simplified_plan": True, "plat": True}, {}, "500.00"),
+        ({"simplified_plan": True, "plat": True}, {"simplified_fee": "with_area"}, "528.04"),
+        ({"simplified_plan": True, "plat": True}, {"base_fees": "add"}, "600.00"),
     ],
 )
 def test_fee(facts, readings, dollars):
