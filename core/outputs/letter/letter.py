@@ -52,7 +52,7 @@ def letter_docx(letter: Letter, office: Office) -> bytes:
     review, comments, count = letter.review, letter.comments, len(letter.comments)
     parts, logo = with_logo(read_template(office), office.letterhead.logo)
     map_xml = ""
-    if comments:
+    if comments and "site" in review.layers:
         about = "A map of the site, with the numbers of the comments"
         parts, map_xml = with_picture(parts, _draw_png(letter_map(review, comments)), "map", about)
         map_xml += blocks.caption_xml(_numbering_note(comments))
@@ -134,7 +134,8 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
         "project_name": review.title,
         **{key: getattr(facts, key) or "" for key in _FACT_FIELDS},
         "municipality": review.municipality or "",
-        "summary": statements.summary_text(review),
+        "summary": statements.summary_text(review, leads=kind != LetterKind.DEFICIENCY.label),
+        "shoreland": review.shoreland_notice,
         "basis": statements.basis_text(review),
         "fee_total": review.fee.text,
     }

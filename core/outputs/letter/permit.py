@@ -62,13 +62,14 @@ def _card_rows(
     review, facts = document.review, document.review.facts
     judged = (f.decision for f in review.of_kind(RuleKind.LIMIT) if f.judgment and f.decided)
     approvers = dict.fromkeys(decision.name for decision in judged if decision)
+    unit = "sq ft, as declared" if review.settings.as_declared else "sq ft"
     areas = {label: review.measures.get(key) for key, label in _AREAS.items()}
     return {
         **document.site_rows,
         "Quarter section": facts.site_quarter,
         "Landowner at application" if permit.transfer else "Landowner": facts.landowner,
         "Permittee": facts.applicant,
-        **{label: None if area is None else format_amount(area, "sq ft") for label, area in areas.items()},
+        **{label: None if area is None else format_amount(area, unit) for label, area in areas.items()},
         "Plan approved by": format_list(approvers) or permit.approval.name,
         "Issued by": f"{permit.issued.name}, on {format_date(permit.issued.when)}",
         "Start date": format_date(permit.start_on) if permit.start_on else start_by.replace("by", "By", 1),
