@@ -166,6 +166,8 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
             if reader.replay:
                 views = reader.replay.unplaced_views
                 parcels = reader.find_parcels([text for view in views for text in view.sheet.page.texts])
+                if len(parcels) == 1:
+                    views = tuple(replace(view, parcel_sqft=parcels[0].shape.area) for view in views)
                 return replace(_with_sources(inspection, views), parcels=parcels)
             searches = settings.lists_candidates
             return _with_drawings(inspection, reader, searches, progress.part(0.6, 1))

@@ -56,6 +56,8 @@ def test_a_dropped_sheet_is_scaled_picked_reviewed_and_replayed(at, user, tmp_pa
 def test_a_sheets_parcel_number_offers_the_fit(at, user, tmp_path):
     set_county_parcels(tmp_path, {"061012345678": shapely.box(800_000, 480_000, 800_300, 480_200)})
     at.drop(made.pdf(SCALED + made.text("PARCEL NO. 0610-123-4567-8", 420, 300)))
+    (lot,) = user.session.picker.pick_state.source.proposal()[Role.SITE]
+    assert lot.sqft == 60_000
     at.take(Role.SITE, 350, 250)
     assert "The county has parcel 0610-123-4567-8" in at.picks.place_form.status_label.text()
     user.press(at.picks.place_form.fit_button)

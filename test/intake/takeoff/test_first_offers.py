@@ -211,3 +211,9 @@ def test_a_part_on_a_lot_keeps_its_id_when_another_lot_is_likelier(inspected):
     (view,) = inspected(*drawn, text("LOT AREA 20,000 SF", (400, 0))).pick_sources
     assert view.candidates()["site"][0].sqft == 20_000
     assert view.find(Selection.from_id(part.id)).sqft == 800
+
+
+def test_a_real_drawings_hatches_are_proposed_as_its_notes_call_them(shared):
+    found = inspect_submission(shared / "data/drawings/revit_site.zip", IntakeSettings())
+    printed = {Role.SITE: 11_218, Role.IMPERVIOUS_EXISTING: 4_597, Role.IMPERVIOUS_PROPOSED: 821}
+    assert proposed(found) == {role: [pytest.approx(sqft, abs=5)] for role, sqft in printed.items()}

@@ -68,6 +68,11 @@ class TextCues:
                     found[index] = anchors[anchor][1]
         return found
 
+    def wording_of(self, area: StatedArea) -> str:
+        """All of the text that states an area, or only its line where the text states several."""
+        is_alone = sum(other.text is area.text for other in self._stated) == 1
+        return area.text.words if area.text and is_alone else area.quote
+
     def labels_inside(
         self, topics: Collection[Topic], is_whole: BoolArray | None = None
     ) -> dict[int, list[str]]:

@@ -7,7 +7,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ....gis.faces import GAP_FT
 from ....gis.shapes import intersection, union
-from ....model.plan import Role
+from ....model.plan import IMPERVIOUS_ROLES, Role
 from ...layers.names import standard_words
 from ..candidates import CandidateKind
 from ..topics import Topic
@@ -26,9 +26,15 @@ def propose(ranking: Ranking) -> Mapping[Role | None, Sequence[RankedShape]]:
         site = []  # it may be only one of several lots
     proposal: dict[Role | None, list[RankedShape]] = {Role.SITE: site, Role.DISTURBED: limits}
     for rank in _surfaces(ranking[CandidateKind.IMPERVIOUS], site[0].shape) if site else ():
-        taken = proposal.setdefault(_phase(rank), [])
-        if _share_in(rank.shape, union(other.shape for other in taken)) < 0.5:
-            taken.append(rank)
+        phase = _phase(rank)
+        # Only what is called proposed may lie on what is called existing.
+        taken = [
+            other.shape
+            for role in ((phase, None) if phase else (*IMPERVIOUS_ROLES, None))
+            for other in proposal.get(role, ())
+        ]
+        if _share_in(rank.shape, union(taken)) < 0.5:
+            proposal.setdefault(phase, []).append(rank)
     return {role: ranks for role, ranks in proposal.items() if ranks}
 
 

@@ -337,7 +337,9 @@ class _Ranker:
             surface = self._surface(best) if kind is CandidateKind.IMPERVIOUS else ""
             verdict = float(scores[best]), float(own_scores[best]), tuple(scoreboard.reasons[best])
             stated = [
-                area.quote for area in [scoreboard.stated.get(best)] if area and area.topic in _SURFACES
+                self._cues.wording_of(area)
+                for area in [scoreboard.stated.get(best)]
+                if area and area.topic in _SURFACES
             ]
             labels = tuple(stated or self._surface_labels.get(best, ()))
             chosen.append(

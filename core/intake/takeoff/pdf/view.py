@@ -44,6 +44,7 @@ class SheetView:
     first_page_feet_per_inch: float | None  # None until it has a scale
     extent_ft: Bounds
     placement: Placement | None = None
+    parcel_sqft: float | None = None  # of the county's parcel that the plan numbers
 
     def __post_init__(self) -> None:
         _ = self.system, self.alignment  # each may refuse
@@ -128,9 +129,11 @@ class SheetView:
         return {kind: list(by_id.values()) for kind, by_id in found.items()}
 
     def _known_areas(self, topic: Topic) -> list[StatedArea]:
-        if topic is Topic.LOT and (typed_sqft := self.sheet_page.lot_sqft):
-            return [StatedArea("", typed_sqft, topic, Role.SITE, _TYPED_AGREES_WITHIN * typed_sqft)]
-        return [area for area in self.stated_areas if area.topic is topic]
+        stated = [area for area in self.stated_areas if area.topic is topic]
+        lot_sqft = self.sheet_page.lot_sqft or (None if stated else self.parcel_sqft)
+        if topic is Topic.LOT and lot_sqft:
+            return [StatedArea("", lot_sqft, topic, Role.SITE, _TYPED_AGREES_WITHIN * lot_sqft)]
+        return stated
 
     def proposal(self) -> Proposal:
         """The lot and the limits, each where it has its known area and no other shape comes near."""
