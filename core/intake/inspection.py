@@ -14,6 +14,7 @@ from ..base.progress import SILENT, Progress
 from ..gis.units import whole_sqft
 from ..model.facts import FACT_SPECS
 from ..model.notes import Note
+from ..model.packet import Packet
 from ..model.plan import ROLE_LABELS, LayerUse, Role
 from .documents.application import Application, format_fact, merge_facts
 from .files import Paths
@@ -203,7 +204,8 @@ def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> 
     except InputError as refusal:
         with suppress(InputError):
             reader.match_layers({})
-        return Inspection(submission.name, reader.layer_uses(), notes=reader.notes()).with_refusal(refusal)
+        listed = Application(packet=Packet(tuple(submission.documents())))
+        return Inspection(submission.name, reader.layer_uses(), listed, reader.notes()).with_refusal(refusal)
     try:
         plan = reader.read(progress)
     except InputError as refusal:

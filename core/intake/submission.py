@@ -66,7 +66,8 @@ _ADVICE_BY_ENDING = {
     _OTHER_GIS_ENDINGS: f"Export it as {_FORMATS}.",
     (".pdf",): (
         "A PDF is measured by a few clicks on its sheet: open it in the QGIS dock, or put saved clicks "
-        f"beside it as takeoff.toml. Or ask for the site and its limits of disturbance as {_FORMATS}."
+        f"beside it as takeoff.toml. Or ask for the site and its limits of disturbance as {_FORMATS}. "
+        "To accept a small job's declared areas, give --as-declared."
     ),
 }
 

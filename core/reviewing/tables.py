@@ -53,7 +53,7 @@ def ledger_rows(context: RuleContext) -> tuple[LedgerRow, ...]:
     }
     if context.as_declared:
         areas |= {
-            key: whole
+            key: int(whole)
             for key in areas
             if (whole := context.measures.get(f"impervious_{key}_sqft")) is not None
         }

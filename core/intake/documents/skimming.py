@@ -122,7 +122,7 @@ def _unquote(string: bytes) -> bytes:
     if b"\\" not in string:
         return string[1:-1]
     plain = re.sub(rb"(?s)\\([0-3]?[0-7]{1,2}|[nrtbf\\])|\\(.)", lambda hit: hit[2] or hit[0], string[1:-1])
-    return codecs.escape_decode(plain)[0]  # type: ignore[return-value]
+    return codecs.escape_decode(plain)[0]
 
 
 def _join(pieces: Iterator[tuple[str, complex, complex]]) -> list[Line]:

@@ -116,7 +116,7 @@ def _fields(page: Any) -> Iterator[tuple[str, str]]:
         if kind == "/Btn":
             state = str(value or pdf_value(widget, "/AS", "")).lstrip("/")
             value = "" if state in ("", "Off") else state if state.lower() == "no" else CHECKED
-        if name and kind != "/Sig":
+        if family and kind != "/Sig":
             parts = value if isinstance(value, list) else [value]
             texts = (
                 part.decode("cp1252", "replace") if isinstance(part, bytes) else str(part) for part in parts
@@ -188,6 +188,8 @@ def _document(file: str, run: Sequence[_Page], is_part: bool, forms: Sequence[Fo
     pages = f"page {first}" if first == last else f"pages {first} to {last}"
     name = f"{file}, {pages}" if is_part else file
     problem = next((page.problem for page in run if page.problem), "")
+    if fields.pop("", None) is not None:
+        problem = f"{name} has fields that lost their names when it was bound. Check the facts against it."
     document = Document(name, file, kind, run[0].heading or kind.label, len(run), first, (), problem, fields)
     if form := find_form(fields, forms):
         problem = problem if any(fields.values()) else f"{name} is not filled in. Ask for the completed form."

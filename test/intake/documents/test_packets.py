@@ -183,6 +183,13 @@ def test_documents_that_disagree_are_a_question_until_the_reviewer_answers(tmp_p
     assert (facts.declared_disturbed_sqft, notes) == (5000, ())
 
 
+def test_a_field_that_lost_its_name_in_binding_is_said(tmp_path):
+    nameless = form(STANDARD).replace(b"/T(ProjectName)", b"/X(ProjectName)")
+    facts, (note,) = merge_facts(read(tmp_path, {"form.pdf": nameless}), Application())
+    assert (facts.project_name, facts.applicant) == (None, "Sample Builders")
+    assert "lost their names" in note.text
+
+
 def test_the_shoreland_box_is_no_exemption(tmp_path):
     facts = read(tmp_path, {"form.pdf": form(STANDARD, ShorelandErosionControl=True)}).facts
     assert facts["seeks_shoreland_permit"] is True
