@@ -162,7 +162,7 @@ class PickState:
 
     def unpicked_candidates(self, role: Role) -> list[Candidate]:
         """A role's candidates, best first, less those that are picked. All of a lot may be disturbed."""
-        taken = {_shape_key(resolved.candidate) for resolved in self._resolved_picks(role)}
+        taken = {_shape_key(self._unclipped(resolved.pick)) for resolved in self._resolved_picks(role)}
         lots = self._resolved_picks(Role.SITE) if role is Role.DISTURBED else []
         whole = [replace(lot.candidate, reasons=("the whole lot",)) for lot in lots if not lot.pick.is_cut]
         offers = {candidate.id: candidate for candidate in self._candidates(role)}
@@ -207,7 +207,7 @@ class PickState:
         source = self.source
         x, y = source.from_map(*at)
         picks = [resolved for resolved in self._resolved_picks(role) if resolved.pick.is_cut == is_cut]
-        options = [ClickOption(resolved.candidate, resolved.pick) for resolved in reversed(picks)]
+        options = [ClickOption(self._unclipped(resolved.pick), resolved.pick) for resolved in reversed(picks)]
         options += [] if is_cut else map(ClickOption, self.suggested_candidates(role))
         options = [option for option in options if option.candidate.shape.intersects(shapely.Point(x, y))]
         ranked = {_shape_key(candidate): candidate for candidate in self.unpicked_candidates(role)}
@@ -302,6 +302,9 @@ class PickState:
     def _resolved_picks(self, role: Role) -> list[ResolvedPick]:
         """A role's picks on the current source."""
         return [own for own in self.resolved.get(role, ()) if own.source.file == self.unplaced_source.file]
+
+    def _unclipped(self, pick: Pick) -> Candidate:
+        return self.shapes_by_id[pick.id][1]
 
     def _with_known(self, candidate: Candidate) -> "PickState":
         known = {candidate.id: (self.unplaced_source, candidate), **self.shapes_by_id}

@@ -41,7 +41,7 @@ _CHECK_THE_PROPOSAL = "Check the dashed shapes on the map."
 _ASK_FOR_SURFACES = "Are the blue ones proposed, or existing?"
 _NO_GEOREFERENCER = "This QGIS has no Georeferencer. Add a sheet that is already georeferenced."
 _SURFACES = ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE)
-_VISIBLE_ROWS = 5
+_VISIBLE_ROWS = 4
 
 
 class PickForm(QWidget):

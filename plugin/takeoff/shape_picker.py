@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from ..session import ReviewSession
 
 PAGE_JOB = "page"
+_MIN_SHEET_SHARE = 0.1
 HOVER_COLOR, _SUGGESTED_COLOR = "#00a8d8", "#1769d6"
 ROLE_COLORS = {role: line.color for role in TRACED_ROLES if (line := takeoff_style(role).line)}
 
@@ -183,6 +184,10 @@ class ShapePicker(QObject):
         state = self.pick_state
         sites = (state.candidates_by_kind or {}).get(CandidateKind.SITE, ())
         likeliest = [state.source.to_map(candidate.shape) for candidate in sites[:1]]
+        if state.takeoff.sheets:  # on which the lot may be found late, and a room or a symbol lead until then
+            likeliest = [
+                shape for shape in likeliest if shape.area > _MIN_SHEET_SHARE * backdrop_extent().area()
+            ]
         shapes = state.shapes(Role.SITE) or likeliest
         box = bounding_box(shapes) if shapes else backdrop_extent()
         if not box.isNull():

@@ -68,6 +68,7 @@ def test_a_clip_follows_the_site_and_needs_one(lot):
         state.without_pick(state.picks(Role.SITE)[0]).with_clip([near], True)
     state = state.without_pick(far).with_clip([near], True)
     assert format_total(state, ROLE) == "100 sq ft"
+    assert [option.existing_pick for option in state.options_at(ROLE, (140, 5), False)] == state.picks(ROLE)
     assert format_total(with_box(state, (100, 0, 120, 100), Role.SITE), ROLE) == "300 sq ft"
 
 

@@ -223,6 +223,12 @@ def test_the_sheet_is_drawn_sharp_where_it_lies(at, user):
     assert sum(dark) / len(dark) == pytest.approx(image.width() / 2, abs=2)
 
 
+def test_the_map_does_not_zoom_to_a_small_shape_that_may_be_no_lot(at, user):
+    at.drop(made.pdf("0 G 1 w 100 100 90 60 re S " + made.text("1\" = 72' LOT AREA 5,400 SF", 300, 350)))
+    assert at.picks.shape_list.item(0).text().startswith("5,400 sq ft")
+    assert user.frame.canvas.extent().width() > made.WIDTH
+
+
 def test_a_damaged_pdf_is_refused_with_its_cause(at, user):
     at.drop(made.pdf(PLAN)[:500])
     assert "damaged or incomplete" in user.dock.banner.message and user.dock.plan_tab.trace_button.isVisible()
