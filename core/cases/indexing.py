@@ -176,4 +176,4 @@ def _list_case(index: RegisterIndex, folders: list[str]) -> tuple[ListedCase, by
         from_hex(record.case.site) for record in records.values() if record.case.site and not record.ended_by
     ]:
         site = as_multi(union(permitted), 2).wkb
-    return listed_case(rounds, index.day_count, records), site
+    return listed_case(rounds, index.day_count, records.values()), site

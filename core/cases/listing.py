@@ -1,6 +1,6 @@
 """A case as the register lists it: what is due, who must act, and what the office has done in it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date, datetime
@@ -11,6 +11,7 @@ from ..gis.units import SQFT_PER_ACRE
 from ..model.case_state import CaseState
 from ..model.cases import Activity, CaseStage, LetterSent, ListedCase, Round
 from ..model.entries import CommentNumbers
+from ..model.events import Event
 from ..model.parcel_history import PermitRecord
 from ..model.review import Review
 from ..model.steps import APPROVAL_STEPS, Step
@@ -63,15 +64,13 @@ def _last_letter(round_: Round, journal: Journal) -> LetterSent | None:
     for path in sorted(asking, key=lambda path: (path.stem[:10], places.get(path.stem, -1)), reverse=True):
         with suppress(InputError, ValueError):  # a copy that someone made has no review beside it
             is_current = review_plan_digest(read_review_json(path.with_suffix(".json"))) == round_.plan
-            sent = LetterSent(
-                date.fromisoformat(path.stem[:10]), replies.get(path.stem), "-deficiency" in path.stem
-            )
-            return sent if is_current else None
+            sent_on, is_deficiency = date.fromisoformat(path.stem[:10]), "-deficiency" in path.stem
+            return LetterSent(sent_on, replies.get(path.stem), is_deficiency) if is_current else None
     return None
 
 
 def listed_case(
-    rounds: Sequence[Round], days: DayCount | None = None, records: Mapping[str, PermitRecord] | None = None
+    rounds: Sequence[Round], days: DayCount | None = None, records: Iterable[PermitRecord] = ()
 ) -> ListedCase:
     """List a case from its rounds in order. Without `days`, it counts as its latest review did."""
     latest, state = rounds[-1], state_of_rounds(rounds)
@@ -84,9 +83,10 @@ def listed_case(
     decided = state.applications[0].decision if state.applications else None
     reviewer = decided.name if decided else latest_stated(rounds, "reviewer")
     transfer = state.permit.transfer if state.permit else None
-    reviewed = max(
-        datetime.fromisoformat(round_.reviewed_at or "2020-01-02").timestamp() for round_ in rounds
-    )
+    reviewed = max(datetime.fromisoformat(one.reviewed_at or "2020-01-02").timestamp() for one in rounds)
+    events, withdrawn = events_of_rounds(rounds)
+    areas = _permitted_areas(state, {id(events[record.entry]): record for record in records})
+    activity = (*_applications(rounds, state, reviewer), *areas, *_fees_and_visits(state))
     return ListedCase(
         latest_stated(rounds, "permit_number"),
         latest.title,
@@ -103,8 +103,8 @@ def listed_case(
         reviewer=reviewer,
         waiting_on=_waiting_on(stage, latest, state),
         met=tuple(due for due in dues if due.is_met),
-        activity=tuple(sorted(_activity(rounds, state, reviewer, records or {}), key=lambda done: done.when)),
-        revision=max(round(reviewed) - _REVISIONS_FROM, 0) + sum(map(len, events_of_rounds(rounds))),
+        activity=tuple(sorted(activity, key=lambda done: done.when)),
+        revision=max(round(reviewed) - _REVISIONS_FROM, 0) + len(events) + len(withdrawn),
     )
 
 
@@ -117,52 +117,45 @@ def _waiting_on(stage: CaseStage, latest: Round, state: CaseState) -> str:
     return _WAITS_ON.get(stage, "office")
 
 
-def _activity(
-    rounds: Sequence[Round], state: CaseState, reviewer: str, records: Mapping[str, PermitRecord]
-) -> Iterator[Activity]:
-    """Each thing that an office counts, with its date and who did it."""
+def _applications(rounds: Sequence[Round], state: CaseState, reviewer: str) -> Iterator[Activity]:
+    """Each application and its decision. One with no date of its own is dated by its review."""
     reviewed = {round_.plan: round_.reviewed_at[:10] for round_ in reversed(rounds)}
-    plans: set[str] = set()
-    last_decided = date.min
+    plans, last_decided = set[str](), date.min
     for application in state.applications:
         decision, plan = application.decision, application.terms.plan if application.terms else ""
         # A revision often repeats the first application's date.
         filed = application.applied_on if (application.applied_on or date.min) > last_decided else None
-        days = (
-            {"days_to_decide": (decision.when - filed).days}
-            if decision and filed and plan not in plans
-            else {}
-        )
-        if plan not in plans:
-            when = str(
-                filed or min(reviewed.get(plan) or "9999", str(decision.when if decision else date.max))
-            )
+        last_decided, is_new = decision.when if decision else date.max, plan not in plans
+        plans.add(plan)
+        if is_new:
+            when = str(filed or min(reviewed.get(plan) or "9999", str(last_decided)))
             what = "Revision applied for" if application.is_revision else "Application"
             yield Activity(when, what, decision.name if decision else reviewer, {"applications": 1})
         if decision and decision.step in (*APPROVAL_STEPS, Step.DENIED):
-            kind = (
-                "denials"
-                if decision.step is Step.DENIED
-                else "amendments"
-                if application.is_revision
-                else "permits"
-            )
-            yield Activity(str(decision.when), decision.step.spec.label, decision.name, {kind: 1, **days})
-        plans, last_decided = plans | {plan}, decision.when if decision else last_decided
-    events = events_of_rounds(rounds)[0]
+            approval = "amendments" if application.is_revision else "permits"
+            days = {"days_to_decide": (decision.when - filed).days} if filed and is_new else {}
+            yield _done(decision, **{"denials" if decision.step is Step.DENIED else approval: 1}, **days)
+
+
+def _permitted_areas(state: CaseState, records: Mapping[int, PermitRecord]) -> Iterator[Activity]:
+    """The areas of each permit, and what each amendment adds. `records` go by the id of their events."""
     for permit in state.permits:
-        most = {"acres_disturbed": 0.0, "impervious_added_sqft": 0.0}  # an amendment adds only what it raises
+        acres = sqft = 0.0
         for approval in (permit.issued, *permit.amendments):
-            for record in (record for entry, record in records.items() if events[entry] is approval):
-                areas = zip(
-                    most, (record.disturbed_sqft / SQFT_PER_ACRE, record.case.added_sqft or 0), strict=True
-                )
-                rises = {key: max(area - most[key], 0) for key, area in areas}
-                most = {key: most[key] + rise for key, rise in rises.items()}
-                yield Activity(str(approval.when), "Area permitted", approval.name, rises)
+            if record := records.get(id(approval)):
+                acres += (more_acres := max(record.disturbed_sqft / SQFT_PER_ACRE - acres, 0))
+                sqft += (more_sqft := max((record.case.added_sqft or 0) - sqft, 0))
+                rises = _done(approval, acres_disturbed=more_acres, impervious_added_sqft=more_sqft)
+                yield rises._replace(what="Area permitted")
+
+
+def _fees_and_visits(state: CaseState) -> Iterator[Activity]:
     receipts = (event for event in state.events if event.step is Step.FEE_PAID)
     for event, (_, amount) in zip(receipts, state.account.payments, strict=True):
-        yield Activity(str(event.when), event.step.spec.label, event.name, {"fees": float(amount)})
-    counted = [(visit.event, "inspections") for visit in state.inspections]
-    for event, kind in counted + [(order.given, "orders") for order in state.orders]:
-        yield Activity(str(event.when), event.step.spec.label, event.name, {kind: 1})
+        yield _done(event, fees=float(amount))
+    yield from (_done(visit.event, inspections=1) for visit in state.inspections)
+    yield from (_done(order.given, orders=1) for order in state.orders)
+
+
+def _done(event: Event, **amounts: float) -> Activity:
+    return Activity(str(event.when), event.step.spec.label, event.name, amounts)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import shapely
@@ -71,15 +71,13 @@ def find_other_cases(register: Path, subject: PlanIdentity) -> tuple[OtherCase, 
         others += filter(None, (_as_seen_from(subject, case, records) for case in permit_as_amended(records)))
     for rounds, site in near:
         state = state_of_rounds(rounds)
-        if rounds[0] not in own and not (state.permits or state.has_ended or rounds[-1].problem):
+        if rounds[0] not in own and state.pending and not state.live_permit:
             number, outline = latest_stated(rounds, "permit_number"), site.hex() if site else ""
             case = OtherCase(number, rounds[-1].title, outline, first_application_date(rounds))
             others += filter(None, [_as_seen_from(subject, case, rounds)])
     if own_permits and not subject.facts.permit_revision:  # it is judged by what stood before its permit
         issued_on = own_permits[-1][0].case.issued_on or date.max
-        others = [
-            case for case in others if not case.is_readable or (case.issued_on or date.max) <= issued_on
-        ]
+        others = [one for one in others if not one.is_readable or (one.issued_on or date.max) <= issued_on]
     return tuple(sorted(others, key=lambda case: (case.permit_number, case.title, case.site)))
 
 
@@ -108,30 +106,23 @@ def describe_changed_permits(register: Path, folder: Path) -> str:
     """Say which permits on a review's ground have changed since it was made. Refresh the index first."""
     review = load_review(folder)
     is_cleared = review.permits["stormwater"] is PermitStatus.NOT_TRIGGERED
-
-    def counted(cases: Iterable[OtherCase]) -> dict[object, str]:
-        return {
-            (
-                case.issued_on,
-                case.added is None,
-                *(vertex_digest([from_hex(shape)]) for shape in (case.added, case.removed)),
-            ): case.description
-            for case in cases
-            if case.is_counted
-        }
-
     others = find_other_cases(register, PlanIdentity.from_review(folder, review))
-    then, now = counted(review.settings.other_cases), counted(others)
-    added = [words for key, words in now.items() if key not in then]
-    changes = [
-        f"{words}, {'has changed' if words in then.values() else 'was not counted'}" for words in added
-    ]
-    changes += [
-        f"{words}, no longer counts" for key, words in then.items() if key not in now and words not in added
-    ]
+    then, now = (
+        {_ground_key(case): case.description for case in cases if case.is_counted}
+        for cases in (review.settings.other_cases, others)
+    )
+    changed = {words: "no longer counts" for key, words in then.items() if key not in now}
+    for words in (words for key, words in now.items() if key not in then):
+        changed[words] = "has changed" if words in changed else "was not counted"
+    changes = [f"{words}, {how}" for words, how in changed.items()]
     unread = (case for case in others if not case.is_readable and case not in review.settings.other_cases)
     changes += [f"the record of {case.description} cannot be read" for case in unread if is_cleared]
     return f"The register has changed since this plan was reviewed: {'; '.join(changes)}" if changes else ""
+
+
+def _ground_key(case: OtherCase) -> tuple[object, ...]:
+    shapes = (vertex_digest([from_hex(shape)]) for shape in (case.added, case.removed))
+    return case.issued_on, case.added is None, *shapes
 
 
 def _near(places: Sequence[tuple[str, bytes | None]], subject: PlanIdentity) -> list[int]:
@@ -139,9 +130,7 @@ def _near(places: Sequence[tuple[str, bytes | None]], subject: PlanIdentity) -> 
     sites = shapely.from_wkb([site or None for _, site in places])
     near = set(shapely.STRtree(sites).query(subject.site, "dwithin", _ADJOINING_FT).tolist())
     if keys := _parcel_keys(subject.facts.parcel_number or ""):
-        near.update(
-            place for place, (numbers, _) in enumerate(places) if numbers and keys & _parcel_keys(numbers)
-        )
+        near.update(place for place, (numbers, _) in enumerate(places) if keys & _parcel_keys(numbers))
     return sorted(near)
 
 
@@ -165,18 +154,15 @@ def _permits_near(index: PermitIndex, subject: PlanIdentity) -> list[list[Permit
 def _unreadable_cases(index: RegisterIndex, subject: PlanIdentity) -> Iterator[OtherCase]:
     """Whatever cannot be read, and may hold a permit on this ground that no record gives."""
     permits, own = PermitIndex(index), {folder.resolve() for folder in subject.folders}
-    yield from (
-        OtherCase("", name, "", is_on_the_site=False, is_readable=False) for name in permits.unreadable()
-    )
+    unreadable = partial(OtherCase, site="", is_on_the_site=False, is_readable=False)
+    yield from (unreadable("", name) for name in permits.unreadable())
     for round_, site in filter(None, (indexed_round(index, folder) for folder in index.damaged_folders())):
-        parcels = [
-            _parcel_keys(number or "") for number in (round_.parcel_number, subject.facts.parcel_number)
-        ]
+        parcels = _parcel_keys(round_.parcel_number), _parcel_keys(subject.facts.parcel_number or "")
         is_placed = (site and subject.site) or all(parcels) or (site and not parcels[1])
         is_elsewhere = is_placed and not _near([(round_.parcel_number, site)], subject)
         folder = Path(round_.folder)
         if not (is_elsewhere or folder.resolve() in own or permits.of_entries(_entry_names([folder]))):
-            yield OtherCase(round_.permit_number, round_.title, "", is_on_the_site=False, is_readable=False)
+            yield unreadable(round_.permit_number, round_.title)
 
 
 def _entry_names(folders: Iterable[Path]) -> set[str]:
@@ -223,9 +209,8 @@ def _as_seen_from(
     if not (case.site and subject.site):  # a parcel number is all there is to go by
         return replace(case, site="", added="" if case.added == "" else None, removed="", older_removed="")
     ground = union(map(from_hex, (case.site, case.added)))
-    case = replace(
-        case, is_on_the_site=not intersection(ground, subject.site).buffer(-_ADJOINING_FT / 2).is_empty
-    )
+    shared = intersection(ground, subject.site).buffer(-_ADJOINING_FT / 2)
+    case = replace(case, is_on_the_site=not shared.is_empty)
     if case.is_on_the_site or case.shares_parcel:
         return case
     applicants = {_applicant_key(paper.applicant) for paper in papers} - {""}

@@ -57,7 +57,8 @@ def update_records(
             record.permit if record.permit not in events and events[entry].step is Step.AMENDED else issue
         )
         unseen = known.ended_by if known and known.ended_by not in events else ""
-        changed.append(replace(record, permit=permit, ended_by=ended_by or unseen))
+        parcel = record.parcel_number or latest_stated(rounds, "parcel_number")
+        changed.append(replace(record, permit=permit, parcel_number=parcel, ended_by=ended_by or unseen))
     for record in changed:
         if record != (known := records.get(record.entry)):
             records[record.entry] = new = replace(record, version=known.version + 1 if known else 1)
@@ -81,13 +82,10 @@ def _measure_approval(
     entry: str, approval: Event, rounds: Sequence[Round], site: bytes | None, known: PermitRecord | None
 ) -> PermitRecord:
     """Measure the approved copy or, where that is lost, a round of the same plan."""
-    number, applicant, parcel = (
-        latest_stated(rounds, key) for key in ("permit_number", "applicant", "parcel_number")
-    )
-    case = OtherCase(
-        number, rounds[-1].title, site.hex() if site else "", first_application_date(rounds), approval.when
-    )
-    record = known or PermitRecord(entry, entry, case, applicant=applicant, parcel_number=parcel)
+    number, applicant = latest_stated(rounds, "permit_number"), latest_stated(rounds, "applicant")
+    outline = site.hex() if site else ""
+    case = OtherCase(number, rounds[-1].title, outline, first_application_date(rounds), approval.when)
+    record = known or PermitRecord(entry, entry, case, applicant=applicant)
     if terms := approval.approved:
         for folder in (Path(round_.folder, inner) for inner in (terms.kept_in, "") for round_ in rounds):
             with suppress(InputError):

@@ -143,7 +143,8 @@ class CasesPage(ListPage):
             layer.triggerRepaint()
 
     def _show_totals(self) -> None:
-        self.period_combo.setVisible(self.totals_button.isChecked())
+        self.period_combo.setVisible(is_on := self.totals_button.isChecked())
+        self.splitter.setSizes(sorted(self.splitter.sizes(), reverse=not is_on))  # totals need more room
         self._fill_list()
 
     def _on_error(self, error: InputError) -> None:

@@ -30,7 +30,7 @@ class ListPage(QWidget):
 
     def lay_out(self, top: QWidget | QLayout, *buttons: QWidget) -> None:
         """Put `top` above the list, and `buttons` beside Open."""
-        splitter = split_panes(self.tree, self.page, 70)
+        self.splitter = splitter = split_panes(self.tree, self.page, 70)
         bottom = row(self.open_row_button, *buttons, even=True)
         self.setLayout(column(top, splitter, bottom, stretch=splitter))
 
