@@ -163,10 +163,10 @@ class RegisterIndex:
 def _case_from_row(*row: Any) -> ListedCase:
     stage, folder, rounds, due, *texts, history = row[5:]
     met, activity, revision = json.loads(history)
-    where = (CaseStage(stage), folder, tuple(json.loads(rounds)), _deadlines(json.loads(due)))
-    return ListedCase(
-        *(*row[:5], *where, *texts, _deadlines(met), tuple(map(Activity._make, activity)), revision)
-    )
+    dues, done = _deadlines(json.loads(due)), tuple(map(Activity._make, activity))
+    fields: list[Any] = [*row[:5], CaseStage(stage), folder, tuple(json.loads(rounds)), dues, *texts]
+    fields += [_deadlines(met), done, revision]
+    return ListedCase(*fields)
 
 
 def _deadlines(rows: list[list[Any]]) -> tuple[RunningDeadline, ...]:
