@@ -24,7 +24,7 @@ from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Feature, La
 from ..model.review import TRACED_FILE
 from ..model.takeoff import Takeoff
 from .layers.cleaning import LOT_ROLES, CleanLayer, LayerReader, layer_label
-from .layers.coordinates import CoordinateSettings, unit_of_local_system
+from .layers.coordinates import CoordinateSettings
 from .layers.grades import place_tin
 from .layers.matching import LayerNamesByRole, RoleMatcher
 from .layers.off_plan import drop_detached
@@ -34,10 +34,10 @@ from .layers.role_layers import RoleLayers, check_coordinate_systems
 from .layers.site import COUNTY_SITE_NAME, Site, build_site, county_site_layer
 from .layers.source import LayersByRole, SourceLayer
 from .submission import Submission
-from .takeoff.linework import Linework, Text, scale_shapes
+from .takeoff.linework import Text
 from .takeoff.parcel_fit import NumberedParcel, look_up_parcels
 from .takeoff.picks import Drawings, PickNeededError
-from .takeoff.size.drawings import check_units, drawn_evidence
+from .takeoff.size.drawings import check_units, drawn_evidence, drawn_shapes, linework_of
 from .takeoff.size.evidence import KnownArea
 from .takeoff.size.weighing import SizeCheck
 
@@ -168,27 +168,23 @@ class PlanReader:
             plan = self._read_in(self._settings.units, progress)
         except InputError:
             views = [] if self._settings.units or self.replay else self.drawings.local_views()
-            if (
-                len(shown := {view.units for view in views if view.units != (view.linework.units or "ft")})
-                != 1
-            ):
+            shown = {view.units for view in views if view.units != (view.linework.units or "ft")}
+            if len(shown) != 1:
                 raise
             plan = self._read_in(shown.pop(), progress)
-        system = self._layers.all_layers()[0].placed.system
+        system = self._first_layer.placed.system
         if not self.replay and (system.is_local or system.placement):
             units, self.size = self._check_units(plan, self._settings.units)
             if FEET_PER_UNIT[units] != system.feet_per_unit:
-                if any(view.units != units for view in self.drawings.local_views()):
-                    self._start(units)
-                    self.drawings = Drawings(self._submission.layers, self._coordinates, self.find_parcels)
-                _, self.size = self._check_units(plan := self._read_in(units, progress), units)
-        if self.size and self.size.in_doubt:
-            return replace(plan, size_doubt=self.size.sentence)
-        return (
-            replace(plan, notes=(*plan.notes, Note(self.size.sentence, self.size.is_notable)))
-            if self.size
-            else plan
-        )
+                plan = self._read_in(units, progress)
+                _, self.size = self._check_units(plan, units)
+        if self.size and not self.size.in_doubt:
+            return replace(plan, notes=(*plan.notes, Note(self.size.sentence, self.size.is_notable)))
+        return replace(plan, size_doubt=self.size.sentence if self.size else "")
+
+    @property
+    def _first_layer(self) -> CleanLayer:
+        return next(layer for layer in self._layers.all_layers() if layer.features)
 
     @cached_property
     def size(self) -> SizeCheck | None:
@@ -200,22 +196,12 @@ class PlanReader:
         return check_scale(self.replay, self._known_areas(self.replay.unplaced_views[0].sheet.page.texts))
 
     def _check_units(self, plan: Plan, units: str | None) -> tuple[str, SizeCheck]:
-        lot = self._layers.all_layers()[0]
-        if view := next((view for view in self.drawings.local_views() if view.file == lot.source.file), None):
-            linework, found = view.linework, view.size_evidence
-        else:
-            records = lot.source.read()
-            linework = records.linework or Linework(
-                {}, {}, units=records.units or unit_of_local_system(records.crs or "")
-            )
-            found = drawn_evidence(linework)
-        proposed = union(surface.shape for surface in plan.proposed or ())
-        shapes = {Role.SITE: plan.site, Role.DISTURBED: plan.disturbed, Role.IMPERVIOUS_PROPOSED: proposed}
-        drawn = {
-            role: scale_shapes(shape, 1 / lot.placed.system.feet_per_unit) for role, shape in shapes.items()
-        }
-        known, settings = self._known_areas(linework.text.texts), self._settings
-        return check_units(linework, found, drawn, known, settings.takeoff, units, bool(settings.units))
+        lot, settings = self._first_layer, self._settings
+        view = next((view for view in self.drawings.local_views() if view.file == lot.source.file), None)
+        linework = view.linework if view else linework_of(lot.source.read())
+        found = view.size_evidence if view else drawn_evidence(linework)
+        shapes, known = drawn_shapes(plan, lot.placed.system), self._known_areas(linework.text.texts)
+        return check_units(linework, found, shapes, known, settings.takeoff, units, bool(settings.units))
 
     def _known_areas(self, texts: Sequence[Text]) -> list[KnownArea]:
         declared = self._settings.declared_disturbed_sqft
@@ -229,6 +215,8 @@ class PlanReader:
 
     def _read_in(self, units: str | None, progress: Progress) -> Plan:
         self._start(units)
+        if units != self._settings.units and any(view.units != units for view in self.drawings.local_views()):
+            self.drawings = Drawings(self._submission.layers, self._coordinates, self.find_parcels)
         self._picked = self._layers_from_picks(progress.part(0, 0.1))
         progress.step(0.1, "Matching layers")
         try:

@@ -32,15 +32,17 @@ def carry_takeoff(
             replay = inspect_request(original, list_candidates=False, progress=progress.part(0, 0.4)).replay
             if replay and (pdfs := unpack_pdfs(request.submission, scratch / "revised")):
                 carried = carry_to_sheets(replay, pdfs, progress.part(0.4, 1))
-    elif not (to_sheets or takeoff.sheets or takeoff == Takeoff()):
+    elif not (to_sheets or takeoff.sheets) and (takeoff != Takeoff() or earlier.settings.units):
         # An id names the same shape in any units, so picks without their units would give other areas.
-        request = replace(request, units=request.units or earlier.settings.units, takeoff=Takeoff())
+        own_units = request.units
+        request = replace(request, units=own_units or earlier.settings.units, takeoff=Takeoff())
         sent = set(map(file_sha256, received_files(request.submission).values()))
         if sent <= {file.sha256 for file in earlier.inputs}:
             return replace(request, takeoff=takeoff), CarriedTakeoff(takeoff)
         sources = inspect_request(request, list_candidates=True, progress=progress).pick_sources
         views = [view for view in sources if isinstance(view, DrawingView)]
         carried = carry_to_drawings(takeoff, views, earlier.layer_union("site"))
+        request = request if carried.is_in_place else replace(request, units=own_units)
     return replace(request, takeoff=carried.takeoff), carried
 
 

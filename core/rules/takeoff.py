@@ -40,6 +40,8 @@ def with_takeoff_doubts(
     if is_a_no and size_is_in_doubt(context, findings):
         doubt = "but the plan's size is in doubt, so this is not settled"
         return replace(result, status=Status.UNKNOWN, needs=(DECISION,)).with_sentence(doubt)
+    if is_measured and result.status is Status.APPLIES and size_is_in_doubt(context, findings):
+        result = result.with_sentence("that rests on the plan's size, which is in doubt")
     if not (context.taken_off and is_settled and rule.kind in TRIGGER_KINDS.values() and figure and value):
         return result
     error = _takeoff_error(context, rule.rests_on, value, figure.unit)

@@ -5,6 +5,7 @@ import re
 import shutil
 from datetime import date
 
+import made_sheets
 import pytest
 from awkward_sites import FORMULA_NAME, review_site
 from exhibit_checks import clashes, off_the_page, squeezed
@@ -32,6 +33,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QSize
 from qgis.PyQt.QtXml import QDomDocument
 
+import planreview
 from planreview.core.base.errors import InputError
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.events import record_event
@@ -262,6 +264,16 @@ def test_an_offices_template_frames_every_sheet(reviews, project, tmp_path):
         seal, notes = (layout.itemById(f"{sheet}: {name}") for name in ("template", "notes"))
         assert (seal.page(), seal.pagePos().x(), seal.pagePos().y()) == pytest.approx((sheet - 1, 100, 4))
         assert seal.zValue() < notes.zValue() and not notes.textFormat().font().bold()
+
+
+@pytest.mark.parametrize("north", [None, 90])
+def test_an_unplaced_plan_has_an_arrow_only_once_north_is_set(project, tmp_path, north):
+    planreview.review(made_sheets.submission(tmp_path / "plan"), tmp_path / "out", north=north)
+    layout, _layers = build_layout(
+        draft_exhibit(tmp_path / "out", ExhibitOptions(), tmp_path).page_set, project, None
+    )
+    arrows = [item for item in items_on(layout, 0) if item.id().endswith("north arrow")]
+    assert [arrow.pictureRotation() for arrow in arrows] == ([north] if north else [])
 
 
 def test_a_template_that_cannot_serve_is_refused(reviews, project, tmp_path):

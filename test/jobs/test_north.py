@@ -12,9 +12,10 @@ import planreview
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.gis.place_names import describe_along_sides, describe_part_of_site, site_sides
+from planreview.core.jobs.exhibit import read_exhibit_source
 from planreview.core.outputs.exhibit.accessible import exhibit_html
 from planreview.core.outputs.exhibit.content import TitleBlockFields
-from planreview.core.outputs.exhibit.exhibit import ExhibitSource, build_exhibit
+from planreview.core.outputs.exhibit.exhibit import build_exhibit
 from planreview.core.outputs.maps.figure import report_map
 from planreview.core.store.folder import load_review
 
@@ -33,7 +34,7 @@ def test_an_unplaced_sheet_has_no_compass_word_and_no_arrow(tmp_path):
     review = reviewed(tmp_path)
     where = "along the line at the left of the plan, 20 to 70 ft from the top corner"
     assert [row.where for row in review.strip] == [where]
-    exhibit = build_exhibit(ExhibitSource(tmp_path / "out", review, None, None), TitleBlockFields())
+    exhibit = build_exhibit(read_exhibit_source(tmp_path / "out"), TitleBlockFields())
     words = [exhibit_html([exhibit]), *(f"{f.message} {f.location}" for f in review.findings)]
     assert not COMPASS.findall(" ".join(words))
     assert report_map(review).north_degrees is exhibit.north_degrees is None

@@ -39,6 +39,7 @@ class CarriedTakeoff:
     earlier_shapes: Mapping[Role, BaseGeometry] = field(default_factory=dict)  # in this round's frame
     lost_roles: tuple[Role, ...] = ()  # of the shapes that did not carry
     views: tuple[SheetView, ...] = ()  # while these are held, their pages are not read again
+    is_in_place: bool = False  # the lot lies on a drawing as it did, and so is in the same units
 
 
 def _carry_picks(earlier: Takeoff, find_again: Callable[[Pick], str], what: str) -> CarriedTakeoff:
@@ -77,11 +78,11 @@ def carry_to_drawings(earlier: Takeoff, views: Sequence[DrawingView], site: Base
     if takeoff.placement and not any(_lies_on(view, takeoff.placement, site) for view in views):
         takeoff = replace(takeoff, placement=None)
         steps += [] if all(view.located for view in views) else ["Place it again."]
-    has_own_north = takeoff.north_degrees is not None and not takeoff.placement
-    if has_own_north and not any(_follows_lines(view, site) for view in views):  # it may have been turned
+    is_in_place = bool(takeoff.placement) or any(_follows_lines(view, site) for view in views)
+    if takeoff.north_degrees is not None and not is_in_place:  # it may have been turned
         takeoff, steps = replace(takeoff, north_degrees=None), [*steps, "Set north again."]
     notes = (Note(f"The lot is not where it was in the last round's drawing. {step}", True) for step in steps)
-    return replace(carried, takeoff=takeoff, notes=(*carried.notes, *notes))
+    return replace(carried, takeoff=takeoff, notes=(*carried.notes, *notes), is_in_place=is_in_place)
 
 
 def _lies_on(view: DrawingView, placement: Placement, site: BaseGeometry) -> bool:

@@ -174,6 +174,22 @@ def test_a_doubtful_size_gives_no_no_until_it_is_decided(tmp_path):
     assert main([*decide, "met"]) == 0 and results() == ("not_triggered", "met", *["does_not_apply"] * 3)
 
 
+@pytest.mark.parametrize(("units", "kept"), [("ft", "ft"), ("in", None)])
+def test_chosen_units_carry_to_the_next_round_only_if_the_lot_is_drawn_as_it_was(tmp_path, units, kept):
+    planreview.review(Drawing("in").save(tmp_path), tmp_path / "first", units="ft")
+    revised = Drawing("in", units).text("Revised").save(tmp_path)
+    assert (
+        main(
+            list(
+                map(str, ["review", revised, "--picks-from", tmp_path / "first", "--out", tmp_path / "next"])
+            )
+        )
+        == 0
+    )
+    review = load_review(tmp_path / "next")
+    assert (review.settings.units, review.measures["site_sqft"]) == (kept, 66_000)
+
+
 def test_a_doubtful_size_lifts_no_permit_and_leaves_the_fee_open(tmp_path):
     path = Drawing("ft", lot=(600, 440)).save(tmp_path)
     assert not planreview.review(path, tmp_path / "a", facts=NOTHING_ELSE)["fee"]["complete"]

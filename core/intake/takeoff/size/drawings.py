@@ -9,10 +9,13 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import GeometryArray
+from ....gis.shapes import union
 from ....gis.units import FEET_PER_UNIT, UNIT_NAMES
-from ....model.plan import Role
+from ....model.plan import Plan, Role
 from ....model.takeoff import Takeoff
-from ..linework import Linework
+from ...layers.coordinates import CoordinateSystem, unit_of_local_system
+from ...layers.source import Records
+from ..linework import Linework, scale_shapes
 from ..stated_areas import find_stated_areas
 from . import evidence
 from .weighing import MIN_LOT_SQFT, Evidence, SizeCheck, weigh_size
@@ -34,6 +37,20 @@ def drawn_evidence(linework: Linework) -> tuple[Evidence, ...]:
         *bars,
         *evidence.parking_stalls(lines, is_telling=True),
     )
+
+
+def linework_of(records: Records) -> Linework:
+    """What is known of the drawing behind a layer that is not CAD: an import's lines, or only its units."""
+    return records.linework or Linework(
+        {}, {}, units=records.units or unit_of_local_system(records.crs or "")
+    )
+
+
+def drawn_shapes(plan: Plan, system: CoordinateSystem) -> dict[Role, BaseGeometry]:
+    """The shapes whose areas a plan may state, in the units that they were drawn in."""
+    proposed = union(surface.shape for surface in plan.proposed or ())
+    shapes = {Role.SITE: plan.site, Role.DISTURBED: plan.disturbed, Role.IMPERVIOUS_PROPOSED: proposed}
+    return {role: scale_shapes(shape, 1 / system.feet_per_unit) for role, shape in shapes.items()}
 
 
 def _lines(linework: Linework) -> GeometryArray:

@@ -64,8 +64,8 @@ def _page_evidence(replay: "TakeoffReplay", home: PageView | None, size: float) 
     first = replay.unplaced_views[0]
     page, site = first.sheet.page, first.to_page(replay.site)
     views, texts, scale = page_views(page), page_texts(page), replay.scale
-    label = view_of(site, [view for view in views if not view.is_viewport])
-    printed = label and label.sizes and Evidence(f"the printed {label.words}", label.sizes, 0.01, False)
+    label = view_of(site, [view for view in views if view.sizes and not view.is_viewport])
+    printed = label and Evidence(f"the printed {label.words}", label.sizes, 0.01, False)
     is_copied = scale.feet_per_inch and printed and printed.fits(size)  # and so not checked by the note
     if printed and not is_copied:
         yield printed
@@ -79,9 +79,8 @@ def _page_evidence(replay: "TakeoffReplay", home: PageView | None, size: float) 
         yield replace(min(own, key=lambda bar: bar.misfit(size)), telling_within=1 if is_alone else 0)
     in_view = [text for text in texts if not (home and home.is_viewport) or home.shape.intersects(text.box)]
     near = [text for text in in_view if site.dwithin(text.box, POINTS_PER_INCH)]
-    yield from evidence.written_lengths(
-        near, np.append(page.lines, shapely.boundary(shapely.get_parts(site)))
-    )
+    lot_lines = shapely.boundary(shapely.get_parts(site))  # whole, where the page has dashes
+    yield from evidence.written_lengths(near, np.append(page.lines, lot_lines))
     on_site = page.lines[page.line_tree.query(site, "contains")]
     yield from evidence.parking_stalls(on_site, is_telling=bool(printed and printed.fits(size)))
     if not scale.lot_sqft:  # which would make any lot fit its parcel
@@ -121,7 +120,5 @@ def _strays(replay: "TakeoffReplay", home: PageView | None) -> Iterator[str]:
             if view and is_elsewhere and not any(map(expected.fits, view.sizes)):
                 roles.setdefault(view, {})[ROLE_LABELS[role].lower()] = None
         for view, names in roles.items():
-            yield (
-                f"But shapes for the {format_list(names)} were picked in another view ({view.words}) of "
-                f"{page.file}."
-            )
+            where = f"another view ({view.words}) of {page.file}"
+            yield f"But shapes for the {format_list(names)} were picked in {where}."
