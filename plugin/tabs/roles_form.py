@@ -13,7 +13,7 @@ from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, plain_tooltip
 from ..widgets.layouts import column, form_layout, row
 
-_UNITS = {None: "As the drawing shows", **{unit: name.capitalize() for unit, name in UNIT_NAMES.items()}}
+_UNITS = {None: "As the drawing shows"} | {unit: name.capitalize() for unit, name in UNIT_NAMES.items()}
 _NO_LAYER_LABELS = {
     Role.SITE: "(no layer: the lots together)",
     Role.PARCELS: "(no layer: as the site)",

@@ -14,7 +14,7 @@ from ..widgets.controls import Label, button
 from ..widgets.layouts import row
 from .shape_picker import HOVER_COLOR
 
-_SIDES = {0: "at the top", 90: "to the right", 180: "at the bottom", 270: "to the left"}
+_SIDES: dict[float, str] = {0: "at the top", 90: "to the right", 180: "at the bottom", 270: "to the left"}
 _SNAP_DEGREES = 3
 
 

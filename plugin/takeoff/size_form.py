@@ -48,9 +48,10 @@ class SizeForm(QWidget):
         """Take a choice. The first keeps the size, and any other would lay a placed plan elsewhere."""
         session, size = self._session, self._session.inspection.size
         takeoff = replace(session.takeoff, placement=None) if index else session.takeoff
-        if size and isinstance(choice := list(size.choices.values())[index], str):
+        choice = list(size.choices.values())[index] if size else None
+        if isinstance(choice, str):
             session.update_draft(units=choice, takeoff=takeoff)
-        elif size:
+        elif choice:
             takeoff = replace(takeoff, sheets=(replace(takeoff.sheets[0], scale=choice), *takeoff.sheets[1:]))
             session.picker.apply_change(lambda state: replace(state, takeoff=takeoff))
         if self._reviews:

@@ -145,7 +145,7 @@ class TakeoffReplay:
         if given.feet_per_inch or given.feet or given.lot_sqft:
             return given
         own = scales.printed_scale(first.sheet.page, first.to_page(self.site))
-        return replace(given, feet_per_inch=own and own.feet_per_inch)
+        return replace(given, feet_per_inch=own.feet_per_inch if own else None)
 
     @cached_property
     def _picks(self) -> PicksByRole:

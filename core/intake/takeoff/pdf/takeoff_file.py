@@ -121,8 +121,10 @@ def read_takeoff_file(path: Path, name: str) -> Takeoff:
 
 
 def _confirmed_scale(top: Keys) -> Scale | None:
-    scale, confirmed = _scale(top), {field: top.yes_no(key) for key, field in _CONFIRMATIONS.items()}
-    return replace(scale or Scale(), **confirmed) if any(confirmed.values()) else scale
+    scale, (confirmed, for_all) = _scale(top), map(top.yes_no, _CONFIRMATIONS)
+    if not (confirmed or for_all):
+        return scale
+    return replace(scale or Scale(), is_confirmed=confirmed, is_for_all_views=for_all)
 
 
 def _scale(top: Keys) -> Scale | None:
