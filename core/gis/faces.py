@@ -22,7 +22,7 @@ _FARTHEST = 20_000.0
 MAX_PAIRS = 20_000_000  # of lines within a gap of each other, in one network
 _PAIRS_AT_ONCE = 4_000_000
 _MAX_NEIGHBORS_A_LINE, _FEW_PAIRS = 60, 200_000
-_FEW_POINTS, _MAX_POINTS, _MAX_CROSSINGS = 600, 400_000, 100_000
+_FEW_POINTS, _MAX_POINTS, _MAX_CROSSINGS = 600, 400_000, 150_000
 _FEW_JOINS, _MAX_JOINS = 3_000, 100_000  # among lines that all connect
 _FEW_JOINS_A_LINE = 5  # with more, a group is lettering or stipple that a gap has run together
 _SAMPLE = 200
@@ -66,19 +66,25 @@ def bridge_gaps(lines: GeometryArray, reach: float, fixed: GeometryArray = _NO_L
     return np.array([bridge for bridge in bridges if bridge.length], object)
 
 
-def _near_pairs(tree: STRtree, shapes: GeometryArray, gap: float | None) -> Iterator[IntArray]:
-    """The pairs of a shape and a line within a gap of it, or else touching it, in batches that fit memory."""
+def _near_pairs(
+    tree: STRtree, shapes: GeometryArray, predicate: str, gap: float | None = None
+) -> Iterator[IntArray]:
+    """The pairs of a shape and a line that a predicate holds for, in batches that fit memory."""
     for start in range(0, len(shapes), size := _PAIRS_AT_ONCE // (len(tree.geometries) + 1) + 1):
-        pairs = tree.query(shapes[start : start + size], "dwithin" if gap else "intersects", gap)
+        pairs = tree.query(shapes[start : start + size], predicate, gap)
         pairs[0] += start
         yield pairs
 
 
 def _has_more_pairs(tree: STRtree, gap: float | None, most: float) -> bool:
-    """Whether a sample shows that more pairs of the lines than that come within a gap of each other."""
+    """Whether a sample shows that more pairs of the lines than that come within a gap, or else cross."""
     step = len(tree.geometries) // _SAMPLE + 1
     batches = np.array_split(tree.geometries[::step], 10)
-    counts = (pairs.shape[1] for batch in batches for pairs in _near_pairs(tree, batch, gap))
+    counts = (
+        pairs.shape[1]
+        for batch in batches
+        for pairs in _near_pairs(tree, batch, "crosses" if gap is None else "dwithin", gap)
+    )
     return any(step * count > most for count in accumulate(counts))
 
 
@@ -89,7 +95,7 @@ def check_crossings(lines: GeometryArray) -> GeometryArray:
         raise TooManyCrossingsError
     if len(points) > _FEW_POINTS:
         sides = shapely.linestrings(np.stack([points[:-1], points[1:]], axis=1)[owners[1:] == owners[:-1]])
-        if _has_more_pairs(STRtree(sides), None, 5 * len(sides) + 2 * _MAX_CROSSINGS):
+        if _has_more_pairs(STRtree(sides), None, 2 * _MAX_CROSSINGS):
             raise TooManyCrossingsError
     return lines
 
@@ -104,7 +110,7 @@ def _bridge_loose_ends(lines: GeometryArray, gap: float) -> GeometryArray:
 
 def _joins(tree: STRtree, gap: float) -> Iterator[IntArray]:
     """Each end, counting all starts first, paired with each other line within a gap of it."""
-    for pairs in _near_pairs(tree, np.concatenate(line_ends(tree.geometries)), gap + 1e-9):
+    for pairs in _near_pairs(tree, np.concatenate(line_ends(tree.geometries)), "dwithin", gap + 1e-9):
         yield pairs[:, pairs[0] % len(tree.geometries) != pairs[1]]
 
 
@@ -229,7 +235,7 @@ class LineNetwork:
         if count**2 > max_pairs / 4 and _has_more_pairs(tree, gap, max_pairs / 4):
             raise TooManyCrossingsError
         links, joined, pair_count = [np.empty((2, 0), int)], np.zeros(count, int), 0
-        for is_join, batches in ((True, _joins(tree, gap)), (False, _near_pairs(tree, lines, None))):
+        for is_join, batches in ((True, _joins(tree, gap)), (False, _near_pairs(tree, lines, "intersects"))):
             for pairs in batches:
                 np.add.at(joined, pairs[1], is_join)
                 links.append(pairs % count)

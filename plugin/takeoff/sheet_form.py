@@ -177,6 +177,7 @@ class SheetForm(QWidget):
             text += "Confirm or change the scale below." if verdict.choices else verdict.sentence
         elif not self._prompts:
             text += "Type the scale, measure the bar, or give the lot's area."
+        text = " ".join([*view.sheet.page.omissions, text])
         self.scale_status_label.show_text(
             text, theme_colors(self).unknown if verdict and verdict.in_doubt else ""
         )

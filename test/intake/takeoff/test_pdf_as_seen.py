@@ -364,3 +364,8 @@ def test_a_canceled_search_can_be_run_again(sheet):
     with pytest.raises(CanceledError):
         read.candidates(Progress(is_canceled=lambda: next(steps) > 5))
     assert sorted(round(item.shape.area, -1) for item in read.candidates()) == [1_200, 5_000, 60_000]
+
+
+def test_the_busy_sheets_lot_is_offered_by_the_quick_search(shared):
+    read = replay.read_sheet("busy_site.pdf", shared / "data/sheets/busy_site.pdf", 1)
+    assert view(read, 20).candidates()[CandidateKind.SITE][0].sqft == pytest.approx(88_025, rel=0.005)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 import shapely
@@ -30,7 +31,7 @@ _MAX_LINES_A_GROUP = 6_000
 _QUICK_SMALL_FILLS, _QUICK_FILLS, _MAX_FILLS, _MAX_PIECES = 1_000, 5_000, 50_000, 1_000
 _MAX_PAIRS = 1_000_000  # a pen with more at one gap is tried at no wider one
 # Work is counted in lines and joins whose faces are found. Only grouping them costs a tenth as much.
-_QUICK_WORK, _CLOSER_WORK, _GROUPING_SHARE = 30_000, 200_000, 0.1
+_QUICK_WORK, _CLOSER_WORK, _GROUPING_SHARE = 45_000, 200_000, 0.1
 _CLOSING_GAPS_PT, _MAX_LIMITS_LINES, _SHORTEST_LIMITS_PT = (GAPS_PT[0], 4, 10), 600, 72
 _MAX_CANDIDATES, _MAX_LOTS, _MAX_PARTS_OF_A_LOT = 5_000, 4, 4
 
@@ -90,18 +91,15 @@ class OutlineSearch:
     def __init__(self, page: PageContent, is_thorough: bool, progress: Progress) -> None:
         self._page, self._progress = page, progress
         self._allowance, self._work = _CLOSER_WORK if is_thorough else _QUICK_WORK, 0.0
+        self._gap_cost = 50 if is_thorough else 2  # given time, every pen's plain outlines come first
         self._counts = np.bincount(page.pen_of, minlength=len(page.pens))
         self.finished: set[tuple[int, float]] = set()
 
     def find(self, skipped: set[tuple[int, float]]) -> Iterator[PageCandidate]:
         """The outlines of each pen at each gap, but for the skipped. Those that it gets to are `finished`."""
-        costs = self._counts / np.array([0.25 + (pen.width_pt or 0.5) for pen in self._page.pens])
-        tries = sorted(
-            (cost * (1 + 2 * step), pen, step)
-            for pen, cost in enumerate(costs)
-            for step in range(len(GAPS_PT))
-        )
-        for _, pen, step in tries:
+        costs = self._counts / np.array([0.25 + (pen.width_pt or 0.5) for pen in self._page.pens]) ** 2
+        tries = product(range(len(costs)), range(len(GAPS_PT)))
+        for pen, step in sorted(tries, key=lambda one: costs[one[0]] * (1 + self._gap_cost * one[1])):
             is_new = (pen, GAPS_PT[step]) not in skipped and (pen, GAPS_PT[step]) not in self.finished
             is_next = not step or any((pen, GAPS_PT[step - 1]) in done for done in (skipped, self.finished))
             if is_new and is_next and self._spend(0, self._counts[pen] * 4 * _GROUPING_SHARE):

@@ -18,7 +18,7 @@ from .shades import Shades
 
 GAPS_PT = (DEFAULT_SIZE_PT, 2, 3, 4, 6, 10, 16)
 STOP_REACH_PT = 3.0  # limits that end this near the lot line stop at it
-MAX_LOT_PEN_LINES = 3_000
+_MAX_LOT_PEN_LINES = 3_000
 _LARGEST_PAGE_SHARE, _MARGIN_SHARE = 0.7, 0.1
 
 
@@ -73,13 +73,10 @@ def outline_face(page: PageContent, pen: int, gap_pt: float, at: XY, takes_all: 
         return network.outline_at(at)
     if face := network.face_at(at):
         return face
-    near = page.line_tree.query(page.lines[page.pen_of == pen][:MAX_LOT_PEN_LINES], "dwithin", GAPS_PT[-1])[1]
-    for other in sorted(
-        set(page.pen_of[near].tolist()) - {pen}, key=lambda other: -(page.pens[other].width_pt or 0)
-    ):
+    others = set(np.flatnonzero(np.bincount(page.pen_of) <= _MAX_LOT_PEN_LINES).tolist()) - {pen}
+    for other in sorted(others, key=lambda other: (-(page.pens[other].width_pt or 0), other)):
         with suppress(TooManyCrossingsError):
-            gaps = GAPS_PT if np.count_nonzero(page.pen_of == other) <= MAX_LOT_PEN_LINES else ()
-            lot = next(filter(None, (page.network(other, gap).face_at(at) for gap in gaps)), None)
+            lot = next(filter(None, (page.network(other, gap).face_at(at) for gap in GAPS_PT)), None)
             if lot and not is_border(lot, page):
                 faces = network.faces_within(lot, max(gap_pt, STOP_REACH_PT))
                 if len(around := faces[shapely.contains_xy(faces, *at)]):

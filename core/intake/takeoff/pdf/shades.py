@@ -18,6 +18,7 @@ from .page_content import HAIR_PT, PageContent
 _WIDEST_STRIPE_PT, _WIDEST_FURNITURE_PT, _TALLEST_LINE_OF_TEXT_PT, _TALLEST_LABEL_PT = 4, 12, 20, 72
 _LARGEST_FURNITURE_PT, _LARGEST_TAG_PT, _LARGEST_SYMBOL_PT = 24, 38, 56
 _LARGEST_FURNISHED_SQ_PT = 10_000
+_MAX_STRIPED_CORNERS = 20_000
 _LETTERED_SHARE = 0.2
 _SAME_COLOR_WITHIN = 0.03  # as a flattened see-through tint leaves it
 _MAX_CORNERS, _MAX_TRIANGLES = 200, 20_000  # more triangles of one color are lettering or stipple
@@ -45,6 +46,8 @@ class Shades:
     def _striped_slits(self, piece: Polygon) -> Iterator[BaseGeometry]:
         """A piece's narrow slits that other paint takes up. A bare or a green one is left open."""
         page, plain = self._page, piece.simplify(0.05, preserve_topology=False)
+        if shapely.get_num_coordinates(plain) > _MAX_STRIPED_CORNERS:  # buffering it could take minutes
+            return
         closed = plain.buffer(_WIDEST_STRIPE_PT / 2, quad_segs=2).buffer(
             -_WIDEST_STRIPE_PT / 2, join_style="mitre"
         )
