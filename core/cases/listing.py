@@ -1,5 +1,6 @@
 """A case as the register lists it: what is due, who must act, and what the office has done in it."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -9,7 +10,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..gis.units import SQFT_PER_ACRE
 from ..model.case_state import CaseState
-from ..model.cases import Activity, CaseStage, LetterSent, ListedCase, Round
+from ..model.cases import Activity, CaseStage, LetterSent, ListedCase, Round, deadlines_json
 from ..model.entries import CommentNumbers
 from ..model.events import Event
 from ..model.parcel_history import PermitRecord
@@ -102,8 +103,8 @@ def listed_case(
         town=latest_stated(rounds, "town"),
         reviewer=reviewer,
         waiting_on=_waiting_on(stage, latest, state),
-        met=tuple(due for due in dues if due.is_met),
-        activity=tuple(sorted(activity, key=lambda done: done.when)),
+        met_json=deadlines_json(due for due in dues if due.is_met),
+        activity_json=json.dumps(sorted(activity, key=lambda done: done.when)),
         revision=max(round(reviewed) - _REVISIONS_FROM, 0) + len(events) + len(withdrawn),
     )
 

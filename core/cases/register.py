@@ -56,7 +56,7 @@ def indexed_cases(register: Path, today: date) -> list[ListedCase]:
     if not index_path(register).is_file():
         return []
     with open_index(register) as index:
-        return sorted((case.as_of(today) for case in index.cases()), key=_urgency)
+        return sorted(index.cases(today), key=_urgency)
 
 
 def _urgency(case: ListedCase) -> tuple[int, date, str, str]:

@@ -1,12 +1,14 @@
 """A case in the office's register: its stage, what is due, and what the index keeps of each round."""
 
 import datetime
+import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from decimal import Decimal
 from enum import StrEnum
+from functools import cached_property
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -80,6 +82,16 @@ class RunningDeadline:
         return format_date(self.date) + (f", {format_time(self.at)}" if self.at else "")
 
 
+def deadlines_json(dues: Iterable[RunningDeadline]) -> str:
+    return json.dumps([list(vars(due).values()) for due in dues], default=str)
+
+
+def deadlines_from_json(text: str, today: date = date.min) -> tuple[RunningDeadline, ...]:
+    """The deadlines, but for those that have lapsed by that day."""
+    dues = (RunningDeadline(date.fromisoformat(when), *rest) for when, *rest in json.loads(text))
+    return tuple(due for due in dues if due.runs_on(today))
+
+
 @dataclass(frozen=True)
 class LetterSent:
     """A letter that asked the applicant for something."""
@@ -90,7 +102,7 @@ class LetterSent:
 
 
 class Activity(NamedTuple):
-    """One thing done in a case that the office counts. It is a tuple, since a list loads some 50,000."""
+    """One thing done in a case that the office counts."""
 
     when: str  # in ISO form
     what: str
@@ -116,9 +128,19 @@ class ListedCase:
     town: str = ""
     reviewer: str = ""
     waiting_on: str = ""  # the office, applicant, permittee or committee
-    met: tuple[RunningDeadline, ...] = ()
-    activity: tuple[Activity, ...] = ()  # oldest first
+    # These two stay as JSON until they are asked for, so that a long list opens quickly.
+    met_json: str = "[]"
+    activity_json: str = "[]"
     revision: int = 0  # rises with every event and every review
+
+    @cached_property
+    def met(self) -> tuple[RunningDeadline, ...]:
+        return deadlines_from_json(self.met_json)
+
+    @cached_property
+    def activity(self) -> tuple[Activity, ...]:
+        """What was done in it, oldest first."""
+        return tuple(map(Activity._make, json.loads(self.activity_json)))
 
     @property
     def reply_by(self) -> datetime.date | None:

@@ -7,9 +7,8 @@ import hashlib
 import json
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import astuple
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -19,15 +18,21 @@ from ..base.errors import InputError
 from ..base.locks import LOCK_TIMEOUT_S, write_lock
 from ..gis.geopackage import clear_extents, to_blob, to_wkb
 from ..gis.units import COUNTY_CRS
-from ..model.cases import Activity, CaseStage, ListedCase, RoundLinks, RunningDeadline
+from ..model.cases import (
+    CaseStage,
+    ListedCase,
+    RoundLinks,
+    deadlines_from_json,
+    deadlines_json,
+)
 from ..ordinance.day_count import DayCount
 from .serialization import deserialize, serialize
 
 CASES_LAYER = "cases"
-_FORMAT = 5
+_FORMAT = 6
 _CASE_FIELDS = (
-    *("permit_number", "project_name", "applicant", "parcel_number", "site_address"),
-    *("stage", "folder", "rounds", "due", "problem", "case_id", "town", "reviewer", "waiting_on", "history"),
+    *("permit_number", "project_name", "applicant", "parcel_number", "site_address", "stage", "folder"),
+    *("rounds", "due", "problem", "case_id", "town", "reviewer", "waiting_on", "met", "activity", "revision"),
 )
 _FIELDS = (*_CASE_FIELDS, "stage_label", "next_due", "next_what", "signature")
 _SRS_ID = int(COUNTY_CRS.partition(":")[2])
@@ -127,18 +132,11 @@ class RegisterIndex:
 
     def put_case(self, signature: str, case: ListedCase, site: bytes | None) -> None:
         next_due = next((due for due in case.due if not due.lapses), None)
-        dues, met = ([astuple(due) for due in clocks] for clocks in (case.due, case.met))
         values = (
             *(case.permit_number, case.project_name, case.applicant, case.parcel_number, case.site_address),
-            *(
-                case.stage.value,
-                case.folder,
-                json.dumps(case.rounds),
-                json.dumps(dues, default=str),
-                case.problem,
-            ),
+            *(case.stage.value, case.folder, json.dumps(case.rounds), deadlines_json(case.due), case.problem),
             *(case.id, case.town, case.reviewer, case.waiting_on),
-            json.dumps([met, case.activity, case.revision], default=str),
+            *(case.met_json, case.activity_json, case.revision),
             case.stage.label,
             *((next_due.date.isoformat(), next_due.what) if next_due else (None, None)),
             signature,
@@ -147,9 +145,9 @@ class RegisterIndex:
         columns, placeholders = ", ".join(_FIELDS), ", ".join("?" * len(values))
         self.execute(f"INSERT INTO cases ({columns}, geom) VALUES ({placeholders})", values)  # nosec B608
 
-    def cases(self) -> list[ListedCase]:
+    def cases(self, today: date) -> list[ListedCase]:
         rows = self.execute(f"SELECT {', '.join(_CASE_FIELDS)} FROM cases")  # nosec B608
-        return [_case_from_row(*row) for row in rows]
+        return [_case_from_row(row, today) for row in rows]
 
     def case_places(self) -> list[tuple[str, str, bytes | None]]:
         """Each case's folders as JSON, its parcel number, and its site as WKB."""
@@ -160,17 +158,10 @@ class RegisterIndex:
         return [folder for (folder,) in self.execute("SELECT folder FROM rounds WHERE plan = ''")]
 
 
-def _case_from_row(*row: Any) -> ListedCase:
-    stage, folder, rounds, due, *texts, history = row[5:]
-    met, activity, revision = json.loads(history)
-    dues, done = _deadlines(json.loads(due)), tuple(map(Activity._make, activity))
-    fields: list[Any] = [*row[:5], CaseStage(stage), folder, tuple(json.loads(rounds)), dues, *texts]
-    fields += [_deadlines(met), done, revision]
-    return ListedCase(*fields)
-
-
-def _deadlines(rows: list[list[Any]]) -> tuple[RunningDeadline, ...]:
-    return tuple(RunningDeadline(date.fromisoformat(when), *rest) for when, *rest in rows)
+def _case_from_row(row: Sequence[Any], today: date) -> ListedCase:
+    stage, folder, rounds, due, *rest, revision = row[5:]
+    fields = [*row[:5], CaseStage(stage), folder, tuple(json.loads(rounds)), deadlines_from_json(due, today)]
+    return ListedCase(*[*fields, *rest, int(revision)])
 
 
 @contextmanager
