@@ -369,3 +369,8 @@ def test_a_canceled_search_can_be_run_again(sheet):
 def test_the_busy_sheets_lot_is_offered_by_the_quick_search(shared):
     read = replay.read_sheet("busy_site.pdf", shared / "data/sheets/busy_site.pdf", 1)
     assert view(read, 20).candidates()[CandidateKind.SITE][0].sqft == pytest.approx(88_025, rel=0.005)
+
+
+def test_a_lot_whose_sides_are_whole_numbers_of_dashes_is_offered(sheet):
+    lot = "3 w " + made.dashes((300, 300), (1800, 300), (1800, 1400), (300, 1400))
+    assert offered(view(sheet(made.pdf(lot, size=(2592, 1728), flip="")), 20)) == [1_650_000]

@@ -17,7 +17,6 @@ from ....base.progress import Progress
 from ....gis.faces import LineNetwork, TooManyCrossingsError
 from ....gis.shapes import intersection, union
 from ....model.takeoff import Tool
-from ...layers.outlines import points_along
 from ...layers.repair import drop_small
 from ...layers.source import geometry_array
 from .page_content import PageContent
@@ -186,7 +185,8 @@ def find_closed_by_lots(page: PageContent, found: Sequence[PageCandidate]) -> It
 
 def _gap_penalty(shape: Polygon, drawn: shapely.STRtree) -> float:
     """A penalty for an edge that is mostly bridged gaps. A dashed line, being mostly dashes, gets little."""
-    probes = points_along(shape.exterior, 40)
+    shares = np.arange(60) * 0.618034 % 1  # even steps could all fall between the dashes
+    probes = shapely.line_interpolate_point(shape.exterior, shares, normalized=True)
     share = 1 - len(np.unique(drawn.query(probes, "dwithin", 0.01)[0])) / len(probes)
     return 0.05 + 10 * max(0.0, share - 0.5)
 
