@@ -115,7 +115,9 @@ def test_a_form_that_was_only_looked_at_changes_nothing(path):
 
 def test_every_field_of_the_form_is_a_setting_that_the_office_file_takes(tmp_path):
     form = {key: list(setting.choices)[-1] if setting.choices else "7" for key, setting in SETTINGS.items()}
+    form["holidays"] = "12/31/2027\nDec 24, 2027"
     save_settings(tmp_path / "office.toml", changed_settings({}, form))
+    assert list(map(str, load_office(tmp_path / "office.toml").holidays)) == ["2027-12-24", "2027-12-31"]
     assert load_office(tmp_path / "office.toml").screening == Screening(**dict.fromkeys(vars(Screening()), 7))
 
 
