@@ -76,7 +76,9 @@ def _ties(
 def _same_ground(first: RoundLinks, second: RoundLinks) -> bool | None:
     """By their sites or, where one is not on the map, by their parcel numbers. None where neither tells."""
     if first.ground and second.ground:
-        return share_ground(_parse_ground(first.ground), _parse_ground(second.ground))
+        return first.ground == second.ground or share_ground(
+            _parse_ground(first.ground), _parse_ground(second.ground)
+        )
     return not set(first.parcels).isdisjoint(second.parcels) if first.parcels and second.parcels else None
 
 
@@ -94,7 +96,7 @@ def _clash(first: RoundLinks, second: RoundLinks) -> bool:
     """Whether only the reviewer can put the two in one case."""
     if first.number and second.number and first.number != second.number:
         return True
-    if _name_agreements(first, second) == (False, False):
+    if first.applicant != second.applicant and _name_agreements(first, second) == (False, False):
         return True
     return first.plan != second.plan and (first.closed_before(second) or second.closed_before(first))
 

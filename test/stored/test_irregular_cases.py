@@ -13,7 +13,7 @@ from planreview.core.cases.case_file import load_case_file
 from planreview.core.cases.register import list_cases
 from planreview.core.jobs.events import record_event
 from planreview.core.jobs.join import join_cases, keep_apart, part_round
-from planreview.core.jobs.record import write_record
+from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.events import Event, Step
@@ -73,6 +73,7 @@ def test_two_cases_that_were_listed_as_one_are_the_reviewers_to_settle(irregular
 
 def test_a_stored_answer_on_a_design_holds_until_another_standard_applies(irregular):
     office, store = irregular.parent / "office.toml", irregular / "store"
+    assert verify_record(write_record(store, irregular.parent / "record.zip")).passed
     assert review_again(store).finding("stormwater_design").status == "met"
     earlier = paving(8010, 10, 8130, 130, site=[box(8000, 0, 8500, 400)])
     planreview.review(
