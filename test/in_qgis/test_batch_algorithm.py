@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 from batch_inboxes import column, write_plan
+from made_packets import SIMPLIFIED, form, write_packet
 from qgis.core import (
     QgsApplication,
     QgsProcessingAlgRunnerTask,
@@ -13,6 +14,9 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QEventLoop
 
 from planreview.core.model.findings import PermitStatus
+from planreview.core.store.folder import load_review
+
+REVIEW = "planreview:reviewsubmission"
 
 
 @pytest.fixture
@@ -94,3 +98,27 @@ def test_a_missing_table_is_explained(parameters, tmp_path):
     parameters["APPLICATIONS"] = str(tmp_path / "list.csv")
     with pytest.raises(QgsProcessingException, match=r"list\.csv"):
         algorithm().run(parameters, QgsProcessingContext(), QgsProcessingFeedback(), {}, False)
+
+
+def test_a_packet_waits_until_its_figures_are_accepted(tmp_path, project):
+    inbox = write_packet(tmp_path / "inbox", {"shed.pdf": form(SIMPLIFIED)})
+    parameters = {"INBOX": str(inbox), "OUTPUT_FOLDER": str(tmp_path / "out")}
+    outputs = run_as_the_toolbox_does(parameters, project, QgsProcessingFeedback())
+    assert (outputs["REVIEWED"], outputs["WAITING"], outputs["REFUSED"]) == (0, 1, 0)
+    (layer,) = project.mapLayers().values()
+    assert [feature["declared_disturbed_sqft"] for feature in layer.getFeatures()] == [5200]
+    outputs = run_as_the_toolbox_does(parameters | {"AS_DECLARED": True}, project, QgsProcessingFeedback())
+    assert (outputs["REVIEWED"], outputs["WAITING"]) == (1, 0)
+
+
+def test_one_packet_is_reviewed_on_its_figures_from_the_toolbox(tmp_path, project):
+    packet = write_packet(tmp_path / "packet", {"form.pdf": form(SIMPLIFIED)})
+    parameters = {
+        "SUBMISSION_FOLDER": str(packet),
+        "OUTPUT_FOLDER": str(tmp_path / "out"),
+        "AS_DECLARED": True,
+    }
+    context, review = QgsProcessingContext(), QgsApplication.processingRegistry().algorithmById(REVIEW)
+    context.setProject(project)
+    assert review.run(parameters, context, QgsProcessingFeedback())[1]
+    assert load_review(tmp_path / "out").fee.total == 100
