@@ -436,3 +436,5 @@ def test_cases_are_counted_and_exported(tmp_path):
     done = Outcome("cases", OFFICE=str(tmp_path / "office.toml"), SPREADSHEET=str(tmp_path / "cases.csv"))
     assert (done.results["CASES"], done.results["OVERDUE"]) == (1, 0)
     assert "torn,,,,Cannot be read" in (tmp_path / "cases.csv").read_text("utf-8-sig")
+    Outcome("cases", OFFICE=str(tmp_path / "office.toml"), PERIOD="2026", PAGE=str(tmp_path / "work.html"))
+    assert "leave out 1 folder" in (tmp_path / "work.html").read_text("utf-8")

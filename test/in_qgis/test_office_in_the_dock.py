@@ -8,6 +8,8 @@ from qgis.PyQt.QtTest import QTest
 
 from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
+from planreview.core.jobs.events import record_event
+from planreview.core.model.events import Event
 from planreview.core.model.steps import Step
 from planreview.core.office.settings import load_office
 from planreview.core.office.sources import LayerSource
@@ -184,3 +186,12 @@ def test_a_variance_and_a_permit_are_recorded_written_and_withdrawn(user, tmp_pa
     dialog.editors["reason"].setPlainText("Not granted after all.")
     user.press(dialog.ok_button)
     assert user.state_of("soil_loss") == "Not met"
+
+
+def test_a_review_whose_earlier_permit_has_changed_says_so_on_opening(user, register, tmp_path):
+    user.run(write_plan(tmp_path / "one", f"{FACTS}permit_number = 'A-1'\nproject_name = 'Barn'"))
+    user.run(write_plan(tmp_path / "two", f"{FACTS}permit_number = 'B-2'", disturbed=square(90, 100)))
+    event = Event(Step.ISSUED, date.today(), "A Reviewer", reason="From the backlog.")
+    record_event(register / "one_review", event, despite_open_items=True)
+    user.dock.session.open_folder(register / "two_review")
+    wait_until(lambda: "permit A-1 for Barn" in user.dock.session.banner.message)
