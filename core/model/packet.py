@@ -115,7 +115,7 @@ class Packet:
         """The first sheet that words such as "Sheets C-3, C-4", "page 2" or "plan.pdf:2" name."""
         file, _, page = words.rpartition(":")
         typed = [re.sub(r"\W", "", word).casefold() for word in re.split(r"[\s,;&/]+", words)]
-        by_name = {}
+        by_name: dict[str, SheetRef] = {}
         for document in self.documents:
             refs = {ref.page: ref for ref in document.page_refs}
             if document.file.casefold() == file.casefold() and page.isdecimal() and int(page) in refs:

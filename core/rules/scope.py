@@ -39,8 +39,7 @@ def takeoff_scale(context: RuleContext, findings: Findings) -> RuleResult | None
     if not context.size_doubt:
         return None
     why = "We could not confirm the size at which the plan is drawn, and every area and length rests on that."
-    remedy = "State the lot's area on the plan, and show its scale with a scale bar."
-    return RuleResult(Status.FLAG, context.size_doubt, to_applicant=why, remedy=remedy)
+    return RuleResult(Status.FLAG, context.size_doubt, to_applicant=why)
 
 
 def size_is_in_doubt(context: RuleContext, findings: Findings) -> bool:

@@ -116,10 +116,13 @@ class DocumentsWindow(QDialog):
         self.jobs.cancel()
         self._show_page(None)
         self.status_label.show_text(document.problem or ("" if sheet else "Open a copy to read it."))
+
+        def on_done(page: PdfPage) -> None:
+            if sheet == self.sheet:
+                self._show_page(page)
+
         if draft and sheet:
-            self.jobs.run(
-                partial(read_page, draft, sheet), lambda page: sheet == self.sheet and self._show_page(page)
-            )
+            self.jobs.run(partial(read_page, draft, sheet), on_done)
 
     def _show_page(self, page: PdfPage | None) -> None:
         self.page = page

@@ -19,7 +19,7 @@ from ..dialogs.exhibit import ExhibitController
 from ..dialogs.files import pick_new_file
 from ..preferences import get_preference
 from ..session import ReviewSession
-from ..widgets.controls import Commands, button, menu_button, open_externally
+from ..widgets.controls import Command, Commands, button, menu_button, open_externally
 from ..widgets.layouts import row
 
 
@@ -31,7 +31,7 @@ class OutputsBar(QWidget):
         open_report = partial(self.open_file, REPORT_HTML)
         self.report_button = button("Report", open_report, "Open the report in a browser")
         kinds = (*LetterKind, *PermitDocumentKind)
-        letters = [(kind.label, partial(self.write_letter, kind)) for kind in kinds]
+        letters: list[Command] = [(kind.label, partial(self.write_letter, kind)) for kind in kinds]
         letters.insert(len(LetterKind), ("Marked-up plan", self.write_markup))
         self.letter_button = menu_button("Letter", letters, "Write a letter, and open it for editing")
         self.exhibit_button = button("Exhibit", self._ask_for_exhibit, "Make a map for a hearing")

@@ -142,8 +142,8 @@ class SheetForm(QWidget):
         files = inspection.pdfs if inspection.uses_pdf_sheets else ()
         page = (view.sheet_page.file, view.sheet_page.number) if view else None
         self.page_chooser.show_files(files, page, is_another_plan)
-        page = view.sheet.page.pdf_page if view else None
-        self.sheet_picture.show(page, lambda points: view.to_map(view.from_page(points)) if view else points)
+        shown = view.sheet.page.pdf_page if view else None
+        self.sheet_picture.show(shown, lambda points: view.to_map(view.from_page(points)) if view else points)
         self._draw_earlier_shapes(view)
         is_first = view is not None and self._picker.pick_state.source_index == 0
         self._scale_controls.setVisible(is_first)

@@ -82,7 +82,7 @@ def test_the_offices_letterhead_and_logo(review_round, tmp_path):
     office = Office(letterhead=Letterhead("Test Office", "One\nTwo", logo=tmp_path / "logo.png"))
     letter = write_letter(review_round()[0], LetterKind.PRELIMINARY, office=office, signer="A Reviewer")
     assert text_of(letter).startswith("\nTest Office\nOneTwo")
-    assert text_of(letter).endswith("A ReviewerTest Office")
+    assert "A ReviewerTest Office\nEnclosure: your plan" in text_of(letter)
     assert b'<wp:extent cx="1280160" cy="640080"/>' in zipfile.ZipFile(letter).read("word/document.xml")
 
 

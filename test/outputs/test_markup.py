@@ -92,7 +92,7 @@ def test_both_renderers_draw_the_marks_and_keep_a_hidden_layer_hidden(tmp_path, 
     _, folder = reviewed(tmp_path, pdf(PLAN + hidden, flip=flip, size=size, page="/Rotate 90", **layers))
     pixels = render(write_markup(folder, out=tmp_path / "marked.pdf"))
     assert pixels.shape[:2] == (HEIGHT, WIDTH)
-    red, _, blue = pixels[145, 150]
+    red, _, blue = pixels[162, 150]
     assert 15 < red - blue < 80  # the disturbed area is tinted orange, and the sheet shows through
     assert pixels[325:375, 425:475].mean() > 200
 

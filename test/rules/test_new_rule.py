@@ -161,5 +161,5 @@ def test_a_permit_is_settled_before_any_standard_reads_it():
 
 def test_whatever_a_rule_rests_on_has_a_fingerprint(example_review):
     known = json.loads((example_review / "measured.json").read_text("utf-8"))["measured"]["prints"]
-    of_ponds = {"pond_model", "ponds_as_drawn", "buildings"}  # only where there is a pond model
-    assert {key for rule in engine.RULES for key in rule.rests_on} <= {*known, *of_ponds, *MEASURES}
+    if_any = {"pond_model", "ponds_as_drawn", "buildings", "size_doubt"}  # only where there is such a thing
+    assert {key for rule in engine.RULES for key in rule.rests_on} <= {*known, *if_any, *MEASURES}

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import shapely
 from pypdf import PageObject, PdfReader, PdfWriter
-from pypdf.generic import DecodedStreamObject, IndirectObject, TextStringObject
+from pypdf.generic import ArrayObject, DecodedStreamObject, IndirectObject, TextStringObject
 from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
@@ -57,7 +57,8 @@ class AnnotatedPage:
         self.source, self._writer, original = source, writer, source.pypdf_page()
         self.em_pt = max(8, max(source.size) / 200)  # so that it reads when the whole sheet is in view
         self._page = writer.add_page(original)
-        self._page.update(pdf_table(UserUnit=source.unit_pt, Annots=pdf_list(self._page, "/Annots")))
+        self._annotations = ArrayObject(pdf_list(self._page, "/Annots"))
+        self._page.update(pdf_table(UserUnit=source.unit_pt, Annots=self._annotations))
         self._keep_layers_off(original)
         self._to_pdf = np.linalg.inv(np.column_stack([np.reshape(source.matrix, (3, 2)), (0, 0, 1)]))[:, :2]
 
@@ -84,7 +85,12 @@ class AnnotatedPage:
         radius = 0.7 * self.em_pt
         centers = shapely.get_coordinates(shapely.segmentize(area.exterior, 1.6 * radius))
         puffs = shapely.union_all([area, *shapely.buffer(shapely.points(centers), radius)])
-        entries = {"IT": "/PolygonCloud", "BE": {"S": "/C", "I": 2}, "IRT": group, "RT": "/Group"}
+        entries: dict[str, Any] = {
+            "IT": "/PolygonCloud",
+            "BE": {"S": "/C", "I": 2},
+            "IRT": group,
+            "RT": "/Group",
+        }
         vertices = self._numbers(area.exterior.coords[:-1])
         self._add("/Polygon", puffs, f"{_paths([puffs.exterior])} S", remark, Vertices=vertices, **entries)
 
@@ -99,7 +105,7 @@ class AnnotatedPage:
             at = box[0] + _PADDING * self.em_pt, box[1] + (row * _LEADING + _PADDING - 0.3) * self.em_pt
             paint += self._text(line, *at)
         margins = np.subtract(self._rectangle(frame, 0), self._rectangle(drawn)) * (1, 1, -1, -1)
-        entries: dict[str, object] = {"RD": list(margins), "Rotate": self.source.rotation_degrees}
+        entries: dict[str, Any] = {"RD": list(margins), "Rotate": self.source.rotation_degrees}
         entries["DA"] = f"{_color(COMMENT_COLOR)} rg /Helv {self.em_pt / self.source.unit_pt:.1f} Tf"
         if tip:
             ends = self._numbers(shapely.shortest_line(tip, frame.exterior).coords)
@@ -151,7 +157,7 @@ class AnnotatedPage:
         paint: str,
         remark: Remark,
         color: str = COMMENT_COLOR,
-        **entries: object,
+        **entries: Any,
     ) -> IndirectObject:
         rectangle, look, width = self._rectangle(drawn), DecodedStreamObject(), self.em_pt / 8
         matrix = " ".join(f"{value:.6f}" for value in self._to_pdf.ravel())
@@ -167,7 +173,7 @@ class AnnotatedPage:
             "Contents": TextStringObject(remark.text),
             "T": TextStringObject(remark.author),
             "M": f"D:{datetime.now(UTC):%Y%m%d%H%M%S}Z",
-            "NM": f"planreview-{self._page.page_number}-{len(self._page['/Annots'])}",
+            "NM": f"planreview-{self._page.page_number}-{len(self._annotations)}",
             "C": [part / 255 for part in rgba(color)[:3]],
         }
         appearance = {"N": self._writer._add_object(look.flate_encode())}
@@ -175,7 +181,7 @@ class AnnotatedPage:
         annotation.update(
             pdf_table(BS={"W": width}, P=self._page.indirect_reference, **{**listed, **entries})
         )
-        self._page["/Annots"].append(added := self._writer._add_object(annotation))
+        self._annotations.append(added := self._writer._add_object(annotation))
         return added
 
 

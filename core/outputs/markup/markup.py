@@ -137,7 +137,7 @@ def _main_page(review: Review, pdfs: Mapping[str, Path]) -> dict[tuple[str, int]
     picture, content = map_image(figure), io.BytesIO()
     per_pt, scale = picture.width / _MAP_WIDTH_PT, _MAP_WIDTH_PT / WIDTH
     paper = Image.new("RGB", [round(side * per_pt) for side in _MAP_PAGE_PT], "white")
-    paper.paste(picture, [round(_MAP_MARGIN_PT * per_pt)] * 2)
+    paper.paste(picture, (round(_MAP_MARGIN_PT * per_pt),) * 2)
     paper.save(content, "PDF", resolution=per_pt * POINTS_PER_INCH, quality=92, subsampling=0)
     page = PdfPage(_OUR_MAP, content.getvalue(), (0, 0, *_MAP_PAGE_PT), 0, 1)
     onto_paper = (scale, 0, 0, scale, _MAP_MARGIN_PT, _MAP_MARGIN_PT)
@@ -205,7 +205,7 @@ def _add_comment(
     remark = Remark(f"Comment {comment.number}", f"{heading}\n{body}", author)
     lines = [*wrap_lines(heading, COMMENT_COLOR, True), *wrap_lines(body), *wrap_lines(author, "#55606e")]
     tip = place.representative_point() if place else None
-    if tip:
+    if place and tip:
         space.avoid((place if own else tip).buffer(page.em_pt).bounds, 1)
     near = tip or Point(page.source.size[0], 0)
     text_box = space.take(page.box_size(lines), near, _MAX_INK)
