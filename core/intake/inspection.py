@@ -219,6 +219,7 @@ def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> 
         Role.IMPERVIOUS_EXISTING: [surface.shape for surface in plan.existing or ()],
         Role.DRIVES: plan.drives or (),
         Role.CHANNELS: plan.channels or (),
+        **plan.practices,
     }
     return Inspection(submission.name, plan.layers, application, plan.notes, None, *areas, shapes=shapes)
 

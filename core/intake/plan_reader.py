@@ -20,14 +20,23 @@ from ..gis.tin import Tin
 from ..gis.units import COUNTY_EXTENT_FT, FEET_PER_UNIT, UNIT_NAMES
 from ..model.forms import FormMap
 from ..model.notes import Note
-from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Feature, LayerUse, Plan, Role
+from ..model.plan import (
+    GRADE_ROLES,
+    IMPERVIOUS_ROLES,
+    PRACTICE_ROLES,
+    ROLE_LABELS,
+    Feature,
+    LayerUse,
+    Plan,
+    Role,
+)
 from ..model.review import TRACED_FILE
 from ..model.takeoff import Takeoff
 from .layers.cleaning import LOT_ROLES, CleanLayer, LayerReader, layer_label
 from .layers.coordinates import CoordinateSettings
 from .layers.grades import place_tin
 from .layers.matching import LayerNamesByRole, RoleMatcher
-from .layers.off_plan import drop_detached
+from .layers.off_plan import drop_detached, drop_details
 from .layers.outlines import LotContext
 from .layers.repair import HAIRLINE_FT
 from .layers.role_layers import RoleLayers, check_coordinate_systems
@@ -324,6 +333,9 @@ class PlanReader:
             existing=surfaces[Role.IMPERVIOUS_EXISTING],
             drives=self._layers.shapes(Role.DRIVES),
             channels=self._layers.shapes(Role.CHANNELS),
+            practices={
+                role: self._layers.shapes(role) or () for role in PRACTICE_ROLES if role in self._layers
+            },
             drainage_areas=self._layers.features_with_phase(Role.DRAINAGE_AREAS, title),
             land_cover=self._layers.features_with_phase(Role.LAND_COVER, title),
             proposed_surface=self._raster() or self._tin(Role.PROPOSED_SURFACE, is_located),
@@ -337,12 +349,13 @@ class PlanReader:
         )
 
     def _add_layer(self, source: SourceLayer, role: Role) -> bool:
-        """Clean a layer and keep it. False if it was only a default, and was dropped as faulty."""
+        """Clean a layer and keep it. False if it was a default or a practice, and was dropped as faulty."""
         try:
             with self._noting_unsettled(source, role):
                 layer = self._clean(source, role)
         except InputError as refusal:
-            if not (self._has_role_by_default(source, role) and Role.SITE in self._layers):
+            is_dispensable = self._has_role_by_default(source, role) and Role.SITE in self._layers
+            if not (is_dispensable or (role in PRACTICE_ROLES and self._is_guessed(source, role))):
                 raise
             self._drop_role(role, str(refusal))
             return False
@@ -359,13 +372,18 @@ class PlanReader:
 
     def _has_role_by_default(self, source: SourceLayer, role: Role) -> bool:
         """Whether a layer has its role only because nothing else does."""
-        chosen = {*self._settings.layers, *self._submission.application.layers}
-        return source.default_role is role and role not in chosen
+        return source.default_role is role and self._is_guessed(source, role)
+
+    def _is_guessed(self, source: SourceLayer, role: Role) -> bool:
+        return not source.is_picked and role not in {
+            *self._settings.layers,
+            *self._submission.application.layers,
+        }
 
     def _drop_role(self, role: Role, cause: str) -> None:
         self._layers.pop(role, None)
-        (source,) = self._matcher.roles.pop(role)
-        self._notes.append(Note(f"{layer_label(source)} was not used. {cause}", prominent=True))
+        for source in self._matcher.roles.pop(role):
+            self._notes.append(Note(f"{layer_label(source)} was not used. {cause}", prominent=True))
 
     def _drop_unplaced_parcels(self) -> None:
         """Drop LandXML's parcels if only one of them and the site is in local coordinates."""
@@ -411,6 +429,11 @@ class PlanReader:
                     with self._noting_unsettled(layer.source, role):
                         plan = union([site.shape, disturbed])
                         self._layers[role][index] = drop_detached(layer, plan, site.copies)
+        for role in (role for role in PRACTICE_ROLES if role in self._layers):
+            layers = self._layers[role]
+            layers[:] = [drop_details(layer, disturbed) for layer in layers]
+            if not self._layers.shapes(role) and any(layer.source.drawing for layer in layers):
+                self._drop_role(role, "It shows nothing near the work.")
         return site
 
     def _raster(self) -> Path | None:

@@ -123,6 +123,7 @@ class RuleTopic(StrEnum):
     COLD_WATER = "cold_water"
     RUNOFF = "runoff"
     PONDS = "ponds"
+    EROSION = "erosion"
     TAKEOFF = "takeoff"
 
 

@@ -18,7 +18,15 @@ MEASURES = {
     "channel_disturbed_ft": ("Open channel disturbed", "ft"),
     "cold_water_distance_ft": ("Distance to a trout stream", "ft"),
     "disturbed_in_closed_watershed_sqft": ("Disturbed in a closed watershed", "sq ft"),
+    "unprotected_sqft": ("Disturbed, with runoff that nothing catches", "sq ft"),
+    "slope_above_barrier_ft": ("Longest slope above a sediment barrier", "ft"),
+    "worst_slope_pct": ("Most erosive slope", "%"),
+    "worst_slope_ft": ("Length of that slope", "ft"),
 }
+# Most reviews lack the inputs for these, so each has a row only where it is known.
+OPTIONAL_MEASURES = frozenset(
+    ("unprotected_sqft", "slope_above_barrier_ft", "worst_slope_pct", "worst_slope_ft")
+)
 # The impervious ledger shows these, so the table of measures leaves them out.
 LEDGER_MEASURES = frozenset(
     f"impervious_{part}_sqft" for part in ("proposed", "new", "replaced", "cumulative", "undated")

@@ -8,6 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.parsing import snake_case
 from ..gis.shapes import EMPTY
+from .erosion import RoadEntrance, SiteRunoff
 from .notes import Note
 from .parcel_history import ParcelHistory
 from .ponds import PondCheck
@@ -207,5 +208,7 @@ class Measurements:
     history: ParcelHistory | None = None
     neighbors: tuple[Parcel, ...] = ()  # the tax parcels that the work in the strip comes near
     ponds: PondCheck | None = None
+    site_runoff: SiteRunoff | None = None
+    entrance: RoadEntrance | None = None  # only where the tracking pads are known
     as_declared: bool = False  # nothing is drawn but perhaps the site, and the applicant's areas stand
     fingerprints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

@@ -31,10 +31,14 @@ class Role(StrEnum):
     EXISTING_SURFACE = "existing_surface"
     DRAINAGE_AREAS = "drainage_areas"
     LAND_COVER = "land_cover"
+    SEDIMENT_BARRIERS = "sediment_barriers"
+    SEDIMENT_TRAPS = "sediment_traps"
+    TRACKING_PADS = "tracking_pads"
 
 
 IMPERVIOUS_ROLES = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING)
 GRADE_ROLES = (Role.PROPOSED_SURFACE, Role.EXISTING_SURFACE)
+PRACTICE_ROLES = (Role.SEDIMENT_BARRIERS, Role.SEDIMENT_TRAPS, Role.TRACKING_PADS)
 ROLE_LABELS = {
     Role.SITE: "Site",
     Role.PARCELS: "Lots",
@@ -47,6 +51,9 @@ ROLE_LABELS = {
     Role.EXISTING_SURFACE: "Existing grade",
     Role.DRAINAGE_AREAS: "Drainage areas",
     Role.LAND_COVER: "Land cover",
+    Role.SEDIMENT_BARRIERS: "Silt fence and socks",
+    Role.SEDIMENT_TRAPS: "Sediment traps",
+    Role.TRACKING_PADS: "Tracking pads",
 }
 
 
@@ -106,6 +113,7 @@ class Plan:
     as_declared: bool = False  # nothing is drawn, but perhaps the site from the county's parcels
     size_doubt: str = ""  # why its units or scale may be wrong, if they may
     north_as_set: float | None = None  # the takeoff's
+    practices: Mapping[Role, tuple[BaseGeometry, ...]] = field(default_factory=dict)  # those that are known
 
     @property
     def north_degrees(self) -> float | None:
@@ -126,5 +134,6 @@ class Plan:
             Role.LAND_COVER: self.land_cover,
             Role.PROPOSED_SURFACE: [self.proposed_surface] if self.proposed_surface else None,
             Role.EXISTING_SURFACE: [self.existing_surface] if self.existing_surface else None,
+            **self.practices,
         }
         return {role.value: len(features) for role, features in layers.items() if features is not None}

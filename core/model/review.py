@@ -16,12 +16,12 @@ from .comments import ReviewerComment
 from .facts import Facts
 from .files import InputFile
 from .findings import Decision, Finding, FindingGroup, PermitStatus, RuleKind, Status
-from .measure_names import LEDGER_MEASURES, MEASURES
+from .measure_names import LEDGER_MEASURES, MEASURES, OPTIONAL_MEASURES
 from .measured import Lot
 from .notes import Note
 from .packet import Packet
 from .parcel_history import OtherCase
-from .plan import LayerUse
+from .plan import PRACTICE_ROLES, LayerUse
 from .ponds import PondCheck
 from .runoff import RunoffCheck
 from .sheets import SHEETS_LAYER, SheetTakeoff
@@ -47,7 +47,8 @@ PINS_LAYER = "comment_pins"
 MAP_LAYERS = (
     *("site", "lots", "disturbed", "impervious", "impervious_proposed", "impervious_existing", "drives"),
     *("channels", "land_cover", "drainage_areas", "strip", "closed_watersheds", "inundation", "outlets"),
-    *("ponds", "pond_flood", "buildings"),
+    *("ponds", "pond_flood", "buildings", *map(str, PRACTICE_ROLES)),
+    *("runoff_ground", "runoff_exits", "runoff_courses", "flagged_barriers"),
     *("flow_paths", "cold_water_line", SHEETS_LAYER, *FINDING_LAYERS.values(), PINS_LAYER, *REFERENCE_LAYERS),
 )
 EARLIER_FOLDER = "earlier"
@@ -325,6 +326,7 @@ class Review:
             (label, format_amount(self.measures[key], unit))
             for key, (label, unit) in MEASURES.items()
             if key in self.measures and key not in LEDGER_MEASURES
+            if self.measures[key] is not None or key not in OPTIONAL_MEASURES
         ]
 
     @property

@@ -15,8 +15,14 @@ from .maps.figure import MapFigure, picture_map
 from .maps.scene import MapLayer
 from .maps.styles import takeoff_style
 
-_AREA_ROLES = (Role.IMPERVIOUS_EXISTING, Role.DISTURBED, Role.IMPERVIOUS_PROPOSED)
-_LINE_ROLES = (Role.CHANNELS, Role.DRIVES)
+_AREA_ROLES = (
+    Role.IMPERVIOUS_EXISTING,
+    Role.DISTURBED,
+    Role.IMPERVIOUS_PROPOSED,
+    Role.SEDIMENT_TRAPS,
+    Role.TRACKING_PADS,
+)
+_LINE_ROLES = (Role.CHANNELS, Role.DRIVES, Role.SEDIMENT_BARRIERS)
 
 
 @dataclass(frozen=True)

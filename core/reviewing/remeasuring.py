@@ -13,7 +13,7 @@ from ..gis.shapes import EMPTY, single_parts
 from ..measures.surroundings import Surroundings
 from ..model.basis import RESULT_KEY
 from ..model.measured import StripPiece, StripSide
-from ..model.plan import Feature, Plan, Role, Surface
+from ..model.plan import PRACTICE_ROLES, Feature, Plan, Role, Surface
 from ..model.ponds import PondCheck
 from ..model.review import REFERENCE_LAYERS, MapFeature, Review, StripRow
 from ..model.runoff import RunoffCheck
@@ -78,6 +78,11 @@ def saved_plan(review: Review) -> Plan:
         existing=surfaces(Role.IMPERVIOUS_EXISTING),
         drives=lines(Role.DRIVES),
         channels=lines(Role.CHANNELS),
+        practices={
+            role: tuple(f.shape for f in review.layers.get(role, ()))
+            for role in PRACTICE_ROLES
+            if role in review.sent
+        },
         located=review.located,
         as_declared=review.settings.as_declared,
         other_cases=review.settings.other_cases,

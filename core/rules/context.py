@@ -191,6 +191,11 @@ class RuleContext(Measurements):
         return new >= (_SLIVER_SQFT if replaced else 1) or self.is_plat or bool(self.allowance_sqft)
 
     @property
+    def catchers_are_known(self) -> bool:
+        """Whether the plan's barriers or traps are marked, or it is known to have none."""
+        return Role.SEDIMENT_BARRIERS in self.sent or Role.SEDIMENT_TRAPS in self.sent
+
+    @property
     def earthwork_is_measured(self) -> bool:
         return self.grading is not None and self.grading.cut_cy is not None
 
@@ -245,6 +250,17 @@ class RuleContext(Measurements):
             "channel_disturbed_ft": _length_ft(self.channel, self.facts.channel_disturbed_ft),
             "cold_water_distance_ft": None if self.disturbed.is_empty else self.trout.distance_ft,
             "disturbed_in_closed_watershed_sqft": self._disturbed_in_closed_watershed_sqft,
+            **self._site_runoff_measures(),
+        }
+
+    def _site_runoff_measures(self) -> dict[str, float | None]:
+        if (runoff := self.site_runoff) is None:
+            return {}
+        return {
+            "unprotected_sqft": runoff.uncaught_sqft if self.catchers_are_known else None,
+            "slope_above_barrier_ft": runoff.longest_run_ft,
+            "worst_slope_pct": runoff.worst_slope.slope_pct if runoff.worst_slope else None,
+            "worst_slope_ft": runoff.worst_slope.length_ft if runoff.worst_slope else None,
         }
 
     @property

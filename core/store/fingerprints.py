@@ -61,11 +61,13 @@ def input_fingerprints(
         "related_cases": _hash(*(measured.history.related if measured.history else ())),
         "runoff": _hash(str(serialize(facts.runoff))),
         **(_pond_fingerprints(measured.ponds, facts) if measured.ponds else {}),
+        **{role.value: vertex_digest(shapes) for role, shapes in plan.practices.items()},
     }
     # Layers count by their content, since a GeoPackage's bytes change each time that it is saved.
-    layer_files = {layer.file for layer in plan.layers if layer.role in _DRAWN_ROLES}
+    drawn_roles = (*_DRAWN_ROLES, *plan.practices)
+    layer_files = {layer.file for layer in plan.layers if layer.role in drawn_roles}
     other_files = [file.sha256 for file in plan.files if file.name not in layer_files]
-    return by_key | {"submission": _hash(*other_files, *(by_key[role] for role in _DRAWN_ROLES))}
+    return by_key | {"submission": _hash(*other_files, *(by_key[role] for role in drawn_roles))}
 
 
 def _terrain_fingerprints(measured: Measurements) -> dict[str, str]:

@@ -18,6 +18,7 @@ from ..model import (
     cases,
     comments,
     entries,
+    erosion,
     events,
     facts,
     files,
@@ -174,7 +175,7 @@ _KEYS: Mapping[type, str] = {
         located sent site disturbed disturbed_off_site_sqft ledger strip drive channel mapped_layers
         municipalities closed thermal floodplain trout shores drainage in_dem_watersheds grading runoff
         taken_off lots marked_permeable if_permeable_counts history neighbours=neighbors
-        ponds as_declared prints=fingerprints size_doubt""",
+        ponds as_declared prints=fingerprints size_doubt site_runoff entrance""",
     measured.ImperviousLedger: """
         existing before_cutoff since_cutoff undated proposed new replaced removed approved_permeable standing
         connected cumulative existing_by_kind proposed_by_kind undated_standing_sqft undated_removed_sqft
@@ -187,6 +188,14 @@ _KEYS: Mapping[type, str] = {
     measured.Nearest: "within_ft mapped distance_ft line name trout_class",
     measured.PermeableAlternative: "ledger lots runoff drainage ponds",
     measured.Parcel: "number address",
+    erosion.SiteRunoff: """
+        grade uncaught_sqft held_sqft exits worst_slope longest_run_ft overlong_runs loads traps caught
+        uncaught""",
+    erosion.SlopeRun: "length_ft slope_pct grade where shape",
+    erosion.RunoffExit: "area_sqft length_ft where reaches fence_ends direction shape course",
+    erosion.BarrierLoad: "area_sqft is_steered grade where shape",
+    erosion.TrapLoad: "area_sqft drains_sqft is_whole where shape",
+    erosion.RoadEntrance: "road has_pad where shape",
     # The entries in decisions/, beside findings.Decision
     comments.ReviewerComment: "key text name made_on title clause pin state reason sheet",
     entries.ChecklistMark: "key mark name made_on reason shown_by",

@@ -23,7 +23,7 @@ from .outlines import LotContext, areas_from_lines
 from .repair import HAIRLINE_FT, NEGLIGIBLE_SQFT, LayerLog, parts_of_dimension, repair_polygons, simple_parts
 from .source import Fields, Records, SourceLayer, geometry_array
 
-LINE_ROLES = (Role.DRIVES, Role.CHANNELS)
+LINE_ROLES = (Role.DRIVES, Role.CHANNELS, Role.SEDIMENT_BARRIERS)
 LOT_ROLES = (Role.SITE, Role.PARCELS)
 _AREA_TYPES = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
 # A polyline this wide is a drive or a walk drawn in one stroke, and not only a heavy pen. Limits are drawn
@@ -136,6 +136,8 @@ def layer_label(source: SourceLayer) -> str:
 def _line_features(shapes: GeometryArray, fields: list[Fields], role: Role, log: LayerLog) -> list[Feature]:
     features = []
     for shape, row in zip(shapes, fields, strict=True):
+        if role is Role.SEDIMENT_BARRIERS and shape.area:  # a fence that closes, as some formats keep it
+            shape = shapely.multilinestrings(shapely.get_rings(parts_of_dimension(shape, 2)))
         if len(parts_of_dimension(shape, 2)):
             advice = Remedy(
                 f"Send those, or leave it out with --layer {role}= and state the length as a fact.",

@@ -12,7 +12,7 @@ from ...base.errors import ChoiceNeededError, InputError, Remedy
 from ...base.formatting import format_brief_list
 from ...base.parsing import closest_match, snake_case
 from ...model.notes import Note
-from ...model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, ROLE_LABELS, Role
+from ...model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, PRACTICE_ROLES, ROLE_LABELS, Role
 from .cleaning import LINE_ROLES, LOT_ROLES, LayerReader, is_same_layer, layer_label
 from .names import ParsedName, is_about_something_else, parse_layer_name, standard_words
 from .source import LayersByRole, SourceLayer
@@ -131,8 +131,10 @@ class RoleMatcher:
             candidates = exact or candidates or ([] if other in {*self.roles, *named_roles} else doubtful)
         parts: dict[str, list[SourceLayer]] = defaultdict(list)
         for layer in candidates:
-            # Ditches, swales and drives add up, and a line drawn twice is measured once.
-            parts[snake_case(layer.title) if role in LINE_ROLES else names[layer].part].append(layer)
+            # Ditches, drives and practices add up, and a line drawn twice is measured once.
+            parts[
+                snake_case(layer.title) if role in (*LINE_ROLES, *PRACTICE_ROLES) else names[layer].part
+            ].append(layer)
         if role not in IMPERVIOUS_ROLES and "" in parts:
             parts = {"": candidates}
         found = [layer for rivals in parts.values() for layer in self._resolve_rivals(role, rivals)]
@@ -157,7 +159,7 @@ class RoleMatcher:
             return parsed.role is role
         if layer.raster or snake_case(layer.title) == role:
             return True
-        return self.reader.has_dimensions(layer, *((1,) if role in LINE_ROLES else (1, 2)))
+        return self.reader.has_dimensions(layer, *((1,) if role in (Role.DRIVES, Role.CHANNELS) else (1, 2)))
 
     def _resolve_rivals(self, role: Role, rivals: list[SourceLayer]) -> list[SourceLayer]:
         """The one layer that rivals amount to, where they are copies. Rivals that differ are refused."""

@@ -84,6 +84,16 @@ _PHRASES: tuple[tuple[Role, bool, str], ...] = (
 )
 _NEUTRAL = {"area", "boundary", "line", "limit", "site", "project", "land", "surface", "phase", *_STATUS}
 
+# Searched for in a name's letters alone, since these are often run together or cut short.
+_PRACTICES = {
+    Role.SEDIMENT_TRAPS: r"(sed(iment(ation)?)?|sdmt|silt|eros)(trap|basin|basn|pond)",
+    Role.TRACKING_PADS: r"track(ing|out)?(pad|control)|(const(r|ruction)?|stone|rock|stabilized)(entr|exit)"
+    r"|eros(cnte|trac?k)",
+    Role.SEDIMENT_BARRIERS: r"(silt|sed(iment)?|eros(ion)?(control)?)(fe?nc|sock|barrier|log)|erossilt|wattle"
+    r"|(filter|compost)sock|(straw|hay)bale|fiberroll|perimetercontrol",
+}
+_NOT_PRACTICES = _ANNOTATION | {"detail", "details", "detl", "dtl", "old", "superseded", "void", "future"}
+
 _COMPANIONS = {
     Role.SITE: {"property"},
     Role.PARCELS: {"property", "parcel", "lot"},
@@ -153,6 +163,11 @@ def parse_layer_name(name: str, is_raster: bool = False) -> ParsedName:
         is_finished = {"proposed", "prop", "finished"} & set(words) and "existing" not in words
         is_ground = {"surface", "grading", "dem", "finished"} & set(words)
         return ParsedName(Role.PROPOSED_SURFACE if is_finished and is_ground else None)
+    letters = re.sub(r"[^a-z]", "", name[:200].lower())
+    if practice := next((role for role, pattern in _PRACTICES.items() if re.search(pattern, letters)), None):
+        is_other = {*_NOT_PRACTICES, "removed"} & {*words, *snake_case(name).split("_")}
+        if not is_other and _parse_other_name(words, "").role not in (Role.DISTURBED, Role.DRAINAGE_AREAS):
+            return ParsedName(practice)
     phase = "".join(re.findall(r"(?:^|_)ph(?:ase)?_?(\d+|[a-z]|[iv]+)(?=_|$)", snake_case(name)))
     if words in (["prop"], ["existing", "prop"], ["pl"], ["existing", "pl"]):
         return ParsedName(Role.PARCELS)

@@ -54,6 +54,13 @@ def drop_detached(layer: CleanLayer, plan: BaseGeometry, other_sheets: BaseGeome
     return _set_aside(layer, is_far | is_elsewhere, "away from the site")
 
 
+def drop_details(layer: CleanLayer, disturbed: BaseGeometry) -> CleanLayer:
+    """A drawing's layer of practices without the details and samples that are drawn far from the work."""
+    if layer.source.drawing is None or layer.source.is_picked or not layer.features:
+        return layer
+    return _set_aside(layer, ~shapely.dwithin(disturbed, layer.shapes, DETACHED_FT), "away from the work")
+
+
 def drop_legend(layer: CleanLayer, site: BaseGeometry) -> CleanLayer:
     """A drawing's layer without the swatches off the site. On it, a captioned shape may well be a stoop."""
     drawing = layer.source.drawing

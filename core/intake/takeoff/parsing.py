@@ -8,8 +8,17 @@ from ...base.errors import InputError
 from ...base.parsing import parse_period, snake_case
 from ...model.plan import IMPERVIOUS_ROLES, Role
 from ...model.takeoff import Pick, Placement, Takeoff
+from ..layers.cleaning import LINE_ROLES
 
-PICKED_ROLES = (Role.SITE, Role.PARCELS, Role.DISTURBED, *IMPERVIOUS_ROLES, Role.DRIVES, Role.CHANNELS)
+PICKED_ROLES = (
+    Role.SITE,
+    Role.PARCELS,
+    Role.DISTURBED,
+    *IMPERVIOUS_ROLES,
+    *LINE_ROLES,
+    Role.SEDIMENT_TRAPS,
+    Role.TRACKING_PADS,
+)
 _NUMBER = r"\s*([-+]?(?:\d{1,12}\.?\d*|\.\d+)(?:e-\d+)?)\s*"
 _POINT_PAIR = re.compile(f"{_NUMBER},{_NUMBER}={_NUMBER},{_NUMBER}")
 
@@ -34,7 +43,7 @@ def parse_pick(word: str) -> Pick:
         raise InputError(f"Cannot read the pick '{word}'. Write ROLE=ID, where ROLE is one of {roles}.")
     pick = Pick(Role(snake_case(role_name)), name.lower())
     for detail in filter(None, details):
-        if detail.lower() == "cut" and pick.role not in (Role.DRIVES, Role.CHANNELS):
+        if detail.lower() == "cut" and pick.role not in LINE_ROLES:
             pick = replace(pick, is_cut=True)
         elif detail.lower() == "clip" and pick.role not in (Role.SITE, Role.PARCELS):
             pick = replace(pick, is_clipped=True)

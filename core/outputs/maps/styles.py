@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from ...base.version import PACKAGE
 
-MapName = Literal["report", "letter", "exhibit", "qgis"]
+MapName = Literal["report", "letter", "exhibit", "erosion", "qgis"]
 _NOT_INHERITED = ("source", "where", "maps")
 
 

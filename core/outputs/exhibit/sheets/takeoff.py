@@ -30,7 +30,7 @@ def takeoff_sheets(scene: ExhibitScene) -> Iterator[ExhibitSheet]:
     existing_sqft = next(part.sqft for part in review.ledger if part.key == "existing")
     figures[Role.IMPERVIOUS_EXISTING] = format_amount(existing_sqft, "sq ft")
     for place, overlay in enumerate(sheet_overlays(review), 1):
-        rows = [(_LABELS[role], figures[role]) for role in reversed(overlay.shapes)]
+        rows = [(_LABELS[role], figures[role]) for role in reversed(overlay.shapes) if role in figures]
         blocks: list[Block] = [
             Paragraph(takeoff_statement(taken_off)),
             numeric_table("Taken off the sheet", ("Shape", "Size"), rows),
