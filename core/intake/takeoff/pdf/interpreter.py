@@ -391,7 +391,7 @@ class _Interpreter:
         """Paint an annotation, fitted to its rectangle. Applicants may draw the limits in a viewer."""
         form = pdf_value(pdf_value(annotation, "/AP"), "/N")
         form = form if pdf_value(form, "/BBox") else pdf_value(form, pdf_value(annotation, "/AS", ""))
-        left, bottom, right, top = pdf_rectangle(annotation["/Rect"])
+        left, bottom, right, top = pdf_rectangle(pdf_value(annotation, "/Rect"))
         if not (box := pdf_value(form, "/BBox")):
             return
         xs, ys = zip(*box_path(*pdf_rectangle(box), _matrix_of(form)), strict=True)

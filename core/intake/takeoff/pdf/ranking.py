@@ -91,7 +91,7 @@ def _cues(page: PageContent, item: PageCandidate, topic: Topic) -> Iterator[str]
         lines = page.line_tree.query(edge, "dwithin", 0.01)
         lines = lines[page.pen_of[lines] == item.pen_or_color]
         lengths = np.bincount(page.layer_of[lines], shapely.length(page.lines[lines]), 1)
-        if layer_topic(layer := page.layers[lengths.argmax()]) is topic and len(lines):
+        if layer_topic(layer := page.layers[int(lengths.argmax())]) is topic and len(lines):
             yield f"it is on the layer '{layer}'"
     near = page.text_tree.query(edge, "dwithin", POINTS_PER_INCH / 2)
     texts = zip(near.tolist(), shapely.distance(page.text_tree.geometries[near], edge), strict=True)

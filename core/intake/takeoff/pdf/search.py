@@ -26,7 +26,7 @@ from .shades import Shades
 SMALLEST_SQ_PT = 150.0  # letters, symbols and the cells of a hatch are smaller
 # With more joins than these for each line, a group is lettering or stipple that a gap has run together.
 _MAX_JOINS_A_LINE, _MAX_AMONG_FEW, _MAX_AT_NO_GAP, _FEW_LINES = 5, 12, 40, 300
-_MAX_LINES_A_GROUP = 6_000
+_MAX_LINES_A_GROUP, _POINTS_A_LINE = 6_000, 4  # so many more points cost as much as a line
 _QUICK_SMALL_FILLS, _QUICK_FILLS, _MAX_FILLS, _MAX_PIECES = 1_000, 5_000, 50_000, 1_000
 _MAX_PAIRS = 1_000_000  # a pen with more at one gap is tried at no wider one
 # Work is counted in lines and joins whose faces are found. Only grouping them costs a tenth as much.
@@ -91,7 +91,8 @@ class OutlineSearch:
         self._page, self._progress = page, progress
         self._allowance, self._work = _CLOSER_WORK if is_thorough else _QUICK_WORK, 0.0
         self._gap_cost = 50 if is_thorough else 2  # given time, every pen's plain outlines come first
-        self._counts = np.bincount(page.pen_of, minlength=len(page.pens))
+        sizes = 1 + (shapely.get_num_coordinates(page.lines) - 2) / _POINTS_A_LINE
+        self._counts = np.bincount(page.pen_of, sizes, len(page.pens))
         self.finished: set[tuple[int, float]] = set()
 
     def find(self, skipped: set[tuple[int, float]]) -> Iterator[PageCandidate]:
@@ -118,7 +119,7 @@ class OutlineSearch:
     def _candidates(self, pen: int, step: int) -> Iterator[PageCandidate]:
         network, gap_pt = self._page.network(pen, GAPS_PT[step], _MAX_PAIRS), GAPS_PT[step]
         sizes, counts = network.boxes[:, 2:] - network.boxes[:, :2], network.line_counts
-        self._spend((counts.sum() + network.join_counts.sum() / 2) * _GROUPING_SHARE)
+        self._spend((self._counts[pen] + network.join_counts.sum() / 2) * _GROUPING_SHARE)
         is_worth = (
             (sizes.prod(axis=1) >= SMALLEST_SQ_PT) & (sizes.min(axis=1) > 3) & (counts <= _MAX_LINES_A_GROUP)
         )

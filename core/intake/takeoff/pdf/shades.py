@@ -62,7 +62,9 @@ class Shades:
         for hole in (hole for hole in map(Polygon, piece.interiors) if hole.area <= _LARGEST_FURNISHED_SQ_PT):
             around, grounds = hole.simplify(0.25).buffer(1, quad_segs=1), self._grounds[0]
             inside = self._page.fill_tree.query(around, "contains")
-            is_paint = [not self._page.colors[color].is_green for color in self._page.color_of[inside]]
+            is_paint = [
+                not self._page.colors[color].is_green for color in self._page.color_of[inside].tolist()
+            ]
             ground = shapely.area(grounds.geometries[grounds.query(around, "contains")]).sum()
             if self._areas[inside][is_paint].sum() > 0.6 * hole.area and ground < 0.5 * hole.area:
                 yield hole
@@ -76,7 +78,7 @@ class Shades:
         inner = piece.simplify(0.05, preserve_topology=False).buffer(-0.25, quad_segs=1)  # many only touch it
         for index in np.sort(tree.query(inner)):
             cover, fill = tree.geometries[index], fill_of[index]
-            is_unlike = not _look_alike(page.colors[page.color_of[fill]], page.colors[color])
+            is_unlike = not _look_alike(page.colors[page.color_of[fill].item()], page.colors[color])
             if page.hides[fill] and fill > own.min(initial=fill) and is_unlike:
                 shapely.prepare(cover)
                 if not cover.intersects(inner):

@@ -44,7 +44,7 @@ def extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) ->
         if not (isinstance(words := pdf_value(annotation, "/Contents"), str) and words.strip()):
             continue
         with suppress(*DAMAGE_ERRORS):
-            corners = box_path(*pdf_rectangle(annotation["/Rect"]), pdf_page.matrix)
+            corners = box_path(*pdf_rectangle(pdf_value(annotation, "/Rect")), pdf_page.matrix)
             left, low, right, high = shapely.LineString([(x, -y) for x, y in corners]).bounds
             box = shapely.Polygon([(left, low), (right, low), (right, high), (left, high)])
             found.append(Text(words.strip().replace("\r", "\n"), box, min(high - low, right - left)))

@@ -65,7 +65,7 @@ def draw_markup(markup: DictionaryObject, writer: PdfWriter) -> DictionaryObject
     words: list[object] = ["/Look gs", width, "w"]
     words += [*stroke, _COLOR_OPERATORS[len(stroke)].upper()] if is_stroked else []
     words += [*fill, _COLOR_OPERATORS[len(fill)]] if is_filled else []
-    step = "c" if markup["/Subtype"] == "/Circle" else "l"
+    step = "c" if pdf_value(markup, "/Subtype") == "/Circle" else "l"
     for path in paths:
         words += [path[0].real, path[0].imag, "m"]
         for count, point in enumerate(path[1:], start=1):
@@ -88,7 +88,7 @@ def _markup_paths(markup: DictionaryObject, width: float) -> tuple[list[list[com
         ]
         paths = [list(map(complex, row[::2], row[1::2])) for row in map(pdf_numbers, rows) if len(row) > 3]
         return paths, kind == "/Polygon"
-    left, bottom, right, top = pdf_rectangle(markup["/Rect"])
+    left, bottom, right, top = pdf_rectangle(pdf_value(markup, "/Rect"))
     inset = [value + width / 2 for value in pdf_numbers(pdf_value(markup, "/RD", [])) or (0, 0, 0, 0)]
     low, high = complex(left + inset[0], bottom + inset[3]), complex(right - inset[2], top - inset[1])
     arc = (1 + _QUARTER_CIRCLE * 1j, _QUARTER_CIRCLE + 1j, 1j)
