@@ -15,7 +15,7 @@ from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.gis import faces
 from planreview.core.intake.takeoff.candidates import CandidateKind
-from planreview.core.intake.takeoff.pdf import interpreter, replay, search
+from planreview.core.intake.takeoff.pdf import page_context, replay, search
 from planreview.core.intake.takeoff.pdf.rendering import render_window
 from planreview.core.intake.takeoff.pdf.view import SheetView
 from planreview.core.model.plan import Role
@@ -351,7 +351,7 @@ def test_grouping_in_batches_gives_the_groups_of_one_batch(monkeypatch):
 
 @pytest.mark.parametrize(("count", "is_read"), [(99, True), (100, True), (101, False)])
 def test_a_page_with_too_many_lines_is_refused(sheet, monkeypatch, count, is_read):
-    monkeypatch.setattr(interpreter, "MAX_LINES", 100)
+    monkeypatch.setattr(page_context, "MAX_LINES", 100)
     if is_read:
         assert len(sheet("1 1 m 9 9 l S " * count).page.lines) == count
     else:

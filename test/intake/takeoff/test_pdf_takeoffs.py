@@ -15,7 +15,7 @@ from planreview.core.base.progress import Progress
 from planreview.core.gis.shapes import union
 from planreview.core.intake.plan_reader import IntakeSettings, read_plan
 from planreview.core.intake.submission import open_submission
-from planreview.core.intake.takeoff.pdf import document, interpreter
+from planreview.core.intake.takeoff.pdf import document, page_context
 from planreview.core.intake.takeoff.pdf.takeoff_file import format_takeoff_file, read_takeoff_file
 
 PLACE = "feet_per_inch = 72\n[place]\nat = [[100, 300], [400, 300]]\n"
@@ -245,7 +245,7 @@ def test_a_pdf_that_cannot_be_read_is_refused_with_its_cause(read, content, caus
 def test_the_limits_let_through_what_is_just_within_them(read, monkeypatch):
     assert read(forms(32, 1)).site.area and read(made.pdf(PLAN, size=(14_400, 400))).site.area
     monkeypatch.setattr(document, "MAX_PAGES", 3)
-    monkeypatch.setattr(interpreter, "MAX_OPERATORS", 20_000)
+    monkeypatch.setattr(page_context, "MAX_OPERATORS", 20_000)
     assert read(made.pdf(PLAN, "", "")).site.area
     with pytest.raises(InputError, match="limit of 3 pages"):
         read(made.pdf(PLAN, "", "", ""))

@@ -1,10 +1,7 @@
 """Walking a page's operators for what they paint."""
 
 import math
-import zlib
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from itertools import chain
 from typing import Any, NamedTuple, cast
 
@@ -14,17 +11,13 @@ from pypdf.generic import DictionaryObject, FloatObject, StreamObject
 
 from ....base.errors import InputError
 from ....base.progress import Progress
-from ....model.takeoff import XY
 from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices
 from .graphics import Clip, Color, Fill, PageGraphics, Pen, Style, Subpath, box_path, flatten_curve
 from .objects import DAMAGE_ERRORS, pdf_list, pdf_numbers, pdf_rectangle, pdf_value
 from .operators import UNREADABLE, Operands, Operation, parse_operations
-from .visibility import is_shown, layers_off
+from .page_context import AREA_BYTES, AREA_POINT_BYTES, LINE_BYTES, LINE_POINT_BYTES, PageContext
+from .visibility import is_shown
 
-MAX_OPERATORS = 5_000_000  # on one page, with each form counted as often as it is drawn
-MAX_LINES = 700_000  # short ones, or whatever else takes as much memory
-_LINE_BYTES, _LINE_POINT_BYTES, _AREA_BYTES, _AREA_POINT_BYTES = 600, 130, 1_500, 250
-_CACHED_FORM_BYTES = 2_000_000  # in all; a parsed form takes 20 times its size
 MAX_NESTED_FORMS = 32
 _FORM_COSTS_OPERATORS = 20
 _FARTHEST_PT = 1e12
@@ -73,7 +66,7 @@ class _GraphicsState(NamedTuple):
 def interpret_page(pdf_page: PdfPage, page: PageObject, progress: Progress) -> PageGraphics:
     """Run a page's operators and annotations, and collect what they paint."""
     reader = cast(PdfReader, page.pdf)
-    context = _PageContext(pdf_page.label, reader, progress)
+    context = PageContext(pdf_page.label, reader, progress)
     state = _GraphicsState(pdf_page.matrix, Clip(None, [box_path(*pdf_page.crop_box, pdf_page.matrix)]))
     content = b"\n".join(map(context.stream_data, pdf_list(page, "/Contents")))
     if context.painted.defects and not content.strip():
@@ -88,84 +81,12 @@ def interpret_page(pdf_page: PdfPage, page: PageObject, progress: Progress) -> P
     return context.painted
 
 
-class _PageContext:
-    """What a page's streams share: the result so far, the caches and the counts toward the limits."""
-
-    def __init__(self, label: str, pdf: PdfReader, progress: Progress) -> None:
-        self.label, self.pdf, self._progress = label, pdf, progress
-        self.painted = PageGraphics()
-        self.operators = self.memory_bytes = self._cached_bytes = 0
-        self.styles: dict[Style, Style] = {}
-        self._share = 0.0
-        self._forms: dict[int, list[list[Operation]]] = {}
-        self._clips: dict[tuple[Clip, tuple[tuple[XY, ...], ...], bool], Clip] = {}
-        self._text: dict[int, list[Operation]] = defaultdict(list)
-        self.layers_off = layers_off(pdf.root_object)
-
-    def report_progress(self, share: float | None = None) -> None:
-        """Report progress, and refuse a page that is over the limits."""
-        self._share = share or self._share
-        self._progress.step(self._share, f"Reading {self.label}")
-        if self.operators > MAX_OPERATORS or self.memory_bytes > MAX_LINES * (
-            _LINE_BYTES + 2 * _LINE_POINT_BYTES
-        ):
-            raise InputError(
-                f"{self.label} is over the limit of {MAX_OPERATORS:,} drawing operations or about "
-                f"{MAX_LINES:,} lines. Ask for a print without its densest hatching, or a scan of it."
-            )
-
-    @contextmanager
-    def counting_defect(self) -> Iterator[None]:
-        """Go on past a damaged part, as a viewer does, and count it."""
-        try:
-            yield
-        except LimitReachedError:
-            raise
-        except DAMAGE_ERRORS:
-            self.painted.defects += 1
-
-    def stream_data(self, stream: StreamObject) -> bytes:
-        """As much of a stream as can be unpacked. pypdf gives up on a damaged one without a word."""
-        content = b""
-        with self.counting_defect():
-            content = bytes(stream.get_data())
-            if not content and len(stream._data) > 32:
-                raise ValueError("it cannot be unpacked")
-            if pdf_list(stream, "/Filter") == ["/FlateDecode"] and content:
-                zlib.decompress(stream._data.lstrip()[2:], -zlib.MAX_WBITS)  # its checksum is often wrong
-        return content
-
-    def operations_of(self, form: StreamObject) -> Iterable[list[Operation]]:
-        if id(form) not in self._forms:
-            content = self.stream_data(form)
-            pieces = parse_operations(content, self.pdf, lambda _: self.report_progress())
-            if self._cached_bytes + len(content) > _CACHED_FORM_BYTES:
-                return pieces
-            self._forms[id(form)] = list(pieces)
-            self._cached_bytes += len(content)
-        return self._forms[id(form)]
-
-    def intersect_clip(self, clip: Clip, path: list[Subpath], is_even_odd: bool) -> Clip:
-        """The clip that a path leaves within another. It is cached, as CAD sets one anew every few lines."""
-        key = (clip, tuple(map(tuple, path)), is_even_odd)
-        if key not in self._clips:
-            self.memory_bytes += _AREA_BYTES + _AREA_POINT_BYTES * sum(map(len, path))
-            self._clips[key] = Clip(clip.shape, path, is_even_odd)
-        return self._clips[key]
-
-    def text_operations(self, resources: DictionaryObject | None) -> list[Operation]:
-        """The list that collects the text operations which use these resources."""
-        if id(resources) not in self._text:
-            self.painted.text.append((resources, self._text[id(resources)]))
-        return self._text[id(resources)]
-
-
 class _Interpreter:
     """The page's own stream, or one drawing of a form."""
 
     def __init__(
         self,
-        context: _PageContext,
+        context: PageContext,
         resources: DictionaryObject | None,
         state: _GraphicsState,
         depth: int,
@@ -215,7 +136,7 @@ class _Interpreter:
         controls = {b"c": points, b"v": [start, *points], b"y": [*points, points[-1]]}[name]
         between = flatten_curve(start, *controls)
         self._context.painted.curve_points.extend(chain.from_iterable(between))
-        self._context.memory_bytes += _LINE_POINT_BYTES * len(between)
+        self._context.memory_bytes += LINE_POINT_BYTES * len(between)
         self._path[-1] += [*between, points[-1]]
 
     def _rectangle(self, operands: Operands, name: bytes) -> None:
@@ -244,7 +165,7 @@ class _Interpreter:
                 found.stroke_points.extend(chain.from_iterable(points))
                 found.stroke_sizes.append(len(points))
                 found.stroke_styles.append(self._style())
-                self._context.memory_bytes += _LINE_BYTES + _LINE_POINT_BYTES * len(points)
+                self._context.memory_bytes += LINE_BYTES + LINE_POINT_BYTES * len(points)
         if self._clips_by:
             clip = self._context.intersect_clip(state.clip, path, self._clips_by == b"W*")
             self._state, self._clips_by = state._replace(clip=clip), None
@@ -264,7 +185,7 @@ class _Interpreter:
             state.blends or state.is_veiled or color.components[0] == "pattern"
         )
         found.fills.append(Fill(path, is_even_odd, color, state.clip, hides, len(found.stroke_sizes)))
-        self._context.memory_bytes += _AREA_BYTES + _AREA_POINT_BYTES * sum(map(len, path))
+        self._context.memory_bytes += AREA_BYTES + AREA_POINT_BYTES * sum(map(len, path))
 
     def _save(self, operands: Operands, name: bytes) -> None:
         self._saved.append(self._state)
