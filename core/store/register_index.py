@@ -26,7 +26,6 @@ from ..model.cases import (
     deadlines_json,
 )
 from ..ordinance.day_count import DayCount
-from .serialization import deserialize, serialize
 
 CASES_LAYER = "cases"
 _FORMAT = 6
@@ -76,6 +75,8 @@ class RegisterIndex:
 
     def round_links(self) -> list[RoundLinks]:
         """What ties each round to others."""
+        from .serialization import deserialize  # it loads shapely, which a list does not need
+
         return [
             deserialize(RoundLinks, json.loads(row)) for (row,) in self.execute("SELECT links FROM rounds")
         ]
@@ -86,6 +87,8 @@ class RegisterIndex:
         return (json.loads(row[0]), row[1]) if row else None
 
     def put_round(self, stamp: str, links: RoundLinks, summary: Any, site: bytes | None) -> None:
+        from .serialization import serialize
+
         row = (links.folder, stamp, links.plan, json.dumps(serialize(links)), json.dumps(summary), site)
         self.execute("INSERT OR REPLACE INTO rounds VALUES (?, ?, ?, ?, ?, ?)", row)
         self.cases_are_stale = True
