@@ -27,7 +27,9 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for _, name, _ in pkgutil.iter_modules(command_package.__path__):
         module = importlib.import_module(f"{command_package.__name__}.{name}")
-        command = commands.add_parser(name, help=module.HELP, description=vars(module).get("DESCRIPTION"))
+        command = commands.add_parser(
+            name.replace("_", "-"), help=module.HELP, description=vars(module).get("DESCRIPTION")
+        )
         module.add_arguments(command)
         command.set_defaults(run=module.run, usage_error=command.error)
     return parser

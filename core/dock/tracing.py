@@ -19,6 +19,7 @@ from ..intake.takeoff.map_view import MapView
 from ..intake.takeoff.picks import apply_cuts, resolve_picks
 from ..model.plan import ROLE_LABELS, Role
 from ..model.review import INPUTS_ZIP, TRACED_FILE, Review
+from ..model.soil_loss import SWALE_FIELDS
 from ..model.takeoff import NO_SHAPE, Pick, Selection, Takeoff, Tool
 from ..store.inputs import unpack_inputs
 
@@ -78,6 +79,8 @@ def _read_picks(path: Path, role: Role) -> Iterator[Pick]:
             tool, paths = Tool.TRACE, [make_valid(shape)]
         connected = parse_yes_no(fields["connected"]) if "connected" in fields else None
         removed = bool(parse_yes_no(fields.get("removed", "no")))
+        section = tuple((key, fields[key]) for key in SWALE_FIELDS if key in fields)
         for corners in filter(len, map(shapely.get_coordinates, paths)):
             name = Selection(None, tool, tuple(map(tuple, corners))).id
-            yield Pick(role, name, fields.get("surface", ""), fields.get("built", ""), removed, connected)
+            surface, built = fields.get("surface", ""), fields.get("built", "")
+            yield Pick(role, name, surface, built, removed, connected, fields=section)

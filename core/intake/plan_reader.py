@@ -333,6 +333,7 @@ class PlanReader:
             existing=surfaces[Role.IMPERVIOUS_EXISTING],
             drives=self._layers.shapes(Role.DRIVES),
             channels=self._layers.shapes(Role.CHANNELS),
+            channel_features=self._layers.features(Role.CHANNELS) or (),
             practices={
                 role: self._layers.shapes(role) or () for role in PRACTICE_ROLES if role in self._layers
             },

@@ -19,10 +19,12 @@ from ..model.forms import FormMap
 from ..model.notes import Note
 from ..model.packet import Document, DocumentKind
 from ..model.ponds import POND_MODEL
+from ..model.soil_loss import WORKSHEET
 from . import limits
 from .documents.application import Application, read_application
 from .documents.forms import with_forms
 from .documents.pond_model import is_pond_model, read_submitted_model
+from .documents.soil_loss import is_worksheet, read_submitted_worksheets
 from .files import (
     OTHER_DOCUMENTS,
     RASTER_SUFFIXES,
@@ -87,6 +89,7 @@ class Submission:
     notes: tuple[Note, ...]
     application_files: _Files
     model_files: _Files
+    worksheet_files: _Files
     takeoff_files: _Files
     pdf_names: tuple[str, ...]
     pdfs: Callable[[], _Files]
@@ -103,10 +106,13 @@ class Submission:
             raise InputError(f"More than one application, and they differ: {names}. Keep one.")
         name = next(iter(self.application_files), "")
         application = with_forms(found[0] if found else Application(), name, self.documents(), self.forms)
-        if not self.model_files:
-            return application
-        model = read_submitted_model(self.model_files, application.facts.get(POND_MODEL))
-        return replace(application, facts={**application.facts, POND_MODEL: model})
+        facts = dict(application.facts)
+        if self.model_files:
+            facts[POND_MODEL] = read_submitted_model(self.model_files, facts.get(POND_MODEL))
+        printed = () if WORKSHEET in facts else self.documents()
+        if worksheet := read_submitted_worksheets(self.worksheet_files, self.pdfs(), printed):
+            facts[WORKSHEET] = worksheet
+        return replace(application, facts=facts)
 
     def sheet_file(self, name: str) -> str:
         """The PDF that a takeoff means. Where it names a portfolio, that is the plan inside."""
@@ -181,12 +187,14 @@ def _open(
         if suffix_of(names[0]) != ".pdf"
     ]
     tomls = {file: path for file, path in unpacker.files.items() if file.lower().endswith(_TOML)}
-    models, applications, others = {}, {}, []
+    models, worksheets, applications, others = {}, {}, {}, []
     for file, path in tomls.items():
         if file in takeoffs:
             continue
         if is_pond_model(file, path):
             models[file] = path
+        elif is_worksheet(file, path):
+            worksheets[file] = path
         elif "application" in PurePosixPath(file).name.lower() or path in given:
             applications[file] = path
         else:
@@ -206,6 +214,7 @@ def _open(
         notes=tuple(notes),
         application_files=applications,
         model_files=models,
+        worksheet_files=worksheets,
         takeoff_files=takeoffs,
         pdf_names=tuple(pdfs),
         pdfs=lambda: pdfs,

@@ -94,6 +94,8 @@ def assemble_review(
         rules=tuple(rule.name for rule in RULES),
         packet=origin.packet,
         taken_off=context.taken_off,
+        soil_loss=as_stored(context.soil_loss),
+        swales=tuple(map(as_stored, context.swales)),
         north_as_set=plan.north_as_set,
         grading=replace(context.grading, notes=()) if context.grading else None,
         **impervious_fields(context),

@@ -121,6 +121,15 @@ class Facts:
     municipal_road_maintenance: bool = _fact(FactKind.CLAIM, "Municipal road maintenance")
     runoff: Mapping[str, Any] = field(default_factory=dict)  # the [runoff] table, read by the runoff check
     pond_model: Mapping[str, Any] = field(default_factory=dict)  # read by the pond check
+    soil_loss_worksheet: Mapping[str, Any] = field(default_factory=dict)
+    drawn_slope: Mapping[str, Any] = field(default_factory=dict)  # the reviewer's line, and its fall
 
 
+# The facts that are tables for another reader, and what each is called.
+TABLE_FACTS = {
+    "runoff": "[runoff] table",
+    "pond_model": "pond model",
+    "soil_loss_worksheet": "soil loss worksheet",
+    "drawn_slope": "drawn slope",
+}
 FACT_SPECS = {item.name: FactSpec(item.name, **item.metadata) for item in fields(Facts) if item.metadata}

@@ -22,11 +22,13 @@ MEASURES = {
     "slope_above_barrier_ft": ("Longest slope above a sediment barrier", "ft"),
     "worst_slope_pct": ("Most erosive slope", "%"),
     "worst_slope_ft": ("Length of that slope", "ft"),
+    "channel_velocity_fps": ("Greatest velocity in a channel", "ft/s"),
+    "channel_shear_psf": ("Greatest shear in a channel", "lb/sq ft"),
 }
 # Most reviews lack the inputs for these, so each has a row only where it is known.
 OPTIONAL_MEASURES = frozenset(
     ("unprotected_sqft", "slope_above_barrier_ft", "worst_slope_pct", "worst_slope_ft")
-)
+) | {"channel_velocity_fps", "channel_shear_psf"}
 # The impervious ledger shows these, so the table of measures leaves them out.
 LEDGER_MEASURES = frozenset(
     f"impervious_{part}_sqft" for part in ("proposed", "new", "replaced", "cumulative", "undated")

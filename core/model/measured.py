@@ -14,6 +14,7 @@ from .parcel_history import ParcelHistory
 from .ponds import PondCheck
 from .runoff import RunoffCheck
 from .sheets import SheetTakeoff
+from .soil_loss import SoilLoss, Swale
 from .terrain import Drainage, Grading
 
 
@@ -210,5 +211,7 @@ class Measurements:
     ponds: PondCheck | None = None
     site_runoff: SiteRunoff | None = None
     entrance: RoadEntrance | None = None  # only where the tracking pads are known
+    soil_loss: SoilLoss | None = None
+    swales: tuple[Swale, ...] = ()
     as_declared: bool = False  # nothing is drawn but perhaps the site, and the applicant's areas stand
     fingerprints: Mapping[str, str] = field(default_factory=dict)  # of what a finding can rest on

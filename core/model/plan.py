@@ -101,6 +101,7 @@ class Plan:
     land_cover: tuple[Feature, ...] | None = None
     proposed_surface: Path | Tin | None = None  # a file is readable only while the submission is open
     drawn_lots: tuple[Feature, ...] = ()  # the lots as they were sent, for their fields
+    channel_features: tuple[Feature, ...] = ()  # likewise
     located: bool = True  # False for a drawing in local coordinates
     coordinate_step_ft: float = 0.0  # how coarsely the coordinates were rounded, where that is known
     layers: tuple[LayerUse, ...] = ()

@@ -25,6 +25,7 @@ from .plan import PRACTICE_ROLES, LayerUse
 from .ponds import PondCheck
 from .runoff import RunoffCheck
 from .sheets import SHEETS_LAYER, SheetTakeoff
+from .soil_loss import SoilLoss, Swale
 from .takeoff import Takeoff
 from .terrain import Drainage, Grading
 
@@ -295,6 +296,8 @@ class Review:
     taken_off: SheetTakeoff | None = None
     grading: Grading | None = None
     ponds: PondCheck | None = None
+    soil_loss: SoilLoss | None = None
+    swales: tuple[Swale, ...] = ()
     set_aside: tuple[Decision, ...] = ()  # about findings that this review no longer makes
     journal: tuple[str, ...] = ()  # the reviewer's entries that were taken into account
     replaces: PreviousReview | None = None

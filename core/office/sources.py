@@ -120,10 +120,14 @@ _LIKELY_FIELDS = {
 }
 
 
+SOIL_NAME_FIELDS = ("name", "musym", "muname", "map_unit", "texture")  # that may give a map unit or a texture
+
+
 def fields_read(layer: str, fields: Mapping[str, str]) -> dict[str, str]:
     """Those of a feature's fields that a review reads. It keeps no others, since it is a public record."""
     wanted = {"name", *LAYER_PURPOSES[layer].fields}
     wanted.update(filter(SOIL_GROUP_FIELD.fullmatch, fields if layer == "soils" else ()))
+    wanted.update((*SOIL_NAME_FIELDS, "kwfact", "kffact") if layer == "soils" else ())
     return {key: value for key, value in fields.items() if key in wanted}
 
 

@@ -15,12 +15,13 @@ _LONGEST_SIDE_PX = 1400
 @dataclass(frozen=True)
 class Photo:
     caption: str
-    jpeg: bytes  # upright, and without the camera's notes of place and owner
+    image: bytes  # a plot's SVG, or a JPEG that is upright and without the camera's notes of place and owner
     aspect: float  # width over height
 
     @property
     def data_url(self) -> str:
-        return f"data:image/jpeg;base64,{b64encode(self.jpeg).decode()}"
+        kind = "svg+xml" if self.image.startswith(b"<svg") else "jpeg"
+        return f"data:image/{kind};base64,{b64encode(self.image).decode()}"
 
 
 def load_photos(names: Sequence[str], find_file: FindFile, about: str) -> tuple[list[Photo], str]:

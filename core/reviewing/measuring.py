@@ -28,6 +28,7 @@ from ..rules.runoff import is_beyond_tolerance
 from ..rules.stormwater import cumulative_reaches
 from ..store.fingerprints import input_fingerprints
 from .ponds import pond_checker
+from .soil_loss import check_soil_loss, check_swales
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ def measure_plan(
     surroundings = Surroundings(plan, reference, office.screening.reach_ft)
     progress.step(0.05, "Measuring the plan")
     context = measure_shapes(plan, facts, office, surroundings)
+    context = replace(context, soil_loss=check_soil_loss(plan, context, surroundings))
     if plan.as_declared:
         return MeasuredPlan(plan, with_fingerprints(plan, context, surroundings), surroundings)
     runoff_inputs = (plan.land_cover, plan.drainage_areas, facts.runoff, facts.tc_pre_min, facts.tc_post_min)
@@ -60,6 +62,7 @@ def measure_plan(
     elif plan.existing_surface and (plan.located or isinstance(plan.proposed_surface, Tin)):
         grading = _measure_grading(plan, context, plan.existing_surface, progress.part(0.3, 1))
         context = replace(context, grading=grading)
+    context = replace(context, swales=check_swales(plan, context, lambda line: (None, None)))
     context = with_permeable_alternative(plan, context, surroundings)
     if context.ponds and (counted := context.if_permeable_counts):
         counted = replace(counted, ponds=check_ponds(replace(context, runoff=counted.runoff)))

@@ -36,6 +36,7 @@ def remeasure_from_layers(review: Review, office: Office) -> MeasuredPlan:
     around = Surroundings(plan, stored_reference(review), office.screening.reach_ft)
     context = measure_shapes(plan, review.facts, office, around)
     context = replace(context, sent=review.sent, grading=review.grading, plan_measures=review.measures)
+    context = replace(context, soil_loss=review.soil_loss, swales=review.swales)
     drawn = _shapes(review, "strip", "piece")
     pieces = tuple(_strip_piece(row, drawn.get(row.piece, EMPTY)) for row in review.strip)
     context = replace(context, strip=replace(context.strip, pieces=pieces), lots=review.lots or context.lots)

@@ -251,6 +251,8 @@ class RuleContext(Measurements):
             "cold_water_distance_ft": None if self.disturbed.is_empty else self.trout.distance_ft,
             "disturbed_in_closed_watershed_sqft": self._disturbed_in_closed_watershed_sqft,
             **self._site_runoff_measures(),
+            "channel_velocity_fps": max((s.velocity_fps for s in self.swales if not s.problem), default=None),
+            "channel_shear_psf": max((s.shear_psf for s in self.swales if not s.problem), default=None),
         }
 
     def _site_runoff_measures(self) -> dict[str, float | None]:

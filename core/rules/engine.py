@@ -24,8 +24,10 @@ from . import (
     property_line,
     runoff,
     scope,
+    soil_loss,
     standards,
     stormwater,
+    swales,
     takeoff,
 )
 from .context import RuleContext
@@ -46,6 +48,8 @@ _FILES = (
     jurisdiction,
     development,
     standards,
+    soil_loss,
+    swales,
     performance,
     runoff,
     pond_model,

@@ -1,4 +1,4 @@
-"""Declared performance against the chapter's two numeric limits. The models behind it are for staff."""
+"""Declared performance against a numeric limit of the chapter. The model behind it is for staff."""
 
 from dataclasses import replace
 
@@ -9,11 +9,10 @@ from .closed_watershed import closed_watershed
 from .context import RuleContext
 from .permits import may_need_stormwater_permit, stormwater_permit
 from .rule import Findings, RuleResult, format_limit, rule, unknown_result
-from .scope import claims_simplified_plan
-from .standards import erosion_standards, infiltration
+from .standards import infiltration
 
 
-def _check_declared(
+def check_declared(
     subject: str, declared: float, figure: Figure, surely_applies: bool, remedy: str, basis: str = ""
 ) -> RuleResult:
     """Hold a declared value against its limit. A miss is only a flag unless the standard `surely_applies`."""
@@ -26,30 +25,6 @@ def _check_declared(
         return RuleResult(Status.NOT_MET, f"{words}.", declared, figure, remedy=remedy)
     message = f"{words} if the standard reaches this site."
     return RuleResult(Status.FLAG, message, declared, figure, remedy=remedy)
-
-
-@rule(
-    "Soil loss",
-    "14.11(3)(b)",
-    RuleKind.LIMIT,
-    "disturbed",
-    declares=("declared_soil_loss",),
-    arises_from=erosion_standards,
-    sets_limit_of=erosion_standards,
-    with_standards_of="erosion",
-)
-def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
-    figure, declared = context.figures["soil_loss_tons"], context.facts.declared_soil_loss
-    standards = findings["erosion_standards"].status
-    if declared is None:
-        if standards is not Status.APPLIES or claims_simplified_plan(findings):
-            return None
-        return unknown_result("No soil loss is declared", "declared_soil_loss", figure=figure)
-    if standards in RULED_OUT:
-        message = "The erosion control standards do not reach this project."
-        return RuleResult(standards, message, declared, figure)
-    remedy = f"Add or change practices until soil loss is {format_limit(figure)}."
-    return _check_declared("soil loss", declared, figure, standards is Status.APPLIES, remedy)
 
 
 @rule(
@@ -77,7 +52,7 @@ def stay_on(context: RuleContext, findings: Findings) -> RuleResult | None:
         return result if applies else None
     limit = format_limit(figure)
     remedy = f"Add infiltration until the yearly stay-on is {limit} of what it was before development."
-    result = _check_declared("stay-on", declared, figure, applies, remedy, " of that before development")
+    result = check_declared("stay-on", declared, figure, applies, remedy, " of that before development")
     if result.status is not Status.FLAG:
         return result
     share = "Part of the site" if closed is Status.FLAG else "The site"

@@ -61,6 +61,7 @@ def input_fingerprints(
         "related_cases": _hash(*(measured.history.related if measured.history else ())),
         "runoff": _hash(str(serialize(facts.runoff))),
         **(_pond_fingerprints(measured.ponds, facts) if measured.ponds else {}),
+        **_worksheet_fingerprints(measured, facts),
         **{role.value: vertex_digest(shapes) for role, shapes in plan.practices.items()},
     }
     # Layers count by their content, since a GeoPackage's bytes change each time that it is saved.
@@ -81,6 +82,19 @@ def _terrain_fingerprints(measured: Measurements) -> dict[str, str]:
         "runoff_paths": _hash(*(f"{path.ending} {path.stream_name}" for path in paths)),
         "grade_in_the_strip": _hash(str(grades)),
     }
+
+
+def _worksheet_fingerprints(measured: Measurements, facts: Facts) -> dict[str, str]:
+    """Of the soil loss worksheet, the drawn slope and the swales, each only where there is one."""
+    keys = ("flow_cfs", "depth_ft", "shear_psf", "bank_ft", "allowed_psf")
+    inputs = {
+        "soil_loss_worksheet": {
+            key: value for key, value in facts.soil_loss_worksheet.items() if key != "source"
+        },
+        "drawn_slope": facts.drawn_slope,
+        "swales": [serialize_keys(swale, *keys) for swale in measured.swales],
+    }
+    return {key: _hash(json.dumps(value, sort_keys=True)) for key, value in inputs.items() if value}
 
 
 def _pond_fingerprints(check: PondCheck, facts: Facts) -> dict[str, str]:

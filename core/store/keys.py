@@ -32,6 +32,7 @@ from ..model import (
     review,
     runoff,
     sheets,
+    soil_loss,
     takeoff,
     terrain,
 )
@@ -59,7 +60,7 @@ _KEYS: Mapping[type, str] = {
         name reviewed_at located municipality county_jurisdiction facts measures permits permit_reasons fee
         findings guidance notes ledger surfaces strip cold_water readings changed_figures checklist deadlines
         clauses inputs layers_found versions settings figures rules lots terrain runoff taken_off grading
-        ponds set_aside journal replaces comments numbers packet north_as_set""",
+        ponds set_aside journal replaces comments numbers soil_loss swales packet north_as_set""",
     review.Fee: "total complete lines remarks",
     review.FeeLine: "label amount clause link",
     review.Guidance: "topic title status message source",
@@ -85,7 +86,8 @@ _KEYS: Mapping[type, str] = {
         exemptions simplified_plan preliminary_letter late_filing expired_permit permit_revision
         municipal_road_maintenance runoff pond_model applicant_phone applicant_email landowner
         landowner_address landowner_phone landowner_email site_town site_section site_quarter start_date
-        stabilization_date cost_estimate form_fee seeks_shoreland_permit earlier_impervious_sqft""",
+        stabilization_date cost_estimate form_fee seeks_shoreland_permit earlier_impervious_sqft
+        soil_loss_worksheet drawn_slope""",
     findings.Finding: """
         rule title clause link status computed_status message value comparison threshold is_offices_threshold
         margin unit needs remedy location quantity to_applicant judgement=judgment kind subject
@@ -169,13 +171,23 @@ _KEYS: Mapping[type, str] = {
     ponds.BuildingLevel: """
         name lowest_opening_ft pond flood_ft above_flood_ft distance_ft lowest_ground_ft is_named is_new
         is_placed shape""",
+    soil_loss.SoilLoss: """
+        fault source method soil_class periods soil_loss discharge declared year curve steepest limit cover_by
+        passing_practices grown_on mapped_soil drawn_slope""",
+    soil_loss.LossPeriod: """
+        begin end cover slope_pct length_ft practice k c ls declared share_pct soil_loss discharge""",
+    soil_loss.Slope: "slope_pct length_ft ls shape",
+    soil_loss.MappedSoil: "name k soil_class",
+    soil_loss.Swale: """
+        name problem is_faulty flow_cfs slope_pct depth_ft velocity_fps shear_psf bank_ft allowed_psf assumed
+        shape""",
     # measured.json
     measured.Lot: "name site_sqft disturbed_sqft strip_sqft impervious_proposed_sqft allowance_sqft",
     measured.Measurements: """
         located sent site disturbed disturbed_off_site_sqft ledger strip drive channel mapped_layers
         municipalities closed thermal floodplain trout shores drainage in_dem_watersheds grading runoff
         taken_off lots marked_permeable if_permeable_counts history neighbours=neighbors
-        ponds as_declared prints=fingerprints size_doubt site_runoff entrance""",
+        soil_loss swales ponds as_declared prints=fingerprints size_doubt site_runoff entrance""",
     measured.ImperviousLedger: """
         existing before_cutoff since_cutoff undated proposed new replaced removed approved_permeable standing
         connected cumulative existing_by_kind proposed_by_kind undated_standing_sqft undated_removed_sqft

@@ -6,7 +6,7 @@ from qgis.PyQt.QtSvg import QSvgRenderer
 from qgis.PyQt.QtWidgets import QDialog, QLabel
 
 from ...core.dock.pages import figures_page
-from ...core.outputs.report.plots import hydrograph_svg
+from ...core.outputs.report.plots import hydrograph_svg, soil_loss_svg
 from ...core.outputs.report.report import PLOTTED_STORM_YEARS
 from ..session import ReviewSession
 from ..widgets.controls import single_shot_timer
@@ -14,7 +14,6 @@ from ..widgets.html_view import HtmlView
 from ..widgets.layouts import column
 
 _ENLARGED_PX = 860
-_PLOT_URL = "plot:hydrograph"
 _RESIZE_DELAY_MS = 100
 
 
@@ -31,11 +30,17 @@ class FiguresTab(HtmlView):
         if event.size().width() != event.oldSize().width():
             self._resize_timer.start()
 
-    def _render_hydrograph(self, width_px: int) -> QImage | None:
-        runoff = self._session.saved.review.runoff if self._session.saved else None
-        svg = hydrograph_svg(runoff, self.storm_years) if runoff else ""
-        if not svg:
-            return None
+    def _plots(self) -> dict[str, str]:
+        """The SVG of each plot that the review has, by its name."""
+        review = self._session.saved.review if self._session.saved else None
+        runoff, loss = (review.runoff, review.soil_loss) if review else (None, None)
+        plots = {
+            "hydrograph": hydrograph_svg(runoff, self.storm_years) if runoff else "",
+            "soil_loss": soil_loss_svg(loss) if loss and not loss.fault else "",
+        }
+        return {name: svg for name, svg in plots.items() if svg}
+
+    def _render(self, svg: str, width_px: int) -> QImage:
         renderer, ratio = QSvgRenderer(QByteArray(svg.encode())), self.devicePixelRatioF()
         size = renderer.defaultSize() * (width_px * ratio / renderer.defaultSize().width())
         image = QImage(size, QImage.Format.Format_RGB32)
@@ -47,20 +52,20 @@ class FiguresTab(HtmlView):
         return image
 
     def _refresh(self) -> None:
-        plot = self._render_hydrograph(max(self.viewport().width() - 16, 100))
-        if plot is not None:
-            self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(_PLOT_URL), plot)
+        for name, svg in (plots := self._plots()).items():
+            plot = self._render(svg, max(self.viewport().width() - 16, 100))
+            self.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(f"plot:{name}"), plot)
         saved = self._session.saved
-        html = figures_page(saved.review, self.storm_years, plot is not None) if saved else ""
+        html = figures_page(saved.review, self.storm_years, "hydrograph" in plots) if saved else ""
         self.show_html(html, keep_scroll=True)
 
     def _on_link(self, scheme: str, key: str) -> None:
         if scheme == "storm":
             self.storm_years = int(key)
             self._refresh()
-        elif scheme == "plot" and (plot := self._render_hydrograph(_ENLARGED_PX)) is not None:
-            dialog = QDialog(self, windowTitle="Hydrograph")
+        elif scheme == "plot" and (svg := self._plots().get(name := "hydrograph" if key.isdigit() else key)):
+            dialog = QDialog(self, windowTitle=name.replace("_", " ").capitalize())
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            picture = QLabel(pixmap=QPixmap.fromImage(plot))
+            picture = QLabel(pixmap=QPixmap.fromImage(self._render(svg, _ENLARGED_PX)))
             dialog.setLayout(column(picture))
             dialog.show()

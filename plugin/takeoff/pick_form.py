@@ -25,6 +25,7 @@ from ...core.intake.layers.cleaning import LINE_ROLES
 from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import APPROVED_PERMEABLE, IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from ...core.model.takeoff import Pick
+from ..dialogs.soil_loss import SwaleDialog
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, button, line_edit, plain_tooltip
 from ..widgets.layouts import column, fixed_height, row, widget_with
@@ -159,7 +160,13 @@ class PickForm(QWidget):
         self.built_edit.editingFinished.connect(self._commit_built_date)
         self._existing_details = widget_with(row(self.built_edit, self.removed_box, even=True))
         combos = row(self.surface_combo, self.connected_combo, even=True)
-        self.details_panel = widget_with(column(combos, self._existing_details))
+        self._surface_details = widget_with(combos)
+        self.swale_button = button(
+            "Section and flow…", self._edit_swale, "Check the selected channel's lining"
+        )
+        self.details_panel = widget_with(
+            column(self._surface_details, self._existing_details, self.swale_button)
+        )
         return self.details_panel
 
     def _set_mode(self, mode: PickMode) -> None:
@@ -293,7 +300,9 @@ class PickForm(QWidget):
 
     def _show_details(self) -> None:
         picks, role = self._selected_picks(), self._picker.role
-        self.details_panel.setVisible(role in IMPERVIOUS_ROLES)
+        self.details_panel.setVisible(role in (*IMPERVIOUS_ROLES, Role.CHANNELS))
+        self._surface_details.setVisible(role in IMPERVIOUS_ROLES)
+        self.swale_button.setVisible(role is Role.CHANNELS)
         self._existing_details.setVisible(role is Role.IMPERVIOUS_EXISTING)
         self.details_panel.setEnabled(bool(picks))
         shown = picks[0] if picks else Pick(role, "")
@@ -328,6 +337,11 @@ class PickForm(QWidget):
     def _update_selected(self, **changes: Any) -> None:
         picks = self._selected_picks()
         self._picker.apply_change(lambda state: state.with_details(picks, **changes))
+
+    def _edit_swale(self) -> None:
+        dialog = SwaleDialog(self, self._selected_picks()[0].columns)
+        dialog.accepted.connect(lambda: self._update_selected(fields=dialog.fields))
+        dialog.open()
 
     def _commit_built_date(self) -> None:
         if not self.built_edit.isModified():

@@ -134,7 +134,8 @@ class LayoutBuilder:
 
     def _add_photo(self, photo: PhotoItem) -> None:
         picture = QgsLayoutItemPicture(self.layout)
-        picture.setPicturePath(f"base64:{b64encode(photo.jpeg).decode()}", Qgis.PictureFormat.Raster)
+        kind = Qgis.PictureFormat.SVG if photo.image.startswith(b"<svg") else Qgis.PictureFormat.Raster
+        picture.setPicturePath(f"base64:{b64encode(photo.image).decode()}", kind)
         self.place(picture, photo.name, photo.box)
 
     def _add_rule(self, rule: LineItem) -> None:

@@ -53,6 +53,7 @@ NAMED += (
     "inspect",
     "earthwork",
     "route",
+    "soilloss",
     "cases",
 )
 

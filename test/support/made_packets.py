@@ -79,6 +79,13 @@ def _bytes(writer):
     return written.getvalue()
 
 
+def county_worksheet(*rows, total="9.9"):
+    """A page with the county's columns. A row is its begin, end, slope, length and C."""
+    printed = [f"{a} {b} 1.0% 150 ZzB 0.40 {slope}% {feet} 1.00 {c} 1.0" for a, b, slope, feet, c in rows]
+    heading = ("Soil loss worksheet", 72, 40, 16)
+    return page(heading, "Map unit, K factor, slope length, LS factor", *printed, f"TOTAL {total}")
+
+
 def bound(*documents):
     """One PDF of all their pages, with no list of fields, as some programs bind them."""
     writer = pypdf.PdfWriter()

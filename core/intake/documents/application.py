@@ -11,7 +11,7 @@ from ...base.keys import Dialect, Keys, never_blank, toml_key_namer
 from ...base.parsing import is_not_stated, parse_date, parse_number, parse_yes_no, snake_case
 from ...base.text import read_toml
 from ...gis.units import SQFT_PER_ACRE
-from ...model.facts import FACT_SPECS, Exemption, FactKind, Facts, LandUse
+from ...model.facts import FACT_SPECS, TABLE_FACTS, Exemption, FactKind, Facts, LandUse
 from ...model.notes import Note
 from ...model.packet import Packet
 from ...model.plan import Role
@@ -20,7 +20,7 @@ from .pond_model import json_safe_table
 
 LARGEST_NUMBER = 1e12
 _FREE_TEXT = {*Role, "name", *(key for key, spec in FACT_SPECS.items() if spec.kind is FactKind.TEXT)}
-_KEYS = dict.fromkeys([*FACT_SPECS, "layers", "runoff", POND_MODEL])
+_KEYS = dict.fromkeys([*FACT_SPECS, "layers", *TABLE_FACTS])
 _FACTS_DIALECT = Dialect(never_blank)  # as a project's name, "N/A" is kept
 _LAYERS_DIALECT = Dialect(lambda value: value is None, top_keys=FACT_SPECS, last_wins=True)
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
@@ -111,9 +111,9 @@ def parse_application(table: Mapping[str, Any], source: str) -> Application:
     keys = Keys(table, _KEYS, toml_key_namer(source), dialect=_FACTS_DIALECT)
     facts: dict[str, Any] = {}
     for key in keys:
-        if key in ("runoff", POND_MODEL):
+        if key in TABLE_FACTS:
             if section := _section(keys, key):
-                facts[key] = json_safe_table(section) if key == POND_MODEL else section
+                facts[key] = section if key == "runoff" else json_safe_table(section)
         elif key != "layers":
             facts[key] = keys.parse(key, partial(parse_fact, key), "Correct it, or leave it out.")
     layers = Keys(_section(keys, "layers"), tuple(Role), toml_key_namer(source), ("layers",), _LAYERS_DIALECT)
@@ -168,8 +168,7 @@ def _comparable(value: Any) -> Any:
 
 
 def _overruling_note(key: str, applicants: Any, reviewers: Any) -> Note:
-    if key in (POND_MODEL, "runoff"):
-        what = "pond model" if key == POND_MODEL else "[runoff] table"
+    if what := TABLE_FACTS.get(key):
         return Note(f"The reviewer's {what} was used in place of the applicant's.", prominent=True)
     given, used = format_fact(applicants), format_fact(reviewers)
     matters = FACT_SPECS[key].kind not in (FactKind.TEXT, FactKind.DATE)

@@ -28,7 +28,7 @@ _LOOSE_PREFIX = "loose/"  # starts the key of a group of files, as no file's nam
 _ARCHIVES = (".zip", ".shz")
 _SIDECAR = re.compile(r"(?i)\.(sbn|sbx|qix|qpj|qmd|qml|tfw|ovr|gpkg-wal|(shp|aux)\.xml)$")
 _FACTS = re.compile(r"(?i)[ _.-]*(application)?\.toml(\.txt)?$")
-_POND_MODEL = re.compile(r"(?i)[ _.-]*(ponds?|pond[ _.-]model)\.toml(\.txt)?$")
+_MODEL = re.compile(r"(?i)[ _.-]*(ponds?|pond[ _.-]model|soil[ _.-]loss)\.toml(\.txt)?$")
 _PAPERWORK = (".txt", ".md", ".log", ".csv", ".xlsx", ".xls", ".ods", ".doc", ".docx", ".eml", ".msg", ".qgz")
 
 
@@ -217,7 +217,7 @@ def _attach_other_files(
     for path in others:
         if _FACTS.search(path.name):
             owners = named.get(name_key(_FACTS.sub("", path.name)), [])
-            owners = owners or named.get(name_key(_POND_MODEL.sub("", path.name)), [])
+            owners = owners or named.get(name_key(_MODEL.sub("", path.name)), [])
             if len(owners) == 1:
                 by_key[owners[0]] = replace(by_key[owners[0]], paths=(*by_key[owners[0]].paths, path))
             else:

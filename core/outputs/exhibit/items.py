@@ -123,7 +123,7 @@ class NorthArrowItem:
 class PhotoItem:
     name: str
     box: PageBox
-    jpeg: bytes
+    image: bytes  # a JPEG, or SVG
 
 
 LayoutItem = (

@@ -217,7 +217,7 @@ class _Flow:
         self._add_gap()
         self._make_room(height + caption_mm - self._gap)
         box = self._take_box(height)._replace(width=height * photo.aspect)
-        self.pages[-1].items.append(PhotoItem(self._item_name("photo"), box, photo.jpeg))
+        self.pages[-1].items.append(PhotoItem(self._item_name("photo"), box, photo.image))
         self.paragraph(Paragraph(photo.caption, ParagraphStyle.ASIDE))
 
     def insets(self, insets: Insets) -> None:

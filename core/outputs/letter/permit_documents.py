@@ -99,7 +99,7 @@ class PermitDocument:
         parts, logo = with_logo(template, self.office.letterhead.logo)
         shown = ""
         for number, photo in enumerate(photos, 1):
-            parts, picture = with_picture(parts, photo.jpeg, f"photo{number}", photo.caption)
+            parts, picture = with_picture(parts, photo.image, f"photo{number}", photo.caption)
             shown += picture + blocks.caption_xml(photo.caption)
         # A review with no project's name is titled by its folder, which means nothing outside the office.
         review = replace(self.review, name=self.review.facts.site_address or "Unnamed project")

@@ -1,15 +1,18 @@
-"""Hydrographs and ponds' ratings, as inline SVG that reads in grayscale."""
+"""Hydrographs, ponds' ratings and soil loss, as inline SVG that reads in grayscale."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from html import escape
 
 import numpy as np
 from markupsafe import Markup
 
+from ...base.formatting import format_date
 from ...model.ponds import FLOOD_YEARS, PLOTTED_YEARS, Outfall, RoutedPond
 from ...model.runoff import RunoffCheck
+from ...model.soil_loss import SoilLoss, format_tons
 
 Points = Sequence[Sequence[float]]
 
@@ -18,6 +21,7 @@ DOTTED = 'stroke="#1c2126" stroke-width="1.6" stroke-dasharray="1.5 3"'
 SOLID = 'stroke="#0b5cad" stroke-width="2.4"'
 THIN = 'stroke="#a8540a" stroke-width="1.1"'
 _WIDTH, _HEIGHT = 640, 330
+PLOT_ASPECT = _WIDTH / _HEIGHT
 _LEFT, _RIGHT, _TOP, _BOTTOM = 58, 624, 62, 284
 _LETTER_WIDTH = 5.6
 _SHOWN_ABOVE = 0.06  # of the peak: the hours of lower flow at either end are cropped
@@ -36,6 +40,7 @@ class PlotLine:
 class Axis:
     label: str
     ticks: Sequence[float]
+    format_tick: Callable[[float], str] = "{:g}".format
 
     def position(self, value: float, start: int, end: int) -> str:
         """Where a value falls between the axis's two ends on the page, as an SVG number."""
@@ -63,7 +68,8 @@ def line_svg(title: str, x_axis: Axis, y_axis: Axis, lines: Sequence[PlotLine]) 
         parts.append(f'<text x="{_LEFT - 6}" y="{y(value)}" dy="4" text-anchor="end">{value:,g}</text>')
     for value in x_axis.ticks:
         parts.append(f'<path d="M{x(value)} {_BOTTOM}v5" stroke="#59636e"/>')
-        parts.append(f'<text x="{x(value)}" y="{_BOTTOM + 19}" text-anchor="middle">{value:g}</text>')
+        label = x_axis.format_tick(value)
+        parts.append(f'<text x="{x(value)}" y="{_BOTTOM + 19}" text-anchor="middle">{label}</text>')
     left = _LEFT
     for line in lines:
         swatch = f'<path d="M{left} 40h22" {line.stroke}/>'
@@ -176,3 +182,20 @@ def rating_svg(pond: RoutedPond) -> str:
     ]
     y_axis = Axis("Elevation (ft)", round_ticks(min(lowest_ft, pond.top_ft - 1), pond.top_ft, most=6))
     return line_svg(f"{pond.name}: rating of its outlets", Axis("Outflow (cfs)", flows), y_axis, lines)
+
+
+def soil_loss_svg(loss: SoilLoss) -> str:
+    """The tons an acre that have been lost by each day, against the limit."""
+    first, last = (date.fromordinal(int(loss.curve[end][0])) for end in (0, -1))
+    months = range(12 * first.year + first.month - 1, 12 * last.year + last.month + 1)
+    ticks = [date(month // 12, month % 12 + 1, 1).toordinal() for month in months]
+    days = Axis(
+        f"{format_date(first)} to {format_date(last)}", ticks, lambda day: f"{date.fromordinal(int(day)):%b}"
+    )
+    lines = [PlotLine(f"Soil loss: {format_tons(loss.soil_loss)}", THIN, [point[:2] for point in loss.curve])]
+    if loss.discharge is not None:
+        leaving = [point[::2] for point in loss.curve]
+        lines.append(PlotLine(f"Leaves the site: {format_tons(loss.discharge)}", SOLID, leaving))
+    lines.append(PlotLine(f"Limit: {format_tons(loss.limit)}", DASHED, [(day, loss.limit) for day in ticks]))
+    tons = Axis("Tons an acre, so far", round_ticks(0, 1.05 * max(loss.soil_loss, loss.limit, 1), most=6))
+    return line_svg("Soil loss through the season", days, tons, lines)

@@ -14,7 +14,7 @@ from ...ordinance.links import CITATION
 from ..maps.figure import legend_swatches
 from ..maps.styles import GROUP_COLORS
 from ..maps.svg import layers_svg, patterns_svg
-from ..tables import ponds, runoff, site
+from ..tables import ponds, runoff, site, soil_loss
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -45,6 +45,7 @@ def create_environment(templates: Path) -> Environment:
         "site_tables": site,
         "runoff_tables": runoff,
         "pond_tables": ponds,
+        "soil_tables": soil_loss,
     }
     return environment
 

@@ -19,7 +19,7 @@ from ...reviewing.comments import information_request, reviewer_comment
 from ...reviewing.lookup import findings_about
 from ..maps.figure import report_map
 from ..takeoff import error_statement, sheet_overlays, takeoff_statement
-from .plots import hydrograph_svg, outfall_svg, pond_svg, rating_svg
+from .plots import hydrograph_svg, outfall_svg, pond_svg, rating_svg, soil_loss_svg
 from .rendering import link_citations, render_page
 
 PLOTTED_STORM_YEARS = 100
@@ -62,6 +62,7 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         hydrograph=_hydrograph(review),
         pond_findings=findings_about(review, RuleTopic.PONDS),
         pond_plots={"outfall": outfall_svg, "pond": pond_svg, "rating": rating_svg},
+        soil_loss_svg=soil_loss_svg,
         official_url=OFFICIAL_URL,
         crs=f"{COUNTY_CRS_NAME}, {COUNTY_CRS}",
     )

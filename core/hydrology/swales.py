@@ -1,0 +1,98 @@
+"""A trapezoidal channel at normal depth, by Manning's equation."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from ..base.errors import InputError
+from ..base.formatting import format_list, format_sqft
+from ..base.keys import Keys, Range
+from ..gis.units import round_half_up
+from ..model.soil_loss import SWALE_FIELDS, Swale
+from .hydrograph import runoff_hydrograph
+
+FLOW_YEARS = 10
+_WATER_LB_PER_CUFT = 62.4
+_GRADED_CURVE_NUMBER, _TC_MIN = 86, 6  # TR-55's newly graded ground on soil group B, and its least time
+_MATS_PSF = {"iib": 2.0, "iiic": 3.5}  # as WisDOT allows
+_RANGES = {
+    "flow_cfs": Range("a flow in cfs", 0.001, 10_000),
+    "bottom_ft": Range("a width in feet", 0, 500),
+    "side_slope": Range("the feet across for each foot up", 0, 100),
+    "depth_ft": Range("a depth in feet", 0.05, 100),
+    "n": Range("Manning's n", 0.005, 1),
+    "slope_pct": Range("a slope in percent", 0.01, 100),
+    "allowed_psf": Range("pounds a square foot", 0.001, 100),
+}
+_WORDS = {key: label.partition(",")[0].lower() for key, label in SWALE_FIELDS.items()} | {"n": "Manning's n"}
+
+
+@dataclass(frozen=True)
+class ChannelGround:
+    """What the ground says of a channel."""
+
+    slope_pct: float | None = None
+    drainage_sqft: float | None = None
+    rain_in: float = 0
+
+
+def has_section(fields: Mapping[str, str]) -> bool:
+    return not fields.keys().isdisjoint(("flow_cfs", "bottom_ft", "side_slope"))
+
+
+def check_swale(
+    name: str, fields: Mapping[str, str], ground: Callable[[], ChannelGround] = ChannelGround
+) -> Swale:
+    """Work a channel from its fields. The ground is asked only for a slope or a flow that they lack."""
+    try:
+        given = _read_fields(fields)
+    except InputError as refusal:
+        return Swale(name, str(refusal), is_faulty=True)
+    assumed, found = [], ChannelGround() if given.keys() >= {"slope_pct", "flow_cfs"} else ground()
+    if "slope_pct" not in given and found.slope_pct:
+        given["slope_pct"] = found.slope_pct
+        assumed.append(f"its slope, {found.slope_pct:g}%, is taken from the ground")
+    if "flow_cfs" not in given and found.drainage_sqft:
+        flows = runoff_hydrograph([(found.drainage_sqft, _GRADED_CURVE_NUMBER)], found.rain_in, _TC_MIN)
+        given["flow_cfs"] = max(round_half_up(flows.max(), 2), 0.01)
+        assumed.append(
+            f"its flow, {given['flow_cfs']:g} cfs, is our estimate of the {FLOW_YEARS}-year peak from the "
+            f"{format_sqft(round(found.drainage_sqft))} that the ground drains to it, as newly graded land"
+        )
+    needed = ("flow_cfs", "bottom_ft", "side_slope", "n", "slope_pct")
+    if missing := [_WORDS[key] for key in needed if key not in given]:
+        return Swale(name, f"no {format_list(missing, 'or')} is given")
+    flow, bottom, side, n, slope_pct = (given[key] for key in needed)
+    if not (bottom or side):
+        return Swale(name, "it has no width. Give a bottom or a side slope.", is_faulty=True)
+    depth = normal_depth_ft(flow, bottom, side, n, slope_pct / 100)
+    velocity, shear = flow / (depth * (bottom + side * depth)), _WATER_LB_PER_CUFT * depth * slope_pct / 100
+    depth, velocity, shear = (round_half_up(figure, 2) for figure in (depth, velocity, shear))
+    bank, allowed = given.get("depth_ft"), given.get("allowed_psf")
+    return Swale(name, "", False, flow, slope_pct, depth, velocity, shear, bank, allowed, tuple(assumed))
+
+
+def normal_depth_ft(flow_cfs: float, bottom_ft: float, side_slope: float, n: float, slope: float) -> float:
+    low, high = 0.0, 1e6
+    while high - low > 1e-7:
+        depth = (low + high) / 2
+        area, perimeter = (
+            depth * (bottom_ft + side_slope * depth),
+            bottom_ft + 2 * depth * math.hypot(1, side_slope),
+        )
+        carried_cfs = 1.49 / n * area * (area / perimeter) ** (2 / 3) * math.sqrt(slope)
+        low, high = (depth, high) if carried_cfs < flow_cfs else (low, depth)
+    return high
+
+
+def _read_fields(fields: Mapping[str, str]) -> dict[str, float]:
+    """The figures that are given. A shapefile cuts a name at ten letters, and people write 4:1 and 2%."""
+    typed = {key: fields.get(key) or fields.get(key[:10], "") for key in _RANGES}
+    mat = "".join(filter(str.isalnum, typed["allowed_psf"].lower()))
+    typed["allowed_psf"] = str(_MATS_PSF.get(mat, typed["allowed_psf"]))
+    typed["side_slope"] = (
+        typed["side_slope"].upper().replace(" ", "").removesuffix("V").removesuffix(":1").rstrip("H")
+    )
+    typed["slope_pct"] = typed["slope_pct"].removesuffix("%")
+    keys = Keys(typed, None, lambda path: f"its {_WORDS[str(path[0])]}")
+    return {key: keys.number(key, _RANGES[key]) for key in keys}
