@@ -61,7 +61,7 @@ class ReviewAlgorithm(Algorithm):
         from ..core.outputs.report.summary import replacement_lines, summary_lines
 
         folder, request = self._folder, replace(request, same_project=run.is_checked("SAME_PROJECT"))
-        review = run_in_own_thread(review_into, folder, request, progress=run.progress)
+        self.review = review = run_in_own_thread(review_into, folder, request, progress=run.progress)
         for line in (*summary_lines(review), *replacement_lines(review)):
             run.feedback.pushInfo(line)
         self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")

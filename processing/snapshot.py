@@ -26,8 +26,12 @@ ROLE_PARAMETERS = {
     "CHANNELS": ("Open channels", "Ditches, waterways and other open channels."),
     "DRAINAGE_AREAS": ("Drainage areas", "For the runoff check."),
     "LAND_COVER": ("Land cover", "For the runoff check."),
+    "SEDIMENT_BARRIERS": ("Silt fence and socks", "Their lines. An empty layer means none."),
+    "SEDIMENT_TRAPS": ("Sediment traps", "The water's surface in each trap or basin."),
+    "TRACKING_PADS": ("Tracking pads", "They are checked against the reference layer of roads."),
 }
-_LINE_ROLES = ("DRIVES", "CHANNELS")
+PRACTICE_PARAMETERS = ("SEDIMENT_BARRIERS", "SEDIMENT_TRAPS", "TRACKING_PADS")
+_LINE_ROLES = ("DRIVES", "CHANNELS", "SEDIMENT_BARRIERS")
 
 
 def add_role_parameters(algorithm: Algorithm, *names: str, advanced: bool = False) -> None:

@@ -13,10 +13,13 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..intake.documents.application import Application, parse_application
 from ..intake.inspection import Inspection
+from ..intake.plan_reader import PlanReader
+from ..intake.submission import open_submission
 from ..intake.takeoff.carry_over import CarriedTakeoff
 from ..intake.takeoff.map_view import MapView
 from ..jobs.carry_takeoff import carry_takeoff
 from ..jobs.review import ReviewRequest, inspect_request, review_in_memory, review_into
+from ..model.erosion import SiteRunoff
 from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..model.takeoff import Takeoff
@@ -123,6 +126,20 @@ def review_without_terrain(draft: Draft, office_file: Path | None, progress: Pro
     """Review the draft in memory and with no DEM, to get the plan's measures quickly."""
     with _build_request(draft, office_file) as request:
         return review_in_memory(replace(request, office=replace(request.office, dem=None)), progress=progress)
+
+
+def preview_runoff(draft: Draft, office_file: Path | None, progress: Progress = SILENT) -> SiteRunoff | None:
+    """Where the runoff goes with the practices marked so far. None where the ground is not known."""
+    from ..measures.erosion.site_runoff import measure_site_runoff, open_ground
+
+    with (
+        _build_request(draft, office_file) as request,
+        open_submission(request.submission, progress.part(0, 0.1), request.office.dwg2dxf) as submission,
+    ):
+        settings = replace(request.intake_settings(False), lists_candidates=False)
+        plan = PlanReader(submission, settings).read(progress.part(0.1, 0.3))
+        ground = open_ground(plan, request.office)
+        return ground and measure_site_runoff(plan, ground, progress=progress.part(0.3, 1))
 
 
 @contextmanager

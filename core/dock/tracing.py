@@ -17,14 +17,20 @@ from ..intake.layers.cleaning import LINE_ROLES
 from ..intake.layers.source import field_rows
 from ..intake.takeoff.map_view import MapView
 from ..intake.takeoff.picks import apply_cuts, resolve_picks
-from ..model.plan import ROLE_LABELS, Role
+from ..model.plan import PRACTICE_ROLES, ROLE_LABELS, Role
 from ..model.review import INPUTS_ZIP, TRACED_FILE, Review
 from ..model.soil_loss import SWALE_FIELDS
 from ..model.takeoff import NO_SHAPE, Pick, Selection, Takeoff, Tool
 from ..store.inputs import unpack_inputs
 
 _REQUIRED_ROLES = (Role.SITE, Role.DISTURBED)
-OPTIONAL_ROLES = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING, Role.DRIVES, Role.CHANNELS)
+OPTIONAL_ROLES = (
+    Role.IMPERVIOUS_PROPOSED,
+    Role.IMPERVIOUS_EXISTING,
+    Role.DRIVES,
+    Role.CHANNELS,
+    *PRACTICE_ROLES,
+)
 TRACED_ROLES = (*_REQUIRED_ROLES, *OPTIONAL_ROLES)
 TRACING_FOLDER = "traced"
 TRACING_DRAFT = f"{TRACING_FOLDER}/draft.json"

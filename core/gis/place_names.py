@@ -20,6 +20,7 @@ _AS_DRAWN = ("top", "upper right", "right", "lower right", "bottom", "lower left
 _CORNER_DEGREES = 30  # a gentler turn is a bend in one line
 _DIAGONAL_DEGREES = 10
 _END_TOLERANCE_FT = 2
+_ALONG_A_LINE_FT = 40
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,19 @@ def describe_along_sides(
         return line, "for its whole length"
     stretch = f"{first:,} to {format_amount(last, 'ft')}" if last > first else format_amount(last, "ft")
     return line, f"{stretch} from the {words[side.corner]} corner"
+
+
+def describe_place(shape: BaseGeometry, site: BaseGeometry, north_degrees: float | None) -> str:
+    """Where a shape lies: "along the east line" if it is near one, or else its part of the site."""
+    sides = site_sides(site, north_degrees)
+    line, _ = describe_along_sides(shape.buffer(20), sides, _ALONG_A_LINE_FT, north_degrees)
+    return f"along {line}" if line else describe_part_of_site(shape, site, north_degrees)
+
+
+def describe_direction(start: shapely.Point, end: shapely.Point, north_degrees: float | None) -> str:
+    """The way from one point to another, such as "east" or "toward the right of the plan"."""
+    way = _eighth(*_turn_north_up(shapely.Point(end.x - start.x, end.y - start.y), north_degrees).coords[0])
+    return f"toward the {_AS_DRAWN[way]} of the plan" if north_degrees is None else _COMPASS[way]
 
 
 def describe_part_of_site(shape: BaseGeometry, site: BaseGeometry, north_degrees: float | None) -> str:

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from shapely.geometry.base import BaseGeometry
 
 from ..gis.shapes import EMPTY
+from ..gis.units import SQFT_PER_ACRE
 
 UNPROTECTED_SQFT = 500  # our screen: less is a corner or a sliver
 CONCENTRATED_SQFT, CONCENTRATED_WIDTH_FT = 5_000, 10  # more, through that width, is no longer sheet flow
 ESCAPE_FT = 25  # runoff that gets this far past the limits has left
+_TRAP_SQFT_PER_ACRE = {"sand": 625, "silt": 1_560, "clay": 5_300}  # DNR standard 1063, an older edition
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,24 @@ class TrapLoad:
     is_whole: bool  # else more may drain to it from beyond the ground that was read
     where: str
     shape: BaseGeometry = EMPTY
+    soil: str = ""  # sand, silt or clay, if that is known
+
+    @property
+    def needed_sqft(self) -> int:
+        """By its soil. Where that is not known: by sand if even that fails it, or else by clay."""
+        return self._needed_on(self.soil or ("sand" if self.is_small else "clay"))
+
+    def _needed_on(self, soil: str) -> int:
+        return round(_TRAP_SQFT_PER_ACRE[soil] * self.drains_sqft / SQFT_PER_ACRE)
+
+    @property
+    def is_small(self) -> bool:
+        return self.area_sqft < self._needed_on(self.soil or "sand")
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether it is too small, or large enough, whatever is not known."""
+        return self.is_small or (self.is_whole and self.area_sqft >= self.needed_sqft)
 
 
 @dataclass(frozen=True)

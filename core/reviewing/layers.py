@@ -24,6 +24,7 @@ from ..ordinance.catalog import load_catalog
 from ..rules.context import RuleContext
 from ..store.serialization import serialize
 from .comments import reviewer_comment
+from .runoff_layers import runoff_layers
 from .tables import LEDGER_LABELS, cold_water_row
 
 if TYPE_CHECKING:
@@ -46,6 +47,7 @@ def map_layers(measured: "MeasuredPlan", strip: Sequence[StripRow]) -> dict[str,
         SHEETS_LAYER: [MapFeature(picture.outline, picture.fields) for picture in plan.pictures],
         "strip": [_feature(piece.shape, "14.11(5)", **serialize(row)) for piece, row in pieces],
         **impervious_layers(context),
+        **runoff_layers(plan, context),
     }
     if context.trout.line and context.measures["cold_water_distance_ft"] is not None:
         fields = serialize(cold_water_row(context))

@@ -1,17 +1,22 @@
 """Take every measure of one plan, ready for the rules."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+import shapely
 
 from ..base.progress import SILENT, Progress
 from ..gis.shapes import difference, intersection, sqft, union
 from ..gis.tin import Tin
+from ..measures.erosion.neighbors import find_entrance, name_what_is_reached
 from ..measures.lengths import measure_disturbed_channel, measure_longest_drive
 from ..measures.lots import measure_lots, site_lots
 from ..measures.parcel_history import measure_impervious_with_history
 from ..measures.parcels import neighboring_parcels
 from ..measures.plan_measures import take_plan_measures
+from ..measures.soils import soil_class
 from ..measures.strip import measure_strip
 from ..measures.surroundings import Surroundings
 from ..model.facts import Facts
@@ -58,11 +63,11 @@ def measure_plan(
     check_ponds = pond_checker(plan, progress.part(0.3, 0.3))
     context = replace(context, ponds=check_ponds(context))
     if office.dem and plan.located:
-        context = _with_terrain(plan, context, surroundings, office.dem, progress.part(0.3, 1))
+        context = _with_terrain(plan, context, surroundings, office.dem, progress.part(0.3, 0.8))
     elif plan.existing_surface and (plan.located or isinstance(plan.proposed_surface, Tin)):
-        grading = _measure_grading(plan, context, plan.existing_surface, progress.part(0.3, 1))
+        grading = _measure_grading(plan, context, plan.existing_surface, progress.part(0.3, 0.8))
         context = replace(context, grading=grading)
-    context = replace(context, swales=check_swales(plan, context, lambda line: (None, None)))
+    context = _with_site_runoff(plan, context, surroundings, progress.part(0.8, 1))
     context = with_permeable_alternative(plan, context, surroundings)
     if context.ponds and (counted := context.if_permeable_counts):
         counted = replace(counted, ponds=check_ponds(replace(context, runoff=counted.runoff)))
@@ -120,6 +125,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         disturbed_off_site_sqft=sqft(difference(plan.disturbed, plan.site)),
         ledger=ledger,
         marked_permeable=ledger.approved_permeable,
+        entrance=find_entrance(plan, surroundings),
         lots=measure_lots(plan, lots, ledger, strip, facts.lot_allowance_sqft),
         strip=strip,
         history=history,
@@ -206,6 +212,28 @@ def _with_terrain(
         doubts = compare_with_dem(plan.existing_surface, open_dem(dem, office.dem_units), plan.disturbed)
         grading = replace(grading, notes=(*grading.notes, *doubts))
     return with_drainage(context, drainage, grading)
+
+
+def _with_site_runoff(
+    plan: Plan, context: RuleContext, surroundings: Surroundings, progress: Progress
+) -> RuleContext:
+    """Add the swales and, if the ground under the work is known, where its runoff goes."""
+    ground = None
+    if context.grading:
+        from ..measures.erosion.site_runoff import measure_site_runoff, open_ground
+
+        ground = open_ground(plan, context.office)
+    if ground is None:
+        return replace(context, swales=check_swales(plan, context, lambda line: (None, None)))
+    swales = check_swales(plan, context, ground.measure_channel)
+    reaches = partial(name_what_is_reached, measured=context, surroundings=surroundings)
+    runoff = measure_site_runoff(plan, ground, reaches, progress)
+    soil = soil_class(plan, surroundings, context.soil_loss) if runoff.traps else ""
+    runoff = replace(runoff, traps=tuple(replace(trap, soil=soil) for trap in runoff.traps))
+    if drainage := context.drainage:  # the review keeps a copy of all the ground that was read
+        read = union([shapely.box(*drainage.window), plan.disturbed.buffer(ground.reach_ft * 1.04)])
+        context = replace(context, drainage=replace(drainage, window=read.bounds))
+    return replace(context, site_runoff=runoff, swales=swales)
 
 
 def _measure_grading(plan: Plan, context: RuleContext, ground: Path | Tin, progress: Progress) -> Grading:

@@ -206,7 +206,7 @@ _KEYS: Mapping[type, str] = {
     erosion.SlopeRun: "length_ft slope_pct grade where shape",
     erosion.RunoffExit: "area_sqft length_ft where reaches fence_ends direction shape course",
     erosion.BarrierLoad: "area_sqft is_steered grade where shape",
-    erosion.TrapLoad: "area_sqft drains_sqft is_whole where shape",
+    erosion.TrapLoad: "area_sqft drains_sqft is_whole where shape soil",
     erosion.RoadEntrance: "road has_pad where shape",
     # The entries in decisions/, beside findings.Decision
     comments.ReviewerComment: "key text name made_on title clause pin state reason sheet",

@@ -8,7 +8,7 @@ from qgis.PyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from ...core.dock.layer_choices import layers_for_role
 from ...core.gis.units import UNIT_NAMES
 from ...core.intake.takeoff.picks import is_picks_layer
-from ...core.model.plan import GRADE_ROLES, ROLE_LABELS, Role
+from ...core.model.plan import GRADE_ROLES, PRACTICE_ROLES, ROLE_LABELS, Role
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, plain_tooltip
 from ..widgets.layouts import column, form_layout, row
@@ -28,7 +28,7 @@ class RolesForm(QWidget):
         self._session = session
         self.combos: dict[Role, ComboBox] = {}
         self._choices: dict[Role, list[tuple[str, ...]]] = {}
-        layout = form_layout()
+        self._form = layout = form_layout()
         for role, label in ROLE_LABELS.items():
             self.combos[role] = combo = ComboBox(label, min_chars=8)
             combo.activated.connect(partial(self._on_activated, role))
@@ -62,6 +62,14 @@ class RolesForm(QWidget):
             no_layer = _NO_LAYER_LABELS.get(role, "(no layer: not known)")
             combo.setItemText(0, "(picked on the plan)" if is_picked else no_layer)
             combo.setCurrentIndex(choices.index(used))
+            if role in PRACTICE_ROLES:  # offered only where some layer could be one
+                is_offered = (
+                    used
+                    or role in draft.layers
+                    or any(not use.role for use in self._session.inspection.layers)
+                )
+                for widget in (combo, self._form.labelForField(combo)):
+                    widget.setVisible(bool(is_offered))
             combo.setToolTip(plain_tooltip(combo.currentText()))
         self.units_combo.select_data(draft.units)
         self.reset_button.setVisible(bool(draft.layers or draft.units))

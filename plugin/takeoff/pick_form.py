@@ -23,13 +23,14 @@ from ...core.dock.tracing import OPTIONAL_ROLES, TRACED_ROLES
 from ...core.gis.shapes import sqft, union
 from ...core.intake.layers.cleaning import LINE_ROLES
 from ...core.intake.takeoff.picks import is_picks_layer
-from ...core.model.plan import APPROVED_PERMEABLE, IMPERVIOUS_ROLES, ROLE_LABELS, Role
+from ...core.model.plan import APPROVED_PERMEABLE, IMPERVIOUS_ROLES, PRACTICE_ROLES, ROLE_LABELS, Role
 from ...core.model.takeoff import Pick
 from ..dialogs.soil_loss import SwaleDialog
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, button, line_edit, plain_tooltip
 from ..widgets.layouts import column, fixed_height, row, widget_with
 from .place_form import PlaceForm
+from .runoff_preview import RunoffPreview
 from .shape_picker import HOVER_COLOR, ROLE_COLORS, PickMode
 
 _INSTRUCTIONS = {
@@ -63,6 +64,13 @@ class PickForm(QWidget):
         self.clip_button = button("Clip", self._toggle_clip, tooltip)
         for toggle in (*self.mode_buttons.values(), self.cut_button, self.clip_button):
             toggle.setCheckable(True)
+        tooltip = "Mark the silt fence, traps and tracking pads, and see what runoff they catch"
+        self.practices_button = button(
+            "Erosion practices…", partial(picker.start, PRACTICE_ROLES[0]), tooltip
+        )
+        self.runoff_label, self.runoff_preview = Label(), RunoffPreview(session, self)
+        self.runoff_preview.described.connect(self.runoff_label.show_text)
+        self.runoff_label.hide()
         self.shape_list = QListWidget()
         self._rows: list[ShapeRow] = []
         self._listed: tuple[PickState, Role] | None = None
@@ -72,7 +80,7 @@ class PickForm(QWidget):
             *self.mode_buttons.values(), self.cut_button, self.clip_button, self.undo_button, even=True
         )
         roles = (self._build_guide(), self._build_role_grid(), tools, self._build_details())
-        shapes = (self.shape_list, self.sum_label, self.reasons_label, self.source_combo)
+        shapes = (self.shape_list, self.runoff_label, self.sum_label, self.reasons_label, self.source_combo)
         self.setLayout(column(*roles, *shapes, self.place_form))
         picker.changed.connect(self._refresh)
         picker.pick_added.connect(self._select)
@@ -132,6 +140,7 @@ class PickForm(QWidget):
                 box.clicked.connect(partial(self._set_has_none, role))
             boxes = [self.none_boxes[role]] if role in self.none_boxes else []
             grid.addLayout(row(amount, *boxes, stretch=amount), row_index, 1)
+        grid.addWidget(self.practices_button, len(TRACED_ROLES), 0)
         return grid
 
     def _set_up_shape_list(self) -> None:
@@ -203,13 +212,18 @@ class PickForm(QWidget):
             return
         self.source_combo.set_texts([source.file for source in state.sources], state.source_index)
         self.source_combo.setVisible(len(state.sources) > 1)
+        marked = {picker.role, *self._session.inspection.shapes, *(pick.role for pick in state.takeoff.picks)}
+        self.practices_button.setVisible(is_folded := marked.isdisjoint(PRACTICE_ROLES))
         for role, toggle in self.role_buttons.items():
+            is_shown = not (is_folded and role in PRACTICE_ROLES)
+            toggle.setVisible(is_shown)
+            self.amount_labels[role].setVisible(is_shown)
             toggle.setChecked(picker.is_picking and role is picker.role)
             self.amount_labels[role].setText(amount := self._format_amount(role))
             self.amount_labels[role].setToolTip(amount and plain_tooltip(amount))
             if role in self.none_boxes:
                 self.none_boxes[role].setChecked(state.has_none(role))
-                self.none_boxes[role].setVisible(not state.picks(role) and not amount)
+                self.none_boxes[role].setVisible(is_shown and not state.picks(role) and not amount)
         current_mode = PickMode.TRACE if picker.is_tracing else picker.pick_mode
         for mode, toggle in self.mode_buttons.items():
             toggle.setChecked(picker.is_picking and mode is current_mode)

@@ -58,7 +58,7 @@ class ShapePicker(QObject):
         self.hover_jobs = JobQueue(self, session.show_refusal)  # its own, so as never to wait on a review
         self.search = ShapeSearch(self, session.jobs, JobQueue(self, session.show_refusal))
         self.undo_stack: list[Takeoff] = []
-        self._is_visible = self.is_shut_down = False
+        self.is_visible = self.is_shut_down = False
         self._backdrop_key: tuple[object, ...] = ()
         self._cursor: CursorPosition | None = None  # where the pointer is
         self._options: list[ClickOption] = []
@@ -144,7 +144,7 @@ class ShapePicker(QObject):
     def set_visible(self, is_visible: bool) -> None:
         if self.is_shut_down:
             return
-        self._is_visible = is_visible
+        self.is_visible = is_visible
         if not is_visible:
             self.pointer.restore_previous_tool()
         self._redraw()
@@ -252,7 +252,7 @@ class ShapePicker(QObject):
         state = self.pick_state
         self.search.search_closely()
         self.rubber_bands.clear()
-        if self._is_visible and state.sources:
+        if self.is_visible and state.sources:
             proposal = self.proposal
             for role, candidates in proposal.items():
                 shapes = [state.source.to_map(candidate.shape) for candidate in candidates]

@@ -3,9 +3,9 @@ from qgis.core import QgsProcessingParameterRasterLayer
 from ..base import AlgorithmRun, Outputs
 from ..fact_parameters import add_fact_parameters, stated_facts
 from ..review_algorithms import ReviewAlgorithm, project_request
-from ..snapshot import ROLE_PARAMETERS, add_role_parameters
+from ..snapshot import PRACTICE_PARAMETERS, ROLE_PARAMETERS, add_role_parameters
 
-_FOR_RUNOFF = ("DRAINAGE_AREAS", "LAND_COVER")
+_FOR_RUNOFF = ("DRAINAGE_AREAS", "LAND_COVER", *PRACTICE_PARAMETERS)
 
 
 class ReviewLayers(ReviewAlgorithm):

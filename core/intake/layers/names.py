@@ -84,7 +84,7 @@ _PHRASES: tuple[tuple[Role, bool, str], ...] = (
 )
 _NEUTRAL = {"area", "boundary", "line", "limit", "site", "project", "land", "surface", "phase", *_STATUS}
 
-# Searched for in a name's letters alone, since these are often run together or cut short.
+# Matched from the start of any word, with no spaces, since these are often run together or cut short.
 _PRACTICES = {
     Role.SEDIMENT_TRAPS: r"(sed(iment(ation)?)?|sdmt|silt|eros)(trap|basin|basn|pond)",
     Role.TRACKING_PADS: r"track(ing|out)?(pad|control)|(const(r|ruction)?|stone|rock|stabilized)(entr|exit)"
@@ -163,9 +163,12 @@ def parse_layer_name(name: str, is_raster: bool = False) -> ParsedName:
         is_finished = {"proposed", "prop", "finished"} & set(words) and "existing" not in words
         is_ground = {"surface", "grading", "dem", "finished"} & set(words)
         return ParsedName(Role.PROPOSED_SURFACE if is_finished and is_ground else None)
-    letters = re.sub(r"[^a-z]", "", name[:200].lower())
-    if practice := next((role for role, pattern in _PRACTICES.items() if re.search(pattern, letters)), None):
-        is_other = {*_NOT_PRACTICES, "removed"} & {*words, *snake_case(name).split("_")}
+    tokens = re.findall(r"[a-z]+", snake_case(name[:200]))
+    tails = ["".join(tokens[start:]) for start in range(len(tokens))]
+    for practice in (
+        role for role, pattern in _PRACTICES.items() for tail in tails if re.match(pattern, tail)
+    ):
+        is_other = {*_NOT_PRACTICES, "removed"} & {*words, *tokens}
         if not is_other and _parse_other_name(words, "").role not in (Role.DISTURBED, Role.DRAINAGE_AREAS):
             return ParsedName(practice)
     phase = "".join(re.findall(r"(?:^|_)ph(?:ase)?_?(\d+|[a-z]|[iv]+)(?=_|$)", snake_case(name)))

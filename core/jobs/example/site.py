@@ -33,7 +33,7 @@ def _round_corners(shape: BaseGeometry, radius_ft: float) -> BaseGeometry:
 
 
 def plan_layers(revised: bool) -> dict[str, Rows]:
-    """The plan's layers. The revised plan pulls back from the east line and gives up a row of parking."""
+    """The plan's layers. The revision pulls back from the east line, drops parking and closes the fence."""
     drive = smooth_line((452, -14), (452, 30), (478, 80), (470, 140), (424, 146))
     parking = _round_corners(box(250, 92 if revised else 74, 428, 192), 8)
     permeable = box(250, 100, 268, 184)
@@ -48,6 +48,7 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
             *((240, 312), (236, 174), (54, 174), (54, 96), (232, 96), (236, 22), (420, 22), (432, 8)),
         ]
     )
+    fence = limits.buffer(1, join_style="mitre").exterior - box(0, -50, 470, 100) - box(0, 0, 56, 170)
     return {
         "parcels": [(WEST_LOT, {"lot": "1"}), (EAST_LOT, {"lot": "2"})],
         "disturbed": [(limits, {"name": "Limits of disturbance"})],
@@ -65,6 +66,9 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
         ],
         "drives": [(drive, {"name": "East drive"})],
         "channels": [(LineString([(-40, -9), (560, -9)]), {"name": "Road ditch"})],
+        "sediment_barriers": [
+            (fence if revised else fence - box(490, 110, 530, 170), {"name": "Silt fence"})
+        ],
         "land_cover": [
             (WEST_LOT, {"before": "lawn", "after": "lawn"}),
             (EAST_LOT, {"before": "pasture", "after": "lawn"}),

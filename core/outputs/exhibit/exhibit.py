@@ -16,6 +16,7 @@ from .scene import ExhibitScene
 from .sheets.changes import changes_sheet
 from .sheets.cold_water import cold_water_sheet
 from .sheets.enforcement import enforcement_sheet
+from .sheets.erosion import erosion_sheet
 from .sheets.ledger import ledger_sheet
 from .sheets.lots import lots_sheet
 from .sheets.ponds import ponds_sheet
@@ -48,6 +49,7 @@ def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: boo
         ledger_sheet(scene),
         lots_sheet(scene),
         strip_sheet(scene),
+        erosion_sheet(scene, source.terrain),
         watershed_sheet(scene, source.terrain),
         cold_water_sheet(scene),
         ponds_sheet(scene),

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
@@ -64,6 +64,20 @@ def report_map(review: Review) -> MapFigure:
     for pin in scene.features(PINS_LAYER):
         numbered.append((pin.fields["number"], pin.fields["key"], FindingGroup.ATTENTION, pin.shape))
     return _site_map(scene, layers, numbered)
+
+
+def erosion_map(review: Review) -> MapFigure:
+    """Where the work's runoff is caught and where it leaves, with the area behind each such stretch."""
+    scene = MapScene(review)
+    figure = _site_map(scene, scene.layers_on("erosion"), ())
+    spots = (
+        (each.fields["label"], figure.place(each.shape).centroid) for each in scene.features("runoff_exits")
+    )
+    labels: list[tuple[str, float, float]] = []
+    for label, spot in spots:
+        if label and all(abs(spot.x - x) > 70 or abs(spot.y + 13 - y) > 13 for _, x, y in labels):
+            labels.append((label, round(spot.x, 1), round(spot.y + 13, 1)))
+    return replace(figure, lot_names=tuple(labels))
 
 
 def letter_map(review: Review, comments: Sequence[Comment]) -> MapFigure:

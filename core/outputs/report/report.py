@@ -17,7 +17,7 @@ from ...ordinance.catalog import OFFICIAL_URL, load_catalog
 from ...ordinance.guidance import GUIDANCE_HEADING
 from ...reviewing.comments import information_request, reviewer_comment
 from ...reviewing.lookup import findings_about
-from ..maps.figure import report_map
+from ..maps.figure import erosion_map, report_map
 from ..takeoff import error_statement, sheet_overlays, takeoff_statement
 from .plots import hydrograph_svg, outfall_svg, pond_svg, rating_svg, soil_loss_svg
 from .rendering import link_citations, render_page
@@ -48,6 +48,7 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         Status=Status,
         permit_titles=PERMIT_TITLES,
         map=report_map(review) if "site" in review.layers else None,
+        erosion_map=erosion_map(review) if "runoff_ground" in review.layers else None,
         takeoff_text=takeoff and [takeoff_statement(takeoff), takeoff.scale_check, error_statement(takeoff)],
         overlays=sheet_overlays(review),
         cite=cite,

@@ -145,3 +145,11 @@ def _slopes_table(grading: Grading) -> Table:
     rows.append(("Mean", *(format_amount(slopes.mean_pct, "%") for slopes in surfaces.values())))
     rows.append(("Steepest", *(format_amount(slopes.max_pct, "%") for slopes in surfaces.values())))
     return numeric_table("Slopes of the disturbed area", ("", *surfaces), rows)
+
+
+def runoff_exit_sentences(review: Review) -> list[str]:
+    """Where runoff leaves the work, if no practice is marked and so no finding says."""
+    if review.measures.get("unprotected_sqft") is not None:
+        return []
+    exits = [each.fields["words"] for each in review.layers.get("runoff_exits", ()) if each.fields["label"]]
+    return ["No silt fence or trap is marked. Hold this map against the erosion control plan.", *exits[:6]]

@@ -24,6 +24,30 @@ _LEVEL_TOLERANCE_FT = 0.002  # a floor drawn at the water's level is under it
 _EIGHT_CONNECTED = np.ones((3, 3), bool)
 
 
+def steepest_receivers(heights: Heights) -> IntArray:
+    """For each cell, its neighbor that is most steeply down from it, or itself if none is lower."""
+    rows, columns = heights.shape
+    padded, own = np.pad(heights, 1, constant_values=np.nan), np.arange(rows * columns)
+    steepest, receiver = np.zeros(rows * columns, np.float32), own.copy()
+    for down, across in NEIGHBORS:
+        beside = padded[1 + down : rows + 1 + down, 1 + across : columns + 1 + across]
+        fall = ((heights - beside) / math.hypot(down, across)).ravel()
+        steeper = fall > steepest
+        steepest[steeper], receiver[steeper] = fall[steeper], own[steeper] + down * columns + across
+    return receiver
+
+
+def polygonize_cells(cells: IntArray, grid: Grid) -> BaseGeometry:
+    """The polygon of the given cells, in the grid's coordinates."""
+    row, column = np.divmod(np.sort(cells), grid.columns)
+    if not len(row):
+        return shapely.Polygon()
+    breaks = (np.diff(row) != 0) | (np.diff(column) != 1)
+    first, last = np.append(True, breaks), np.append(breaks, True)
+    runs = shapely.union_all(shapely.box(column[first], row[first], column[last] + 1, row[last] + 1))
+    return shapely.transform(runs.simplify(0), lambda xy: np.column_stack(grid.to_map(*xy.T)))
+
+
 class FinishedGrade:
     """The proposed surface under `extent`, held in memory. Where there are too many cells, it is thinned."""
 
@@ -63,15 +87,7 @@ class FinishedGrade:
     @cached_property
     def pits(self) -> IntArray:
         """For each cell, the one where water that runs down from it first comes to rest."""
-        rows, columns = self.heights.shape
-        padded, own = np.pad(self.heights, 1, constant_values=np.nan), np.arange(rows * columns)
-        steepest, receiver = np.zeros(rows * columns, np.float32), own.copy()
-        for down, across in NEIGHBORS:
-            beside = padded[1 + down : rows + 1 + down, 1 + across : columns + 1 + across]
-            fall = ((self.heights - beside) / math.hypot(down, across)).ravel()
-            steeper = fall > steepest
-            steepest[steeper], receiver[steeper] = fall[steeper], own[steeper] + down * columns + across
-        return find_roots(receiver)
+        return find_roots(steepest_receivers(self.heights))
 
     def mask(self, cells: IntArray) -> BoolArray:
         """A grid that is true at the given cells, which are flat indices."""
@@ -81,14 +97,7 @@ class FinishedGrade:
 
     def polygonize(self, cells: IntArray) -> BaseGeometry:
         """The polygon, in county feet, of the given cells."""
-        row, column = np.divmod(np.sort(cells), self.grid.columns)
-        if not len(row):
-            return shapely.Polygon()
-        breaks = (np.diff(row) != 0) | (np.diff(column) != 1)
-        first, last = np.append(True, breaks), np.append(breaks, True)
-        runs = shapely.union_all(shapely.box(column[first], row[first], column[last] + 1, row[last] + 1))
-        placed = shapely.transform(runs.simplify(0), lambda xy: np.column_stack(self.grid.to_map(*xy.T)))
-        return self.surface.to_county(placed)
+        return self.surface.to_county(polygonize_cells(cells, self.grid))
 
     def lowest_along(self, shape: BaseGeometry) -> float | None:
         """The lowest height along a shape's outline. None unless the surface covers all of that outline."""

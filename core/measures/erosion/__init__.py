@@ -1,0 +1,1 @@
+"""Where the runoff from disturbed ground goes, and what stops it."""
