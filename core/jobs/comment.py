@@ -52,7 +52,9 @@ def save_comment(
 def _check_pin(pin: tuple[float, ...], site: BaseGeometry | None) -> None:
     """Refuse a pin that has no size, or that is on the map and far from the `site`."""
     if not (all(map(math.isfinite, pin)) and (shape := pin_shape(pin)).is_valid):
-        raise InputError("A comment's line or cloud needs two different corners. Mark it again.")
+        raise InputError(
+            "A comment's place must be numbers, and a line or cloud must have a size. Mark it again."
+        )
     if site is not None and not shapely.dwithin(site, shape.centroid, MAX_PIN_DISTANCE_FT):
         raise InputError(
             f"The pin is more than {format_amount(MAX_PIN_DISTANCE_FT, 'ft')} from the site. Give its place "

@@ -39,9 +39,6 @@ def read_exhibit_source(folder: Path, office: Office | None = None) -> ExhibitSo
     with read_lock(folder, REVIEW_JSON):
         review = mark_past_deciding(open_consistent_review(folder), case.state)
         days = (office or saved_office(folder, review)).day_count
-        if review.settings.as_declared:
-            cause = f"{review.title} was reviewed on the applicant's figures, so it has no map to exhibit."
-            raise InputError(f"{cause} Measure its plan first, or leave it out.")
         terrain = folder / TERRAIN_TIF
         has_terrain = review.terrain is not None and terrain.is_file()
         return ExhibitSource(

@@ -36,6 +36,8 @@ def test_a_locked_sheet_opens_in_the_dock(user, tmp_path):
     at.turn_to(2)
     assert "shown as a picture" in at.form.scale_status_label.text()
     assert "password" not in user.dock.banner.message
+    (document,) = user.session.inspection.application.packet.documents
+    assert (document.pages, "password" in document.problem) == (2, False)
 
 
 def test_gdal_draws_the_layers_and_markups_that_are_measured(tmp_path):

@@ -15,8 +15,15 @@ import planreview
 from planreview.cli.main import main
 from planreview.core.gis import vectors
 from planreview.core.gis.units import COUNTY_CRS
+from planreview.core.jobs.exhibit import read_exhibit_source
 from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import preview_review_again
+from planreview.core.outputs.exhibit.content import TitleBlockFields
+from planreview.core.outputs.exhibit.exhibit import build_exhibit
+from planreview.core.outputs.exhibit.frames import default_frames
+from planreview.core.outputs.exhibit.pagination import paginate
+from planreview.core.outputs.exhibit.paper import PaperSize
+from planreview.core.outputs.exhibit.typesetting import Typesetter
 from planreview.core.reviewing.comments import inputs_to_request
 from planreview.core.reviewing.questions import open_questions
 from planreview.core.store.folder import load_review
@@ -46,6 +53,18 @@ def lake_office(tmp_path, depth_ft=150):
     )
     (tmp_path / "office.toml").write_text(f'register = "."\n{sources}')
     return tmp_path / "office.toml"
+
+
+@pytest.mark.parametrize("has_parcels", [True, False])
+def test_a_hearing_exhibit_says_that_nothing_was_measured(tmp_path, has_parcels):
+    declared(tmp_path, office=lake_office(tmp_path) if has_parcels else None)
+    exhibit = build_exhibit(read_exhibit_source(tmp_path / "out"), TitleBlockFields())
+    paper = PaperSize.LETTER
+    pages = paginate(
+        exhibit, default_frames(paper), Typesetter(paper.sizes, lambda word, _: 0.55 * len(word))
+    )
+    assert {page.title.removesuffix(", continued") for page in pages} == {"Site and findings"}
+    assert any("applicant's figures" in getattr(block, "text", "") for block in exhibit.sheets[0].blocks)
 
 
 def write_letter(tmp_path, kind):

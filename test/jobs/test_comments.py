@@ -82,7 +82,7 @@ def test_it_is_edited_carried_resolved_and_withdrawn(review_round):
     [
         (["Mend it.", "--clause", "14.11(9)"], "no clause"),
         (["Mend it.", "--at", "1,2"], "from the site"),
-        (["Mend it.", "--at", "nan,nan"], "from the site"),
+        (["Mend it.", "--at", "nan,nan"], "must be numbers"),
         ([" "], "must say something"),
         (["--from-library", "traking pad"], "nearest is 'Tracking pad'"),
         (["--resolve", "1"], "not one of the reviewer's own"),

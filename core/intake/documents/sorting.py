@@ -66,6 +66,15 @@ def sort_pdfs(
         skimmer, pages = Skimmer(), []
         try:
             with open_document(name, path) as pdf, refusing_damage(name):
+                if pdf.is_pictured:
+                    problem = (
+                        f"{name} is locked against editing, so it is shown as pictures. Open it to "
+                        "see what it is."
+                    )
+                    documents.append(
+                        Document(name, name, DocumentKind.SCAN, "Locked PDF", pdf.page_count, problem=problem)
+                    )
+                    continue
                 for number, page in enumerate(pdf.reader.pages, 1):
                     progress.step((done + number / pdf.page_count) / len(pdfs), f"Reading {name}")
                     pages.append(_read_page(name, number, page, skimmer, skimmer.bytes_read < most_bytes))

@@ -42,19 +42,19 @@ class ExhibitSource:
 def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: bool = False) -> Exhibit:
     """Build every sheet that the review has something for. `brief` gives the fewer words of slides."""
     review, scene = source.review, ExhibitScene(source.review, brief)
-    sheets = (
-        site_sheet(scene),
-        enforcement_sheet(scene, source.case, source.days),
-        *takeoff_sheets(scene),
-        ledger_sheet(scene),
-        lots_sheet(scene),
-        strip_sheet(scene),
-        erosion_sheet(scene, source.terrain),
-        watershed_sheet(scene, source.terrain),
-        cold_water_sheet(scene),
-        ponds_sheet(scene),
-        changes_sheet(scene, source.comparison),
-    )
+    sheets = [site_sheet(scene), enforcement_sheet(scene, source.case, source.days)]
+    if not review.settings.as_declared:
+        sheets += [
+            *takeoff_sheets(scene),
+            ledger_sheet(scene),
+            lots_sheet(scene),
+            strip_sheet(scene),
+            erosion_sheet(scene, source.terrain),
+            watershed_sheet(scene, source.terrain),
+            cold_water_sheet(scene),
+            ponds_sheet(scene),
+            changes_sheet(scene, source.comparison),
+        ]
     words = {
         "project": " ".join(review.title.split()),
         "permit": str(review.facts.permit_number or ""),

@@ -22,6 +22,7 @@ _SAVED_MARGIN_FT = 200  # a review keeps the county's maps this far beyond the o
 _FEWEST_CELLS_SMOOTHED = 24
 _MAX_NAME_LETTERS = 40
 _BACKGROUND = ("wetland", "lake", "road", "stream", "trout_stream")
+_NO_GROUND = shapely.box(0, 0, 200, 200)  # the blank map of a review that has no shapes
 _NOT_ON_SLIDES = ("wetland", "building")
 
 
@@ -65,7 +66,7 @@ class ExhibitScene(MapScene):
         super().__init__(review)
         self.brief = brief
         self.site = union(self.shapes("site"))
-        self.ground = union([self.site, *self.shapes("disturbed")])
+        self.ground = union([self.site, *self.shapes("disturbed")]) or _NO_GROUND
         self.property_lines = union_lines(lot.boundary for lot in self.shapes("lots"))
 
     def base_map(self, *keys: str) -> list[MapLayer]:
@@ -82,6 +83,8 @@ class ExhibitScene(MapScene):
     ) -> ExhibitSheet:
         """A sheet whose map shows the site and the work, and names the streams and roads."""
         callouts = (*callouts, *self.name_callouts)
+        if self.review.settings.as_declared:
+            callouts += (Callout(TextKind.NOTE, "The work was not measured", self.ground.centroid),)
         return ExhibitSheet(key, title, self.ground, bottom_up(layers), callouts, tuple(blocks))
 
     def _build_layer(self, key: str) -> MapLayer:

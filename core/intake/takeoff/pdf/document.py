@@ -95,6 +95,8 @@ class PdfPage:
 class PdfDocument:
     """An open PDF. Only the pages that are asked for are read."""
 
+    is_pictured = False  # its pages can be drawn, and nothing else of it read
+
     def __init__(self, name: str, reader: PdfReader) -> None:
         self.name, self._reader = name, reader
         self.page_count = len(reader.pages)
@@ -130,6 +132,8 @@ class PdfDocument:
 
 class _PicturedDocument(PdfDocument):
     """A PDF that is locked with AES, where nothing can unlock it but GDAL. Its pages come as pictures."""
+
+    is_pictured = True
 
     def __init__(self, name: str, path: Path) -> None:
         if not find_spec("osgeo"):

@@ -45,6 +45,7 @@ def site_sheet(scene: ExhibitScene) -> ExhibitSheet:
     permits = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
 
     def blocks(findings: Sequence[Finding], by_count: bool) -> Iterator[Block]:
+        yield from map(Paragraph, review.notices)
         yield heading(("\n" if scene.brief else " ").join(permits))
         yield _findings_table(findings, scene.brief)
         yield from _comments_table(own)
