@@ -9,33 +9,18 @@ from typing import Any
 from ..base.errors import InputError
 from ..base.formatting import format_date
 from ..base.keys import KeyPath, Keys, Range
-from ..base.parsing import parse_date, parse_limit
+from ..base.parsing import parse_date
 from ..gis.units import round_half_up
 from ..model.ponds import UNREADABLE_KEY
 from ..model.soil_loss import LossMethod, LossPeriod, Slope, SoilLoss
-from .usle import (
-    C_FACTORS,
-    RAINFALL_FACTOR,
-    REMOVALS,
-    TEXTURES,
-    deposition_tons,
-    erosivity_by,
-    grown_on,
-    ls_factor,
-)
+from . import usle
+from .usle import REMOVALS, erosivity_by, grown_on
 
 Periods = Sequence[LossPeriod]
 
 _KEYS = ("method", "texture", "k", "end", "period", "declared", "source", "others")
 _ROW_KEYS = ("begin", "cover", "slope_pct", "length_ft", "practice", "k", "c", "declared")
-_KEY_WORDS = {
-    "slope_pct": "slope",
-    "length_ft": "length",
-    "k": "K",
-    "c": "C",
-    "begin": "date",
-    "end": "end date",
-}
+_WORDS = {"slope_pct": "slope", "length_ft": "length", "k": "K", "c": "C", "begin": "date"}
 _K, _C = Range("the soil's texture, or its K factor", 0.01, 1), Range("a C factor", 0, 1)
 _SLOPE = Range("a slope in percent that the equation covers", 0, 33)
 _LENGTH, _TONS = Range("a slope's length in feet", 1, 2000), Range("tons an acre", 0, 1e6)
@@ -59,29 +44,27 @@ def _work(table: Mapping[str, Any], limit: float) -> SoilLoss:
     source = str(table.get("source", "the worksheet"))[:200]
 
     def name_key(path: KeyPath) -> str:
-        words = [f"row {key}" if isinstance(key, int) else f"the {_KEY_WORDS.get(key, key)}" for key in path]
+        words = [f"row {key}" if isinstance(key, int) else f"the {_WORDS.get(key, key)}" for key in path]
         return f"In {source}, {', '.join(words[len(words) > 1 :]) or 'the heading'}"
 
     keys = Keys(table, _KEYS, name_key)
     method = LossMethod(keys.choice("method", tuple(LossMethod), LossMethod.STATE))
-    k, soil_class = TEXTURES[keys.choice("texture", TEXTURES)] if "texture" in keys else (None, "")
+    k, soil_class = usle.TEXTURES[keys.choice("texture", usle.TEXTURES)] if "texture" in keys else (None, "")
     periods = _read_periods(keys, method, keys.number("k", _K) if "k" in keys else k)
     model, last = _Model(method, soil_class), periods[-1]
     year, first_day, last_day = model.tested_year(periods)
     loss, discharge = model.tons(periods, first_day, last_day)
     span = (first_day + timedelta(day) for day in range(0, (last_day - first_day).days, 3))
     days = sorted({*span, last_day, *(row.begin for row in periods if first_day < row.begin < last_day)})
-    curve = (
-        (day.toordinal(), *(round(tons, 2) for tons in model.tons(periods, first_day, day))) for day in days
-    )
+    curve = ((day.toordinal(), *model.tons(periods, first_day, day)) for day in days)
     is_ungrown = last.cover in _SEEDED and last.end < grown_on(last.begin)
     worked = SoilLoss(
         source=source,
         method=method,
         soil_class=soil_class,
         periods=tuple(map(model.with_results, periods)),
-        soil_loss=round(loss, 3),
-        discharge=round(discharge, 3) if method is LossMethod.STATE else None,
+        soil_loss=loss,
+        discharge=discharge if method is LossMethod.STATE else None,
         declared=keys.optional_number("declared", _TONS),
         year=year,
         curve=tuple(curve),
@@ -95,37 +78,29 @@ def _work(table: Mapping[str, Any], limit: float) -> SoilLoss:
 
 
 def _read_periods(keys: Keys, method: LossMethod, k: float | None) -> list[LossPeriod]:
-    rows, periods = keys.sections("period", _ROW_KEYS), []
+    rows = keys.sections("period", _ROW_KEYS)
+    periods: list[LossPeriod] = []
     if not 0 < len(rows) <= _MAX_ROWS:
-        raise keys.error("period", f"table has {len(rows)} rows. Give from 1 to {_MAX_ROWS}.")
+        raise keys.error("period", f"table needs from 1 to {_MAX_ROWS} rows.")
     for row in rows:
-        begin, factors = _read_date(row, "begin"), C_FACTORS[method]
+        begin, factors = _read_date(row, "begin"), usle.C_FACTORS[method]
         if periods and begin < periods[-1].begin:
-            above = format_date(periods[-1].begin)
-            raise row.error(
-                "begin", f"is {format_date(begin)}, before the row above, {above}. Put them in order."
-            )
+            raise row.error("begin", f"is {format_date(begin)}, before the row above. Put them in order.")
         cover = row.choice("cover", factors) if "cover" in row or "c" not in row else ""
         practice = row.choice("practice", REMOVALS, "none")
         if REMOVALS[practice] and method is LossMethod.COUNTY:
-            raise row.error(
-                "practice", "has no place in the county's method. Use the state's, or leave it out."
-            )
-        if "slope_pct" in row:
-            row.values["slope_pct"] = row.parse(
-                "slope_pct", lambda typed: parse_limit(str(typed)), "Give a percent."
-            )
+            raise row.error("practice", "has no place in the county's method. Use the state's.")
+        if isinstance(typed := row.values.get("slope_pct"), str):
+            row.values["slope_pct"] = typed.strip().removesuffix("%")
         slope, length = row.number("slope_pct", _SLOPE), row.number("length_ft", _LENGTH)
         own_k, c = row.number("k", _K, k), row.number("c", _C, factors.get(cover))
-        ls, declared = float(ls_factor(slope, length)), row.optional_number("declared", _TONS)
+        ls, declared = float(usle.ls_factor(slope, length)), row.optional_number("declared", _TONS)
         periods.append(LossPeriod(begin, begin, cover, slope, length, practice, own_k, c, ls, declared))
     last = periods[-1]
     has_own_end = "end" in keys or (method is LossMethod.STATE and last.cover not in _SEEDED)
     end = _read_date(keys, "end") if has_own_end else grown_on(last.begin)
     if end < last.begin or end == periods[0].begin:
-        raise keys.error(
-            "end", f"is {format_date(end)}, which is not after row {len(rows)} begins. Correct it."
-        )
+        raise keys.value_error("end", f"That is not after row {len(rows)} begins. Correct it.")
     if end - periods[0].begin > _MAX_YEARS * _YEAR:
         raise keys.error("end", f"is over {_MAX_YEARS} years after row 1 begins. Check the years.")
     ends = [*(period.begin for period in periods[1:]), end]
@@ -148,15 +123,15 @@ class _Model:
         loss = discharge = 0.0
         for row in periods:
             share = max(0, erosivity_by(min(row.end, last)) - erosivity_by(max(row.begin, first)))
-            yearly = RAINFALL_FACTOR * row.k * row.ls * row.c
+            yearly = usle.RAINFALL_FACTOR * row.k * row.ls * row.c
             is_states = self.method is LossMethod.STATE
-            settles = deposition_tons(self.soil_class, row.slope_pct, row.ls) if is_states else 0
+            settles = usle.deposition_tons(self.soil_class, row.slope_pct, row.ls) if is_states else 0
             loss += share * yearly
             discharge += share * max(0, yearly - settles) * (1 - REMOVALS[row.practice])
-        return loss, discharge
+        return round(loss, 3), round(discharge, 3)
 
     def with_results(self, row: LossPeriod) -> LossPeriod:
-        loss, discharge = (round(tons, 3) for tons in self.tons([row], row.begin, row.end))
+        loss, discharge = self.tons([row], row.begin, row.end)
         share_pct = round(100 * (erosivity_by(row.end) - erosivity_by(row.begin)), 1)
         row = replace(row, share_pct=share_pct, soil_loss=loss)
         return replace(row, discharge=discharge) if self.method is LossMethod.STATE else row
@@ -176,17 +151,15 @@ class _Model:
     def passing_practices(self, periods: Periods, limit: float) -> tuple[str, ...]:
         """The least practices that would pass, if each period had one that good."""
         for practice, removal in REMOVALS.items():
-            better = [
-                replace(row, practice=practice) if REMOVALS[row.practice] < removal else row
-                for row in periods
-            ]
+            pairs = ((row, max(row.practice, practice, key=REMOVALS.__getitem__)) for row in periods)
+            better = [replace(row, practice=best) for row, best in pairs]
             if self.passes(better, limit):
                 return tuple(name for name, other in REMOVALS.items() if other == removal)
         return ()
 
     def last_day_to_cover(self, periods: Periods, limit: float) -> date | None:
         """The last day on which seeding and mulching for good would pass, as would any day before it."""
-        c, begin = C_FACTORS[self.method]["seed_and_mulch"], periods[0].begin
+        c, begin = usle.C_FACTORS[self.method]["seed_and_mulch"], periods[0].begin
 
         def passes_if_covered(day: date) -> bool:
             *before, then = (row for row in periods if row.begin <= day)

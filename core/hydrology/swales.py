@@ -1,8 +1,8 @@
 """A trapezoidal channel at normal depth, by Manning's equation."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 
 from ..base.errors import InputError
 from ..base.formatting import format_list, format_sqft
@@ -11,7 +11,10 @@ from ..gis.units import round_half_up
 from ..model.soil_loss import SWALE_FIELDS, Swale
 from .hydrograph import runoff_hydrograph
 
+Ground = Callable[[], tuple[float | None, float | None, float]]  # its slope, drainage area and rain
+
 FLOW_YEARS = 10
+_UNIT = re.compile(r"(?i)(%|h? ?: ?1 ?v?)$")  # as in 2% and 4H:1V
 _WATER_LB_PER_CUFT = 62.4
 _GRADED_CURVE_NUMBER, _TC_MIN = 86, 6  # TR-55's newly graded ground on soil group B, and its least time
 _MATS_PSF = {"iib": 2.0, "iiic": 3.5}  # as WisDOT allows
@@ -27,37 +30,23 @@ _RANGES = {
 _WORDS = {key: label.partition(",")[0].lower() for key, label in SWALE_FIELDS.items()} | {"n": "Manning's n"}
 
 
-@dataclass(frozen=True)
-class ChannelGround:
-    """What the ground says of a channel."""
-
-    slope_pct: float | None = None
-    drainage_sqft: float | None = None
-    rain_in: float = 0
-
-
-def has_section(fields: Mapping[str, str]) -> bool:
-    return not fields.keys().isdisjoint(("flow_cfs", "bottom_ft", "side_slope"))
-
-
-def check_swale(
-    name: str, fields: Mapping[str, str], ground: Callable[[], ChannelGround] = ChannelGround
-) -> Swale:
+def check_swale(name: str, fields: Mapping[str, str], ground: Ground | None = None) -> Swale:
     """Work a channel from its fields. The ground is asked only for a slope or a flow that they lack."""
     try:
         given = _read_fields(fields)
     except InputError as refusal:
         return Swale(name, str(refusal), is_faulty=True)
-    assumed, found = [], ChannelGround() if given.keys() >= {"slope_pct", "flow_cfs"} else ground()
-    if "slope_pct" not in given and found.slope_pct:
-        given["slope_pct"] = found.slope_pct
-        assumed.append(f"its slope, {found.slope_pct:g}%, is taken from the ground")
-    if "flow_cfs" not in given and found.drainage_sqft:
-        flows = runoff_hydrograph([(found.drainage_sqft, _GRADED_CURVE_NUMBER)], found.rain_in, _TC_MIN)
+    assumed, lacks = [], {"slope_pct", "flow_cfs"} - given.keys()
+    ground_pct, drainage_sqft, rain_in = ground() if ground and lacks else (None, 0, 0)
+    if "slope_pct" in lacks and ground_pct:
+        given["slope_pct"] = ground_pct
+        assumed.append(f"its slope, {ground_pct:g}%, is taken from the ground")
+    if "flow_cfs" in lacks and drainage_sqft:
+        flows = runoff_hydrograph([(drainage_sqft, _GRADED_CURVE_NUMBER)], rain_in, _TC_MIN)
         given["flow_cfs"] = max(round_half_up(flows.max(), 2), 0.01)
         assumed.append(
             f"its flow, {given['flow_cfs']:g} cfs, is our estimate of the {FLOW_YEARS}-year peak from the "
-            f"{format_sqft(round(found.drainage_sqft))} that the ground drains to it, as newly graded land"
+            f"{format_sqft(round(drainage_sqft))} that the ground drains to it, as newly graded land"
         )
     needed = ("flow_cfs", "bottom_ft", "side_slope", "n", "slope_pct")
     if missing := [_WORDS[key] for key in needed if key not in given]:
@@ -76,23 +65,18 @@ def normal_depth_ft(flow_cfs: float, bottom_ft: float, side_slope: float, n: flo
     low, high = 0.0, 1e6
     while high - low > 1e-7:
         depth = (low + high) / 2
-        area, perimeter = (
-            depth * (bottom_ft + side_slope * depth),
-            bottom_ft + 2 * depth * math.hypot(1, side_slope),
-        )
+        area = depth * (bottom_ft + side_slope * depth)
+        perimeter = bottom_ft + 2 * depth * math.hypot(1, side_slope)
         carried_cfs = 1.49 / n * area * (area / perimeter) ** (2 / 3) * math.sqrt(slope)
         low, high = (depth, high) if carried_cfs < flow_cfs else (low, depth)
     return high
 
 
 def _read_fields(fields: Mapping[str, str]) -> dict[str, float]:
-    """The figures that are given. A shapefile cuts a name at ten letters, and people write 4:1 and 2%."""
-    typed = {key: fields.get(key) or fields.get(key[:10], "") for key in _RANGES}
-    mat = "".join(filter(str.isalnum, typed["allowed_psf"].lower()))
-    typed["allowed_psf"] = str(_MATS_PSF.get(mat, typed["allowed_psf"]))
-    typed["side_slope"] = (
-        typed["side_slope"].upper().replace(" ", "").removesuffix("V").removesuffix(":1").rstrip("H")
-    )
-    typed["slope_pct"] = typed["slope_pct"].removesuffix("%")
+    """The figures that are given. A shapefile cuts names at ten letters, and may store a blank as 0."""
+    typed = {key: _UNIT.sub("", fields.get(key) or fields.get(key[:10], "")) for key in _RANGES}
+    typed = {key: text for key, text in typed.items() if text.strip("0.") or not _RANGES[key].lowest}
+    if mat := _MATS_PSF.get(re.sub(r"\W", "", typed.get("allowed_psf", "").lower())):
+        typed["allowed_psf"] = str(mat)
     keys = Keys(typed, None, lambda path: f"its {_WORDS[str(path[0])]}")
     return {key: keys.number(key, _RANGES[key]) for key in keys}

@@ -33,17 +33,14 @@ def soil_class(plan: Plan, surroundings: Surroundings, worksheet: SoilLoss | Non
 
 
 def _read_soil(fields: Mapping[str, str]) -> MappedSoil | None:
-    """K is the map's own, else the county's for the map unit, else the state's for the texture."""
+    """Its K is the least of the map's own, the map unit's and the texture's, as a worksheet may use any."""
     names = [fields[key] for key in SOIL_NAME_FIELDS if key in fields]
     words = f"_{snake_case(' '.join(names))}_"
     texture = max((name for name in TEXTURES if f"_{name}_" in words), key=len, default="")
+    unit = next((name for name in names if re.fullmatch(r"[A-Z][a-z]([A-F]\d?)?", name)), "")
     k, kind = TEXTURES.get(texture, (0, ""))
-    if unit := next((name for name in names if re.fullmatch(r"[A-Z][a-z]([A-F]\d?)?", name)), ""):
-        k = K_BY_MAP_UNIT.get(unit[:2], k)
+    factors = [k, K_BY_MAP_UNIT.get(unit[:2], 0)]
     with suppress(ValueError):
-        k = parse_number(fields.get("kwfact") or fields.get("kffact", ""))
-    return (
-        MappedSoil(", ".join(filter(None, (unit, texture.replace("_", " ")))) or "its soil", k, kind)
-        if k
-        else None
-    )
+        factors.append(parse_number(fields.get("kwfact") or fields.get("kffact", "")))
+    name = f"{unit} {texture.replace('_', ' ')}".strip() or "this ground"
+    return MappedSoil(name, min(filter(None, factors)), kind) if any(factors) else None

@@ -138,12 +138,8 @@ class SoilLoss:
         )
         if practices := format_list((name.replace("_", " ") for name in self.passing_practices), "or"):
             ways.append(f"treat all of the runoff with one of these, as the DNR credits them: {practices}")
-        words = (
-            f"To pass, {', or '.join(ways)}."
-            if ways
-            else "Shorten the slopes, or cover them and add a basin."
-        )
-        return f"A reduction of {cut_pct}% is needed to reach {format_tons(self.limit)}. {words}"
+        how = ", or ".join(ways) or "shorten the slopes, or cover them sooner and add a basin"
+        return f"A reduction of {cut_pct}% is needed to reach {format_tons(self.limit)}. To pass, {how}."
 
 
 @dataclass(frozen=True)
@@ -175,16 +171,9 @@ class Swale:
     def summary(self) -> str:
         if self.problem:
             return format_sentence(f"{self.name} was not checked: {self.problem}")
-        banks = (
-            f"{'over' if self.overflows else 'within'} its {self.bank_ft:g} ft banks" if self.bank_ft else ""
-        )
+        flow = f"{self.name} carries {self.flow_cfs:g} cfs at {self.velocity_fps:.2f} ft/s"
+        banks = f"its banks are {self.bank_ft:g} ft high" if self.bank_ft else "no height of bank is given"
         allowed = f"its lining allows {self.allowed_psf:g}" if self.allowed_psf else "no lining is given"
-        return " ".join(
-            [
-                f"{self.name} carries {self.flow_cfs:g} cfs at {self.velocity_fps:.2f} ft/s and "
-                f"{self.depth_ft:.2f} ft",
-                f"deep, {banks or 'with no height of bank given'}. Its shear is {self.shear_psf:.2f} lb/sq "
-                f"ft, and {allowed}.",
-                *map(format_sentence, self.assumed),
-            ]
-        )
+        depth = f"the water is {self.depth_ft:.2f} ft deep, and {banks}"
+        shear = f"the shear is {self.shear_psf:.2f} lb/sq ft, and {allowed}"
+        return " ".join(map(format_sentence, (flow, depth, shear, *self.assumed)))

@@ -11,7 +11,7 @@ from shapely.geometry.base import BaseGeometry
 from ..base.errors import InputError
 from ..base.keys import Keys, Range
 from ..hydrology.soil_loss import work_worksheet
-from ..hydrology.swales import FLOW_YEARS, ChannelGround, check_swale, has_section
+from ..hydrology.swales import FLOW_YEARS, check_swale
 from ..hydrology.usle import ls_factor
 from ..measures.soils import mapped_soil
 from ..measures.surroundings import Surroundings
@@ -37,11 +37,7 @@ def check_soil_loss(plan: Plan, context: RuleContext, surroundings: Surroundings
 
 def read_drawn_slope(table: Mapping[str, Any]) -> Slope | None:
     """The slope that the reviewer drew, once it has both a line and a fall."""
-    keys = Keys(
-        table,
-        ("line", "fall_ft"),
-        lambda path: f"The drawn slope's {'fall' if 'fall_ft' in path else 'line'}",
-    )
+    keys = Keys(table, ("line", "fall_ft"), lambda path: "The fall" if "fall_ft" in path else "The slope")
     if "line" not in keys or "fall_ft" not in keys:
         return None
     ends = keys.rows("line", (_COORDINATE, _COORDINATE), "[x, y]", rising=False)
@@ -56,12 +52,12 @@ def check_swales(
 ) -> tuple[Swale, ...]:
     """Work each channel that has a section. `measure` gives a line's slope and drainage area."""
 
-    def ground(line: BaseGeometry) -> ChannelGround:
-        return ChannelGround(*measure(line), storm_depths_in(context.figures)[FLOW_YEARS])
+    def ground(line: BaseGeometry) -> tuple[float | None, float | None, float]:
+        return *measure(line), storm_depths_in(context.figures)[FLOW_YEARS]
 
     swales = []
     for number, channel in enumerate(plan.channel_features, 1):
-        if has_section(channel.fields):
+        if channel.fields.keys() & {"flow_cfs", "bottom_ft", "side_slope"}:
             name = channel.fields.get("name", f"Channel {number}")[:80]
             swale = check_swale(name, channel.fields, partial(ground, channel.shape))
             swales.append(replace(swale, shape=channel.shape))

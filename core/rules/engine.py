@@ -28,7 +28,6 @@ from . import (
     soil_loss,
     standards,
     stormwater,
-    swales,
     takeoff,
 )
 from .context import RuleContext
@@ -51,7 +50,6 @@ _FILES = (
     standards,
     site_runoff,
     soil_loss,
-    swales,
     performance,
     runoff,
     pond_model,

@@ -1,10 +1,12 @@
-"""Soil loss: the worksheet worked again and set against the plan, or else the declared figure."""
+"""The applicant's erosion calculations, worked again: soil loss, and the lining of channels."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from ..base.formatting import format_date, format_list
+from ..gis.shapes import union
 from ..gis.units import round_half_up
 from ..hydrology.usle import ls_factor
 from ..model.findings import RULED_OUT, RuleKind, RuleTopic, Status
@@ -15,7 +17,9 @@ from .rule import Findings, RuleResult, format_limit, join_sentences, rule, stat
 from .scope import claims_simplified_plan
 from .standards import erosion_standards
 
-_LS_TOLERANCE, _K_TOLERANCE, _DATE_TOLERANCE = 1.25, 1.1, timedelta(7)
+_LS_TOLERANCE, _K_TOLERANCE, _WEEK = 1.25, 1.1, timedelta(7)
+_SLOPE_INPUTS = ("disturbed", WORKSHEET, DRAWN_SLOPE, "worst_slope_pct", "worst_slope_ft")
+_OF_THE_STANDARDS: dict[str, Any] = {"arises_from": erosion_standards, "topic": RuleTopic.EROSION}
 # By the role that would show them: the practices, and the finding that says whether they do their work.
 _DRAWN_PRACTICES = {
     "sediment_barriers": (("silt_fence", "silt_sock", "straw_bales"), "unprotected_runoff"),
@@ -30,10 +34,9 @@ _DRAWN_PRACTICES = {
     "disturbed",
     WORKSHEET,
     declares=("declared_soil_loss",),
-    arises_from=erosion_standards,
     sets_limit_of=erosion_standards,
     with_standards_of="erosion",
-    topic=RuleTopic.EROSION,
+    **_OF_THE_STANDARDS,
 )
 def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
     figure, declared = context.figures["soil_loss_tons"], context.facts.declared_soil_loss
@@ -50,12 +53,8 @@ def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
         return check_declared("soil loss", declared or 0, figure, standards is Status.APPLIES, remedy)
     if loss.fault:
         message = f"The soil loss worksheet cannot be worked. {loss.fault}"
-        result = RuleResult(Status.FLAG, message, figure=figure, remedy="Send a corrected worksheet.")
-        return (
-            result
-            if declared is None
-            else result.with_sentence(f"the declared figure is {format_tons(declared)}")
-        )
+        message += "" if declared is None else f" The application declares {format_tons(declared)}."
+        return RuleResult(Status.FLAG, message, figure=figure, remedy="Send a corrected worksheet.")
     tons, doubts = round_half_up(loss.tested, 1), list(_contradictions(loss, context, findings))
     message = f"{loss.summary} What leaves the site must be {format_limit(figure)}."
     result = RuleResult(Status.FLAG if doubts else Status.MET, message, tons, figure, shape=context.disturbed)
@@ -70,18 +69,7 @@ def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
     return replace(result, remedy=" ".join(remedies)).with_sentence(join_sentences(doubts))
 
 
-@rule(
-    "Slope in the soil loss worksheet",
-    "14.11(3)(b)",
-    RuleKind.LIMIT,
-    "disturbed",
-    WORKSHEET,
-    DRAWN_SLOPE,
-    "worst_slope_pct",
-    "worst_slope_ft",
-    arises_from=erosion_standards,
-    topic=RuleTopic.EROSION,
-)
+@rule("Slope used for soil loss", "14.11(3)(b)", RuleKind.LIMIT, *_SLOPE_INPUTS, **_OF_THE_STANDARDS)
 def soil_loss_slope(context: RuleContext, findings: Findings) -> RuleResult | None:
     loss, ground = context.soil_loss, _worst_slope(context)
     if not (loss and loss.steepest and ground) or findings["erosion_standards"].status in RULED_OUT:
@@ -90,23 +78,41 @@ def soil_loss_slope(context: RuleContext, findings: Findings) -> RuleResult | No
     message = f"{found} is {ground.text}. The worksheet's worst is {loss.steepest.text}."
     if not _is_understated(loss, ground):
         return RuleResult(Status.MET, message, shape=ground.shape)
-    remedy = (
-        f"Work the soil loss for {ground.slope_pct:g}% over {ground.length_ft:g} ft, or show how that "
-        "slope is broken up or kept covered."
-    )
+    remedy = "Work the soil loss for that slope, or show how it is broken up or kept covered."
     if ground.slope_pct > 33:
         remedy = "Show how that slope is kept covered, since the equation stops at 33%."
-    message += " Our screen, which is not the chapter's, allows a quarter more."
+    message += " That is over a quarter apart, which is our screen and not the chapter's."
     return RuleResult(Status.FLAG, message, shape=ground.shape, remedy=remedy)
+
+
+@rule("Channel lining", "14.11(3)(a)", RuleKind.LIMIT, "swales", **_OF_THE_STANDARDS)
+def channel_lining(context: RuleContext, findings: Findings) -> RuleResult | None:
+    swales = context.swales
+    failing = [swale for swale in swales if swale.scours or swale.overflows or swale.is_faulty]
+    is_checked = swales and all(swale.allowed_psf for swale in swales)
+    if not (failing or is_checked) or findings["erosion_standards"].status in RULED_OUT:
+        return None
+    remedies = []
+    for swale in failing:
+        if swale.is_faulty:
+            remedies.append(f"correct the figures for {swale.name}")
+        if swale.scours:
+            remedies.append(f"line {swale.name} for {swale.shear_psf:g} lb/sq ft, or widen or flatten it")
+        if swale.overflows:
+            remedies.append(f"make {swale.name} more than {swale.depth_ft:g} ft deep, or widen it")
+    shown = failing or swales
+    message = " ".join(swale.summary for swale in shown)
+    message += " The shear allowed is the lining's rating, such as WisDOT's, and not a limit of the chapter."
+    shape, status = union(swale.shape for swale in shown), Status.FLAG if failing else Status.MET
+    return RuleResult(status, message, shape=shape, remedy=join_sentences(remedies))
 
 
 def _worst_slope(context: RuleContext) -> Slope | None:
     """The worse of the slope that the ground shows and the one that the reviewer drew."""
     slopes = [context.soil_loss.drawn_slope if context.soil_loss else None]
     if context.site_runoff and (run := context.site_runoff.worst_slope):
-        slopes.append(
-            Slope(run.slope_pct, run.length_ft, float(ls_factor(run.slope_pct, run.length_ft)), run.shape)
-        )
+        ls = float(ls_factor(run.slope_pct, run.length_ft))
+        slopes.append(Slope(run.slope_pct, run.length_ft, ls, run.shape))
     return max(filter(None, slopes), key=lambda slope: slope.ls, default=None)
 
 
@@ -124,28 +130,16 @@ def _contradictions(loss: SoilLoss, context: RuleContext, findings: Findings) ->
     credited = {period.practice for period in loss.periods}
     for role, (practices, screen) in _DRAWN_PRACTICES.items():
         claimed = format_list(name.replace("_", " ") for name in practices if name in credited)
+        statuses = {status_of(findings, screen), status_of(findings, "unprotected_runoff")}
         if claimed and not context.sent.get(role) and context.catchers_are_known:
             yield f"the worksheet takes credit for {claimed}, but none was found on the plan"
-        elif claimed and {status_of(findings, name) for name in (screen, "unprotected_runoff")} & {
-            Status.FLAG,
-            Status.NOT_MET,
-        }:
-            yield (
-                f"the worksheet takes full credit for {claimed}, but the plan's would not treat all of "
-                "the runoff"
-            )
-    first, last, facts = loss.periods[0], loss.periods[-1], context.facts
-    if (start := facts.start_date) and not first.begin - _DATE_TOLERANCE <= start <= max(
-        first.end, first.begin + _DATE_TOLERANCE
-    ):
+        elif claimed and statuses & {Status.FLAG, Status.NOT_MET}:
+            yield f"the worksheet takes full credit for {claimed}, but the plan leaves some runoff untreated"
+    first, last, start = loss.periods[0], loss.periods[-1], context.facts.start_date
+    if start and not first.begin - _WEEK <= start <= max(first.end, first.begin + _WEEK):
         yield f"the worksheet begins on {format_date(first.begin)}, but work starts on {format_date(start)}"
-    if (stable := facts.stabilization_date) and stable > last.end + _DATE_TOLERANCE:
-        yield (
-            f"the worksheet ends on {format_date(last.end)}, but the site is not stabilized until "
-            f"{format_date(stable)}"
-        )
+    ends = f"the worksheet ends on {format_date(last.end)}"
+    if (stable := context.facts.stabilization_date) and stable > last.end + _WEEK:
+        yield f"{ends}, but the site is not stabilized until {format_date(stable)}"
     if loss.grown_on:
-        yield (
-            f"the worksheet ends on {format_date(last.end)}, but its seed needs until "
-            f"{format_date(loss.grown_on)}"
-        )
+        yield f"{ends}, but its seed needs until {format_date(loss.grown_on)}"

@@ -1,11 +1,10 @@
 """The pond form: the applicant's model as their report sums it up, routed as it is typed."""
 
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from qgis.PyQt.QtWidgets import QAbstractItemView, QFileDialog, QMessageBox, QScrollArea, QTabWidget, QWidget
+from qgis.PyQt.QtWidgets import QAbstractItemView, QFileDialog, QScrollArea, QTabWidget, QWidget
 
 from ...core.base.errors import InputError
 from ...core.base.formatting import format_limited_list
@@ -50,7 +49,6 @@ class PondDialog(OkCancelDialog):
         super().__init__(parent, "Pond model", "Save and review")
         self._plan, self._storms, self.routing_result = plan, None, RoutingResult(None)
         self._declared: DeclaredPeaks = {}
-        self._is_edited = False
         self._route_timer = single_shot_timer(self, _ROUTE_DELAY_MS, self._route_unless_editing)
         self.weighting_combo = ComboBox("Weighting of curve numbers", WEIGHTING_LABELS)
         self.weighting_combo.activated.connect(self._on_edited)
@@ -119,7 +117,7 @@ class PondDialog(OkCancelDialog):
         """Fill the form from a TOML model."""
         try:
             self._load(json_safe_table(read_toml(path)))
-            self._is_edited = True
+            self.is_edited = True
         except InputError as error:
             self.problem_label.show_text(str(error))
 
@@ -128,12 +126,6 @@ class PondDialog(OkCancelDialog):
         self.route()
         if self.routing_result.table is not None:
             super().accept()
-
-    def reject(self) -> None:
-        discard, cancel = QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Cancel
-        ask = partial(QMessageBox.question, self, "Pond model", "Discard what you have typed?")
-        if not self._is_edited or ask(discard | cancel, cancel) == discard:
-            super().reject()
 
     def route(self) -> None:
         """Route the model as it is typed, and show the peaks or what is wrong."""
@@ -174,7 +166,7 @@ class PondDialog(OkCancelDialog):
             self.open_file(Path(path))
 
     def _on_edited(self) -> None:
-        self._is_edited = True
+        self.is_edited = True
         self._route_timer.start()
 
     def _route_unless_editing(self) -> None:

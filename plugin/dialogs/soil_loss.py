@@ -1,10 +1,9 @@
 """The forms for a soil loss worksheet and for a swale, each worked as it is typed."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
-from qgis.PyQt.QtWidgets import QMessageBox, QWidget
+from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.base.errors import InputError
 from ...core.base.parsing import snake_case
@@ -24,7 +23,7 @@ _HEAD = {
 }
 _COLUMNS = {"begin": "Begins on", "cover": "Cover", "slope_pct": "Slope, %", "length_ft": "Length, ft"}
 _COLUMNS |= {"practice": "Sediment practice", "k": "Own K", "c": "Own C"}
-_CHOICES: dict[str, Mapping[str, str]] = {
+_CHOICES: dict[str, dict[str, str]] = {
     "method": {LossMethod.STATE.value: "Wisconsin DNR", LossMethod.COUNTY.value: "Dane County"},
     "texture": {name: name.replace("_", " ").capitalize() for name in TEXTURES},
     "practice": {name: name.replace("_", " ").capitalize() for name in REMOVALS},
@@ -37,17 +36,12 @@ class _TableDialog(OkCancelDialog):
 
     def __init__(self, parent: QWidget, title: str, ok_text: str, about: str, *tables: EditableTable) -> None:
         super().__init__(parent, title, ok_text)
-        self.result_label, self._tables = Label(), tables
-        self._first_rows = [table.rows() for table in tables]
+        self.result_label = Label()
         for table in tables:
-            table.edited.connect(self._show_result)
+            table.edited.connect(self._on_edited)
         self.lay_out(Label(about), *tables, self.result_label, None)
-        self.resize(760, self.sizeHint().height() + 90)
+        self.resize(900, self.sizeHint().height() + 90)
         self._show_result()
-
-    @property
-    def is_edited(self) -> bool:
-        return [table.rows() for table in self._tables] != self._first_rows
 
     def work(self) -> str:
         """The result in words. What cannot be worked is an InputError."""
@@ -58,11 +52,9 @@ class _TableDialog(OkCancelDialog):
         if self._show_result():
             super().accept()
 
-    def reject(self) -> None:
-        discard, cancel = QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Cancel
-        ask = partial(QMessageBox.question, self, self.windowTitle(), "Discard what you have typed?")
-        if not self.is_edited or ask(discard | cancel, cancel) == discard:
-            super().reject()
+    def _on_edited(self) -> None:
+        self.is_edited = True
+        self._show_result()
 
     def _show_result(self) -> bool:
         try:
@@ -76,16 +68,14 @@ class _TableDialog(OkCancelDialog):
 class WorksheetDialog(_TableDialog):
     def __init__(self, parent: QWidget, table: Mapping[str, Any], limit: float) -> None:
         self._others, self._limit = table.get("others", []), limit
-        choices = {key: partial(dict, labels) for key, labels in _CHOICES.items()}
+        choices = {key: labels.copy for key, labels in _CHOICES.items()}
         self.head_table = EditableTable("Soil and method", _HEAD, choices, is_fixed=True)
         self.periods_table = EditableTable("Periods", _COLUMNS, choices)
         self.head_table.fill([{"method": LossMethod.STATE.value, **_as_row(table)}])
         periods = table.get("period")
         self.periods_table.fill(list(map(_as_row, periods if isinstance(periods, list) else [periods])))
         about = "Type a row for each change of cover, in order of date. Each lasts until the next begins."
-        super().__init__(
-            parent, "Soil loss worksheet", "Save and review", about, self.head_table, self.periods_table
-        )
+        super().__init__(parent, "Soil loss", "Save and review", about, self.head_table, self.periods_table)
 
     @property
     def worksheet(self) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from ..widgets.layouts import column, row, set_scroll_contents
 from .facts_form import FactsForm
 from .pond_bar import PondBar
 from .roles_form import RolesForm
+from .soil_loss_bar import SoilLossBar
 
 _OFFICE_CHOICES = ("Use the office settings that came with it", "Use today's office settings")
 
@@ -38,7 +39,7 @@ class PlanTab(QScrollArea):
         self.pick_form = PickForm(session)
         self.sheet_form = SheetForm(session, self.pick_form.place_form)
         self.size_form, self.north_form = SizeForm(session), NorthForm(session)
-        self.pond_bar = PondBar(session)
+        self.soil_loss_bar, self.pond_bar = SoilLossBar(session), PondBar(session)
         self.office_combo = ComboBox("Office settings")
         self.office_combo.addItems(_OFFICE_CHOICES)
         self.office_combo.activated.connect(lambda index: session.update_draft(uses_own_office=index == 0))
@@ -54,7 +55,7 @@ class PlanTab(QScrollArea):
             self.trace_button,
         )
         layers = (self._layers_heading, self.roles_form, self.cautions_label)
-        facts = (self.pond_bar, self.facts_form)
+        facts = (self.soil_loss_bar, self.pond_bar, self.facts_form)
         set_scroll_contents(self, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
         session.draft_changed.connect(self._refresh)
         session.plan_opened.connect(self.sheet_form.on_plan_opened)

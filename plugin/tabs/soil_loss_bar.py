@@ -58,7 +58,7 @@ class SoilLossBar(QWidget):
                 words = "The slope is drawn. Type its fall."
         except InputError as refusal:
             words = str(refusal)
-        self.slope_tool.show_pin(slope and tuple(value for end in slope.shape.coords for value in end))
+        self.slope_tool.show_pin(sum(slope.shape.coords, ()) if slope else None)
         whose = f"{'Your' if is_own else 'The sent'} worksheet is used. {words}"
         self.status_label.setText(
             whose if was_sent or is_own else "No worksheet was read. Enter one to check it."

@@ -22,6 +22,7 @@ from qgis.PyQt.QtWidgets import (
     QLayout,
     QLineEdit,
     QMenu,
+    QMessageBox,
     QSizePolicy,
     QToolButton,
     QWidget,
@@ -161,7 +162,9 @@ class Banner(QFrame):
 
 
 class OkCancelDialog(QDialog):
-    """A dialog with one button to go on, and Cancel."""
+    """A dialog with one button to go on, and Cancel, which asks first once it `is_edited`."""
+
+    is_edited = False
 
     def __init__(self, parent: QWidget, title: str, ok_text: str) -> None:
         super().__init__(parent, windowTitle=title)
@@ -172,6 +175,12 @@ class OkCancelDialog(QDialog):
         )
         self.ok_button = self.button_box.button(kinds.Ok)
         self.ok_button.setText(ok_text)
+
+    def reject(self) -> None:
+        discard, cancel = QMessageBox.StandardButton.Discard, QMessageBox.StandardButton.Cancel
+        question = self.windowTitle(), "Discard what you have typed?"
+        if not self.is_edited or QMessageBox.question(self, *question, discard | cancel, cancel) == discard:
+            super().reject()
 
     def lay_out(self, *parts: QWidget | QLayout | None) -> None:
         """Stack the parts above the buttons. None is a gap that stretches."""

@@ -9,7 +9,7 @@ import pytest
 
 from planreview.core.base.errors import InputError
 from planreview.core.hydrology.soil_loss import work_worksheet
-from planreview.core.hydrology.swales import ChannelGround, check_swale, normal_depth_ft
+from planreview.core.hydrology.swales import check_swale, normal_depth_ft
 from planreview.core.hydrology.usle import grown_on, ls_factor
 from planreview.core.jobs.soil_loss import work_worksheet_file
 
@@ -117,8 +117,8 @@ def test_a_swale_as_people_type_it(typed):
 
 def test_the_ground_gives_only_what_is_left_out():
     section = {key: DITCH[key] for key in ("bottom_ft", "side_slope", "n")}
-    assert check_swale("A", section).problem == "no flow or slope is given"
-    one, two = (check_swale("A", section, lambda a=a: ChannelGround(3, a * 43_560, 4)) for a in (1, 2))
+    assert check_swale("A", section | {"flow_cfs": "0.0"}).problem == "no flow or slope is given"
+    one, two = (check_swale("A", section, lambda a=a: (3, a * 43_560, 4)) for a in (1, 2))
     assert two.flow_cfs == pytest.approx(2 * one.flow_cfs, abs=0.02)
     assert "3%, is taken from the ground" in one.summary
     assert "43,560 sq ft" in one.summary

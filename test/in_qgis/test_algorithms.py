@@ -416,6 +416,18 @@ def test_earthwork_from_two_files(tmp_path):
     assert "Surfaces found" in unnamed.feedback.textLog()
 
 
+def test_a_worksheet_is_listed_by_period(tmp_path):
+    path = tmp_path / "soil_loss.toml"
+    row = "begin = 2027-06-01\ncover = 'bare'\nslope_pct = 10\nlength_ft = 72.6"
+    path.write_text(f"method = 'county'\nk = 0.4\nend = 2027-07-01\n[[period]]\n{row}")
+    done = Outcome("soilloss", WORKSHEET=str(path), OUTPUT="memory:")
+    assert (done["SOIL_LOSS"], done["DISCHARGE"]) == (
+        pytest.approx(0.19 * 150 * 0.4 * 1.1751, abs=0.001),
+        None,
+    )
+    assert [period["share_pct"] for period in done.output().getFeatures()] == [19]
+
+
 def test_routing_lists_each_node_in_each_storm(tmp_path):
     model = Path(__file__).parents[1] / "hydrology/published/ponds/flags.toml"
     done = Outcome("route", MODEL=str(model), OUTPUT="memory:")

@@ -60,6 +60,7 @@ def test_a_drawn_slope_may_be_a_quarter_worse(length_ft, status):
         ({"muname": "Plano silt loam, 2 to 6 percent slopes"}, "flag"),
         ({"muname": "Boyer sandy loam"}, "met"),
         ({"musym": "PnB", "kwfact": ".30"}, "met"),
+        ({"muname": "Boyer sandy loam", "kwfact": ".37"}, "met"),
         ({"hsg": "D"}, "met"),
     ],
 )

@@ -7,8 +7,11 @@ from ...gis.units import round_half_up
 from ...model.soil_loss import COVER_LABELS, SoilLoss, Swale
 from .table import Row, Table, numeric_table, with_flags
 
+_BRIEF = ("Cover", "Loss", "Declared", "Discharge")
+_SWALE_HEADINGS = ("Flow, cfs", "Slope, %", "Depth, ft", "Banks, ft", "Velocity, ft/s", "Shear, lb/sq ft")
 
-def periods_table(loss: SoilLoss) -> Table:
+
+def periods_table(loss: SoilLoss, is_brief: bool = False) -> Table:
     """Each period's inputs and tons an acre. A column with nothing in it is left out."""
     headings = ["From", "To", "Cover", "Practice", "Slope, %", "Length, ft", "Year's rain, %", "K", "LS", "C"]
     headings += ["Loss", "Declared", "Discharge"]
@@ -23,36 +26,17 @@ def periods_table(loss: SoilLoss) -> Table:
     totals = map(_format_tenths, (loss.soil_loss, loss.declared, loss.discharge))
     rows.append(Row((f"The {loss.year} year" if loss.year else "Total", *[""] * 9, *totals), is_total=True))
     table = numeric_table("Soil loss, in tons an acre", headings, rows, text_columns=4)
-    return table.select(
-        *(name for at, name in enumerate(headings) if at and any(row.cells[at] for row in rows))
-    )
-
-
-def brief_periods_table(loss: SoilLoss) -> Table:
-    """The results alone, for a narrow medium."""
-    table = periods_table(loss)
-    return table.select(
-        *(name for name in table.headings if name in ("Cover", "Loss", "Declared", "Discharge"))
-    )
+    filled = [name for at, name in enumerate(headings) if any(row.cells[at] for row in rows)]
+    return table.select(*(name for name in filled[1:] if name in _BRIEF or not is_brief))
 
 
 def swales_table(swales: Sequence[Swale]) -> Table:
-    headings = (
-        "Channel",
-        "Flow, cfs",
-        "Slope, %",
-        "Depth, ft",
-        "Banks, ft",
-        "Velocity, ft/s",
-        "Shear, lb/sq ft",
-        "Allowed",
-    )
     rows = []
     for one in (swale for swale in swales if not swale.problem):
         name = with_flags(one.name, {"Shear too high": one.scours, "Overflows": one.overflows})
         figures = one.flow_cfs, one.slope_pct, one.depth_ft, one.bank_ft, one.velocity_fps, one.shear_psf
         rows.append((name, *map(format_hundredths, (*figures, one.allowed_psf))))
-    return numeric_table("Channels at normal depth", headings, rows)
+    return numeric_table("Channels at normal depth", ("Channel", *_SWALE_HEADINGS, "Allowed"), rows)
 
 
 def _format_tenths(tons: float | None) -> str:

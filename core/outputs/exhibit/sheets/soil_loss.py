@@ -2,7 +2,7 @@
 
 from ...photos import Photo
 from ...report.plots import PLOT_ASPECT, soil_loss_svg
-from ...tables.soil_loss import brief_periods_table, swales_table
+from ...tables.soil_loss import periods_table, swales_table
 from ..content import Block
 from ..scene import ExhibitScene
 
@@ -13,7 +13,7 @@ def soil_loss_blocks(scene: ExhibitScene) -> list[Block]:
     if loss and not loss.fault:
         caption = f"Soil loss through the season, by {loss.method.label}."
         blocks.append(Photo(caption, soil_loss_svg(loss).encode(), PLOT_ASPECT))
-        blocks += [] if scene.brief else [brief_periods_table(loss)]
+        blocks += [] if scene.brief else [periods_table(loss, is_brief=True)]
     if channels.rows and not scene.brief:
         blocks.append(channels.select("Depth, ft", "Shear, lb/sq ft", "Allowed"))
     return blocks
