@@ -197,7 +197,6 @@ def measure_a_sheet(user, window, example):
     plan, mouse = user.dock.plan_tab, Mouse(user, utils.iface.mapCanvas())
     user.drop(example.sheets)
     wait_until(plan.sheet_form.page_chooser.page_list.count)
-    plan.sheet_form.page_chooser.page_chosen.emit("maple_lane.pdf", 1)
     user.wait()
     QTest.qWait(400)
     mouse.click(50, -125)

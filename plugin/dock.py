@@ -66,10 +66,12 @@ class ReviewDock(QgsDockWidget):
             self.rounds_tab,
             self.cases_page,
             self.inbox_page,
+            self.plan_tab.packet_summary,
         ):
             part.page.link_clicked.connect(self.follow_link)
-        self.case_tab.link_clicked.connect(self.follow_link)
-        self.figures_tab.link_clicked.connect(self.follow_link)
+        for part in (self.case_tab, self.figures_tab, self.plan_tab.facts_form):
+            part.link_clicked.connect(self.follow_link)
+        self.plan_tab.packet_summary.accepted.connect(partial(self._review, as_declared=True))
         self.cases_page.register_changed.connect(self._refresh)
         self.inbox_page.finished.connect(partial(self._show_list, self.inbox_page))
         session.plan_opened.connect(self._on_opened)
@@ -98,7 +100,7 @@ class ReviewDock(QgsDockWidget):
             self.plan_tab.focus_role(Role(key))
         elif scheme == "office":
             self._show_options(key)
-        elif scheme == "finding":
+        elif scheme in ("finding", "decide"):
             self._show_findings()
             self.findings_tab.tree.select(key)
         elif scheme == "letter":
@@ -108,6 +110,13 @@ class ReviewDock(QgsDockWidget):
             self.outputs_bar.write_letter(PermitDocumentKind(kind), entry)
         elif scheme == "sheet":
             self.documents.show_sheet(self.session.inspection.application.packet.named_sheet(unquote(key)))
+        elif scheme == "document":
+            self.documents.show_document(unquote(key))
+        elif scheme == "form":
+            self.documents.map_form(unquote(key))
+        elif scheme == "answer":
+            fact, _, typed = key.partition("/")
+            self.session.answer(fact, unquote(typed), reviews=self.tabs.currentWidget() is self.findings_tab)
         elif scheme == "record":
             self.outputs_bar.save_record()
         elif scheme == "open":
@@ -276,11 +285,13 @@ class ReviewDock(QgsDockWidget):
         if self.tabs.currentWidget() is not self.findings_tab:
             self.session.map.clear_highlight()
 
-    def _review(self) -> None:
+    def _review(self, as_declared: bool = False) -> None:
         if key := self.plan_tab.facts_form.first_unreadable_fact():
             self.session.show_refusal(f"{FACT_SPECS[key].label} cannot be read. Correct it, or clear it.")
             self.follow_link("fact", key)
         else:
+            if as_declared:
+                self.session.update_draft(as_declared=True)
             self.session.review()
 
 

@@ -26,7 +26,9 @@ class DraftKeeper:
         file, kept, draft = self.file, self._kept, self._session.draft
         if not (file and kept and draft) or file.work_in(draft) == file.work_in(kept):
             return
-        if draft.takeoff.sheets and not (self._session.inspection.replay or file.has_work(kept)):
+        pages, before = ([(page.file, page.number) for page in one.takeoff.sheets] for one in (draft, kept))
+        is_page_turn = pages != before and draft.work_in(draft.takeoff) == draft.work_in(kept.takeoff)
+        if is_page_turn and not file.has_work(kept):
             self.file, self._kept = replace(file, fresh=draft), draft  # a page that is only shown is no work
         else:
             self._save(file, draft)

@@ -57,6 +57,7 @@ class ReviewSession(QObject):
         self.map, self.keeper = ReviewMap(canvas, self.idle_queue, self), DraftKeeper(self)
         self.picker = ShapePicker(self, canvas)
         self._edit_count = self._edit_count_at_review = 0  # of the choice of office
+        self._is_answer_waiting = False
         self.jobs.idle.connect(self._redraw_map)
 
     @property
@@ -118,6 +119,8 @@ class ReviewSession(QObject):
         """Change the draft. Where that could change how the layers are read, they are read again."""
         if self.draft is None:
             return
+        if changes.get("takeoff", self.takeoff).picks != self.takeoff.picks or "layers" in changes:
+            changes["as_declared"] = False  # to pick a shape is to measure
         before, self.draft = self.draft, replace(self.draft, **changes)
         self._edit_count += before.uses_own_office != self.draft.uses_own_office
         is_first_page = self.draft.takeoff.sheets and not self.inspection.replay  # which may open by itself
@@ -127,6 +130,14 @@ class ReviewSession(QObject):
             self._inspect()
         self.keeper.on_changed()
         self.draft_changed.emit()
+
+    def answer(self, key: str, typed: str, reviews: bool) -> None:
+        """State a fact. With `reviews`, review again as soon as any review under way is done."""
+        if self.draft:
+            self.update_draft(facts=self.draft.facts.with_typed_fact(key, typed))
+            self._is_answer_waiting = reviews and self.jobs.has(REVIEW_JOB)
+            if reviews:
+                self.review()
 
     def on_office_saved(self) -> None:
         """Take in that the office's settings were saved, and say what that means for the open plan."""
@@ -157,6 +168,8 @@ class ReviewSession(QObject):
                 self.first_review_finished.emit()
             elif not is_first:
                 self._announce_changes()
+            if self._is_answer_waiting:
+                self.review()
 
         def on_error(error: InputError) -> None:
             if isinstance(error, DifferentProjectError):
@@ -166,6 +179,7 @@ class ReviewSession(QObject):
             else:
                 self.show_refusal(error)
 
+        self._is_answer_waiting = False
         self.banner.show_message("")
         self.jobs.cancel(SEARCH_JOB)
         work = partial(review_draft, draft, office, same_project=same_project)

@@ -7,7 +7,7 @@ from ..terminal import terminal_progress
 
 HELP = "write the bundled example"
 DESCRIPTION = (
-    "Write a made-up submission, its resubmittal and an office's data, to try the other commands on."
+    "Write two made-up submissions, their resubmittals and an office's data, to try the other commands on."
 )
 
 
@@ -21,6 +21,8 @@ def run(args: argparse.Namespace) -> None:
     with terminal_progress() as progress:
         example = write_example(args.folder, progress)
     out = args.folder / "review"
-    print(f"Wrote {example.submission}, {example.resubmittal} and {example.office.parent}. Next:")
+    print(f"Wrote two submissions, their resubmittals and an office in {args.folder}.")
+    print("A house's packet of PDFs, to drop on the QGIS dock or to review on the applicant's figures:")
+    print(f"  planreview review {example.sheets} --as-declared --out {args.folder / 'house_review'}")
+    print("A commercial site, in GIS layers:")
     print(f"  planreview review {example.submission} --office {example.office} --out {out}")
-    print(f"To try measuring a PDF sheet, open {example.sheets} in the QGIS dock.")

@@ -9,7 +9,7 @@ from ..base.formatting import format_date, format_limited_list, format_list, for
 from ..model.case_state import Account, CaseState
 from ..model.comments import REQUEST_KEY
 from ..model.events import Event
-from ..model.findings import PERMIT_TITLES, PermitStatus
+from ..model.findings import PERMIT_TITLES, PermitStatus, RuleKind
 from ..model.needs import get_need
 from ..model.review import Review
 from ..model.steps import APPROVAL_STEPS, Step
@@ -55,8 +55,9 @@ def review_items(review: Review, journal: Journal) -> list[OpenItem]:
 
 
 def _finding_for(key: str, review: Review) -> str:
-    """The finding of that name, or the first that lacks that input."""
-    lacking = (finding.rule for finding in review.findings if key in finding.needs)
+    """The finding of that name, or the first that lacks that input, those on the site's place last."""
+    findings = sorted(review.findings, key=lambda each: each.kind in (RuleKind.WATERSHED, RuleKind.PLACE))
+    lacking = (finding.rule for finding in findings if key in finding.needs)
     return key if key in review.findings_by_id else next(lacking, "")
 
 

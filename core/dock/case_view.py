@@ -14,11 +14,13 @@ from ..jobs.events import find_register, uncounted_permits
 from ..model.case_state import CaseState
 from ..model.cases import CaseStage
 from ..model.events import Event
+from ..model.findings import Finding, RuleKind, Status
 from ..model.review import Review
 from ..model.steps import BUILT_STEPS, ENTERED_STEPS, Step, StepGroup
 from ..office.settings import load_office
 from ..reviewing.next_step import assumptions_to_weigh
 
+_MAX_CALLS = 5  # that fit a small screen
 # What an inspector looks at on any site, beside the permit's own conditions.
 _PRACTICES = (
     *("Tracking pad", "Silt fence and other barriers", "Inlet protection", "Sediment traps and basins"),
@@ -72,6 +74,17 @@ class CaseView:
             [pond.name for pond in ponds.ponds] if ponds else ["Stormwater practices"] if has_works else []
         )
         return (*_PRACTICES, *works, *(permit.conditions if permit else ()))
+
+    @property
+    def open_calls(self) -> list[Finding]:
+        """The first few matters that wait only on the reviewer's word, with no shape to look at."""
+        rules = dict.fromkeys(item.rule for item in self.open_items if item.rule)
+        calls = (
+            each
+            for each in map(self.status.review.finding, rules)
+            if (each.status is Status.FLAG and each.shape is None) or each.kind is RuleKind.QUESTION
+        )
+        return [each for each in calls if not each.decided][:_MAX_CALLS]
 
     def suggested_amount(self, step: Step) -> Decimal | None:
         """The dollars still to be paid, received or released at that step, for its form to suggest."""
@@ -151,7 +164,7 @@ def _next_action(
         return NextAction("Write the deficiency notice", "letter", "deficiency")
     if stage is CaseStage.IN_REVIEW or (waiting and waiting[0].rule):
         rule = next((item.rule for item in waiting if item.rule), "")
-        return NextAction("Decide what is open", "finding", rule)
+        return NextAction("Decide what is open", "decide", rule)
     if stage is CaseStage.CONSTRUCTION and state.live_permit:
         is_notice_due = state.stabilization.done and not state.stabilization.notice
         return _action_for(Step.STABILIZED_NOTICE if is_notice_due else Step.INSPECTED)

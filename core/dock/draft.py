@@ -54,11 +54,18 @@ class Draft:
     earlier: Path | None = None  # the round that a first review is to be compared with
     takeoff: Takeoff = field(default_factory=Takeoff)
     earlier_shapes: Mapping[Role, BaseGeometry] = field(default_factory=dict)  # to show over a revised sheet
+    as_declared: bool = False  # to be reviewed on the applicant's figures
+    sent_takeoff: Takeoff = field(default_factory=Takeoff)  # the one that came with the sheets
 
     @property
     def reviewed_takeoff(self) -> Takeoff:
         """The takeoff that a review is given. A tracing's is written out as the submission instead."""
         return Takeoff() if self.source is DraftSource.TRACED else self.takeoff
+
+    def work_in(self, takeoff: Takeoff) -> Takeoff:
+        """A takeoff less what the reviewer has only looked at."""
+        used = _without_idle_pages(takeoff)
+        return Takeoff() if used == _without_idle_pages(self.sent_takeoff) else used
 
     def office(self, office_file: Path | None) -> Office:
         """The office to review in: the draft's own if it uses that, or else today's."""
@@ -71,7 +78,8 @@ class Draft:
         settings = review.settings
         return (
             dict(self.facts.reviewer) != parse_application(settings.facts, REVIEW_JSON).facts
-            or (self.units, self.reviewed_takeoff) != (settings.units, settings.takeoff)
+            or (self.units, self.as_declared) != (settings.units, settings.as_declared)
+            or self.work_in(self.reviewed_takeoff) != self.work_in(settings.takeoff)
             or dict(self.layers) != {role: tuple(names) for role, names in settings.layers.items()}
         )
 
@@ -82,6 +90,13 @@ class Draft:
         if any(folder.resolve().is_relative_to(path.resolve()) for path in self.submission):
             raise InputError(f"{folder} is in the submission, which is never changed. Choose another folder.")
         return replace(self, folder=folder)
+
+
+def _without_idle_pages(takeoff: Takeoff) -> Takeoff:
+    if takeoff.sheets and not takeoff.picks:
+        return Takeoff()
+    used = {pick.selection.page for pick in takeoff.picks} if takeoff.sheets else set()
+    return replace(takeoff, sheets=(*takeoff.sheets[:1], *(p for p in takeoff.sheets[1:] if p.key in used)))
 
 
 def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = SILENT) -> Inspection:
@@ -118,8 +133,10 @@ def review_draft(
     draft: Draft, office_file: Path | None, progress: Progress = SILENT, same_project: bool = False
 ) -> Review:
     """Review the draft into its folder."""
+    draft = replace(draft, takeoff=draft.work_in(draft.takeoff)) if draft.as_declared else draft
     with _build_request(draft, office_file) as request:
-        return review_into(draft.folder, replace(request, same_project=same_project), progress=progress)
+        request = replace(request, same_project=same_project, as_declared=draft.as_declared)
+        return review_into(draft.folder, request, progress=progress)
 
 
 def review_without_terrain(draft: Draft, office_file: Path | None, progress: Progress = SILENT) -> Review:

@@ -45,6 +45,7 @@ def fact_sections() -> dict[str, list[str]]:
 class DraftFacts:
     applicant: Mapping[str, Any] = field(default_factory=dict)
     reviewer: Mapping[str, Any] = field(default_factory=dict)
+    doubted: tuple[str, ...] = ()  # what the documents leave in doubt, so that even a "no" is an answer
 
     def value(self, key: str) -> Any:
         """The value that a review would use. None is "not stated"."""
@@ -61,7 +62,7 @@ class DraftFacts:
         """With a fact as typed. A blank gives the applicant's back; what cannot be read is a ValueError."""
         value = parse_fact(key, typed)
         others = {other: stated for other, stated in self.reviewer.items() if other != key}
-        if value is None or _is_same(value, self._applicants_value(key)):
+        if value is None or (key not in self.doubted and _is_same(value, self._applicants_value(key))):
             return replace(self, reviewer=others)
         return replace(self, reviewer={**others, key: value})
 

@@ -52,6 +52,7 @@ class DraftFile:
             "facts": draft.facts.reviewer,
             "layers": draft.layers,
             "units": draft.units,
+            "as_declared": draft.as_declared,
         }
         if not self.is_reviewed and draft.source is not DraftSource.TRACED:
             work |= {"folder": draft.folder, "earlier": draft.earlier}
@@ -86,6 +87,7 @@ class DraftFile:
         facts = replace(self.fresh.facts, reviewer=parse_application(kept["facts"], self.path.name).facts)
         layers = {role: tuple(names) for role, names in kept["layers"].items()}
         draft = replace(self.fresh, facts=facts, layers=layers, units=kept["units"])
+        draft = replace(draft, as_declared=bool(kept.get("as_declared")))
         if (takeoff := deserialize(Takeoff, kept["takeoff"])) != Takeoff():
             draft = replace(draft, takeoff=takeoff)
         if "folder" in kept and not self.is_reviewed:

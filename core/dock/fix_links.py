@@ -65,7 +65,7 @@ def links_for_need(need: str, traced: bool = False) -> tuple[FixLink, ...]:
 
 
 def links_to_settle_permit(review: Review, permit: str, traced: bool = False) -> tuple[FixLink, ...]:
-    """The links that would settle a permit that is unknown: what its open triggers need, each once."""
+    """The links that would settle a permit that is unknown, each once. Facts are asked for as questions."""
     if review.permits[permit] is not PermitStatus.UNKNOWN:
         return ()
     needs = [
@@ -74,7 +74,9 @@ def links_to_settle_permit(review: Review, permit: str, traced: bool = False) ->
         if finding.kind is TRIGGER_KINDS[permit] and finding.status is Status.UNKNOWN and not finding.judgment
         for need in finding.needs
     ]
-    return tuple(dict.fromkeys(link for need in needs for link in links_for_need(need, traced)))
+    links = dict.fromkeys(link for need in needs for link in links_for_need(need, traced))
+    moot = (LinkTarget.FACT, LinkTarget.ROLE) if review.settings.as_declared else (LinkTarget.FACT,)
+    return tuple(link for link in links if link.scheme not in moot)
 
 
 def house_links(review: Review) -> tuple[FixLink, ...]:

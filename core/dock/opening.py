@@ -75,6 +75,7 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
         layers={role: tuple(names) for role, names in settings.layers.items()},
         units=settings.units,
         takeoff=settings.takeoff,
+        as_declared=settings.as_declared,
         own_office=own_office,
         uses_own_office=own_office is not None,
     )
@@ -121,7 +122,7 @@ def open_resubmittal(
             draft, earlier.folder, to_sheets, office_file, progress.part(0.5, 0.8)
         )
         notes = carried.notes
-    opened = OpenResult(draft, inspection)
+    opened = OpenResult(with_inspection(draft, inspection), inspection)
     if draft.layers or draft.units or draft.takeoff != Takeoff():
         opened = _open_draft(draft, office_file, progress.part(0.8, 1))
     notice = "Press Review. The decisions and comment numbers of the earlier round carry forward."
@@ -157,7 +158,7 @@ def open_example(
     example = write_example(folder, progress.part(0, 0.5))
     opened = open_paths([example.sheets if as_sheets else example.submission], None, progress.part(0.5, 1))
     draft = replace(opened.draft, own_office=load_office(example.office), uses_own_office=True)
-    first_step = "Choose page 1, and click the lot" if as_sheets else "Press Review"
+    first_step = "Accept its figures, or click the lot to measure" if as_sheets else "Press Review"
     revised = example.revised_sheets if as_sheets else example.resubmittal
     notice = f"A made-up site. {first_step}. Its resubmittal, {revised.name}, is in the same folder."
     return replace(opened, draft=draft, notice="" if opened.saved else notice)
@@ -210,7 +211,11 @@ def with_inspection(draft: Draft, inspection: Inspection) -> Draft:
     """The draft with the applicant's facts as the inspection read them."""
     if not (inspection.layers or inspection.pdfs):  # it was not read, so it says nothing of the application
         return draft
-    return replace(draft, facts=replace(draft.facts, applicant=inspection.application.facts))
+    if inspection.replay and draft.takeoff == Takeoff():
+        draft = replace(draft, sent_takeoff=inspection.replay.takeoff)
+    stated = inspection.application
+    facts = replace(draft.facts, applicant=stated.facts, doubted=tuple(stated.packet.questions()))
+    return replace(draft, facts=facts)
 
 
 def _open_draft(draft: Draft, office_file: Path | None, progress: Progress) -> OpenResult:

@@ -17,8 +17,10 @@ from ..cases.rounds import first_application_date
 from ..model.batch import Batch, BatchResult
 from ..model.cases import ListedCase
 from ..model.comments import ReviewerComment
+from ..model.facts import FACT_SPECS
 from ..model.findings import PERMIT_TITLES, Decision, Finding
 from ..model.needs import describe_need
+from ..model.packet import Packet
 from ..model.review import Review
 from ..office.settings import saved_day_count
 from ..ordinance.catalog import OFFICIAL_URL, Catalog, load_catalog
@@ -31,10 +33,13 @@ from ..outputs.letter.permit_documents import document_for
 from ..outputs.report.rendering import create_environment, link_citations
 from ..reviewing.changes import RoundComparison
 from ..reviewing.comments import reviewer_comment
+from ..reviewing.questions import open_questions
 from ..rules.variance import can_be_varied
 from .case_view import CaseView
+from .draft_facts import DraftFacts
 from .findings_outline import OutlineSubject
 from .fix_links import DWELLING, house_links, links_for_need, links_to_settle_permit
+from .questions import list_questions
 
 
 @dataclass(frozen=True)
@@ -61,7 +66,20 @@ DARK_THEME = ThemeColors(
 
 def permits_page(review: Review, traced: bool = False) -> str:
     links = {permit: links_to_settle_permit(review, permit, traced) for permit in PERMIT_TITLES}
-    return _render("permits.html", review=review, links=links, house=house_links(review))
+    questions = list_questions(open_questions(review), review.packet)
+    return _render("permits.html", review=review, links=links, house=house_links(review), questions=questions)
+
+
+def packet_page(packet: Packet, facts: DraftFacts, review: Review | None, shows_facts: bool) -> str:
+    """What leads the Plan tab: the shoreland zone, the declared figures, and what was not read."""
+    claim = "The application is for a Chapter 11 shoreland permit, which has its own rules and fee."
+    return _render(
+        "packet.html",
+        shoreland=review.shoreland_notice if review else facts.value("seeks_shoreland_permit") and claim,
+        facts=shows_facts and {key: facts.value(key) for key in FACT_SPECS},
+        questions=list_questions(packet.questions(facts.reviewer), packet),
+        documents=[form for form in packet.forms if form.problem],
+    )
 
 
 def subject_page(

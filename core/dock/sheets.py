@@ -12,7 +12,7 @@ from ..base.errors import InputError, translate_os_errors
 from ..base.parsing import parse_number
 from ..base.progress import Progress
 from ..gis.units import SQFT_PER_ACRE
-from ..intake.submission import unpack_document, unpack_pdfs
+from ..intake.submission import list_documents, unpack_document, unpack_pdfs
 from ..intake.takeoff.pdf import scales
 from ..intake.takeoff.pdf.document import PdfPage, open_document
 from ..intake.takeoff.pdf.gdal_pdf import Pixels
@@ -20,7 +20,7 @@ from ..intake.takeoff.pdf.rendering import render_window
 from ..intake.takeoff.pdf.replay import TakeoffReplay, add_page, read_sheet
 from ..intake.takeoff.pdf.sheet import Sheet
 from ..intake.takeoff.pdf.view import SheetView
-from ..model.packet import SheetRef
+from ..model.packet import Document, SheetRef
 from ..model.takeoff import XY, Scale, Takeoff
 from .draft import Draft, submission_paths
 
@@ -53,6 +53,12 @@ def _pdf_path(draft: Draft, file: str) -> Iterator[Path]:
 def read_page(draft: Draft, sheet: SheetRef) -> PdfPage:
     with _pdf_path(draft, sheet.file) as path, open_document(sheet.file, path) as document:
         return document.extract_page(sheet.page)
+
+
+def list_every_sheet(draft: Draft, progress: Progress) -> list[Document]:
+    """The documents with every sheet's title, which takes long in a huge set."""
+    with submission_paths(draft) as paths:
+        return list_documents(paths, (), progress)
 
 
 def copy_document(draft: Draft, file: str, folder: Path) -> Path:

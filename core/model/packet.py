@@ -23,6 +23,10 @@ class DocumentKind(StrEnum):
     UNREADABLE = "unreadable"
 
     @property
+    def may_be_plan(self) -> bool:
+        return self in (DocumentKind.PLAN, DocumentKind.SCAN, DocumentKind.OTHER)
+
+    @property
     def label(self) -> str:
         longer = {"plan": "Plan sheets", "soil_loss": "Soil loss worksheet", "other": "Other document"}
         return longer.get(self, self.capitalize())
@@ -105,6 +109,22 @@ class Packet:
     def plan_sheets(self) -> list[SheetRef]:
         plans = (document for document in self.documents if document.kind is DocumentKind.PLAN)
         return [sheet for plan in plans for sheet in plan.page_refs]
+
+    @property
+    def forms(self) -> list[Document]:
+        return [each for each in self.documents if each.kind in (DocumentKind.APPLICATION, DocumentKind.FORM)]
+
+    @property
+    def sheet_to_measure(self) -> SheetRef | None:
+        """The first plan sheet whose title says that it shows the work, or else the first of all."""
+        titles = {(each.file, sheet.page): sheet.title for each in self.documents for sheet in each.sheets}
+
+        def is_beside_the_point(sheet: SheetRef) -> bool:
+            return not re.search(
+                r"(?i)(erosion|grading|site).* plan", titles.get((sheet.file, sheet.page), "")
+            )
+
+        return min(self.plan_sheets, key=is_beside_the_point, default=None)
 
     def find_sheet(self, sheet: SheetRef) -> SheetRef | None:
         """That sheet of this round or an earlier one, wherever this packet has it."""

@@ -12,7 +12,8 @@ from qgis.PyQt.QtCore import QPoint, QRect, Qt, QTimer
 from qgis.PyQt.QtWidgets import QDialog, QSplitter, QWidget
 
 from ...core.base.arrays import Geometries
-from ...core.dock.sheets import copy_document, read_page
+from ...core.dock.sheets import copy_document, list_every_sheet, read_page
+from ...core.intake.documents.forms import find_form
 from ...core.intake.takeoff.pdf.document import PdfPage
 from ...core.model.comments import CommentState
 from ...core.model.packet import Document, DocumentKind, Packet, SheetRef
@@ -25,6 +26,7 @@ from ..session import ReviewSession
 from ..widgets.controls import Label, button, open_externally
 from ..widgets.layouts import column, row, widget_with
 from ..widgets.section_list import SectionList
+from .form_mapper import FormMapper
 
 
 def _flip(shapes: Geometries) -> Geometries:
@@ -49,6 +51,8 @@ class DocumentsWindow(QDialog):
         self._pan_tool, self._bands = QgsMapToolPan(self.canvas), RubberBands(self.canvas)
         self.canvas.setMapTool(self._pan_tool)
         self.jobs = JobQueue(self, lambda error: self.status_label.show_text(error.in_dock))
+        self.title_jobs = JobQueue(self, session.show_refusal)  # its own, so that no page waits on it
+        self._lacks_titles = False
         self.renderer = SheetRenderer(
             self.canvas, lambda error: self.status_label.show_text(str(error)), self
         )
@@ -57,7 +61,15 @@ class DocumentsWindow(QDialog):
             "Open a copy", self._open_copy, "In the program that your computer has for it"
         )
         fit_button = button("Whole page", self._zoom_to_page, "The wheel zooms, and dragging moves the page")
-        tools = row(fit_button, self.open_button, None, Label("Comment:"), *self.pin_tool.buttons.values())
+        self.map_button = button("Map its fields…", lambda: self.map_form(self._selected_name))
+        tools = row(
+            fit_button,
+            self.open_button,
+            self.map_button,
+            None,
+            Label("Comment:"),
+            *self.pin_tool.buttons.values(),
+        )
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.tree)
         splitter.addWidget(widget_with(column(tools, self.status_label, self.canvas, stretch=self.canvas)))
@@ -72,6 +84,19 @@ class DocumentsWindow(QDialog):
     def sheet(self) -> SheetRef | None:
         return self._rows.get(self.tree.current_key(), (None, None))[1]
 
+    @property
+    def _selected_name(self) -> str:
+        return self._rows[self.tree.current_key()][0].name
+
+    def show_document(self, name: str) -> None:
+        self.show_sheet()
+        self.tree.select(name)
+
+    def map_form(self, name: str) -> None:
+        """Ask which fact each field of that document states."""
+        with self._session.showing_refusal():
+            FormMapper(self.parentWidget(), self._session, self._rows[name][0]).open()
+
     def show_sheet(self, sheet: SheetRef | None = None) -> None:
         """Come up over the map, at that sheet, or else where it was left."""
         if not self.isVisible():
@@ -81,12 +106,15 @@ class DocumentsWindow(QDialog):
             self.setGeometry(QRect(window.mapToGlobal(QPoint(0, 60)), corner))
         self.show()
         self.raise_()
+        if self._lacks_titles and (draft := self._session.draft):
+            self._lacks_titles = False
+            self.title_jobs.start("", "", partial(list_every_sheet, draft), self._show_titles)
         if sheet or not self.tree.currentItem():
             keys = [key for key, (_, listed) in self._rows.items() if sheet in (listed, None)]
             self.tree.select(keys[-1 if sheet else 0] if keys else "")
 
     def shut_down(self) -> None:
-        for part in (self.jobs, self.renderer, self.pin_tool):
+        for part in (self.jobs, self.title_jobs, self.renderer, self.pin_tool):
             part.shut_down()
         self.close()
 
@@ -98,6 +126,9 @@ class DocumentsWindow(QDialog):
         if (packet := self._session.inspection.application.packet) == self._packet:
             return
         self._packet, self._rows = packet, {}
+        self.title_jobs.cancel()
+        self._lacks_titles = any(each.problem for each in packet.documents if each.kind is DocumentKind.PLAN)
+        self.map_button.hide()
         self.tree.clear_rows()
         for document in packet.documents:
             pages = document.page_refs
@@ -111,8 +142,15 @@ class DocumentsWindow(QDialog):
             parent.setExpanded(document.kind is DocumentKind.PLAN)
         self._show_page(None)
 
+    def _show_titles(self, documents: list[Document]) -> None:
+        labels = {(each.file, sheet.page): sheet.label for each in documents for sheet in each.sheets}
+        for key, (document, sheet) in self._rows.items():
+            if sheet and key != document.name and (label := labels.get((sheet.file, sheet.page))):
+                self.tree.items_by_key[key].setText(0, label)
+
     def _show_selected(self) -> None:
         draft, (document, sheet) = self._session.draft, self._rows[self.tree.current_key()]
+        self.map_button.setVisible(bool(document.fields) and not find_form(document.fields, ()))
         self.jobs.cancel()
         self._show_page(None)
         self.status_label.show_text(document.problem or ("" if sheet else "Open a copy to read it."))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from qgis.gui import QgsMapCanvas
-from qgis.PyQt.QtCore import pyqtSignal
-from qgis.PyQt.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
+from qgis.PyQt.QtCore import Qt, pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
 
 from ...core.base.formatting import format_limited_list
 from ...core.model.packet import SheetRef
@@ -57,6 +57,23 @@ class ChoiceEditor(ComboBox):
 
     def value(self) -> object:
         return self._choices[self.currentIndex()]
+
+
+class RadioEditor(QWidget):
+    """One of the keys of `labels`, at one click that leaves the typing where it is. None until then."""
+
+    changed = pyqtSignal()
+
+    def __init__(self, labels: Mapping[Any, str]) -> None:
+        super().__init__()
+        policy = Qt.FocusPolicy.TabFocus
+        self.buttons = {choice: QRadioButton(text, focusPolicy=policy) for choice, text in labels.items()}
+        for radio in self.buttons.values():
+            radio.toggled.connect(self.changed)
+        self.setLayout(row(*self.buttons.values(), None))
+
+    def value(self) -> object:
+        return next((choice for choice, radio in self.buttons.items() if radio.isChecked()), None)
 
 
 class FlagEditor(QCheckBox):

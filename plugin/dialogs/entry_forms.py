@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
+from textwrap import shorten
 from typing import TypeVar
 
 from qgis.gui import QgsMapCanvas
@@ -26,6 +27,7 @@ from .entry import (
     FlagEditor,
     LineEditor,
     PinEditor,
+    RadioEditor,
     TextEditor,
     Values,
 )
@@ -81,6 +83,33 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: SaveEn
         parent, "Decide on a finding", fields, save_values, heading, about, width=460, height=340
     )
     dialog.focus_on("status" if takes_status({"action": action}) else "reason")
+    dialog.open()
+
+
+def ask_decisions(parent: QWidget, findings: Sequence[Finding], save: SaveEntry) -> None:
+    """Ask for several decisions with one reason. `save` gets the arguments of `decide` for each."""
+
+    def field(finding: Finding) -> Field:
+        editor = RadioEditor({status: status.label for status in finding.kind.choices} | {None: "Leave open"})
+        editor.buttons[None].setChecked(True)
+        about = shorten(f"{finding.clause}. {finding.message}", 300)
+        return Field(finding.rule, finding.title, editor, note=lambda _: about)
+
+    def save_values(values: Values) -> None:
+        for finding in (finding for finding in findings if values[finding.rule]):
+            action = Action.ANSWER if finding.judgment else Action.OVERRIDE
+            name = remember_name(values)["name"]
+            save(finding, action, status=values[finding.rule], name=name, reason=values["reason"])
+
+    def refusal(values: Values) -> str:
+        return "" if any(values[finding.rule] for finding in findings) else "Decide at least one."
+
+    reason = LineEditor(
+        hint="It goes on the record with each decision. For different reasons, save them in turn."
+    )
+    fields = [*map(field, findings), Field("reason", "&Reason", reason, required=True), name_field()]
+    dialog = EntryDialog(parent, "Decide what is open", fields, save_values, refusal=refusal, width=1000)
+    dialog.focus_on("reason")
     dialog.open()
 
 

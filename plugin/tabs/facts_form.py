@@ -1,16 +1,21 @@
 """The facts of the application, drawn from FACT_SPECS."""
 
 from functools import partial
+from html import escape
 from typing import Any
+from urllib.parse import quote
 
+from qgis.PyQt.QtCore import Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from ...core.dock.draft_facts import EXEMPTION_LABELS, USE_LABELS, DraftFacts, exemption_clause, fact_sections
+from ...core.dock.questions import facts_to_show
 from ...core.model.facts import FACT_SPECS, FactKind, FactSpec
+from ...core.model.ponds import POND_MODEL
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, Label, WrappingCheckBox
-from ..widgets.html_view import theme_colors
-from ..widgets.layouts import form_layout
+from ..widgets.controls import ComboBox, Label, WrappingCheckBox, button, plain_tooltip
+from ..widgets.html_view import HtmlLabel, theme_colors
+from ..widgets.layouts import column, form_layout, widget_with
 
 NOT_STATED = "Not stated"
 _LABEL_WIDTH_CHARS = 20
@@ -21,6 +26,9 @@ _CHOICES: dict[FactKind, dict[Any, str]] = {
 
 
 class FactsForm(QWidget):
+    link_clicked = pyqtSignal(str, str)
+    all_shown = pyqtSignal(bool)
+
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
@@ -28,13 +36,23 @@ class FactsForm(QWidget):
         self.exemption_boxes: dict[str, WrappingCheckBox] = {}
         self.remark_labels: dict[str, Label] = {}
         self._errors: dict[str, str] = {}
-        layout = form_layout()
+        self.source_labels: dict[str, HtmlLabel] = {}
+        self._rows: dict[str, QWidget] = {}
+        self._headings: dict[Label, list[str]] = {}
+        self._shown: set[str] = set()  # it only grows, so that no row goes from under the pointer
+        self.all_button = button("Show all the facts", partial(self.reveal, None))
+        layout = column()
         for title, keys in fact_sections().items():
             heading = Label(title, bold=True)
             heading.setContentsMargins(0, 10, 0, 0)
-            layout.addRow(heading)
+            layout.addWidget(heading)
+            self._headings[heading] = keys
             for key in keys:
-                self._add_fact(layout, FACT_SPECS[key])
+                self._rows[key] = widget_with(form_layout())
+                self._rows[key].layout().setVerticalSpacing(0)
+                self._add_fact(self._rows[key].layout(), FACT_SPECS[key])
+                layout.addWidget(self._rows[key])
+        layout.addWidget(self.all_button)
         self.setLayout(layout)
         session.plan_opened.connect(self._reset)
         session.draft_changed.connect(self._refresh)
@@ -45,6 +63,11 @@ class FactsForm(QWidget):
             if isinstance(editor, QLineEdit):
                 self._commit_typing(key)
         return next(iter(self._errors), None)
+
+    def reveal(self, key: str | None) -> None:
+        """Show a fact that is out of the way, or with any other key all of them."""
+        self._shown |= {key} if key in FACT_SPECS else {*FACT_SPECS}
+        self._refresh()
 
     def _add_fact(self, layout: QFormLayout, spec: FactSpec) -> None:
         key = spec.key
@@ -67,11 +90,15 @@ class FactsForm(QWidget):
                 editor = QLineEdit(placeholderText=NOT_STATED, acceptDrops=False)
                 editor.editingFinished.connect(partial(self._commit_typing, key))
             label = Label(f"{spec.label}, {spec.unit}" if spec.unit else spec.label)
-            label.setMinimumWidth(_LABEL_WIDTH_CHARS * label.fontMetrics().averageCharWidth())
+            label.setFixedWidth(_LABEL_WIDTH_CHARS * label.fontMetrics().averageCharWidth())
             editor.setAccessibleName(label.text())
             layout.addRow(label, editor)
         self.editors[key], self.remark_labels[key] = editor, Label()
+        self.source_labels[key] = source = HtmlLabel()
+        source.setAlignment(Qt.AlignmentFlag.AlignRight)
+        source.link_clicked.connect(self.link_clicked)
         layout.addRow(self.remark_labels[key])
+        layout.addRow(source)
 
     def _commit_typing(self, key: str) -> None:
         line = self.editors[key]
@@ -94,13 +121,24 @@ class FactsForm(QWidget):
 
     def _reset(self) -> None:
         self._errors.clear()
+        self._shown.clear()
         for editor in self.editors.values():
             if isinstance(editor, QLineEdit):
                 editor.setModified(False)
 
     def _refresh(self) -> None:
         facts = self._session.draft.facts if self._session.draft else DraftFacts()
-        colors = theme_colors(self)
+        colors, packet, saved = (
+            theme_colors(self),
+            self._session.inspection.application.packet,
+            self._session.saved,
+        )
+        self._shown |= facts_to_show(packet, facts, saved.review if saved else None)
+        for heading, keys in self._headings.items():
+            heading.setVisible(not self._shown.isdisjoint(keys))
+        self.all_button.setVisible(not self._shown.issuperset(FACT_SPECS))
+        self.all_shown.emit(self.all_button.isHidden() or POND_MODEL in {*facts.applicant, *facts.reviewer})
+        sources = {each.fact: each.document for each in reversed(packet.statements) if each.form_field}
         for key, editor in self.editors.items():
             kind, value = FACT_SPECS[key].kind, facts.value(key)
             if kind is FactKind.EXEMPTIONS:
@@ -116,6 +154,11 @@ class FactsForm(QWidget):
             elif key not in self._errors and not editor.isModified() and editor.text() != facts.text(key):
                 editor.setText(facts.text(key))
                 editor.setCursorPosition(0)
+            self._rows[key].setVisible(key in self._shown)
+            name = sources.get(key, "") if key not in facts.reviewer and packet.source(key) else ""
+            link = f'<small>From <a href="document:{quote(name)}">{escape(name)}</a></small>'
+            self.source_labels[key].show_html(link if name else "")
+            self.source_labels[key].setToolTip(plain_tooltip(packet.source(key)))
             remark = self.remark_labels[key]
             remark.show_text(self._errors.get(key) or facts.remark(key))
             if remark.text():

@@ -16,7 +16,7 @@ from ...core.jobs.decide import (
     withdraw_entry,
 )
 from ...core.model.comments import CommentState, ReviewerComment
-from ...core.model.findings import PERMIT_TITLES, Action, Finding
+from ...core.model.findings import PERMIT_TITLES, Action, Finding, PermitStatus
 from ...core.model.packet import SheetRef
 from ...processing.settings import office_file
 from ..dialogs.entry_forms import (
@@ -55,6 +55,7 @@ class FindingsTab(QWidget):
         super().__init__()
         self._session = session
         self._subjects: dict[str, OutlineSubject] = {}
+        self._shows_permits = False  # whose page keeps its place as its questions are answered
         self.tree, self.page = SectionList("Findings"), HtmlView("The finding and its clause")
         self.action_buttons = {
             action: button(label, partial(self._decide, action)) for action, label in _ACTION_LABELS.items()
@@ -69,7 +70,8 @@ class FindingsTab(QWidget):
         self._row_buttons = (*self.action_buttons.values(), self.edit_button, *self.state_buttons.values())
         buttons = row(*self._row_buttons, self.comment_button, even=True)
         self.size_form = SizeForm(session, reviews=True)
-        self.setLayout(column(self.size_form, split_panes(self.tree, self.page, 55), buttons, margin=2))
+        self._panes, self._is_asking = split_panes(self.tree, self.page, 55), False
+        self.setLayout(column(self.size_form, self._panes, buttons, margin=2))
         self.tree.currentItemChanged.connect(self._on_selected)
         self.tree.itemClicked.connect(self._on_selected)
         self.tree.itemActivated.connect(self._on_activated)
@@ -91,6 +93,7 @@ class FindingsTab(QWidget):
 
     def _reset(self) -> None:
         self.tree.clear_rows()
+        self._shows_permits = False
         self._refresh()
 
     def _refresh(self) -> None:
@@ -99,6 +102,13 @@ class FindingsTab(QWidget):
             if self._session.saved:
                 review, colors = self._session.saved.review, theme_colors(self.tree)
                 headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()}
+                is_asking = review.settings.as_declared and PermitStatus.UNKNOWN in review.permits.values()
+                if is_asking != self._is_asking:  # the questions need the room more than the list does
+                    self._is_asking = is_asking
+                    self._panes.setSizes([500, 1500] if is_asking else [1100, 900])
+                if review.shoreland_notice:
+                    state = "Applied for" if review.facts.seeks_shoreland_permit else "May be needed"
+                    headline = {"Shoreland permit": state} | headline
                 for title, state in (headline | {"Fee": review.fee.text}).items():
                     self.tree.add_headline(f"{_HEADLINE_KEY} {title}", title, state)
                 for section in build_outline(review):
@@ -126,10 +136,11 @@ class FindingsTab(QWidget):
         if saved is None:
             self.page.show_html("")
         elif subject is None:
-            self.page.show_html(permits_page(saved.review, self._session.is_traced))
+            self.page.show_html(permits_page(saved.review, self._session.is_traced), self._shows_permits)
         else:
             notes = saved.journal.notes_on(finding.rule) if finding else ()
             self.page.show_html(subject_page(saved.review, subject, self._session.is_traced, notes))
+        self._shows_permits = subject is None
         shown = [self.action_buttons[action] for action in possible_actions(finding)] if finding else []
         if comment := self._selected_comment:
             is_open = comment.state is CommentState.OPEN

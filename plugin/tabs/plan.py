@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QScrollArea, QWidget
+from qgis.PyQt.QtCore import QEventLoop, Qt
+from qgis.PyQt.QtWidgets import QApplication, QScrollArea, QWidget
 
 from ...core.base.formatting import format_count
 from ...core.dock.draft import Draft, DraftSource
@@ -18,8 +18,9 @@ from ..takeoff.sheet_form import SheetForm
 from ..takeoff.size_form import SizeForm
 from ..widgets.controls import ComboBox, Label, button
 from ..widgets.html_view import theme_colors
-from ..widgets.layouts import column, row, set_scroll_contents
+from ..widgets.layouts import column, row, set_scroll_contents, widget_with
 from .facts_form import FactsForm
+from .packet_summary import PacketSummary
 from .pond_bar import PondBar
 from .roles_form import RolesForm
 from .soil_loss_bar import SoilLossBar
@@ -34,6 +35,7 @@ class PlanTab(QScrollArea):
         self.summary_label, self.cautions_label, self.folder_label = Label(), Label(), Label()
         self.trace_button = button("Trace the plan instead", self._trace, icon="mActionCapturePolygon.svg")
         self._layers_heading = Label("Layers", bold=True)
+        self.packet_summary = PacketSummary(session)
         self.roles_form = RolesForm(session)
         self.facts_form = FactsForm(session)
         self.pick_form = PickForm(session)
@@ -47,6 +49,7 @@ class PlanTab(QScrollArea):
         where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
         # Text that grows and shrinks stands below the controls, which then never move under the pointer.
         takeoff = (
+            self.packet_summary,
             self.sheet_form,
             self.pick_form,
             self.north_form,
@@ -55,14 +58,19 @@ class PlanTab(QScrollArea):
             self.trace_button,
         )
         layers = (self._layers_heading, self.roles_form, self.cautions_label)
-        facts = (self.soil_loss_bar, self.pond_bar, self.facts_form)
+        ponds = widget_with(column(self.pond_bar))
+        facts = (self.soil_loss_bar, ponds, self.facts_form)
+        self.facts_form.all_shown.connect(ponds.setVisible)
         set_scroll_contents(self, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
+        self.packet_summary.measuring_chosen.connect(self._measure)
         session.draft_changed.connect(self._refresh)
         session.plan_opened.connect(self.sheet_form.on_plan_opened)
         session.plan_opened.connect(lambda: self.verticalScrollBar().setValue(0))
 
     def focus_fact(self, key: str) -> None:
         """Scroll to a fact's editor, and give it the focus."""
+        self.facts_form.reveal(key)
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)  # to lay it out
         editor = self.pond_bar.open_form_button if key == POND_MODEL else self.facts_form.editors[key]
         self._scroll_and_focus(editor)
 
@@ -84,7 +92,9 @@ class PlanTab(QScrollArea):
             return
         colors = theme_colors(self)
         cautions = [note.dock_text for note in inspection.notes if note.prominent]
-        if inspection.problem:
+        if draft.as_declared:
+            self.summary_label.show_text("")
+        elif inspection.problem:
             self.summary_label.show_text(inspection.problem_in_dock)
         else:
             notes_phrase = f", the {format_count(len(cautions), 'note')} below them" if cautions else ""
@@ -111,6 +121,13 @@ class PlanTab(QScrollArea):
         where = Path(draft.folder.parent.name, draft.folder.name)
         self.folder_label.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
         self.change_folder_button.setVisible(not (session.saved or session.is_traced))
+
+    def _measure(self) -> None:
+        if self._session.inspection.problem and self._session.inspection.uses_pdf_sheets:
+            self.sheet_form.start_measuring()
+        else:
+            self._session.update_draft(as_declared=False)
+            self._session.review()
 
     def _trace(self) -> None:
         if self._session.draft:

@@ -17,7 +17,9 @@ from ..widgets.controls import Commands, Label, as_slot, fill_menu
 from ..widgets.layouts import column, set_scroll_contents
 
 _MAX_UNFINISHED = 4
-_DROP_HERE = "Drop a submission here\n\nA PDF, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
+_DROP_HERE = (
+    "Drop a submission here\n\nA packet of PDFs, a zip, a folder, a GeoPackage, shapefiles, DXF, DWG or KML"
+)
 _DROP_STYLE = "QLabel { border: 2px dashed #8a939c; border-radius: 6px; padding: 28px 12px; }"
 _NO_OFFICE = (
     "Your office's maps and letterhead are not set up yet. Reviews work without them, but cannot tell about "
@@ -37,8 +39,8 @@ class StartPage(QScrollArea):
             ("A saved review…", lambda: session.open_folder(pick_folder(self, "The review's folder"))),
             ("A whole inbox…", ask_for_inbox),
             ("Trace over the map…", self._start_tracing),
-            ("The example", session.open_example),
-            ("The example PDF sheet", partial(session.open_example, as_sheets=True)),
+            ("The example packet (PDF)", partial(session.open_example, as_sheets=True)),
+            ("The example site (GIS)", session.open_example),
         ]
         drop_target = Label(_DROP_HERE)
         drop_target.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -10,10 +10,11 @@ from qgis.PyQt.QtGui import QIcon, QPainter, QPixmap
 from qgis.PyQt.QtWidgets import QListView, QListWidget, QListWidgetItem, QWidget
 
 from ...core.dock.sheets import THUMBNAIL_PX, Thumbnail, draw_thumbnails
+from ...core.model.packet import DocumentKind
 from ..jobs import JobQueue
 from ..map.sheet_picture import to_qimage
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox
+from ..widgets.controls import ComboBox, plain_tooltip
 from ..widgets.layouts import column
 
 _DRAW_JOB = "draw"
@@ -49,6 +50,10 @@ class PageChooser(QWidget):
     def show_files(self, files: Sequence[str], current: tuple[str, int] | None, is_new_plan: bool) -> None:
         """List those PDFs, and select the current page, which is a file and a number from 1."""
         is_another_page, self._current_page = current != self._current_page, current
+        documents = self._session.inspection.application.packet.documents
+        plans = {each.file for each in documents if each.kind is DocumentKind.PLAN}
+        maybe = {each.file for each in documents if each.kind.may_be_plan}
+        files = sorted(files, key=lambda file: (file not in plans, file not in maybe))
         if tuple(files) != self._files or is_new_plan:
             self._files = tuple(files)
             index = files.index(current[0]) if current and current[0] in files else 0
@@ -88,13 +93,24 @@ class PageChooser(QWidget):
         while self._finished:
             thumbnail = self._finished.popleft()
             if not self.page_list.count():
+                labels = self._page_labels()
                 for number in range(1, thumbnail.pages + 1):
-                    QListWidgetItem(_page_icon(None), f"Page {number}", self.page_list)
+                    label = labels.get(number, f"Page {number}")
+                    QListWidgetItem(_page_icon(None), label, self.page_list).setToolTip(plain_tooltip(label))
                 self._select_current_page()
                 self.pages_counted.emit(self.file_combo.currentText(), thumbnail.pages)
             if thumbnail.number:
                 self._has_picture.add(thumbnail.number)
                 self.page_list.item(thumbnail.number - 1).setIcon(_page_icon(thumbnail))
+
+    def _page_labels(self) -> dict[int, str]:
+        """Each sheet's own title, and for a page that is no plan what it is."""
+        labels = {}
+        for each in self._session.inspection.application.packet.documents:
+            if each.file == self.file_combo.currentText():
+                labels |= {ref.page: each.kind.label for ref in each.page_refs if not each.kind.may_be_plan}
+                labels |= {sheet.page: sheet.label for sheet in each.sheets}
+        return labels
 
     def _queue_visible_pages(self) -> None:
         pages, count = self.page_list, self.page_list.count()

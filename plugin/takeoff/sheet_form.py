@@ -126,6 +126,20 @@ class SheetForm(QWidget):
         self.refresh(is_another_plan=True)
         if self.view and not self.view.is_scaled:
             self._start_prompts(_MEASURE_PROMPTS)
+        inspection = self._session.inspection
+        is_packet = inspection.uses_pdf_sheets and len(inspection.application.packet.documents) > 1
+        if is_packet and not (self._session.takeoff.sheets or self._session.saved or inspection.layers):
+            self.start_measuring()
+
+    def start_measuring(self) -> None:
+        """Ask for the next thing on the sheet in hand, or else open the likeliest plan sheet."""
+        if self.view:
+            self._picker.zoom()
+            self._start_next_step()
+        elif sheet := self._session.inspection.application.packet.sheet_to_measure:
+            self._open_page(sheet.file, sheet.page)
+        else:
+            self._session.banner.show_message("No page looks like a plan sheet. Click the one to measure.")
 
     def _shut_down(self) -> None:
         if self._picker.is_shut_down:
@@ -197,7 +211,9 @@ class SheetForm(QWidget):
 
     def _on_pages_counted(self, file: str, pages: int) -> None:
         inspection = self._session.inspection
-        if pages == len(inspection.pdfs) == 1 and not (self._session.takeoff.sheets or inspection.layers):
+        is_plan = all(each.kind.may_be_plan for each in inspection.application.packet.documents if each.pages)
+        is_open = self._session.takeoff.sheets or self._pending_page or self._session.saved
+        if pages == len(inspection.pdfs) == 1 and is_plan and not (is_open or inspection.layers):
             self._open_page(file, 1)
 
     def _open_page(self, file: str, page: int) -> None:
@@ -234,6 +250,8 @@ class SheetForm(QWidget):
         """Ask for the scale if there is none, or else for the first shape that is needed."""
         view, state = self.view, self._picker.pick_state
         self._was_scaled = bool(view and view.is_scaled)
+        if not self.isVisibleTo(self.window()):  # the review came first, and a click must not now pick
+            return
         if self._was_scaled:
             needed = (role for role in (Role.SITE, Role.DISTURBED) if not state.picks(role))
             self._picker.start(next(needed, None))

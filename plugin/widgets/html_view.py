@@ -1,8 +1,8 @@
 """Shows the pages of core/dock, and passes their links on."""
 
-from qgis.PyQt.QtCore import QEvent, QUrl, pyqtSignal
+from qgis.PyQt.QtCore import QEvent, Qt, QUrl, pyqtSignal
 from qgis.PyQt.QtGui import QPalette
-from qgis.PyQt.QtWidgets import QTextBrowser, QWidget
+from qgis.PyQt.QtWidgets import QLabel, QTextBrowser, QWidget
 
 from ...core.dock.pages import DARK_THEME, LIGHT_THEME, ThemeColors, style_sheet
 
@@ -12,6 +12,22 @@ def theme_colors(widget: QWidget) -> ThemeColors:
     widget.ensurePolished()
     text_color = widget.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
     return DARK_THEME if text_color.lightness() > 128 else LIGHT_THEME
+
+
+class HtmlLabel(QLabel):
+    """A page that is as tall as its text, and takes no room when it has none."""
+
+    link_clicked = pyqtSignal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.setMinimumWidth(1)  # or a long word would widen the dock
+        self.linkActivated.connect(lambda link: self.link_clicked.emit(*link.split(":", 1)))
+
+    def show_html(self, html: str) -> None:
+        self.setVisible(bool(html.strip()))
+        if html.strip():
+            self.setText(f"<style>{style_sheet(theme_colors(self))}</style>{html}")
 
 
 class HtmlView(QTextBrowser):

@@ -335,10 +335,11 @@ def test_an_unknown_permit_leads_to_what_would_settle_it(user, plan):
     user.run(plan)
     assert user.state_of("permits Stormwater permit") == "Unknown"
     page = user.read("permits Stormwater permit")
-    assert page.count("Enter the fact: Needs a plat") == 1
-    assert "Enter the fact: Fill" not in page  # the erosion control permit is required whatever the fill
-    user.follow(user.dock.findings_tab.page, "Needs a plat")
-    assert user.frame.window.focusWidget() is user.dock.plan_tab.facts_form.editors["plat"]
+    assert page.count("Needs a plat?") == 1
+    assert "Fill?" not in page  # the erosion control permit is required whatever the fill
+    user.follow(user.dock.findings_tab.page, "Yes")
+    user.wait()
+    assert user.state_of("permits Stormwater permit") == "Required"
 
 
 def test_the_last_plan_leaves_the_screen_when_another_is_opened(user, plan, tmp_path):

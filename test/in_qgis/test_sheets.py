@@ -148,7 +148,7 @@ def test_the_lots_area_can_give_the_scale_before_anything_is_picked(at):
 def test_pages_are_shown_and_a_second_is_laid_over_the_first(at, user):
     lot = "0 G 1 w 100 100 m 400 100 l 400 300 l 100 300 l 100 100 l S 400 300 m 420 330 l S "
     at.drop(made.pdf("", SCALED, f"0.6 0 0 0.6 10 20 cm {lot}{ROOF}", f"1 0 0 1 30 0 cm {LOT}{ROOF}"))
-    assert at.form.page_chooser.page_list.count() == 4 and at.form.view is None
+    assert at.form.page_chooser.page_list.count() == 4 and at.form.view.sheet_page.number == 2
     at.turn_to(2)
     at.take(Role.SITE, 350, 250)
     at.take(Role.DISTURBED, 150, 150)
@@ -237,7 +237,6 @@ def test_a_damaged_pdf_is_refused_with_its_cause(at, user):
 def test_the_examples_sheet(at, user, example):
     user.drop(example.sheets)
     at.settle()
-    at.turn_to(1)
     assert at.take(Role.SITE, 180, 450).startswith("24,000 sq ft")
     assert "is borne out" in at.form.scale_status_label.text()
     at.take(Role.DISTURBED, 360, 400)

@@ -49,7 +49,7 @@ def _statements(document: Document, form: FormMap) -> Iterator[tuple[Statement, 
         statement = Statement(key, text[:200], document.name, " and ".join(names))
         try:
             if text:
-                yield statement, parse_fact(key, _as_figure(text, key))
+                yield statement, parse_fact(key, as_figure(text, key))
         except ValueError as error:
             yield replace(statement, problem=str(error)), None
     for key, is_claimed in form.claims.items():
@@ -57,7 +57,7 @@ def _statements(document: Document, form: FormMap) -> Iterator[tuple[Statement, 
             yield Statement(key, format_fact(is_claimed), document.name), is_claimed
 
 
-def _as_figure(text: str, key: str) -> str:
+def as_figure(text: str, key: str) -> str:
     """The answer without the hedges that people write beside a number."""
     if FACT_SPECS[key].kind is not FactKind.NUMBER:
         return text

@@ -15,7 +15,6 @@ from ...model.review import MapFeature
 from ...store.map_layers import write_layers
 from ...terrain.elevation.dem import write_dem
 from . import ground
-from .sheet import sheets_pdf
 from .site import Rows, plan_layers
 
 CORNER_FT = (772_400, 512_300)
@@ -32,7 +31,7 @@ class Example:
 
     @property
     def sheets(self) -> Path:
-        """Another plan, which comes only as a PDF."""
+        """A house's packet of PDFs: a form, a cover letter and plan sheets."""
         return self.submission.with_name("maple_lane")
 
     @property
@@ -54,9 +53,9 @@ def write_example(folder: Path, progress: Progress = SILENT) -> Example:
         if not any(submission.glob("[!.]*")):
             _write_submission(submission, revised)
     progress.step(0.5, "Writing the example")
-    for revised, submission in ((False, example.sheets), (True, example.revised_sheets)):
+    for submission in (example.sheets, example.revised_sheets):
         if not any(submission.glob("[!.]*")):
-            _write_sheets(submission, revised)
+            _write_packet(submission)
     if not any(example.office.parent.glob("[!.]*")):
         _write_office(example.office)
     return example
@@ -73,10 +72,10 @@ def _write_submission(folder: Path, revised: bool) -> None:
         (draft / "ponds.toml").write_bytes((_TEXTS / f"{folder.name}_ponds.toml").read_bytes())
 
 
-def _write_sheets(folder: Path, revised: bool) -> None:
+def _write_packet(folder: Path) -> None:
     with stage_files(folder) as draft:
-        (draft / f"{folder.name}.pdf").write_bytes(sheets_pdf(revised))
-        (draft / "application.toml").write_bytes((_TEXTS / "maple_lane.toml").read_bytes())
+        for file in (_TEXTS / folder.name).glob("*.pdf"):
+            (draft / file.name).write_bytes(file.read_bytes())
 
 
 def _write_office(path: Path) -> None:
