@@ -10,7 +10,7 @@ from typing import Any
 
 from ...core.base.parsing import parse_date
 from ...core.model.events import Event, parse_dollars, parse_moment, parse_observation, parse_time
-from ...core.model.steps import ENTERED_STEPS, FIELDS, FieldKind, FieldSpec, Step
+from ...core.model.steps import ENTERED_STEPS, FIELDS, FieldKind, FieldSpec, Step, option_for
 from ..options import add_office_option, date_argument, read_office
 from ..terminal import print_lines, terminal_progress, warn
 
@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _describe_step(step: Step) -> str:
     spec = step.spec
-    options = {key: FIELDS[key].option if key in FIELDS else key for key in (*spec.takes, *spec.needs)}
+    options = {key: option_for(key) for key in (*spec.takes, *spec.needs)}
     usage = " ".join(f"--{word}" if key in spec.needs else f"[--{word}]" for key, word in options.items())
     return f"  {step:23}{spec.label}" + (f"\n{'':27}{usage}" if usage else "")
 
@@ -64,11 +64,8 @@ def _option(field: FieldSpec) -> dict[str, Any]:
     if field.choices:
         option = {"type": type(field.choices[0]), "choices": list(map(str, field.choices))}
     if field.kind in (FieldKind.LINES, FieldKind.CHOICES, FieldKind.OBSERVATIONS):
-        option |= {
-            "action": "append",
-            "help": f"{words}; repeat",
-            "metavar": None if field.choices else "TEXT",
-        }
+        metavar = None if field.choices else "TEXT"
+        option |= {"action": "append", "help": f"{words}; repeat", "metavar": metavar}
     return option
 
 

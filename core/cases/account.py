@@ -8,7 +8,7 @@ from decimal import Decimal
 from ..base.formatting import format_money
 from ..model.case_state import Account, Charge, Oddity
 from ..model.events import Event, RoundTerms
-from ..model.steps import APPROVAL_STEPS, UNAPPROVED_STEPS, WORK_STEPS, Step
+from ..model.steps import APPROVAL_STEPS, ENDING_STEPS, UNAPPROVED_STEPS, WORK_STEPS, Step
 
 _ZERO = Decimal(0)
 
@@ -29,13 +29,17 @@ def build_account(events: Sequence[Event], pending: RoundTerms | None) -> Accoun
 def _charges(
     events: Sequence[Event], payments: Sequence[tuple[date, Decimal]], pending: RoundTerms | None
 ) -> Iterator[Charge]:
-    """Each charge. A revision pays its own fee once; any other round pays what its fee has risen by."""
+    """Each charge. A revision or a new permit pays its own fee, and any other round only the rise."""
     charges: list[Charge] = []
     fees: dict[str, Decimal] = {}  # charged so far: by plan for a revision, and under "" for the rest
     approved_plans: set[str] = set()
+    has_ended = False
 
     def charge_fee(terms: RoundTerms, when: date | None, most: Decimal | None = None) -> None:
-        key = terms.plan if terms.is_revision else ""
+        nonlocal has_ended
+        if has_ended and terms.plan not in approved_plans:
+            fees.clear()
+        has_ended, key = False, terms.plan if terms.is_revision else ""
         if terms.is_revision and terms.plan in approved_plans:
             return
         rise = (terms.fee or _ZERO) - fees.get(key, _ZERO)
@@ -48,12 +52,14 @@ def _charges(
         if event.approved:
             charge_fee(event.approved, event.when)
             approved_plans.add(event.approved.plan)
-        elif event.step in UNAPPROVED_STEPS and event.entered_on and event.entered_on.is_revision:
+        elif event.step in UNAPPROVED_STEPS and event.entered_on:
             # What was paid for it is spent, and what was not is no debt.
             paid = tuple(payment for payment in payments if payment[0] <= event.when)
             charge_fee(event.entered_on, event.when, -Account(tuple(charges), paid).owed)
         elif event.step is Step.CORRECTED_BY_OFFICE:
             charges.append(Charge("The office's costs", event.amount or _ZERO, event.when))
+        elif event.step in (*ENDING_STEPS, Step.STARTED):
+            has_ended = event.step in ENDING_STEPS
     if pending:
         charge_fee(pending, None)
     return (charge for charge in (*charges, *_surcharge(events, pending)) if charge.amount)

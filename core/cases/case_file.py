@@ -20,8 +20,7 @@ from .indexing import indexed_round, read_round
 from .joining import doubtful_rounds, group_into_cases
 from .listing import listed_case
 from .register import refresh_index
-from .rounds import events_of_rounds, first_application_date, sort_rounds, state_of_rounds
-from .state import fold_events
+from .rounds import events_of_rounds, sort_rounds, state_of_rounds
 
 
 @dataclass(frozen=True)
@@ -55,20 +54,21 @@ class CaseFile:
 
     def state_on(self, day: date) -> CaseState:
         """The state at the end of a day."""
-        events, withdrawn = events_of_rounds(self.rounds)
-        return self._fold({name: event for name, event in events.items() if event.when <= day}, withdrawn)
-
-    def state_with(self, event: Event) -> CaseState:
-        """The state that one more event would leave."""
-        events, withdrawn = events_of_rounds(self.rounds)
-        return self._fold(events | {"newest": event}, withdrawn)
-
-    def _fold(self, events: dict[str, Event], withdrawn: set[str]) -> CaseState:
-        return fold_events(events, withdrawn, self.rounds[-1].terms, first_application_date(self.rounds))
+        return state_of_rounds(self.rounds, day)
 
     def find_file(self, name: str) -> Path | None:
-        """Find a file that an event keeps, in whichever round's folder has it."""
-        return _find_file((self.own_round, *self.rounds), name)
+        """Find a file that an event keeps, in any round's folder. A name that leads out of it finds none."""
+        for folder in (Path(round_.folder) for round_ in (self.own_round, *self.rounds)):
+            if (path := folder / name).is_file() and path.resolve().is_relative_to(folder.resolve()):
+                return path
+        return None
+
+    @property
+    def approved_folder(self) -> Path | None:
+        """Where the review is kept as it stood when the permit or its last amendment was approved."""
+        terms = self.state.approval.approved if self.state.approval else None
+        found = self.find_file(f"{terms.kept_in}/{REVIEW_JSON}") if terms and terms.kept_in else None
+        return found.parent if found else None
 
 
 def load_case_file(
@@ -119,21 +119,5 @@ def _read_case(own: Round, links: Sequence[RoundLinks], unreadable: Sequence[Rou
 
 
 def approved_review(case: CaseFile, *, shapes: bool = False) -> Review | None:
-    """The review as it stood when the permit or its last amendment was approved, if its copy is there."""
-    approval = case.state.approval
-    folder = approved_folder(case.rounds, approval) if approval else None
-    return load_review(folder, with_shapes=shapes) if folder else None
-
-
-def approved_folder(rounds: Sequence[Round], approval: Event) -> Path | None:
-    """The folder that holds a copy of the review as it stood when it was approved."""
-    found = _find_file(rounds, f"{approval.approved.kept_in}/{REVIEW_JSON}") if approval.approved else None
-    return found.parent if found else None
-
-
-def _find_file(rounds: Sequence[Round], name: str) -> Path | None:
-    """The first file of that name in the rounds' folders. A name that leads out of its folder finds none."""
-    for folder in (Path(round_.folder) for round_ in rounds):
-        if (path := folder / name).is_file() and path.resolve().is_relative_to(folder.resolve()):
-            return path
-    return None
+    """The approved review, if its copy is there."""
+    return load_review(folder, with_shapes=shapes) if (folder := case.approved_folder) else None

@@ -19,49 +19,32 @@ START_FIGURE = "start_within_years"
 APPEAL_FIGURE = "appeal_days"
 INSPECTION_FIGURE = "inspection_interval_days"
 _BY_2017_EDITION = ", by the chapter's 2017 edition"
-_SINGULAR = {"days": "day", "years": "year"}
-# Each figure, what must be done, and the name and the words of what starts its clock.
-_CLOCKS = (
-    (START_FIGURE, "Work must start", "application", "the application"),
-    (APPEAL_FIGURE, "An appeal must be filed", "decision", "the decision"),
-    (
-        INSPECTION_FIGURE,
-        "Staff must inspect during construction",
-        "inspection",
-        "the start of work or the last inspection",
-    ),
-    (
-        "stabilized_notice_days",
-        "The permittee must report stabilization",
-        "stabilized",
-        "the site is stabilized",
-    ),
-    (
-        "stabilized_inspection_days",
-        "Staff must inspect the stabilized site",
-        "stabilized_notice",
-        "notice that the site is stabilized",
-    ),
-    (
-        "as_built_notice_days",
-        "The permittee must certify the practices as built",
-        "installed",
-        "the stormwater practices are installed",
-    ),
-    (
-        "as_built_inspection_days",
-        "Staff must inspect the built practices",
-        "as_built_notice",
-        "the as-built notice",
-    ),
-)
+_MUST = {
+    START_FIGURE: "Work must start",
+    APPEAL_FIGURE: "An appeal must be filed",
+    INSPECTION_FIGURE: "Staff must inspect during construction",
+    "stabilized_notice_days": "The permittee must report stabilization",
+    "stabilized_inspection_days": "Staff must inspect the stabilized site",
+    "as_built_notice_days": "The permittee must certify the practices as built",
+    "as_built_inspection_days": "Staff must inspect the built practices",
+}
+# The name and the words of what starts each clock.
+_STARTS = {
+    START_FIGURE: ("application", "the application"),
+    APPEAL_FIGURE: ("decision", "the decision"),
+    INSPECTION_FIGURE: ("inspection", "the start of work or the last inspection"),
+    "stabilized_notice_days": ("stabilized", "the site is stabilized"),
+    "stabilized_inspection_days": ("stabilized_notice", "notice that the site is stabilized"),
+    "as_built_notice_days": ("installed", "the stormwater practices are installed"),
+    "as_built_inspection_days": ("as_built_notice", "the as-built notice"),
+}
 # The second holds only where no notice of the first kind was given.
 _HOURS_TO_CORRECT = {
     "correct_told_hours": {NoticeMethod.PERSONAL, NoticeMethod.CERTIFIED_MAIL},
     "correct_posted_hours": {NoticeMethod.POSTED, NoticeMethod.FAX},
 }
 _EXPIRY_FIGURES = ("application_unanswered_years", "application_years", "permit_years")
-CLOCK_FIGURES = (*(key for key, *_ in _CLOCKS), *_HOURS_TO_CORRECT, *_EXPIRY_FIGURES)
+CLOCK_FIGURES = (*_STARTS, *_HOURS_TO_CORRECT, *_EXPIRY_FIGURES)
 
 
 def all_deadlines(
@@ -78,16 +61,16 @@ def all_deadlines(
     }
     starts = {name: event.when for name, event in starters.items() if event} | {"application": applied_on}
     clocks = []
-    for key, label, event, words in _CLOCKS:
+    for key, (event, words) in _STARTS.items():
         figure = inspection_interval(figures, state) if key == INSPECTION_FIGURE else figures[key]
         start = starts.get(event)
         clause, due = figure.clause, days.last_day(start, figure) if start else None
-        rule = f"within {format_count(int(figure.value), _SINGULAR[figure.unit])} after {words}"
+        rule = f"within {format_count(int(figure.value), figure.unit.removesuffix('s'))} after {words}"
         if key == APPEAL_FIGURE and county is None:
             rule += ", where the county administers the chapter; elsewhere see 14.16(2)"
         elif key == APPEAL_FIGURE and not county:
             clause, due, rule = "14.16(2)", None, "as the municipality's own appeal process provides"
-        clocks.append(Deadline(key, label, clause, clause_link(clause), rule, event, start, due))
+        clocks.append(Deadline(key, _MUST[key], clause, clause_link(clause), rule, event, start, due))
     return tuple(clocks)
 
 
@@ -119,12 +102,7 @@ def case_deadlines(
         *_application_deadlines(figures, state, days, notice),
     ]
     dues = [replace(due, is_met=True) for due in dues] if state.has_ended else dues
-    for order in state.orders:
-        if due := correction_deadline(figures, order.notices, days):
-            what = f"{due.what} (order of {format_moment(order.given.moment)})"
-            dues.append(
-                replace(due, what=what, key=f"correct {order.given.moment}", is_met=bool(order.lifted_by))
-            )
+    dues += _enforcement_deadlines(figures, state, days)
     dues += _appeal_deadlines(figures, state, county, days)
     return sorted({due.key: due for due in dues}.values(), key=lambda due: due.date)
 
@@ -144,20 +122,26 @@ def _permit_deadlines(
     }
     for clock in all_deadlines(figures, applied_on, state, True, days):
         if clock.due and clock.key in met_by:
-            yield RunningDeadline(
-                clock.due, clock.clause, clock.label, key=clock.key, is_met=bool(met_by[clock.key])
-            )
-    for visit in (visit for visit in state.inspections if visit.event.found_problems):
-        seen_on = visit.event.when
-        due = visit.event.correct_by or days.last_day(seen_on, inspection_interval(figures, state))
-        what = f"Staff must follow up on the problems found on {format_date(seen_on)}"
-        yield RunningDeadline(
-            due, "14.10(5)", what, key=f"follow {seen_on} {due}", is_met=not visit.needs_follow_up
-        )
+            is_met = bool(met_by[clock.key])
+            yield RunningDeadline(clock.due, clock.clause, clock.label, key=clock.key, is_met=is_met)
     if state.permit and (expires_on := permit_expiration(figures, state.permit, days)):
         is_met = state.is_stabilized or bool(stabilization.notice and not stabilization.inspection)
         what = "The permit expires" + ("" if state.permit.expires_on else _BY_2017_EDITION)
         yield RunningDeadline(expires_on, figures["permit_years"].clause, what, key="permit", is_met=is_met)
+
+
+def _enforcement_deadlines(figures: Figures, state: CaseState, days: DayCount) -> Iterator[RunningDeadline]:
+    """Follow-ups and corrections. They run for what is found after the case has ended, too."""
+    for visit in (visit for visit in state.inspections if visit.event.found_problems):
+        seen_on = visit.event.when
+        day = visit.event.correct_by or days.last_day(seen_on, inspection_interval(figures, state))
+        what = f"Staff must follow up on the problems found on {format_date(seen_on)}"
+        is_met = bool(visit.follow_up or (state.ended and state.ended.when >= seen_on))
+        yield RunningDeadline(day, "14.10(5)", what, key=f"follow {seen_on} {day}", is_met=is_met)
+    for order in state.orders:
+        if due := correction_deadline(figures, order.notices, days):
+            what = f"{due.what} (order of {format_moment(order.given.moment)})"
+            yield replace(due, what=what, key=f"correct {order.given.moment}", is_met=bool(order.lifted_by))
 
 
 def _application_deadlines(
@@ -189,14 +173,14 @@ def _appeal_deadlines(
         yield RunningDeadline(due, figure.clause, what, lapses=True, key=key, is_met=decision in appealed)
 
 
-def correction_deadline(figures: Figures, orders: Sequence[Event], days: DayCount) -> RunningDeadline | None:
+def correction_deadline(figures: Figures, notices: Sequence[Event], days: DayCount) -> RunningDeadline | None:
     """When a stop work order must be obeyed by, from the first notice of the kind that counts.
 
     The chapter gives e-mail no clock.
     """
     for key, means in _HOURS_TO_CORRECT.items():
-        if notices := [order for order in orders if means.intersection(order.means)]:
-            first, figure = min(notices, key=lambda order: (order.when, order.at or "24")), figures[key]
+        if timed := [notice for notice in notices if means.intersection(notice.means)]:
+            first, figure = min(timed, key=lambda notice: (notice.when, notice.at or "24")), figures[key]
             end = days.end_of_hours(first.when, time.fromisoformat(first.at or "12:00"), figure)
             hours = format_count(int(figure.value), "hour")
             what = f"The noncompliance must be corrected, {hours} after notice"
@@ -207,9 +191,7 @@ def correction_deadline(figures: Figures, orders: Sequence[Event], days: DayCoun
 def enforcement_cautions(figures: Figures, state: CaseState, days: DayCount) -> Iterator[str]:
     """What staff should know of each stop work order that stands."""
     for order in state.standing_orders:
-        named = (
-            f"The order of {format_moment(order.given.moment)}: " if len(state.standing_orders) > 1 else ""
-        )
+        named = f"The order of {format_moment(order.given.moment)}: " if state.standing_orders[1:] else ""
         yield from (named + words for words in _order_cautions(figures, order, state, days))
 
 
@@ -217,10 +199,7 @@ def _order_cautions(figures: Figures, order: Order, state: CaseState, days: DayC
     due = correction_deadline(figures, order.notices, days)
     appeal = next((appeal.filed for appeal in state.open_appeals if appeal.against in order.notices), None)
     if due is None:
-        yield (
-            "Notice by e-mail alone starts no clock under 14.18(2). Record notice by another means to "
-            "start one."
-        )
+        yield "Notice by e-mail alone starts no clock under 14.18(2). Record notice by another means as well."
     elif appeal and (appeal.when, appeal.at) <= (due.date, due.at or "24"):
         is_sure = appeal.when < due.date or (appeal.at and due.at)
         start = "The appeal came in time, so" if is_sure else "If the appeal came before that time ran out,"

@@ -4,10 +4,19 @@ from dataclasses import replace
 from datetime import date
 
 from ..base.errors import ChoiceNeededError, InputError, Remedy
-from ..base.formatting import format_date, format_list
+from ..base.formatting import format_list
 from ..model.events import Event, RoundTerms, format_moment
-from ..model.steps import APPROVAL_STEPS, CORRECTION_STEPS, FIELDS, ROUND_STEPS, NoticeMethod, Step
+from ..model.steps import (
+    APPROVAL_STEPS,
+    CORRECTION_STEPS,
+    FIELDS,
+    ROUND_STEPS,
+    NoticeMethod,
+    Step,
+    option_for,
+)
 from .case_file import CaseFile
+from .rounds import state_of_rounds
 
 _FIRST_YEAR, _YEARS_AHEAD = 1990, 10  # beyond these, the year is mistyped
 _WHICH_ORDER = Remedy("Give its date, and any time, with --order.", "Choose which.")
@@ -17,7 +26,7 @@ def check_required(event: Event) -> None:
     """Refuse an event that lacks a field which its step needs, or has one that it does not take."""
     spec, blank = event.step.spec, Event(event.step, event.when, "")
     for key in (key for key in spec.needs if not getattr(event, key).strip()):
-        option = FIELDS[key].option if key in FIELDS else key
+        option = option_for(key)
         cause = f"'{spec.label}' must give its {option} ({spec.label_of(key).lower()})."
         raise ChoiceNeededError(cause, Remedy(f"Add --{option}.", "Add it."))
     for key, field in FIELDS.items():
@@ -46,30 +55,24 @@ def complete_event(event: Event, case: CaseFile) -> Event:
     )
     _check_values(event)
     known = [oddity.event for oddity in case.state.oddities]
-    new = [
-        oddity
-        for oddity in case.state_with(event).oddities
-        if oddity.event is event or oddity.event not in known
-    ]
+    oddities = state_of_rounds(case.rounds, more=event).oddities
+    new = [odd for odd in oddities if odd.event is event or odd.event not in known]
     if own := [oddity for oddity in new if oddity.event is event]:
         raise InputError(
-            f"{_name(event)} cannot be right. {own[0].cause}. Check it, or enter first what came before."
+            f"{event.title} cannot be right. {own[0].cause}. Check it, or enter first what came before."
         )
     if new:
         raise InputError(
-            f"{_name(event)} does not fit with {_name(new[0].event)}, which could then not be right. "
+            f"{event.title} does not fit with {new[0].event.title}, which could then not be right. "
             f"{new[0].cause}. Check the date, or withdraw that entry first."
         )
     return event
 
 
-def _name(event: Event) -> str:
-    return f"\u201c{event.step.spec.label}\u201d on {format_date(event.when)}"
-
-
 def _check_values(event: Event) -> None:
-    if not _FIRST_YEAR <= event.when.year <= date.today().year + _YEARS_AHEAD:
-        raise InputError(f"The date is in the year {event.when.year}. Check it.")
+    for day in (event.when, event.correct_by, event.start_on, event.stabilize_by, event.expires_on):
+        if day and not _FIRST_YEAR <= day.year <= date.today().year + _YEARS_AHEAD:
+            raise InputError(f"The date is in the year {day.year}. Check it.")
     if event.amount is not None and event.amount < 0:
         raise InputError("An amount cannot be below zero. To undo an event, withdraw it.")
     if event.correct_by and not event.found_problems:

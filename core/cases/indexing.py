@@ -57,11 +57,8 @@ def update_index(index: RegisterIndex, register: Path, found: Mapping[str, str],
                 stamp = "" if is_transient else found[round_.folder]
                 index.put_round(stamp, round_.links, serialize(round_), site)
     with index.transaction(write=True):
-        gone = [
-            path
-            for path in known.keys() - found.keys()
-            if not (is_permit_record(path) and Path(path).is_file())
-        ]
+        unseen = known.keys() - found.keys()
+        gone = [path for path in unseen if not (is_permit_record(path) and Path(path).is_file())]
         for path in gone:
             index.delete_path(path)
         if any(map(is_permit_record, gone)):
@@ -87,14 +84,10 @@ def indexed_round(index: RegisterIndex, folder: str) -> tuple[Round, bytes | Non
 
 
 def _summarize(folder: Path, review: Review, site: bytes | None) -> Round:
-    earlier, ground = (
-        try_load_review(folder / EARLIER_FOLDER),
-        shapely.from_wkb(site if review.located else None),
-    )
-    journal = read_journal(folder)
-    return with_listing_details(
-        summarize_round(str(folder), review, journal, earlier, ground), review, journal
-    )
+    earlier, journal = try_load_review(folder / EARLIER_FOLDER), read_journal(folder)
+    ground = shapely.from_wkb(site if review.located else None)
+    round_ = summarize_round(str(folder), review, journal, earlier, ground)
+    return with_listing_details(round_, review, journal)
 
 
 def _read_folder(folder: Path, index: RegisterIndex) -> tuple[Round, bytes | None, bool]:
@@ -172,8 +165,7 @@ def _list_case(index: RegisterIndex, folders: list[str]) -> tuple[ListedCase, by
     site = next(filter(None, (sites[round_.folder] for round_ in reversed(rounds))), None)
     records = update_records(PermitIndex(index), rounds, site)
     # A revision that is pending or was denied moves no ground.
-    if permitted := [
-        from_hex(record.case.site) for record in records.values() if record.case.site and not record.ended_by
-    ]:
+    counted = (record.case for record in records.values() if not record.ended_by)
+    if permitted := [from_hex(case.site) for case in counted if case.site]:
         site = as_multi(union(permitted), 2).wkb
     return listed_case(rounds, index.day_count, records.values()), site

@@ -22,14 +22,7 @@ from ..ordinance.figures import COUNTY_FIGURES, figures_as_saved
 from ..store.folder import read_review_json
 from ..store.journal import Journal
 from .deadlines import case_deadlines
-from .rounds import (
-    case_id,
-    events_of_rounds,
-    first_application_date,
-    latest_stated,
-    review_plan_digest,
-    state_of_rounds,
-)
+from .rounds import case_id, events_of_rounds, latest_stated, review_plan_digest, state_of_rounds
 
 _WAITS_ON = {
     CaseStage.WAITING: "applicant",
@@ -78,7 +71,7 @@ def listed_case(
     stage = latest.stage if latest.problem else state.stage or latest.stage
     figures = figures_as_saved(latest.periods) if latest.periods else COUNTY_FIGURES
     days = days or DayCount(latest.counts_by_statute, latest.holidays)
-    start = first_application_date(rounds) if latest.needs_permit or state.permit else None
+    start = state.applied_on if latest.needs_permit or state.permit else None
     dues = case_deadlines(figures, start, state, latest.county, days, latest.letter)
     dues = [due for due in dues if due.key != "application" or latest.needs_permit]
     decided = state.applications[0].decision if state.applications else None

@@ -26,14 +26,7 @@ from ..store.register_index import RegisterIndex, open_index
 from .indexing import indexed_round
 from .joining import own_case_folders
 from .permit_records import counted_permits, permit_as_amended
-from .rounds import (
-    events_of_rounds,
-    first_application_date,
-    latest_stated,
-    plan_links,
-    review_plan_digest,
-    state_of_rounds,
-)
+from .rounds import events_of_rounds, latest_stated, plan_links, review_plan_digest, state_of_rounds
 
 _ADJOINING_FT = 5  # two surveys of one line differ by less
 _COMPANY_ENDINGS = frozenset(
@@ -73,7 +66,7 @@ def find_other_cases(register: Path, subject: PlanIdentity) -> tuple[OtherCase, 
         state = state_of_rounds(rounds)
         if rounds[0] not in own and state.pending and not state.live_permit:
             number, outline = latest_stated(rounds, "permit_number"), site.hex() if site else ""
-            case = OtherCase(number, rounds[-1].title, outline, first_application_date(rounds))
+            case = OtherCase(number, rounds[-1].title, outline, state.applied_on)
             others += filter(None, [_as_seen_from(subject, case, rounds)])
     if own_permits and not subject.facts.permit_revision:  # it is judged by what stood before its permit
         issued_on = own_permits[-1][0].case.issued_on or date.max
@@ -87,9 +80,8 @@ def has_earlier_permit(register: Path, subject: PlanIdentity) -> bool:
         links, permits = index.round_links(), _permits_near(PermitIndex(index), subject)
         folders = own_case_folders(subject.links, links, subject.folders)
         rounds = [found[0] for folder in folders if (found := indexed_round(index, folder))]
-    plans = [
-        terms and terms.plan for terms in (one.issued.approved for one in state_of_rounds(rounds).permits)
-    ]
+    approved = (permit.issued.approved for permit in state_of_rounds(rounds).permits)
+    plans = [terms and terms.plan for terms in approved]
     if not plans and (number := subject.links.number):  # its folder may be archived, or unreadable
         held = {one.plan for one in links}
         issues = (records[0] for records in permits if records[0].plan not in held)

@@ -53,9 +53,8 @@ def update_records(
         if record is None or not record.plan:
             record = _measure_approval(entry, events[entry], rounds, site, known)
         # Its issue, or what ended it, may lie in a folder that is archived or has not been synced yet.
-        permit = (
-            record.permit if record.permit not in events and events[entry].step is Step.AMENDED else issue
-        )
+        is_orphan = record.permit not in events and events[entry].step is Step.AMENDED
+        permit = record.permit if is_orphan else issue
         unseen = known.ended_by if known and known.ended_by not in events else ""
         parcel = record.parcel_number or latest_stated(rounds, "parcel_number")
         changed.append(replace(record, permit=permit, parcel_number=parcel, ended_by=ended_by or unseen))
@@ -103,10 +102,8 @@ def _with_surfaces(record: PermitRecord, approved: Review) -> PermitRecord:
     if not (site and plan.proposed is not None):
         return replace(record, case=replace(case, added="" if new_sqft == 0 else None))
     ledger = measure_impervious(plan, CUMULATIVE_SINCE)
-    added, older = (
-        intersection(ledger.cumulative, ledger.proposed),
-        intersection(ledger.before_cutoff, ledger.removed),
-    )
+    added = intersection(ledger.cumulative, ledger.proposed)
+    older = intersection(ledger.before_cutoff, ledger.removed)
     case = replace(case, added=to_hex(added), removed=to_hex(ledger.removed), older_removed=to_hex(older))
     return replace(record, case=case, kept=to_hex(difference(ledger.existing, ledger.removed)))
 
@@ -117,11 +114,10 @@ def counted_permits(records: Iterable[PermitRecord]) -> list[list[PermitRecord]]
     for record in sorted(records, key=lambda one: (one.case.issued_on, one.entry != one.permit, one.entry)):
         if record.ended_by != _WITHDRAWN:
             permits[record.permit].append(record)
-    return [
-        permit
-        for permit in permits.values()
-        if not max(permit, key=lambda one: (one.version, one.ended_by)).ended_by
-    ]
+    newest = {
+        entry: max(held, key=lambda one: (one.version, one.ended_by)) for entry, held in permits.items()
+    }
+    return [permits[entry] for entry, record in newest.items() if not record.ended_by]
 
 
 def permit_as_amended(records: Sequence[PermitRecord]) -> list[OtherCase]:
@@ -135,17 +131,11 @@ def permit_as_amended(records: Sequence[PermitRecord]) -> list[OtherCase]:
         if later.added is None or not later.site:
             unplaced += [later] if later.added is None and record.plan != earlier.plan else []
             continue
-        undone = {
-            "site": EMPTY,
-            "added": difference(from_hex(later.site), kept),
-            "removed": kept,
-            "older_removed": kept,
-        }
-        shapes: dict[str, Any] = {
-            key: to_hex(
-                union([difference(from_hex(getattr(permit, key)), area), from_hex(getattr(later, key))])
-            )
-            for key, area in undone.items()
-        }
+        redrawn = difference(from_hex(later.site), kept)
+        undone = {"site": EMPTY, "added": redrawn, "removed": kept, "older_removed": kept}
+        shapes: dict[str, Any] = {}
+        for key, area in undone.items():
+            was, now = (from_hex(getattr(case, key)) for case in (permit, later))
+            shapes[key] = to_hex(union([difference(was, area), now]))
         permit, unplaced = replace(later, issued_on=permit.issued_on, **shapes), []
     return [permit, *unplaced]

@@ -178,10 +178,14 @@ def sort_rounds(rounds: Sequence[Round]) -> list[Round]:
     return sorted(rounds, key=sort_key)
 
 
-def state_of_rounds(rounds: Sequence[Round]) -> CaseState:
-    """The state of a case, from its rounds in order."""
+def state_of_rounds(rounds: Sequence[Round], day: date = date.max, more: Event | None = None) -> CaseState:
+    """The state of a case at the end of a day, from its rounds in order and any one `more` event."""
+    events, withdrawn = events_of_rounds(rounds)
+    events = {name: event for name, event in events.items() if event.when <= day}
     latest = next((round_.terms for round_ in reversed(rounds) if round_.terms), None)
-    return fold_events(*events_of_rounds(rounds), latest, first_application_date(rounds))
+    return fold_events(
+        events | ({"newest": more} if more else {}), withdrawn, latest, first_application_date(rounds)
+    )
 
 
 def events_of_rounds(rounds: Sequence[Round]) -> tuple[dict[str, Event], set[str]]:

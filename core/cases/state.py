@@ -93,7 +93,7 @@ class _Fold:
     """A state that takes in one event at a time."""
 
     def __init__(self, applied_on: date | None) -> None:
-        self.state, self._applied_on = CaseState(), applied_on
+        self.state = CaseState(applied_on=applied_on)
         self._built: Event | None = None  # the first sign that the permit's work was finished
         self._as_built_plans: set[str] = set()
 
@@ -111,7 +111,6 @@ class _Fold:
             Step.APPEAL_DECIDED: self._decide_appeal,
             Step.AFFIDAVIT_RECORDED: lambda event: self._set(affidavit=event),
             Step.AGREEMENT_RECEIVED: lambda event: self._set(agreement=event),
-            Step.VARIED: lambda event: self._set(variances=(*self.state.variances, event)),
         }
         if event.step in takers:
             takers[event.step](event)
@@ -142,12 +141,15 @@ class _Fold:
             self._doubt(event, f"The application was not made until {format_date(applied_on)}")
 
     def _add_application(self, terms: RoundTerms | None, decision: Event | None) -> None:
-        own = terms.applied_on if terms else None
-        applied_on = own if self.state.applications else self._applied_on or own
+        state, own = self.state, terms.applied_on if terms else None
+        earlier = state.applications[-1].decision if state.applications else None
+        if own and earlier and own >= earlier.when and not state.live_permit:
+            self._set(applied_on=own)
+        applied_on = own if earlier else state.applied_on or own
         if decision:
-            self._check_filed(decision, applied_on or self._applied_on)
-        application = Application(terms, applied_on, self.state.live_permit is not None, decision)
-        self._set(applications=(*self.state.applications, application))
+            self._check_filed(decision, applied_on or state.applied_on)
+        application = Application(terms, applied_on, state.live_permit is not None, decision)
+        self._set(applications=(*state.applications, application))
 
     def _why_no_permit(self, verb: str) -> str:
         if ended := self.state.permit and self.state.permit.ended:
@@ -169,6 +171,8 @@ class _Fold:
             if self.state.permit:  # the earlier permit's work is not this one's
                 self._set(started=None, last_visit=None, stabilization=Signoff(), as_built=Signoff())
                 self._built = None
+            elif not self.state.started:  # a look at the site before the permit starts no clock
+                self._set(last_visit=None)
             permit = Permit(event)
             self._set(permits=(*self.state.permits, permit), ended=None)
         plan = terms if terms and not is_same_plan else RoundTerms("", "")
@@ -205,7 +209,8 @@ class _Fold:
         self._set(started=state.started or event)
         self._built = self._built or (event if event.step in BUILT_STEPS else None)
         if event.step is Step.STARTED:
-            self._set(last_visit=event, stabilization=Signoff())
+            is_under_way = state.started and state.last_visit and not (state.is_stabilized or state.ended)
+            self._set(last_visit=state.last_visit if is_under_way else event, stabilization=Signoff())
         elif event.step is Step.STABILIZED:
             self._set(stabilization=Signoff(event))
         elif event.step is Step.INSTALLED:
@@ -236,6 +241,9 @@ class _Fold:
             self._set(stabilization=replace(state.stabilization, inspection=event))
         if Purpose.AS_BUILT in purposes:
             self._set(as_built=replace(state.as_built, inspection=event))
+        if state.permit and (Purpose.AS_BUILT in purposes or self.state.is_stabilized):
+            self._set(started=state.started or event)
+            self._built = self._built or event
 
     def _named_orders(self, event: Event) -> list[Order]:
         """The standing order that an event names, if it does stand."""
@@ -267,7 +275,8 @@ class _Fold:
         self._set(orders=_updated(self.state.orders, lifted, lifted_by=event))
 
     def _appeal(self, event: Event) -> None:
-        named = [order.given for order in self.state.orders if order.is_named(event.order)]
+        notices = [one for order in self.state.orders if order.is_named(event.order) for one in order.notices]
+        named = [decision for decision in self.state.decisions if decision in notices]
         if event.order and not named:
             self._doubt(
                 event, f"No stop work order of {format_moment(event.order)} had been given by that day"
@@ -289,10 +298,9 @@ class _Fold:
 
     def _end(self, event: Event) -> None:
         state, is_unbuilt = self.state, event.step is Step.NOT_BUILT
-        self._check_filed(event, self._applied_on)
+        self._check_filed(event, state.applied_on)
         if is_unbuilt and self._built:
-            label, day = self._built.step.spec.label, format_date(self._built.when)
-            self._doubt(event, f"It was built, as the entry \u201c{label}\u201d of {day} shows")
+            self._doubt(event, f"It was built, as the entry {self._built.title} shows")
         elif state.ended and state.ended.step is event.step and not state.standing_orders:
             self._doubt(event, f"The case had already ended, on {format_date(state.ended.when)}")
         if state.permit:

@@ -11,7 +11,7 @@ from ..base.atomic import Drafts, stage_files
 from ..base.errors import ChoiceNeededError, InputError, Remedy
 from ..base.locks import read_lock, write_lock
 from ..base.progress import SILENT, Progress
-from ..cases.case_file import CaseFile, approved_folder, load_case_file
+from ..cases.case_file import CaseFile, load_case_file
 from ..cases.deadlines import INSPECTION_FIGURE
 from ..cases.event_checks import check_required, complete_event
 from ..cases.open_items import find_open_items
@@ -70,15 +70,11 @@ def record_event(
     with write_lock(folder):
         review = open_consistent_review(folder) if is_approval else open_review(folder)
         _check_interval(event, review)
-        left_open = tuple(
-            find_open_items(folder, review, case, missed).items_blocking(event.step, event.when)
-        )
+        open_items = find_open_items(folder, review, case, missed)
+        left_open = tuple(open_items.items_blocking(event.step, event.when))
         if left_open and event.step in GUARDED_STEPS and not (despite_open_items and event.reason):
-            cause = (
-                f"'{event.step.spec.label}' cannot be recorded while anything is open: "
-                f"{'; '.join(left_open)}."
-            )
-            raise ChoiceNeededError(cause, _OPEN_ITEMS_ADVICE)
+            cause = f"'{event.step.spec.label}' cannot be recorded while anything is open"
+            raise ChoiceNeededError(f"{cause}: {'; '.join(left_open)}.", _OPEN_ITEMS_ADVICE)
         with stage_files(folder) as drafts:
             approved = _copy_approved(drafts, folder, review, event.when) if is_approval else None
             attached = tuple(dict.fromkeys(_attach(drafts, path, event.when) for path in files))
@@ -169,8 +165,7 @@ def _attach(drafts: Drafts, path: Path, when: date) -> str:
 
 def _compare_with_approved(folder: Path, case: CaseFile) -> None:
     """Compare as-built plans with the approved plan, whatever rounds came between."""
-    approval = case.state.approval
-    source = approved_folder(case.rounds, approval) if approval else None
+    approval, source = case.state.approval, case.approved_folder
     if source is None or (approval and approval.approved and approval.approved.plan == case.own_round.plan):
         return
     with read_lock(source, REVIEW_JSON):

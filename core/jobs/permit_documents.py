@@ -8,7 +8,7 @@ from ..base.errors import InputError
 from ..base.formatting import format_list
 from ..base.locks import write_lock
 from ..cases.case_file import CaseFile, approved_review, load_case_file
-from ..cases.rounds import first_application_date, review_plan_digest
+from ..cases.rounds import review_plan_digest
 from ..model.events import Event, format_moment
 from ..model.facts import FACT_SPECS, FactKind
 from ..model.review import Review
@@ -71,7 +71,7 @@ def write_permit_document(
             findings = tuple(with_case_variances(finding, entries.decisions) for finding in subject.findings)
             document = replace(document, review=replace(subject, findings=findings))
             asked = [item for item in open_comments(document.review, journal) if item.remedy and item.number]
-            content = permit_docx(document, state.permit, first_application_date(case.rounds), asked)
+            content = permit_docx(document, state.permit, asked)
         return save_letter(folder, kind, content, review, journal, out)
 
 

@@ -150,6 +150,7 @@ class CaseState:
     """All that follows from a case's events. Every tuple is oldest first."""
 
     events: tuple[Event, ...] = ()  # those that stand
+    applied_on: date | None = None  # the first filing, or one made afresh once that had come to an end
     applications: tuple[Application, ...] = ()
     permits: tuple[Permit, ...] = ()  # more than one only where a case that had ended was issued another
     account: Account = field(default_factory=Account)  # with the fee of a pending application
@@ -157,11 +158,10 @@ class CaseState:
     inspections: tuple[Inspection, ...] = ()
     appeals: tuple[Appeal, ...] = ()
     decisions: tuple[Event, ...] = ()  # each that can be appealed
-    variances: tuple[Event, ...] = ()
     affidavit: Event | None = None
     agreement: Event | None = None
     started: Event | None = None  # the first sign of work
-    last_visit: Event | None = None  # the latest start of work or inspection
+    last_visit: Event | None = None  # what the next inspection is timed from
     stabilization: Signoff = Signoff()
     as_built: Signoff = Signoff()
     ended: Event | None = None  # unless the case was taken up again

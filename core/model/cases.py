@@ -162,15 +162,8 @@ class ListedCase:
         """Whether every word is somewhere in the case's names, place or stage, whatever the punctuation."""
         if not words:
             return True
-        fields = (
-            self.title,
-            self.applicant,
-            self.parcel_number,
-            self.site_address,
-            self.town,
-            self.reviewer,
-            self.stage.label,
-        )
+        place = self.parcel_number, self.site_address, self.town
+        fields = self.title, self.applicant, *place, self.reviewer, self.stage.label
         text = " ".join(map(_alphanumeric, fields))
         return all(_alphanumeric(word) in text for word in words.split())
 

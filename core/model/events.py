@@ -47,9 +47,8 @@ class Observation:
     note: str = ""
 
     @property
-    def text(self) -> str:
-        verdict = f"{self.subject.rstrip('.')}: {'in order' if self.is_sound else 'a problem'}"
-        return f"{verdict} ({self.note.rstrip('.')})" if self.note else verdict
+    def verdict(self) -> str:
+        return f"{self.subject.rstrip('.')}: {'in order' if self.is_sound else 'a problem'}"
 
 
 @dataclass(frozen=True)
@@ -87,6 +86,11 @@ class Event:
         return f"{self.when} {self.at}".strip()
 
     @property
+    def title(self) -> str:
+        """Its step and date, as a sentence names it."""
+        return f"\u201c{self.step.spec.label}\u201d on {format_date(self.when)}"
+
+    @property
     def details(self) -> tuple[str, ...]:
         """All that it says beside its step and date, in sentences."""
         interval, label_of = self.inspect_every_days, self.step.spec.label_of
@@ -100,7 +104,7 @@ class Event:
             self.means and f"Notice by {format_list(means.words for means in self.means)}",
             self.purposes and f"Purpose: {format_list(purpose.words for purpose in self.purposes)}",
             self.found_problems and "Problems were found",
-            *(seen.text for seen in self.observations),
+            *(seen.verdict + (seen.note and f" ({seen.note.rstrip('.')})") for seen in self.observations),
             documents and f"It approves {format_limited_list(documents, 4)}",
             *(f"{label_of(key)}: {format_date(day)}" for key, day in dates.items() if day),
             interval and f"Staff inspect at least every {format_count(interval, 'day')}",
@@ -128,8 +132,10 @@ def parse_dollars(typed: str) -> Decimal:
 
 def parse_moment(typed: str) -> str:
     """A typed date, with any time after it, as an event's `moment`."""
-    day, _, at = typed.strip().partition(" ")
-    return f"{parse_date(day)} {parse_time(at)}".strip()
+    timed = re.fullmatch(
+        r"(.+?)(?:,? +(?:at )?|T)(\d\d?(?::\d\d|(?::?\d\d)? ?[ap]\.?(?:m\.?)?))", typed.strip(), re.I
+    )
+    return f"{parse_date(timed[1])} {parse_time(timed[2])}" if timed else str(parse_date(typed))
 
 
 def format_moment(moment: str) -> str:

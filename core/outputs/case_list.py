@@ -46,11 +46,8 @@ class CaseList:
 
     @property
     def title(self) -> str:
-        title = (
-            f"Work from {describe_period(self.period)}"
-            if self.period
-            else f"Cases on {format_date(self.today)}"
-        )
+        period = self.period
+        title = f"Work from {describe_period(period)}" if period else f"Cases on {format_date(self.today)}"
         return f"{title}, matching \u201c{self.words.strip()}\u201d" if self.words.strip() else title
 
     @property
@@ -61,11 +58,8 @@ class CaseList:
     def cautions(self) -> list[str]:
         """What a period's totals may lack."""
         damaged = sum(bool(case.problem) for case in self.everything) if self.period else 0
-        return (
-            [f"The totals leave out {format_count(damaged, 'folder')} that cannot be read."]
-            if damaged
-            else []
-        )
+        caution = f"The totals leave out {format_count(damaged, 'folder')} that cannot be read."
+        return [caution] if damaged else []
 
 
 def format_days_left(due: RunningDeadline, today: date) -> str:
@@ -74,6 +68,10 @@ def format_days_left(due: RunningDeadline, today: date) -> str:
     if days == 0:
         return "today"
     return f"in {format_count(days, 'day')}" if days > 0 else f"{format_count(-days, 'day')} overdue"
+
+
+def _describe_due(due: RunningDeadline, today: date) -> str:
+    return f"{due.when} ({format_days_left(due, today)}): {due.what}, {due.clause}"
 
 
 def list_json(listing: CaseList) -> Any:
@@ -111,8 +109,7 @@ def case_lines(cases: Sequence[ListedCase], today: date) -> Iterator[str]:
             waits = f"  (waiting on the {case.waiting_on})" if case.waiting_on else ""
             yield f"  {case.title}{waits}  [{case.folder}]"
             yield from [f"      {case.problem}"] if case.problem else ()
-            for due in case.due:
-                yield f"      {due.when} ({format_days_left(due, today)}): {due.what}, {due.clause}"
+            yield from (f"      {_describe_due(due, today)}" for due in case.due)
 
 
 def work_lines(listing: CaseList) -> Iterator[str]:
@@ -123,11 +120,8 @@ def work_lines(listing: CaseList) -> Iterator[str]:
         for row in table.rows:
             figures = zip(table.headings[1:], row.cells[1:], strict=True)
             yield f"  {row.cells[0]}"
-            yield from (
-                f"      {words:30}{cell:>12}"
-                for words, cell in figures
-                if row.is_total or cell not in _NOTHING
-            )
+            shown = ((words, cell) for words, cell in figures if row.is_total or cell not in _NOTHING)
+            yield from (f"      {words:30}{cell:>12}" for words, cell in shown)
 
 
 def event_lines(events: Sequence[tuple[str, Event, bool]]) -> Iterator[str]:
@@ -145,12 +139,8 @@ def export_cases(path: Path, listing: CaseList) -> Path:
     """
     if (suffix := path.suffix.lower()) == ".ics":
         listed = {case.folder for case in listing.cases}
-        write_calendar(
-            path,
-            listing.cases,
-            [case for case in listing.everything if case.folder not in listed],
-            listing.today,
-        )
+        others = [case for case in listing.everything if case.folder not in listed]
+        write_calendar(path, listing.cases, others, listing.today)
     elif suffix == ".html":
         write_atomically(path, _PAGE.seal(_page(listing)), _PAGE.is_ours)
     elif suffix == ".csv":
@@ -171,17 +161,8 @@ def _names(case: ListedCase) -> tuple[str, ...]:
 def _case_rows(listing: CaseList) -> Iterator[Sequence[object]]:
     """A line for each case, with its totals."""
     yield (
-        *(
-            *_NAME_HEADINGS,
-            "Stage",
-            "Next due",
-            "What is due",
-            "Clause",
-            "Overdue",
-            "Also due",
-            "Rounds",
-            "Folder",
-        ),
+        *(*_NAME_HEADINGS, "Stage", "Next due", "What is due", "Clause", "Overdue", "Also due"),
+        *("Rounds", "Folder"),
         *("Problem", "Waiting on", "Reply by", "Town", "Reviewer", "Applied", "Decided", *HEADINGS.values()),
     )
     for case in listing.cases:
@@ -212,18 +193,8 @@ def _page(listing: CaseList) -> str:
     from .report.rendering import render_page
 
     def row(case: ListedCase) -> tuple[str, ...]:
-        due = [
-            f"{due.when} ({format_days_left(due, listing.today)}): {due.what}, {due.clause}"
-            for due in case.due
-        ]
-        return (
-            case.title,
-            case.applicant,
-            case.town,
-            case.reviewer,
-            case.waiting_on.capitalize(),
-            "".join(due[:1]),
-        )
+        due = _describe_due(case.due[0], listing.today) if case.due else ""
+        return case.title, case.applicant, case.town, case.reviewer, case.waiting_on.capitalize(), due
 
     headings = ("Case", "Applicant", "Town", "Reviewer", "Waiting on", "Next due")
     stages = groupby(listing.cases, lambda case: case.stage)

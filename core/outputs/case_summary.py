@@ -14,10 +14,9 @@ from ..model.steps import Step
 def summarize_case(case: CaseFile) -> dict[str, list[str]]:
     """The sentences under each heading that has any."""
     state = case.state
+    applications = state.applications if case.own_round.needs_permit or state.events else ()
     sections = {
-        "Applications": map(
-            _describe_application, state.applications if case.own_round.needs_permit or state.events else ()
-        ),
+        "Applications": map(_describe_application, applications),
         "Permit": (words for permit in state.permits for words in _describe_permit(permit, case)),
         "Account": _describe_account(state.account),
         "Stop work orders": map(_describe_order, state.orders),
@@ -29,10 +28,7 @@ def summarize_case(case: CaseFile) -> dict[str, list[str]]:
 
 
 def describe_oddities(case: CaseFile) -> list[str]:
-    return [
-        f"\u201c{odd.event.step.spec.label}\u201d on {format_date(odd.event.when)}: {odd.cause}."
-        for odd in case.state.oddities
-    ]
+    return [f"{oddity.event.title}: {oddity.cause}." for oddity in case.state.oddities]
 
 
 def summary_lines(case: CaseFile) -> Iterator[str]:
@@ -54,10 +50,8 @@ def _describe_application(application: Application) -> str:
     kind = "Revision" if application.is_revision else "Application"
     name = f" \u201c{application.terms.name}\u201d" if application.terms else ""
     filed = f", filed{_on(application.applied_on)}" if application.applied_on else ""
-    return (
-        f"{kind}{name}{filed}: "
-        f"{application.status}{_on(application.decision.when if application.decision else None)}"
-    )
+    decided = _on(application.decision.when if application.decision else None)
+    return f"{kind}{name}{filed}: {application.status}{decided}"
 
 
 def _describe_permit(permit: Permit, case: CaseFile) -> Iterator[str]:
@@ -65,12 +59,8 @@ def _describe_permit(permit: Permit, case: CaseFile) -> Iterator[str]:
     kinds = format_list(PERMIT_TITLES[key].lower() for key in terms.permits) if terms else ""
     amended = f", and last amended{_on(permit.approval.when)}" if permit.amendments else ""
     yield f"Issued{_on(permit.issued.when)}{amended}{kinds and f': {kinds}'}"
-    if (
-        permittee := f"{transfer.party}, since {format_date(transfer.when)}"
-        if transfer
-        else case.listing.applicant
-    ):
-        yield f"Permittee: {permittee}"
+    if permittee := case.listing.applicant:
+        yield f"Permittee: {permittee}" + (f", since {format_date(transfer.when)}" if transfer else "")
     for key in ("start_on", "stabilize_by", "expires_on"):
         if day := getattr(permit, key):
             yield f"{Step.ISSUED.spec.label_of(key)}: {format_date(day)}"
@@ -93,10 +83,8 @@ def _describe_account(account: Account) -> Iterator[str]:
 def _describe_order(order: Order) -> str:
     lifted = order.lifted_by
     end = f"Lifted{_on(lifted.when)}: {lifted.step.spec.label.lower()}" if lifted else "It stands"
-    return (
-        f"{format_moment(order.given.moment)}: "
-        f"{format_sentence(order.given.reason or 'No reason was given')} {end}"
-    )
+    reason = format_sentence(order.given.reason or "No reason was given")
+    return f"{format_moment(order.given.moment)}: {reason} {end}"
 
 
 def _describe_inspection(inspection: Inspection) -> str:
@@ -104,14 +92,13 @@ def _describe_inspection(inspection: Inspection) -> str:
     found = "no problems"
     if event.found_problems:
         due = f", to correct by {format_date(event.correct_by)}" if event.correct_by else ""
-        found = (
-            f"problems{due}. {f'Followed up{_on(follow_up.when)}' if follow_up else 'Not yet followed up'}"
-        )
+        since = f"Followed up{_on(follow_up.when)}" if follow_up else "Not yet followed up"
+        found = f"problems{due}. {since}"
     return f"{format_date(event.when)}, {format_list(aim.words for aim in inspection.purposes)}: {found}"
 
 
 def _describe_appeal(appeal: Appeal) -> str:
     filed, against = appeal.filed, appeal.against
-    what = f", against \u201c{against.step.spec.label}\u201d{_on(against.when)}" if against else ""
+    what = f", against {against.title}" if against else ""
     end = f"Decided{_on(appeal.decision.when)}" if appeal.decision else "Not yet decided"
     return f"Filed{_on(filed.when)}{filed.party and f' by {filed.party}'}{what}. {end}"

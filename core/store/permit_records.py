@@ -40,13 +40,7 @@ class PermitIndex:
         return record is not None
 
     def put(self, record: PermitRecord, path: str = "", stamp: str = "") -> None:
-        names = (
-            path or f"{record.entry} {record.version}",
-            stamp,
-            record.entry,
-            record.permit,
-            record.version,
-        )
+        names = path or f"{record.entry} {record.version}", stamp, record.entry, record.permit, record.version
         row = (*names, record.parcel_number, bytes.fromhex(record.case.site), json.dumps(serialize(record)))
         self._execute("INSERT OR REPLACE INTO permits VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 

@@ -18,13 +18,7 @@ from ..base.errors import InputError
 from ..base.locks import LOCK_TIMEOUT_S, write_lock
 from ..gis.geopackage import clear_extents, to_blob, to_wkb
 from ..gis.units import COUNTY_CRS
-from ..model.cases import (
-    CaseStage,
-    ListedCase,
-    RoundLinks,
-    deadlines_from_json,
-    deadlines_json,
-)
+from ..model.cases import CaseStage, ListedCase, RoundLinks, deadlines_from_json, deadlines_json
 from ..ordinance.day_count import DayCount
 
 CASES_LAYER = "cases"

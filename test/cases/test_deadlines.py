@@ -80,3 +80,23 @@ def test_problems_set_a_follow_up(correct_by, follow_up):
     failed = event("inspected", "05-04", found_problems=True, correct_by=correct_by)
     assert due("14.10(5)", ISSUED, failed) == [follow_up]
     assert due("14.10(5)", ISSUED, failed, event("inspected", "05-11")) == []
+
+
+def test_problems_found_after_the_close_set_a_follow_up():
+    before, after = (event("inspected", day, found_problems=True) for day in ("07-31", "09-01"))
+    assert due("14.10(5)", ISSUED, before, event("closed", "08-01")) == []
+    assert due("14.10(5)", ISSUED, event("closed", "08-01"), after) == ["2026-10-01"]
+
+
+def test_inspections_are_timed_from_the_start_of_work_and_not_put_off_by_another():
+    started, again = event("started", "04-10"), event("started", "05-09")
+    assert due("14.10(5)(b)", event("inspected", "03-03"), ISSUED) == []
+    assert due("14.10(5)(b)", ISSUED, started, again) == ["2026-05-10"]
+    stable = event("stabilized_notice", "04-20"), event("inspected", "04-21")
+    assert due("14.10(5)(b)", ISSUED, started, *stable, again) == ["2026-06-08"]
+
+
+def test_an_appeal_meets_its_orders_clock_whichever_notice_was_first():
+    posted = event("stop_work", "05-05", means=(NoticeMethod.POSTED,))
+    told = event("stop_work", "05-05", at="09:00", means=(NoticeMethod.PERSONAL,))
+    assert due("14.16(1)(a)", posted, told, event("appealed", "05-06", order=told.moment)) == []

@@ -13,7 +13,7 @@ from planreview.core.cases.event_checks import check_required, complete_event
 from planreview.core.cases.open_items import closeout_items
 from planreview.core.cases.state import fold_events
 from planreview.core.model.cases import Round
-from planreview.core.model.events import Event, Observation, RoundTerms, parse_observation
+from planreview.core.model.events import Event, Observation, RoundTerms, parse_moment, parse_observation
 from planreview.core.model.steps import ENTERED_STEPS, NoticeMethod, Purpose, Step
 
 FILED = date(2026, 3, 2)
@@ -129,6 +129,10 @@ def test_each_application_has_its_own_outcome(steps, stage, applications):
         ((*ISSUED, "larger"), 1100),
         ((*ISSUED, "smaller", "amended 05-01"), 0),
         ((*ISSUED, "larger", "denied 05-01"), 0),
+        (("fee_paid 03-05", "denied 04-01"), 0),  # no refund is due
+        (("fee_paid 03-05", "application_withdrawn 04-01", "larger"), 1100),
+        ((*ISSUED, "closed 05-01", "larger", "issued 06-01"), 1450),
+        ((*ISSUED, "not_built 05-01", "started 05-02", "larger", "amended 06-01"), 1100),
         ((*ISSUED, "revised"), 250),
         ((*ISSUED, "revised", "fee_paid 05-01 first"), 0),
         ((*ISSUED, "revised", "fee_paid 05-01", "amended 05-02", "amended 06-01"), 0),
@@ -274,6 +278,9 @@ def test_a_permit_says_what_is_true_after_its_amendments_and_transfers():
         (("appeal_decided 05-01",), "No appeal"),
         (("appealed 05-01", "appeal_decided 05-02", "appeal_decided 05-03"), "No appeal"),
         ((*BUILDING, "installed 06-01", "not_built 07-01"), "It was built"),
+        ((*ISSUED, ("inspected 06-01", purpose("as_built")), "not_built 07-01"), "It was built"),
+        ((*ISSUED, ("inspected 06-01", purpose("stabilization")), "not_built 07-01"), "It was built"),
+        ((("issued 04-01", {"stabilize_by": date(2062, 10, 1)}),), "the year 2062"),
         ((*ISSUED, "not_built 07-01", "stabilized 06-01"), "does not fit with .Ended without"),
         ((*ISSUED, "closed 07-01", "closed 07-02"), "already ended"),
         (("security_released 05-01",), "held no financial"),
@@ -301,6 +308,29 @@ def test_an_event_that_cannot_be_true_is_refused_with_its_cause(steps, cause):
 )
 def test_an_observation_is_read_as_typed(typed, seen):
     assert parse_observation(typed) == seen
+
+
+@pytest.mark.parametrize("day", ["2026-05-05", "5/5/2026", "May 5, 2026", "5 May 2026"])
+@pytest.mark.parametrize(
+    ("at", "read"), [("", ""), (" 14:30", " 14:30"), (", 2:30 p.m.", " 14:30"), (" at 9am", " 09:00")]
+)
+def test_an_order_is_named_as_it_is_shown_or_typed(day, at, read):
+    assert parse_moment(day + at) == f"2026-05-05{read}"
+
+
+@pytest.mark.parametrize(
+    ("first_ends", "filed_again", "year_runs_from"),
+    [
+        ("denied", "06-01", "06-01"),
+        ("application_withdrawn", "04-01", "04-01"),
+        ("denied", "03-20", "03-02"),
+        ("issued", "06-01", "03-02"),
+    ],
+)
+def test_only_a_new_application_starts_the_year_again(first_ends, filed_again, year_runs_from):
+    events = Life(f"{first_ends} 04-01").events
+    latest = replace(ROUNDS["larger"], applied_on=date.fromisoformat(f"2026-{filed_again}"))
+    assert str(fold_events(events, (), latest, FILED).applied_on) == f"2026-{year_runs_from}"
 
 
 def random_event(chance, day):

@@ -37,13 +37,8 @@ def inspection_docx(document: PermitDocument, inspection: Inspection, find_file:
     photos, others = load_photos(visit.files, find_file, f"the inspection of {day}")
     purposes = format_list(f"a {purpose.words}" for purpose in inspection.purposes)
     clause = " (14.10(5))" if document.state.permit else ""
-    seen = [
-        (
-            f"{seen.subject.rstrip('.')}: {'in order' if seen.is_sound else 'a problem'}.",
-            format_sentence(seen.note),
-        )
-        for seen in sorted(visit.observations, key=lambda seen: seen.is_sound)
-    ]
+    observations = sorted(visit.observations, key=lambda seen: seen.is_sound)
+    seen = [(f"{seen.verdict}.", format_sentence(seen.note)) for seen in observations]
     enclosed = f"See the {format_count(len(photos), 'photo')} enclosed." if photos else ""
     by = f"by {format_date(visit.correct_by)}" if visit.correct_by else "at once"
     then = "Tell us when that is done. We will inspect again."

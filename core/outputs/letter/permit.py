@@ -26,11 +26,9 @@ _AREAS = {
 _NO_DOCUMENT = re.compile(r"\.(shx|dbf|prj|cpg|qix|sb[nx]|(shp|aux)\.xml|toml)$", re.IGNORECASE)
 
 
-def permit_docx(
-    document: PermitDocument, permit: Permit, applied_on: date | None, comments: Sequence[Comment]
-) -> bytes:
+def permit_docx(document: PermitDocument, permit: Permit, comments: Sequence[Comment]) -> bytes:
     """`comments` are those that were open when the plan was approved."""
-    review = document.review
+    review, applied_on = document.review, document.state.applied_on
     expires_on = permit_expiration(document.figures, permit, document.office.day_count)
     required = [words for key, words in _PERMIT_WORDS.items() if review.permits[key] is PermitStatus.REQUIRED]
     title = f"{'amended ' if permit.amendments else ''}{format_list(required) or 'Chapter 14'} permit"
@@ -45,7 +43,8 @@ def permit_docx(
         "dates": _date_statements(document, permit, start_by, expires_on),
     }
     lists = {name: blocks.statements_xml(pairs) for name, pairs in statement_lists.items()}
-    papers = (format_sentence(item.text) for item in issuance_items(review, document.state))
+    items = issuance_items(review, document.state)
+    papers = (format_sentence(item.text) for item in items if item.step is not Step.DOUBLING_WAIVED)
     standing = " ".join(_standing(document, permit, expires_on))
     lists |= {
         "standing": blocks.text_xml(standing, bold=True) if standing else "",
@@ -100,10 +99,8 @@ def _plan_statements(review: Review, permit: Permit) -> Iterator[Statement]:
         name = re.sub(r"(?i)(?<=\.gdb)/.*", "", file.name).rpartition("/")[2]
         days[name] = max(days.get(name, ""), file.modified)
     for name in [name for name in days if not _NO_DOCUMENT.search(name)] or days:
-        yield (
-            name,
-            f"(file dated {format_date(date.fromisoformat(days[name]))})" if days[name] else "(undated)",
-        )
+        day = days[name]
+        yield name, f"(file dated {format_date(date.fromisoformat(day))})" if day else "(undated)"
     for amendment in permit.amendments:
         why = "" if amendment.left_open else format_sentence(amendment.reason)  # else it is the office's own
         yield f"Amended on {format_date(amendment.when)} (14.10(7)).", why
