@@ -24,7 +24,6 @@ _PAIRS_AT_ONCE = 4_000_000
 _MAX_NEIGHBORS_A_LINE, _FEW_PAIRS = 60, 200_000
 _FEW_POINTS, _MAX_POINTS, _MAX_CROSSINGS = 600, 400_000, 150_000
 _FEW_JOINS, _MAX_JOINS = 3_000, 100_000  # among lines that all connect
-_FEW_JOINS_A_LINE = 5  # with more, a group is lettering or stipple that a gap has run together
 _SAMPLE = 200
 _NO_LINES: GeometryArray = np.empty(0, object)
 
@@ -290,30 +289,6 @@ class LineNetwork:
 
     def lines_in(self, group: int) -> GeometryArray:
         return self._lines[self._group_of == group]
-
-    def faces_within(self, lot: Polygon, reach: float) -> GeometryArray:
-        """The faces into which a lot is cut by those lines that stop at its edge, or none."""
-        ends, edge = np.concatenate(line_ends(self._lines)), lot.exterior
-        shapely.prepare(edge)
-        stops = np.flatnonzero(shapely.dwithin(edge, ends, reach))
-        groups, counts = np.unique(self._group_of[stops % len(self._lines)], return_counts=True)
-        groups = groups[
-            (counts > 1) & (self.join_counts[groups] <= _FEW_JOINS_A_LINE * self.line_counts[groups])
-        ]
-        if not len(groups):
-            return _NO_LINES
-        is_inside = shapely.covers(lot.buffer(reach), self._lines)
-        groups = np.setdiff1d(groups, self._group_of[~is_inside])
-        is_used = np.isin(self._group_of, groups)
-        bridges = shapely.shortest_line(ends[stops[is_used[stops % len(is_used)]]], edge)
-        pieces = polygonize_lines(self._lines[is_used], self._gap, EVERY_END).pieces
-        faces = node_lines(
-            np.append(pieces, edge), EVERY_END.grid, bridges[shapely.length(bridges) > 0]
-        ).faces
-        faces = faces[
-            shapely.dwithin(edge, faces, 2 * EVERY_END.grid) & (shapely.area(faces) < 0.98 * lot.area)
-        ]
-        return fill_holes(faces[shapely.contains(lot, shapely.point_on_surface(faces))])
 
     def faces(self, group: int) -> GeometryArray:
         if group not in self._faces:

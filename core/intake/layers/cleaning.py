@@ -17,7 +17,7 @@ from ...gis.shapes import difference, union
 from ...model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Feature, Role
 from .. import limits
 from .coordinates import CoordinateSettings, PlacedShapes, compare_to_extent, extent_name, place_records
-from .markings import as_seen, find_corner_marks
+from .markings import MARK_WIDTHS_FT, as_seen, find_corner_marks
 from .nesting import without_setback_polygons
 from .outlines import LotContext, areas_from_lines
 from .repair import HAIRLINE_FT, NEGLIGIBLE_SQFT, LayerLog, parts_of_dimension, repair_polygons, simple_parts
@@ -99,7 +99,8 @@ class LayerReader:
         fields = list(compress(records.fields, is_kept))
         if role in LINE_ROLES:
             return CleanLayer(source, placed, _line_features(shapes, fields, role, log), log)
-        if source.drawing and role is Role.DISTURBED and (is_mark := find_corner_marks(shapes)).any():
+        is_drawn_limits = source.drawing and role is Role.DISTURBED
+        if is_drawn_limits and (is_mark := find_corner_marks(shapes, MARK_WIDTHS_FT)).any():
             log.note(f"{format_count(is_mark.sum(), 'corner mark')} left out.")
             shapes, fields = shapes[~is_mark], list(compress(fields, ~is_mark))
         lots = (clues or LotContext()) if role in LOT_ROLES else None

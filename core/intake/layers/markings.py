@@ -1,17 +1,18 @@
-"""Stripes, tables and corner marks, which are no part of an area's shape. Lengths are in feet."""
+"""Stripes, tables and corner marks, which are no part of an area's shape."""
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import BoolArray, GeometryArray
-from ...gis.faces import SMALLEST_SQFT, fill_holes
+from ...gis.faces import SMALLEST_SQFT, fill_holes, line_ends
 from ...gis.shapes import difference, intersection, union
 from .repair import NEGLIGIBLE_SQFT, parts_of_dimension
 
 _WIDEST_STRIPE_FT = 1.2
 _LARGEST_ROUND_TABLE_SQFT = 51.0  # 8 ft across, with its chairs
-_LARGEST_CORNER_MARK_SQFT = 150.0
+MARK_WIDTHS_FT, MARK_WIDTHS_PT = (0.0, 15.0), (1.0, 18.0)  # of a corner mark, on the ground and on paper
+_MAX_MARKS = 2_000  # more rings than that are lettering or stipple
 
 
 def without_markings(patches: BaseGeometry) -> BaseGeometry:
@@ -38,13 +39,24 @@ def as_seen(pavements: GeometryArray, painted_over: BaseGeometry) -> dict[int, B
     return changed
 
 
-def find_corner_marks(shapes: GeometryArray) -> BoolArray:
-    """Which of a layer's lines and fills are small, closed and centered on a corner of a larger one."""
-    is_closed = shapely.is_closed(shapes) | (shapely.get_dimensions(shapes) == 2)
-    small = np.flatnonzero(is_closed & (shapely.length(shapes) ** 2 <= 16 * _LARGEST_CORNER_MARK_SQFT))
-    is_mark = np.zeros(len(shapes), bool)
-    if len(small):
-        corners = shapely.STRtree(shapely.points(shapely.get_coordinates(np.delete(shapes, small))))
-        reach = shapely.length(shapes[small]) / 25
-        is_mark[small[corners.query(shapely.centroid(shapes[small]), "dwithin", reach)[0]]] = True
+def find_corner_marks(shapes: GeometryArray, widths: tuple[float, float]) -> BoolArray:
+    """Which lines and fills are small rings, with others running in to their middles and out again."""
+    edges, is_fill = shapes.copy(), shapely.get_dimensions(shapes) == 2
+    edges[is_fill], is_mark = shapely.boundary(shapes[is_fill]), np.zeros(len(shapes), bool)
+    sizes = np.diff(shapely.bounds(shapes).reshape(-1, 2, 2), axis=1)[:, 0]
+    rings = np.flatnonzero((sizes.min(axis=1) > widths[0]) & (sizes.max(axis=1) <= widths[1]))
+    rings = rings[is_fill[rings] | shapely.dwithin(*line_ends(edges[rings]), 0.01)]
+    if 0 < len(rings) <= _MAX_MARKS:
+        others, marks, inside = (
+            np.delete(edges, rings),
+            shapely.convex_hull(edges[rings]),
+            np.zeros(len(rings)),
+        )
+        across = np.minimum(sizes[rings].min(axis=1), 4 * shapely.area(marks) / shapely.length(marks))
+        mark, line = shapely.STRtree(others).query(shapely.centroid(marks), "dwithin", across / 6)
+        np.add.at(inside, mark, shapely.length(shapely.intersection(marks[mark], others[line])))
+        is_passed = inside > 0.8 * across
+        # Only one line runs in to the mark at an open line's end, but it is like the others.
+        is_alike = np.isclose(across[:, None], across[is_passed], rtol=0.02).any(axis=1)
+        is_mark[rings] = is_passed | (is_alike & (inside > 0))
     return is_mark

@@ -13,8 +13,7 @@ from ...base.formatting import format_count
 from ...gis.faces import fill_holes
 from ...gis.projection import transform_shapes
 from ...gis.shapes import intersection, union
-from ..takeoff.legends import count_sheet_parts, find_swatches
-from ..takeoff.topics import BEARING
+from ..takeoff.legends import count_border_signs, find_swatches
 from .cleaning import CleanLayer
 from .repair import LayerLog, parts_of_dimension
 
@@ -79,14 +78,11 @@ def refuse_border(lots: CleanLayer) -> None:
     """Refuse a drawing's layer of lots that takes in the sheet's border."""
     if (drawing := lots.source.drawing) is None or not lots.features:
         return
-    texts, shapes = drawing.read_text().texts, transform_shapes(lots.shapes, lots.placed.system.from_feet())
-    whole = fill_holes(parts_of_dimension(union(shapes), 2))
-    for shape in whole[count_sheet_parts(shapely.STRtree(whole), texts) > 2]:
-        bearings = (text for text in texts if BEARING.search(text.words))
-        is_surveyed = any(shape.exterior.dwithin(text.box, 3 * text.height) for text in bearings)
-        if shape.area > 0.97 * shapely.oriented_envelope(shape).area and not is_surveyed:
-            fault = "seems to hold the sheet's border: a rectangle around the legend, scale or title block"
-            raise InputError(f"{lots.log.label} {fault}. Move the border to another layer.")
+    whole = fill_holes(parts_of_dimension(union(lots.shapes), 2))
+    as_drawn = transform_shapes(whole, lots.placed.system.from_feet())
+    if (count_border_signs(as_drawn, drawing.read_text().texts) > 2).any():
+        fault = "seems to hold the sheet's border: a rectangle around the legend, scale or title block"
+        raise InputError(f"{lots.log.label} {fault}. Move the border to another layer.")
 
 
 def _set_aside(layer: CleanLayer, is_aside: BoolArray, where: str) -> CleanLayer:

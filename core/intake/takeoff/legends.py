@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 
 from ...base.arrays import BoolArray, GeometryArray, IntArray
+from .edge_labels import count_bearings
 from .linework import Text
 
 _HEADING = re.compile(r"(?i)\W*(?:\w+ ){0,3}(?:legend|key|symbols)\W*")
@@ -22,12 +23,15 @@ _SHEET_PARTS = (
 _WIDEST, _TALLEST, _CAPTION_REACH, _LEGEND_REACH, _ROW_REACH = 25, 8, 8, 100, 12
 
 
-def count_sheet_parts(shapes: shapely.STRtree, texts: Sequence[Text]) -> IntArray:
-    """How many of a legend, a scale, a north arrow and a title block lie in each shape."""
-    counts = np.zeros(len(shapes.geometries), int)
+def count_border_signs(shapes: GeometryArray, texts: Sequence[Text]) -> IntArray:
+    """How many of a legend, a scale, a north arrow and a title block each unsurveyed rectangle holds."""
+    counts, tree = np.zeros(len(shapes), int), shapely.STRtree(shapes)
     for pattern in _SHEET_PARTS:
         if boxes := [text.box for text in texts if pattern.fullmatch(text.words)]:
-            counts[np.unique(shapes.query(shapely.centroid(boxes), "within")[1])] += 1
+            counts[np.unique(tree.query(shapely.centroid(boxes), "within")[1])] += 1
+    holders = shapes[counts > 0]
+    is_rectangle = shapely.area(holders) > 0.97 * shapely.area(shapely.oriented_envelope(holders))
+    counts[counts > 0] *= is_rectangle & (count_bearings(shapely.boundary(holders), texts) < 2)
     return counts
 
 

@@ -3,19 +3,23 @@
 import cmath
 import math
 import random
-from itertools import product
+from itertools import pairwise, product
 
+import made_sheets as made
 import pytest
 import shapely
 from drawn_plans import box, sides, text
 from plan_forms_cad import dxf, hatch, line, polyline
 from plan_forms_gis import X0, Y0, written
+from shapely.ops import substring
 
 from planreview.core.intake.inspection import inspect_submission
 from planreview.core.intake.plan_reader import IntakeSettings
 from planreview.core.intake.takeoff.cad import search
+from planreview.core.intake.takeoff.pdf.replay import read_sheet
+from planreview.core.intake.takeoff.pdf.view import SheetView
 from planreview.core.model.plan import Feature, Role
-from planreview.core.model.takeoff import Selection
+from planreview.core.model.takeoff import Selection, SheetPage
 
 LOT = box(0, 0, 300, 220)  # 66,000 sq ft
 LOD = "Limits of Disturbance"
@@ -98,6 +102,72 @@ def test_the_lot_and_its_limits_come_first(limits, lot_layer, gap, sheet_layer, 
     sure = proposed(found)
     assert sure.get(Role.SITE, [66_000]) == [66_000]
     assert sure[Role.DISTURBED] == [LIMITS[limits][1]]
+
+
+OPEN_LIMITS = {
+    **{name: LIMITS[name] for name in ("U", "L", "across", "two runs", "with a gate")},
+    "past the line": ([[(40, -4), (40, 150), (220, 150), (220, -4)]], 27_000),
+    "partly along it": ([*LIMITS["U"][0], [(90, 0), (150, 0)]], 27_000),
+    "two areas": (
+        [[(20, 0), (20, 130), (180, 130), (180, 0)], [(220, 220), (220, 170), (280, 170), (280, 220)]],
+        23_800,
+    ),
+}
+
+
+def dashed(run):
+    """Dashes of 4 ft with 1.3 ft between them, and a whole one at each corner."""
+    for side in map(shapely.LineString, pairwise(run)):
+        count = round((side.length + 1.3) / 5.3)
+        pitch = (side.length + 1.3) / count
+        yield from (substring(side, pitch * n, pitch * (n + 1) - 1.3).coords for n in range(count))
+
+
+def plotted(ring, paint):
+    """A path on a sheet at 30 ft to the inch."""
+    start, *rest = (f"{300 + 2.4 * x:.3f} {300 + 2.4 * y:.3f}" for x, y in ring)
+    return f"{start} m {' l '.join(rest)} l {paint} "
+
+
+def sheet_view(folder, content):
+    (folder / "plan.pdf").write_bytes(made.pdf(content, size=(2592, 1728), flip="1 0 0 -1 0 1728 cm "))
+    return SheetView(
+        SheetPage(1, "plan.pdf", 1), read_sheet("plan.pdf", folder / "plan.pdf", 1), 30, (0,) * 4
+    )
+
+
+@pytest.mark.parametrize("is_dashed", [False, True])
+@pytest.mark.parametrize("limits", OPEN_LIMITS)
+def test_open_limits_close_alike_in_a_drawing_and_on_a_sheet(limits, is_dashed, inspected, tmp_path):
+    (runs, sqft), roof = OPEN_LIMITS[limits], box(90, 70, 170, 120)
+    runs = [list(dash) for run in runs for dash in dashed(run)] if is_dashed else runs
+    drawn = (polyline(LOD, run, closed=False) for run in runs)
+    assert first(inspected(polyline("BOUNDARY", LOT), polyline("BLDG", roof), *drawn), "disturbed") == sqft
+    content = f"2 w {plotted(LOT, 's')} 0.6 g {plotted(roof, 'f')} 1 0 0 RG 1 w "
+    offer = sheet_view(tmp_path, content + "".join(plotted(run, "S") for run in runs)).candidates()[
+        "disturbed"
+    ][0]
+    replayed = sheet_view(tmp_path, content + "".join(plotted(run, "S") for run in runs) + "q Q")
+    assert offer.sqft == replayed.find(Selection.from_id(offer.id)).sqft == sqft
+
+
+def test_a_border_with_wide_margins_is_not_offered_on_a_sheet(tmp_path):
+    parts = made.text("LEGEND", 1500, 300) + made.text("SCALE: 1 in = 30 ft", 1500, 1200)
+    view = sheet_view(tmp_path, f"2 w {plotted(LOT, 's')} 3 w 250 250 1500 1000 re S {parts}")
+    assert [offer.sqft for offer in view.candidates()["site"]] == [66_000]
+
+
+def test_lettering_along_a_drawings_lines_tells_the_lot_and_the_limits(inspected):
+    rings = (LOT, box(-40, -40, 340, 260), box(50, 50, 150, 150))
+    labels = text("PROPERTY LINE", (100, 1), 3), text("LIMITS OF DISTURBANCE", (60, 151), 3)
+    found = inspected(*(polyline(str(layer), ring) for layer, ring in enumerate(rings)), *labels)
+    assert (first(found, "site"), first(found, "disturbed")) == (66_000, 10_000)
+
+
+@pytest.mark.parametrize("mark", [box(117, 17, 123, 23), [(17, 18), (23, 18), (20, 24)]])
+def test_a_mark_on_a_side_or_of_three_corners_is_not_part_of_the_limits(mark, inspected):
+    found = inspected(polyline("BOUNDARY", LOT), polyline(LOD, box(20, 20, 220, 170)), polyline(LOD, mark))
+    assert found.disturbed_sqft == 30_000
 
 
 def test_a_border_on_the_lots_layer_is_not_read_as_the_site(inspected):

@@ -265,5 +265,5 @@ def test_picks_carry_where_their_shapes_are_still_there(local_view, viewed):
 
 def test_an_area_does_not_carry_without_what_was_cut_from_it(local_view, viewed):
     earlier = parse_takeoff([*needed(local_view), f"disturbed={house_of(local_view)}:cut"])
-    kept, _ = carry_over_picks(earlier, [viewed(house_plan(local, box(40, 50, 95, 90)))], None)
+    kept, _ = carry_over_picks(earlier, [viewed(house_plan(local, box(40, 50, 95, 90)))], laid(LOT, 0))
     assert [pick.role for pick in kept.picks] == [Role.SITE]

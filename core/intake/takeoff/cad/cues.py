@@ -9,20 +9,17 @@ import numpy as np
 import shapely
 from shapely import Point
 
-from ....base.arrays import BoolArray, FloatArray, GeometryArray, IntArray
+from ....base.arrays import BoolArray, FloatArray, GeometryArray
 from ...layers.outlines import line_merge
-from ..legends import count_sheet_parts
+from ..edge_labels import LONGEST_LABEL
 from ..linework import Linework, Text
 from ..stated_areas import StatedArea
-from ..topics import BEARING, Topic, label_topic, layer_topic
+from ..topics import Topic, label_topic, layer_topic
 
-_LONGEST_LABEL = 120  # in letters; anything longer is a note
 _LEADER_REACH = 8  # in letter heights, from a leader's tail to its text
 _LOOSE_LEADER_REACH = 3
 _TIP_REACH_FT = 2.5
 _ON_EDGE_FT = 0.6
-_BEARING_REACH = 3
-_LONGEST_QUOTE = 40
 _MIN_SHARE_NAMED = 0.35
 
 
@@ -40,11 +37,11 @@ class TextCues:
     def __init__(self, linework: Linework, shapes: GeometryArray, stated: Sequence[StatedArea]) -> None:
         self._shapes, self._stated = shapes, stated
         self._areas = shapely.area(shapes)
-        self._tree, self._edges = shapely.STRtree(shapes), shapely.boundary(shapes)
+        self._tree, self.edges = shapely.STRtree(shapes), shapely.boundary(shapes)
         drawn = linework.shapes
         self._line_middles = shapely.centroid(drawn[:: len(drawn) // 1_000 + 1])
         self._texts = linework.text.texts
-        self._labels = [text for text in self._texts if len(text.words) <= _LONGEST_LABEL]
+        self._labels = [text for text in self._texts if len(text.words) <= LONGEST_LABEL]
         self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
 
     def stated_areas(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
@@ -99,7 +96,7 @@ class TextCues:
         for arrow in self._arrows:
             if label_topic(arrow.words) is topic:
                 near = self._tree.query(arrow.tip, "dwithin", _TIP_REACH_FT)
-                distances = shapely.distance(self._edges[near], arrow.tip)
+                distances = shapely.distance(self.edges[near], arrow.tip)
                 reach_ft = min(distances.min(initial=np.inf) + 0.3, _TIP_REACH_FT)
                 found |= dict.fromkeys(near[distances <= reach_ft].tolist(), arrow.words)
         return found
@@ -113,35 +110,12 @@ class TextCues:
             for index in self._tree.query(arrow.tip, "dwithin", 0.2).tolist()
         }
 
-    def bearing_counts(self) -> IntArray:
-        """How many surveyed bearings are written along each shape's edge."""
-        counts = np.zeros(len(self._shapes), int)
-        if texts := [text for text in self._labels if BEARING.search(text.words)]:
-            middles = shapely.centroid([text.box for text in texts])
-            reach = np.array([_BEARING_REACH * text.height for text in texts])
-            np.add.at(counts, shapely.STRtree(self._edges).query(middles, "dwithin", reach)[1], 1)
-        return counts
-
     def points_on_edges(self, points: GeometryArray) -> dict[int, GeometryArray]:
         """The points that lie along each shape's edge."""
         on_edge = defaultdict(list)
-        for point, index in shapely.STRtree(self._edges).query(points, "dwithin", _ON_EDGE_FT).T.tolist():
+        for point, index in shapely.STRtree(self.edges).query(points, "dwithin", _ON_EDGE_FT).T.tolist():
             on_edge[index].append(point)
         return {index: points[along] for index, along in on_edge.items()}
-
-    @cached_property
-    def sheet_parts(self) -> IntArray:
-        return count_sheet_parts(self._tree, self._texts)
-
-    def find_borders(self) -> BoolArray:
-        """Which shapes are rectangles that hold a sheet's parts, or have its proportions and its text."""
-        is_border = self.sheet_parts > 1
-        for index in np.flatnonzero(self.sheet_parts):
-            box = shapely.oriented_envelope(self._shapes[index])
-            narrow, wide = sorted(np.hypot(*np.diff(box.exterior.coords[:3], axis=0).T))
-            is_like_a_sheet = 1.2 < wide / narrow < 1.8 and self.share_of_text[index] > 0.8
-            is_border[index] = (is_border[index] or is_like_a_sheet) and self._areas[index] > 0.97 * box.area
-        return is_border
 
     def share_of_lines(self, indexes: Sequence[int]) -> FloatArray:
         """The share of the drawing's lines that lies in each of these shapes."""
@@ -156,13 +130,6 @@ class TextCues:
             return np.zeros(len(self._shapes))
         inside = self._tree.query(shapely.centroid([text.box for text in texts]), "within")[1]
         return np.bincount(inside, minlength=len(self._shapes)) / len(texts)
-
-
-def quote_label(words: str) -> str:
-    """The words on one line and in quotes, shortened if they are long."""
-    plain = " ".join(words.split())
-    short = plain if len(plain) <= _LONGEST_QUOTE else f"{plain[:_LONGEST_QUOTE].rpartition(' ')[0]}..."
-    return f'"{short}"'
 
 
 def _leaders(linework: Linework) -> Iterator[Arrow]:

@@ -18,11 +18,13 @@ from ...layers.off_plan import is_congruent
 from ...layers.outlines import points_along
 from ...layers.source import geometry_array
 from ..candidates import CandidateKind
-from ..legends import find_swatches
+from ..closing import share_curled_around
+from ..edge_labels import count_bearings, find_edge_labels, quote_label
+from ..legends import count_border_signs, find_swatches
 from ..linework import Linework
 from ..stated_areas import StatedArea, find_stated_areas
 from ..topics import Topic, layer_topic
-from .cues import TextCues, quote_label
+from .cues import TextCues
 from .found import HATCH_METHODS, WHOLE_METHODS, DistinctShape, FindMethod
 from .parts import parts_on, parts_seen
 from .scores import RankedShape, Ranking, Scores
@@ -88,12 +90,8 @@ def parts_on_other_lots(pool: list[DistinctShape], linework: Linework) -> list[D
 
 def _points_on_limits(linework: Linework) -> GeometryArray:
     """Points at equal steps along the lines of the layers that are named for the limits."""
-    lines = [
-        line
-        for layer in linework.lines
-        if layer_topic(layer) is Topic.LIMITS
-        for line in linework.lines[layer]
-    ]
+    layers = (lines for layer, lines in linework.lines.items() if layer_topic(layer) is Topic.LIMITS)
+    lines = [line for own in layers for line in own]
     return points_along(shapely.MultiLineString(lines), _PROBES) if lines else geometry_array([])
 
 
@@ -112,21 +110,25 @@ class _Ranker:
         self._shapes = geometry_array([item.found.shape for item in pool])
         self._areas = shapely.area(self._shapes)
         self._cues = TextCues(linework, self._shapes, stated)
-        self._is_swatch = find_swatches(self._shapes, linework.text.texts)
+        self._texts = linework.text.texts
+        self._is_swatch = find_swatches(self._shapes, self._texts)
         is_whole = self._found_by(*WHOLE_METHODS)
         is_large = self._areas >= _SMALLEST_NAMED_SQFT
         self._surface_labels = self._cues.labels_inside(_SURFACES, is_whole & is_large)
         west, south, east, north = shapely.bounds(self._shapes).T
         is_rectangle = self._areas > 0.995 * ((east - west) * (north - south))
-        self._bearings = self._cues.bearing_counts()
+        self._bearings = count_bearings(self._cues.edges, self._texts)
         self._on_limits = self._cues.points_on_edges(_points_on_limits(linework))
         is_surveyed = self._bearings > 1
-        is_surveyed[[index for index, points in self._on_limits.items() if len(points) > 0.15 * _PROBES]] = (
-            True
-        )
+        is_surveyed[[index for index, along in self._on_limits.items() if len(along) > 0.15 * _PROBES]] = True
         self._is_frame = is_rectangle & (self._cues.share_of_text > 0.3) & ~is_surveyed
         is_surveyed[list(self._cues.stated_areas([Topic.LOT, Topic.LIMITS]))] = True
-        self.is_border = self._cues.find_borders() & ~is_surveyed
+        self._border_signs = signs = count_border_signs(self._shapes, self._texts) * ~is_surveyed
+        self.is_border = signs > 1
+        for index in np.flatnonzero((signs == 1) & (self._cues.share_of_text > 0.8)):
+            corners = self._shapes[index].oriented_envelope.exterior.coords[:3]
+            narrow, wide = sorted(np.hypot(*np.diff(corners, axis=0).T))
+            self.is_border[index] = 1.2 < wide / narrow < 1.8  # as paper is
         _, size, counts = np.unique(
             np.round([east - west, north - south], 1), axis=1, return_inverse=True, return_counts=True
         )
@@ -160,7 +162,7 @@ class _Ranker:
         """Rule out the sheet's border, and lower the scores of what else is on its layer."""
         borders = np.flatnonzero(self.is_border)
         is_lot = [Topic.LOT in self._pool[index].topics for index in borders]
-        may_be_lot = (self._cues.sheet_parts[borders] < 3) & np.array(is_lot, bool)
+        may_be_lot = (self._border_signs[borders] < 3) & np.array(is_lot, bool)
         scoreboard.add(borders[may_be_lot], -6, "it may be the sheet's border")
         scoreboard.add(borders := borders[~may_be_lot], -np.inf)
         layers = {layer for index in borders for layer in self._pool[index].layers}
@@ -173,8 +175,11 @@ class _Ranker:
     def _boundary_scores(self, kind: CandidateKind, topic: Topic, smallest_sqft: float) -> Scores:
         """Scores for a kind that is one boundary: a lot, or limits of disturbance."""
         scoreboard = self._base_scores(kind, [topic])
-        for index, words in self._cues.edges_pointed_at(topic).items():
+        for index, words in (pointed_at := self._cues.edges_pointed_at(topic)).items():
             scoreboard.add([index], 3, f"an arrow from {quote_label(words)} points at its edge")
+        if not pointed_at:  # a label with an arrow may stand beside any line
+            for index, reason in find_edge_labels(self._cues.edges, self._texts, topic).items():
+                scoreboard.add([index], 1.5, reason)
         is_whole = self._found_by(
             FindMethod.OUTLINE, FindMethod.OUTER_EDGE, FindMethod.CLOSED_BY_LINE, FindMethod.CLOSED_ALONG
         )
@@ -209,9 +214,8 @@ class _Ranker:
             if len(points) < 0.8 * most:
                 continue
             # Of their two sides, open limits bend around the one with the entrance and the new surfaces.
-            shape, hull = self._shapes[index], shapely.multipoints(points).convex_hull
-            if hull.area > _SMALLEST_LIMITS_SQFT:
-                scoreboard.add([index], 1.3 * intersection(shape, hull).area / hull.area)
+            shape = self._shapes[index]
+            scoreboard.add([index], 1.3 * share_curled_around(shape, points))
             for score, at in places:
                 if share := shapely.contains(shape, at).mean():
                     scoreboard.add([index], score * share, "it holds the work" if score > 1 else "")
@@ -336,17 +340,13 @@ class _Ranker:
                 break
             surface = self._surface(best) if kind is CandidateKind.IMPERVIOUS else ""
             verdict = float(scores[best]), float(own_scores[best]), tuple(scoreboard.reasons[best])
-            stated = [
-                self._cues.wording_of(area)
-                for area in [scoreboard.stated.get(best)]
-                if area and area.topic in _SURFACES
-            ]
-            labels = tuple(stated or self._surface_labels.get(best, ()))
-            chosen.append(
-                RankedShape(
-                    self._pool[best], *verdict, best in scoreboard.doubted, labels, bool(stated), surface
-                )
+            area = scoreboard.stated.get(best)
+            stated = [self._cues.wording_of(area)] if area and area.topic in _SURFACES else []
+            labels, is_doubted = (
+                tuple(stated or self._surface_labels.get(best, ())),
+                best in scoreboard.doubted,
             )
+            chosen.append(RankedShape(self._pool[best], *verdict, is_doubted, labels, bool(stated), surface))
             for index in waiting:
                 least, most = sorted(self._areas[[best, index]])
                 if least > 0.9 * most and intersection(shapes[best], shapes[index]).area > 0.9 * most:

@@ -16,23 +16,23 @@ from ....gis.faces import (
     GAP_FT,
     SMALLEST_SQFT,
     TooManyCrossingsError,
-    bridge_gaps,
     face_at,
     fill_holes,
     line_ends,
     polygonize_lines,
 )
-from ....gis.shapes import union
-from ...layers.markings import find_corner_marks
+from ....gis.shapes import difference, union
+from ...layers.markings import MARK_WIDTHS_FT, find_corner_marks
 from ...layers.outlines import drop_duplicates, line_merge
 from ...layers.repair import HAIRLINE_FT, drop_small, parts_of_dimension
 from ...layers.source import geometry_array
+from ..closing import OVERSHOOT, close_along, join_runs
 from ..linework import Linework
 from ..topics import Topic, label_topic, layer_topic
-from .closing import REACH_FT, close_along
 from .found import FindMethod, FoundShape
 
 _DASH_GAP_FT = 6.0  # or a doorway
+_REACH_FT = 3.0  # a line that ends this near another stops at it
 _LOT_GAPS_FT, _ENTRANCE_GAP_FT = (_DASH_GAP_FT, 25.0, 60.0), 40.0
 _MAX_LOT_LINES, _MAX_LIMITS_LINES, _MAX_CLOSING_SHAPES = 300, 5_000, 60
 SMALLEST_LOT_SQFT = 2_000
@@ -117,7 +117,7 @@ class ShapeFinder:
 
     def _from_layer(self, layer: str) -> Iterator[FoundShape]:
         lines = self._lines[layer]
-        if len(lines) > _MAX_LIMITS_LINES or not (is_mark := find_corner_marks(lines)).any():
+        if len(lines) > _MAX_LIMITS_LINES or not (is_mark := find_corner_marks(lines, MARK_WIDTHS_FT)).any():
             yield from self._from_joined_lines([layer])
         else:
             yield from (replace(found, has_corner_marks=True) for found in self._from_joined_lines([layer]))
@@ -125,7 +125,7 @@ class ShapeFinder:
 
     def _from_broken_lot_lines(self, layer: str) -> Iterator[FoundShape]:
         """Shapes as large as lots, across the gaps that are left for labels, monuments and drives."""
-        lines = self._lines[layer][~find_corner_marks(self._lines[layer])]
+        lines = self._lines[layer][~find_corner_marks(self._lines[layer], MARK_WIDTHS_FT)]
         for gap_ft in _LOT_GAPS_FT if not shapely.is_closed(line_merge(lines)).all() else ():
             joined = self._from_joined_lines([layer], gap_ft, lines)
             yield from (
@@ -137,34 +137,20 @@ class ShapeFinder:
         drawn = self._lines[layer][~shapely.is_closed(self._lines[layer])]
         others = [item for item in found if item.shape.geom_type == "Polygon" and layer not in item.layers]
         edges = STRtree([item.shape.exterior for item in others])
-        for gap_ft in (GAP_FT, _DASH_GAP_FT, _ENTRANCE_GAP_FT) if len(drawn) else ():
-            bridges = bridge_gaps(drawn, gap_ft)
-            chains = line_merge(np.append(drawn, bridges))
-            chains = chains[~shapely.is_closed(chains)]
-            widest_ft = shapely.length(bridges).max(initial=0)
-            if gap_ft > GAP_FT and widest_ft <= GAP_FT:
-                continue
-            ends = np.concatenate(line_ends(chains))
-            touches = np.bincount(edges.query(ends, "dwithin", REACH_FT)[1], minlength=1)
-            closers = [others[index] for index in np.flatnonzero(touches > 1)[:_MAX_CLOSING_SHAPES]]
-            for closer in closers:
-                for side, miss_ft in close_along(chains, closer.shape):
-                    bridged_ft = shapely.length(
-                        bridges[shapely.dwithin(side.boundary, shapely.centroid(bridges), 0.001)]
-                    )
-                    gap = round(max([miss_ft, *bridged_ft]), 1)
-                    if side.area >= _SMALLEST_OPEN_SQFT:
-                        yield FoundShape(side, FindMethod.CLOSED_ALONG, (layer, *closer.layers[:1]), gap)
-        ends = np.concatenate(line_ends(line_merge(drawn)))
-        met = set(self._owners[self._tree.query(ends, "dwithin", REACH_FT)[1]].tolist()) - {
-            layer,
-            *self.skipped_layers,
-        }
-        if (
-            1 < len(met) <= _MAX_CLOSERS
-            and sum(len(self._lines[other]) for other in met) <= _MAX_LIMITS_LINES
+        runs = join_runs(drawn, _DASH_GAP_FT)
+        near = edges.query(np.concatenate(line_ends(runs)), "dwithin", OVERSHOOT * _REACH_FT)[1]
+        for closer in (
+            others[index] for index in np.flatnonzero(np.bincount(near) > 1)[:_MAX_CLOSING_SHAPES]
         ):
-            joined = self._from_joined_lines([layer, *sorted(met)], REACH_FT)
+            sides = geometry_array(close_along(runs, closer.shape, _REACH_FT, _ENTRANCE_GAP_FT))
+            for side in drop_small(sides, _SMALLEST_OPEN_SQFT):
+                gap_ft = _widest_gap(side, [*drawn, closer.shape.exterior])
+                yield FoundShape(side, FindMethod.CLOSED_ALONG, (layer, *closer.layers[:1]), gap_ft)
+        touched = self._tree.query(np.concatenate(line_ends(line_merge(drawn))), "dwithin", _REACH_FT)[1]
+        met = set(self._owners[touched].tolist()) - {layer, *self.skipped_layers}
+        is_few = sum(len(self._lines[other]) for other in met) <= _MAX_LIMITS_LINES
+        if 1 < len(met) <= _MAX_CLOSERS and is_few:
+            joined = self._from_joined_lines([layer, *sorted(met)], _REACH_FT)
             for face in (face for face in joined if face.method is FindMethod.FACE and layer in face.layers):
                 layers = tuple(dict.fromkeys((layer, *face.layers)))
                 yield replace(face, method=FindMethod.CLOSED_ALONG, layers=layers)
@@ -277,7 +263,7 @@ class ShapeFinder:
             if opening_ft <= _WIDEST_OPENING * chain.length and across.is_valid:
                 yield FoundShape(across, FindMethod.OPEN_LINE, (layer,), opening_ft)
             ends = shapely.linestrings([points[:2], points[-2:]])
-            closers = np.intersect1d(*(tree.query(end, "dwithin", REACH_FT) for end in ends))
+            closers = np.intersect1d(*(tree.query(end, "dwithin", _REACH_FT) for end in ends))
             closers = closers[closers != index]
             misses = shapely.distance(tree.geometries[closers, None], shapely.points(points[[0, -1]]))
             for other in closers[np.argsort(misses.sum(axis=1), kind="stable")][:_MAX_CLOSERS]:
@@ -307,6 +293,12 @@ def _without_small_islands(polygon: Polygon) -> Polygon:
     """The polygon without its small holes, which are symbols and text that stand on it."""
     holes = [ring for ring in polygon.interiors if shapely.Polygon(ring).area >= 4 * SMALLEST_SQFT]
     return shapely.Polygon(polygon.exterior, holes)
+
+
+def _widest_gap(shape: BaseGeometry, drawn: Sequence[BaseGeometry]) -> float:
+    """The longest stretch of a shape's edge that follows none of the lines."""
+    undrawn = difference(shape.boundary, union(shapely.buffer(drawn, 0.01, quad_segs=1)))
+    return round(shapely.length(line_merge(parts_of_dimension(undrawn, 1))).max(initial=0), 1)
 
 
 def _broad(fills: GeometryArray) -> GeometryArray:

@@ -1,7 +1,7 @@
 """A page's lines and fills, each cut to its clip path."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import TYPE_CHECKING, TypeVar
@@ -14,9 +14,10 @@ from ....base.errors import InputError
 from ....base.formatting import format_count
 from ....base.graphs import connected_components
 from ....base.progress import SILENT, Progress
-from ....gis.faces import MAX_PAIRS, LineNetwork, TooManyCrossingsError, line_ends
+from ....gis.faces import MAX_PAIRS, LineNetwork, TooManyCrossingsError
 from ....gis.shapes import EMPTY, intersection
 from ....model.takeoff import XY
+from ...layers.markings import MARK_WIDTHS_PT, find_corner_marks
 from ...layers.source import geometry_array
 from ..linework import Text
 from .document import ASK_AGAIN, PdfPage, refusing_damage
@@ -32,7 +33,6 @@ REACH_PT = 5.0  # of a click, to a line or a corner
 _THICKEST_TRIANGLE_PT = 1.0
 HAIR_PT = 0.01  # shapes nearer than this touch
 _SCAN_SHARE = 0.25
-_WIDEST_MARK_PT, _MAX_MARKS = 18, 2_000  # more rings than that are lettering or stipple
 
 _T = TypeVar("_T")
 
@@ -69,10 +69,15 @@ class PageContent:
         return shapely.STRtree(self.fills)
 
     @cached_property
+    def lettering(self) -> list[Text]:
+        """The texts, with y down as the shapes have it."""
+        boxes = shapely.transform([text.box for text in self.texts], lambda points: points * (1, -1))
+        pairs = zip(self.texts, boxes, strict=True)
+        return [replace(text, box=box, angle_degrees=-text.angle_degrees) for text, box in pairs]
+
+    @cached_property
     def text_tree(self) -> shapely.STRtree:
-        """The boxes of the texts, with y down as the shapes have it."""
-        boxes = geometry_array([text.box for text in self.texts])
-        return shapely.STRtree(shapely.transform(boxes, lambda points: points * (1, -1)))
+        return shapely.STRtree([text.box for text in self.lettering])
 
     def corner_near(self, at: XY, reach_pt: float = REACH_PT) -> XY | None:
         distance, index = self.corners.query(at)
@@ -93,11 +98,15 @@ class PageContent:
         under = np.sort(self.fill_tree.query(shapely.Point(at), "intersects"))
         return list(dict.fromkeys(self.color_of[under[::-1]].tolist()))
 
+    def lines_of(self, pen: int) -> GeometryArray:
+        """A pen's lines, less any corner marks."""
+        lines = self.lines[self.pen_of == pen]
+        return lines[~find_corner_marks(lines, MARK_WIDTHS_PT)]
+
     def network(self, pen: int, gap_pt: float, max_pairs: int = MAX_PAIRS) -> LineNetwork:
-        """A pen's lines, less any corner marks, joined across gaps. Raises TooManyCrossingsError."""
+        """A pen's lines, joined across gaps. Raises TooManyCrossingsError."""
         if (pen, gap_pt) not in self._networks:
-            lines = _without_corner_marks(self.lines[self.pen_of == pen])
-            self._networks[pen, gap_pt] = LineNetwork(lines, gap_pt, max_pairs)
+            self._networks[pen, gap_pt] = LineNetwork(self.lines_of(pen), gap_pt, max_pairs)
         return self._networks[pen, gap_pt]
 
     def bitmap(self, progress: Progress = SILENT) -> Bitmap:
@@ -148,20 +157,6 @@ def _read(pdf_page: PdfPage, progress: Progress) -> PageContent:
         bool(pictured > _SCAN_SHARE * width * height),
         (*pdf_page.omissions, lost) if found.defects else pdf_page.omissions,
     )
-
-
-def _without_corner_marks(lines: GeometryArray) -> GeometryArray:
-    """The lines, less each small ring that has others running in to its middle and out again."""
-    sizes = np.diff(shapely.bounds(lines).reshape(-1, 2, 2), axis=1)[:, 0]
-    rings = np.flatnonzero((sizes.min(axis=1) > 1) & (sizes.max(axis=1) <= _WIDEST_MARK_PT))
-    rings = rings[shapely.dwithin(*line_ends(lines[rings]), HAIR_PT)]
-    if not 0 < len(rings) <= _MAX_MARKS:
-        return lines
-    others, marks = np.delete(lines, rings), shapely.convex_hull(lines[rings])
-    widths, inside = sizes[rings].min(axis=1), np.zeros(len(rings))
-    mark, line = shapely.STRtree(others).query(shapely.centroid(marks), "dwithin", widths / 6)
-    np.add.at(inside, mark, shapely.length(shapely.intersection(marks[mark], others[line])))
-    return np.delete(lines, rings[inside >= 0.8 * widths])
 
 
 def _factorize(kinds: Sequence[_T]) -> tuple[IntArray, list[_T]]:

@@ -19,7 +19,6 @@ from ....gis.shapes import EMPTY
 from ....gis.units import FEET_PER_UNIT, parse_unit
 from ....model.sheets import POINTS_PER_INCH, format_scale
 from ....model.takeoff import XY, Scale
-from ..linework import Text
 from .document import PdfPage, refusing_damage
 from .objects import pdf_list, pdf_rectangle, pdf_value
 from .page_content import PageContent
@@ -61,18 +60,11 @@ class PageView:
 _VIEWS: WeakKeyDictionary[PageContent, list[PageView]] = WeakKeyDictionary()
 
 
-def page_texts(page: PageContent) -> list[Text]:
-    """A page's texts, with y down as its lines have it."""
-    boxes = shapely.transform([text.box for text in page.texts], lambda points: points * (1, -1))
-    pairs = zip(page.texts, boxes, strict=True)
-    return [replace(text, box=box, angle_degrees=-text.angle_degrees) for text, box in pairs]
-
-
 def page_views(page: PageContent) -> list[PageView]:
     """The viewports, as the PDF orders them, and each label that gives a scale or titles a vicinity map."""
     if page in _VIEWS:
         return _VIEWS[page]
-    views, texts = list(_viewports(page.pdf_page)), page_texts(page)
+    views, texts = list(_viewports(page.pdf_page)), page.lettering
     boxes = [text.box for text in texts]
     for text in [text for text in texts if _EQUATION.search(text.words) or _INSET.match(text.words)][:100]:
         is_near = shapely.dwithin(boxes, text.box, 3 * text.height)
@@ -173,9 +165,7 @@ def sign_of_reduction(page: PageContent) -> str:
     """What makes the page seem to be a half-size print, or nothing."""
     if max(page.pdf_page.size) / POINTS_PER_INCH > _LARGEST_REDUCED_IN:
         return ""
-    if all(
-        len(view.sizes) < 2 for view in page_views(page)
-    ):  # a sheet that gives a scale for each size names both
+    if all(len(view.sizes) < 2 for view in page_views(page)):  # one with a scale for each size names both
         for text in page.texts:
             if (size := _FULL_SIZE.search(text.words)) and _OF_PAPER.search(text.words):
                 return f"its note on a sheet of {' x '.join(filter(None, size.groups()))} in"

@@ -1,9 +1,10 @@
 """Searching a page for every shape that one might pick, within a fixed amount of work."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -12,15 +13,16 @@ from shapely import Polygon
 from shapely.errors import GEOSException
 from shapely.geometry.base import BaseGeometry
 
-from ....base.arrays import FloatArray
+from ....base.arrays import FloatArray, GeometryArray
 from ....base.progress import Progress
 from ....gis.faces import LineNetwork, TooManyCrossingsError
 from ....gis.shapes import intersection, union
 from ....model.takeoff import Tool
 from ...layers.repair import drop_small
 from ...layers.source import geometry_array
+from ..closing import join_runs, share_curled_around
 from .page_content import PageContent
-from .selection import GAPS_PT, STOP_REACH_PT, is_border
+from .selection import GAPS_PT, is_border, sides_of_limits
 from .shades import Shades
 
 SMALLEST_SQ_PT = 150.0  # letters, symbols and the cells of a hatch are smaller
@@ -152,36 +154,36 @@ def _group_candidates(network: LineNetwork, group: int, pen: int, gap_pt: float)
 def find_closed_by_lots(page: PageContent, found: Sequence[PageCandidate]) -> Iterator[PageCandidate]:
     """The areas that lines enclose together with the edge of one of the largest outlines."""
     plain = (item for item in found if item.tool is Tool.OUTLINE and item.penalty < 1 and not item.takes_all)
+    lots = sorted(plain, key=lambda item: -item.shape.area)[:_MAX_LOTS]
     shaded = geometry_array([item.shape for item in found if item.tool is Tool.SHADE and not item.takes_all])
-    few = np.flatnonzero(np.bincount(page.pen_of) <= _MAX_LIMITS_LINES).tolist()
-    pens = {
-        pen: own
-        for pen in few
-        if shapely.length(own := page.lines[page.pen_of == pen]).sum() > _SHORTEST_LIMITS_PT
-    }
-    for lot in sorted(plain, key=lambda item: -item.shape.area)[:_MAX_LOTS]:
-        edge = lot.shape.exterior
-        shapely.prepare(edge)
-        for pen, own in pens.items():
-            is_near = pen != lot.pen_or_color and shapely.dwithin(edge, own, GAPS_PT[-2]).any()
-            for gap_pt in _CLOSING_GAPS_PT if is_near else ():
-                with suppress(TooManyCrossingsError, GEOSException):
-                    faces = page.network(pen, gap_pt).faces_within(lot.shape, max(gap_pt, STOP_REACH_PT))
-                    faces = drop_small(faces, lot.shape.area / 50)
-                    for face in faces if 1 < len(faces) <= _MAX_PARTS_OF_A_LOT else ():
+    for pen in np.flatnonzero(np.bincount(page.pen_of) <= _MAX_LIMITS_LINES).tolist():
+        own = page.lines[page.pen_of == pen]
+        runs_at = cache(partial(_runs, page, pen))
+        for lot in lots if shapely.length(own).sum() > _SHORTEST_LIMITS_PT else ():
+            if pen != lot.pen_or_color and shapely.dwithin(lot.shape.exterior, own, GAPS_PT[-2]).any():
+                with suppress(GEOSException):
+                    gap_pt, sides = _narrowest_closing(runs_at, lot.shape)
+                    has_shade = shapely.contains(sides[:, None], shaded).any(axis=1)
+                    for side, is_shaded in zip(sides, has_shade & ~has_shade.all(), strict=True):
                         # The work is on the side that the line curls around, and where the shading is.
-                        curl = shapely.GeometryCollection(
-                            list(own[shapely.dwithin(face, own, 0.01)])
-                        ).convex_hull
-                        side = (
-                            intersection(face, curl).area / face.area
-                            + shapely.contains(face, shaded).any() / 2
-                        )
-                        yield PageCandidate(
-                            face, Tool.OUTLINE, pen, gap_pt, penalty=0.9, closed_side=float(side)
-                        )
-                    if len(faces) > 1:
-                        break
+                        drawn = own[shapely.dwithin(side, own, 0.01)]
+                        meant = share_curled_around(side, drawn) + float(is_shaded) / 2
+                        yield PageCandidate(side, Tool.OUTLINE, pen, gap_pt, penalty=0.9, closed_side=meant)
+
+
+def _runs(page: PageContent, pen: int, gap_pt: float) -> GeometryArray:
+    return join_runs(page.lines_of(pen), gap_pt)
+
+
+def _narrowest_closing(
+    runs_at: Callable[[float], GeometryArray], lot: Polygon
+) -> tuple[float, GeometryArray]:
+    """The narrowest gap at which a pen cuts a lot in two, and the two sides. Hatching gives none."""
+    for gap_pt in _CLOSING_GAPS_PT:
+        sides = drop_small(sides_of_limits(runs_at(gap_pt), gap_pt, lot), lot.area / 50)
+        if len(sides) > 1:
+            return gap_pt, sides[: 2 if len(shapely.get_parts(sides)) <= _MAX_PARTS_OF_A_LOT else 0]
+    return gap_pt, sides[:0]
 
 
 def _gap_penalty(shape: Polygon, drawn: shapely.STRtree) -> float:

@@ -7,18 +7,22 @@ import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
 
+from ....base.arrays import GeometryArray
 from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
 from ....gis.faces import TooManyCrossingsError
 from ....gis.shapes import union
 from ....model.takeoff import DEFAULT_SIZE_PT, XY, Selection, Tool
+from ...layers.repair import parts_of_dimension
+from ...layers.source import geometry_array
+from ..closing import close_along, join_runs
 from .flood_fill import UnboundedFloodError, grow_flood
 from .page_content import REACH_PT, PageContent
 from .shades import Shades
 
 GAPS_PT = (DEFAULT_SIZE_PT, 2, 3, 4, 6, 10, 16)
-STOP_REACH_PT = 3.0  # limits that end this near the lot line stop at it
-_MAX_LOT_PEN_LINES = 3_000
+_STOP_REACH_PT = 3.0  # limits that end this near the lot line stop at it
+_ENTRANCE_GAP_PT, _MAX_CLOSING_LINES = 72, 3_000
 _LARGEST_PAGE_SHARE, _MARGIN_SHARE = 0.7, 0.1
 
 
@@ -73,15 +77,23 @@ def outline_face(page: PageContent, pen: int, gap_pt: float, at: XY, takes_all: 
         return network.outline_at(at)
     if face := network.face_at(at):
         return face
-    others = set(np.flatnonzero(np.bincount(page.pen_of) <= _MAX_LOT_PEN_LINES).tolist()) - {pen}
-    for other in sorted(others, key=lambda other: (-(page.pens[other].width_pt or 0), other)):
+    few = set(np.flatnonzero(np.bincount(page.pen_of) <= _MAX_CLOSING_LINES).tolist())
+    if pen not in few:
+        return None
+    runs = join_runs(page.lines_of(pen), gap_pt)
+    for other in sorted(few - {pen}, key=lambda other: (-(page.pens[other].width_pt or 0), other)):
         with suppress(TooManyCrossingsError):
             lot = next(filter(None, (page.network(other, gap).face_at(at) for gap in GAPS_PT)), None)
             if lot and not is_border(lot, page):
-                faces = network.faces_within(lot, max(gap_pt, STOP_REACH_PT))
+                faces = parts_of_dimension(sides_of_limits(runs, gap_pt, lot), 2)
                 if len(around := faces[shapely.contains_xy(faces, *at)]):
-                    return min(around, key=shapely.area)
+                    return around[0]
     return None
+
+
+def sides_of_limits(runs: GeometryArray, gap_pt: float, lot: Polygon) -> GeometryArray:
+    """The ground on each side of a pen's runs, which were joined across a gap, closed along a lot's line."""
+    return geometry_array(close_along(runs, lot, max(gap_pt, _STOP_REACH_PT), _ENTRANCE_GAP_PT))
 
 
 def margins_reached(shape: BaseGeometry, page: PageContent) -> int:
@@ -95,9 +107,9 @@ def margins_reached(shape: BaseGeometry, page: PageContent) -> int:
 def is_border(shape: BaseGeometry, page: PageContent) -> bool:
     """Whether a shape is the sheet's frame, with or without its title block."""
     width, height = page.pdf_page.size
-    if (box_area := shape.envelope.area) > _LARGEST_PAGE_SHARE * width * height:
-        return margins_reached(shape, page) > 2 or shape.area > 0.8 * box_area
-    return margins_reached(shape, page) > 2 and shape.area > 0.8 * box_area
+    box_area = shape.envelope.area
+    signs = margins_reached(shape, page) > 2, shape.area > 0.8 * box_area
+    return any(signs) if box_area > _LARGEST_PAGE_SHARE * width * height else all(signs)
 
 
 def _shade_pieces(at: XY, takes_all: bool, page: PageContent, shades: Shades) -> list[BaseGeometry]:

@@ -35,13 +35,10 @@ class Shades:
         """All that is filled in one color, with the stripes and furniture that are cut out of it."""
         if color not in self._pieces:
             pieces = _merge(self._page.fills[self._page.color_of == color])
-            is_lawn = self._page.colors[
-                color
-            ].is_green  # which has no stripes, and is slow to search for them
+            is_lawn = self._page.colors[color].is_green  # it has no stripes, and is slow to search
             for find in (self._furnished_holes,) if is_lawn else (self._striped_slits, self._furnished_holes):
-                if inlays := [
-                    inlay for piece in drop_small(pieces, _LARGEST_SYMBOL_PT**2) for inlay in find(piece)
-                ]:
+                large = drop_small(pieces, _LARGEST_SYMBOL_PT**2)
+                if inlays := [inlay for piece in large for inlay in find(piece)]:
                     pieces = shapely.get_parts(union([*pieces, *inlays]))
             self._pieces[color] = pieces
         return self._pieces[color]

@@ -147,18 +147,21 @@ class Sheet:
             at = next((at for at in _points_inside(shape) if page.colors_at(at)[:1] == [pen_or_color]), None)
             return at and Selection(0, Tool.SHADE, (at,), takes_all=candidate.takes_all)
 
-        def gives_shape(at: XY) -> bool:
-            face = outline_face(page, pen_or_color, candidate.size_pt, at, candidate.takes_all)
-            return face is not None and face.equals_exact(shape, 0)
+        def click_in(part: BaseGeometry) -> XY | None:
+            for at in _points_inside(part):
+                face = outline_face(page, pen_or_color, candidate.size_pt, at, candidate.takes_all)
+                if face is not None and face.equals_exact(part, 0):
+                    return at
+            return None
 
         try:
-            inside = next(filter(gives_shape, _points_inside(shape)), None)
+            inside = [at for at in map(click_in, shapely.get_parts(shape)) if at]
         except (TooManyCrossingsError, shapely.errors.GEOSException):
             return None
         on_top = (at for at in _points_on_lines(page, candidate) if page.pen_near(at) == pen_or_color)
-        if not (inside and (on_line := next(on_top, None))):
+        if len(inside) < shapely.get_num_geometries(shape) or not (on_line := next(on_top, None)):
             return None
-        return Selection(0, Tool.OUTLINE, (on_line, inside), candidate.size_pt, candidate.takes_all)
+        return Selection(0, Tool.OUTLINE, (on_line, *inside), candidate.size_pt, candidate.takes_all)
 
 
 def _round_click(at: Sequence[float]) -> XY:

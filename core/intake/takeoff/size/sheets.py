@@ -12,7 +12,7 @@ from ....gis.shapes import union
 from ....model.plan import ROLE_LABELS, Role
 from ....model.sheets import POINTS_PER_INCH, format_scale
 from ....model.takeoff import Scale
-from ..pdf.scales import PageView, page_texts, page_views, sign_of_reduction, view_of
+from ..pdf.scales import PageView, page_views, sign_of_reduction, view_of
 from . import evidence
 from .evidence import KnownArea
 from .weighing import Evidence, SizeCheck, weigh_size
@@ -63,7 +63,7 @@ def check_scale(replay: "TakeoffReplay", known: Sequence[KnownArea]) -> SizeChec
 def _page_evidence(replay: "TakeoffReplay", home: PageView | None, size: float) -> Iterator[Evidence]:
     first = replay.unplaced_views[0]
     page, site = first.sheet.page, first.to_page(replay.site)
-    views, texts, scale = page_views(page), page_texts(page), replay.scale
+    views, texts, scale = page_views(page), page.lettering, replay.scale
     label = view_of(site, [view for view in views if view.sizes and not view.is_viewport])
     printed = label and Evidence(f"the printed {label.words}", label.sizes, 0.01, False)
     is_copied = scale.feet_per_inch and printed and printed.fits(size)  # and so not checked by the note
