@@ -104,11 +104,10 @@ def ask_decisions(parent: QWidget, findings: Sequence[Finding], save: SaveEntry)
     def refusal(values: Values) -> str:
         return "" if any(values[finding.rule] for finding in findings) else "Decide at least one."
 
-    reason = LineEditor(
-        hint="It goes on the record with each decision. For different reasons, save them in turn."
-    )
+    reason = LineEditor(hint="It goes on the record with each decision")
     fields = [*map(field, findings), Field("reason", "&Reason", reason, required=True), name_field()]
-    dialog = EntryDialog(parent, "Decide what is open", fields, save_values, refusal=refusal, width=1000)
+    title, height = "Decide what is open", 140 + 100 * len(findings)
+    dialog = EntryDialog(parent, title, fields, save_values, refusal=refusal, width=1000, height=height)
     dialog.focus_on("reason")
     dialog.open()
 

@@ -5,6 +5,7 @@ from textwrap import shorten
 
 from qgis.PyQt.QtWidgets import QScrollArea, QWidget
 
+from ...core.base.parsing import snake_case
 from ...core.intake.documents.forms import find_form
 from ...core.model.facts import FACT_SPECS
 from ...core.model.packet import Document
@@ -23,28 +24,32 @@ class FormMapper(OkCancelDialog):
     def __init__(self, parent: QWidget, session: ReviewSession, document: Document) -> None:
         super().__init__(parent, "Map a form's fields", "Save")
         self._session, self._file = session, office_file() or profile_folder() / "office.toml"
-        known = find_form(document.fields, tuple(load_office(office_file()).forms.values()))
+        forms = load_office(office_file()).forms
+        known = find_form(document.fields, tuple(forms.values()))
+        self._taken = set() if known else set(forms)
         mapped = {name: key for key, names in known.facts.items() for name in names} if known else {}
         self.title_edit = line_edit("The form's name", "Such as Stormwater application")
         self.title_edit.setText(known.title if known else "")
         self.title_edit.setReadOnly(known is not None)
         facts = {"": "Not used"} | {key: spec.label for key, spec in FACT_SPECS.items()}
         self.combos = {name: ComboBox(name, facts, min_chars=24) for name in document.fields}
-        fields, area = form_layout(), QScrollArea()
+        fields, area, self._message = form_layout(), QScrollArea(), Label()
         for name, combo in sorted(self.combos.items(), key=lambda item: not document.fields[item[0]]):
             combo.select_data(mapped.get(name, ""))
             combo.currentIndexChanged.connect(self._validate)
             answer = Label(shorten(document.fields[name], 80) or "(blank)", bold=True)
             fields.addRow(Label(name), row(answer, combo, stretch=answer))
         set_scroll_contents(area, fields)
-        self.lay_out(Label(_ABOUT), row(Label("The form's name"), self.title_edit), area)
+        self.lay_out(Label(_ABOUT), row(Label("The form's name"), self.title_edit), self._message, area)
         self.title_edit.textChanged.connect(self._validate)
         self._validate()
         self.resize(680, 520)
 
     def _validate(self) -> None:
         is_mapped = any(combo.currentData() for combo in self.combos.values())
-        self.ok_button.setEnabled(is_mapped and bool(self.title_edit.text().strip()))
+        name = snake_case(self.title_edit.text())
+        self._message.show_text("Another form has that name. Choose a new one." * (name in self._taken))
+        self.ok_button.setEnabled(is_mapped and name not in ("", *self._taken))
 
     def accept(self) -> None:
         fields_by_fact = defaultdict(list)

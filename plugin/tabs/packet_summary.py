@@ -29,7 +29,10 @@ class PacketSummary(QWidget):
         session, draft = self._session, self._session.draft
         if draft is None:
             return
-        packet, review = session.inspection.application.packet, session.saved and session.saved.review
+        packet, review = (
+            session.inspection.application.packet,
+            session.saved.review if session.saved else None,
+        )
         declares = draft.facts.value("declared_disturbed_sqft") is not None
         is_offered = bool(packet.documents and (declares or packet.forms)) and not session.is_traced
         self.page.show_html(packet_page(packet, draft.facts, review, is_offered))

@@ -107,6 +107,7 @@ class PlanTab(QScrollArea):
         self.cautions_label.show_text("\n\n".join(cautions), colors.unknown)
         has_shapes = inspection.layers or inspection.replay or session.saved or session.is_traced
         self.trace_button.setVisible(bool(inspection.problem) and not has_shapes)
+        self.soil_loss_bar.setVisible(not draft.as_declared)
         self.sheet_form.setVisible(inspection.uses_pdf_sheets)
         has_layers = any(not is_picks_layer(layer.name) for layer in inspection.layers)
         self._layers_heading.setVisible(has_layers)

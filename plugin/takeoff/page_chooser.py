@@ -105,7 +105,7 @@ class PageChooser(QWidget):
 
     def _page_labels(self) -> dict[int, str]:
         """Each sheet's own title, and for a page that is no plan what it is."""
-        labels = {}
+        labels: dict[int, str] = {}
         for each in self._session.inspection.application.packet.documents:
             if each.file == self.file_combo.currentText():
                 labels |= {ref.page: each.kind.label for ref in each.page_refs if not each.kind.may_be_plan}

@@ -14,6 +14,7 @@ from qgis.PyQt.QtTest import QTest
 from planreview.core.intake import submission
 from planreview.core.model.findings import Status
 from planreview.core.model.plan import Role
+from planreview.core.model.review import COMPARISON_HTML
 
 
 @pytest.fixture
@@ -81,6 +82,21 @@ def test_the_example_is_accepted_and_then_measured(at, user, example, tmp_path):
     user.dock.tabs.setCurrentWidget(tab)
     at.turn_to(2)
     assert not user.session.has_unreviewed_changes
+
+
+def test_a_resubmittal_of_an_accepted_packet_is_not_accepted_unasked(at, user, example, tmp_path):
+    accept = user.dock.plan_tab.packet_summary.accept_button
+    user.drop(shutil.copytree(example.sheets, tmp_path / "first"))
+    user.press(accept)
+    at.settle()
+    assert not (user.session.has_unreviewed_changes or user.session.picker.is_picking)
+    user.dock.tabs.setCurrentWidget(user.dock.rounds_tab)
+    user.drop(shutil.copytree(example.revised_sheets, tmp_path / "second"))
+    at.settle()
+    assert at.form.view and not user.session.draft.as_declared and user.session.draft.earlier
+    user.press(accept)
+    assert user.session.saved.comparison and user.review.settings.as_declared
+    assert "No shapes were compared" in (user.session.saved.folder / COMPARISON_HTML).read_text("utf-8")
 
 
 def test_looking_past_the_clicks_that_came_with_a_sheet_changes_nothing(at, user):

@@ -32,7 +32,7 @@ def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | No
         "comparison.html",
         comparison=comparison,
         review=review,
-        map=report_map(changes_only),
+        map=report_map(changes_only) if comparison.changes else None,
         link=link,
         related={"The review": REPORT_HTML, **others},
         heading=GUIDANCE_HEADING,
