@@ -24,12 +24,8 @@ _MAX_CALLS = 5  # that fit a small screen
 # What an inspector looks at on any site, beside the permit's own conditions.
 _PRACTICES = (
     *("Tracking pad", "Silt fence and other barriers", "Inlet protection", "Sediment traps and basins"),
-    *(
-        "Seeding, mulch and matting",
-        "Roads clear of mud",
-        "Permit and plan on site",
-        "Weekly self-inspections",
-    ),
+    *("Seeding, mulch and matting", "Roads clear of mud", "Permit and plan on site"),
+    "Weekly self-inspections",
 )
 
 

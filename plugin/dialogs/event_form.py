@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 from functools import partial
+from typing import Any
 
 from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtWidgets import QGridLayout, QScrollArea, QWidget
@@ -80,7 +81,8 @@ def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> N
     spec = step.spec
 
     def open_items(values: Values) -> list[str]:
-        return view.status.items_blocking(step, values.get("when") or date.today())
+        dates: dict[str, Any] = {key: values.get(key) for key in ("stabilize_by", "expires_on")}
+        return view.status.items_blocking(Event(step, values.get("when") or date.today(), "", **dates))
 
     def is_blocked(values: Values) -> bool:
         return step in GUARDED_STEPS and bool(open_items(values))

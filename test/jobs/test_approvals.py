@@ -29,7 +29,7 @@ SAME = {"permit_number": "A"}
 def still_open(office, name, step, day):
     folder = office.register / name
     items = find_open_items(folder, open_review(folder), load_case_file(folder, office.register, rescan=True))
-    return "; ".join(items.items_blocking(Step(step), date.fromisoformat(day)))
+    return "; ".join(items.items_blocking(Event(Step(step), date.fromisoformat(day), "")))
 
 
 def answer(office, name, rule, status, action=Action.ANSWER):
@@ -194,3 +194,34 @@ def test_nothing_is_approved_with_a_debt_or_a_paper_missing_unless_someone_signs
         record_event(office.register / "A", approval, despite_open_items=is_signed)
         assert bool(load_case_file(office.register / "A", None).state.approval.left_open) is is_short
         step = Step.AMENDED
+
+
+def test_approving_a_plan_that_was_denied_or_replaced_is_an_open_item(register_office):
+    office = register_office
+    office.review("A", **paving(*SMALL))
+    office.log("A", "denied", "2026-03-10")
+    office.log("A", "appealed", "2026-03-11")
+    office.log("A", "appeal_decided", "2026-03-20")
+    assert "was denied on March 10" in still_open(office, "A", "issued", "2026-03-19")
+    assert "denied" not in still_open(office, "A", "issued", "2026-03-20")
+    office.log("A", "issued", "2026-04-01")
+    office.review("B", SAME, **paving(*LARGE))
+    assert "replaced" not in still_open(office, "A", "amended", "2026-06-01")
+    office.log("B", "amended", "2026-05-01")
+    assert "replaced by the one approved on May 1" in still_open(office, "A", "amended", "2026-06-01")
+    assert "replaced" not in still_open(office, "B", "amended", "2026-06-01")
+
+
+def test_no_permit_is_issued_already_expired_or_on_security_that_was_given_back(register_office):
+    office = register_office
+    office.review("A", {"stabilization_date": "2026-06-15"}, **paving(*SMALL))
+    for step in ("required", "received", "released"):
+        office.log("A", f"security_{step}", "2026-03-05", amount=Decimal(500))
+
+    def refusal(day, **more):
+        with pytest.raises(InputError, match="security has been released") as refused:
+            record_event(office.register / "A", Event(Step.ISSUED, date(2026, 6, day), "R", **more))
+        return str(refused.value)
+
+    assert "last day would be June 15" in refusal(16)
+    assert "last day" not in refusal(15) + refusal(16, stabilize_by=date(2026, 9, 1))
