@@ -65,7 +65,7 @@ def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
         # Without a texture or a discharge, what settles on the site is not all counted.
         is_sure = standards is Status.APPLIES and loss.discharge is not None and loss.soil_class
         result = replace(result, status=Status.NOT_MET if is_sure else Status.FLAG)
-        remedies.insert(0, loss.advice)
+        remedies.append(f"Even on its own figures, it fails. {loss.advice}" if doubts else loss.advice)
     return replace(result, remedy=" ".join(remedies)).with_sentence(join_sentences(doubts))
 
 

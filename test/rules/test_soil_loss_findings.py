@@ -1,10 +1,13 @@
 """The worksheet against the plan, and swales."""
 
 import json
+import re
 
 import made_packets as made
+import numpy as np
 import pytest
-from sites import SITE, box, line, patch, reviewed, write_submission
+from dem_shapes import county_dem
+from sites import CORNER, SITE, box, line, patch, reviewed, write_submission
 
 import planreview
 from planreview.cli.main import main
@@ -165,3 +168,20 @@ def test_the_command_reads_the_countys_pdf_and_refuses_another(tmp_path, capsys)
     path.write_bytes(made.SOIL_LOSS)
     assert main(["soil-loss", str(path)]) == 1
     assert "Type its rows" in capsys.readouterr().err
+
+
+def test_the_ground_gives_a_swale_its_slope_and_drainage_and_contradicts_a_worksheet(tmp_path):
+    """A valley 200 ft wide falls 4% from a ridge at y = 240. Its sides fall 5%."""
+    x, y = np.meshgrid(np.arange(-499, 900, 2.0), np.arange(899, -500, -2.0))
+    heights = 900 + 0.04 * np.minimum(y, 480 - y) + 0.05 * np.minimum(abs(x - 200), 200 - abs(x - 200))
+    county_dem(tmp_path / "dem.tif", heights, 2, CORNER[0] - 500, CORNER[1] + 900)
+    swale = (line((200, 230), (200, 110)), {"bottom_ft": 2, "side_slope": 3, "n": 0.03})
+    plan = write_submission(tmp_path / "plan", {}, disturbed=[box(100, 100, 300, 240)], channels=[swale])
+    rows = "".join(f"{key} = {value!r}\n" for key, value in sheet()["period"][0].items())
+    (plan / "Soil Loss.toml").write_text(f"texture = 'loam'\nend = 2027-07-01\n[[period]]\n{rows}")
+    planreview.review(plan, tmp_path / "review", dem=tmp_path / "dem.tif")
+    review = open_review(tmp_path / "review")
+    drained = re.search(r"the ([\d,]+) sq ft", review.swales[0].summary)[1]
+    assert int(drained.replace(",", "")) == pytest.approx(200 * 130 - 100 * 80, rel=0.08)
+    assert review.swales[0].slope_pct == 4
+    assert [review.finding(rule).status for rule in ("soil_loss", "soil_loss_slope")] == ["flag", "flag"]
