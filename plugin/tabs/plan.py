@@ -58,8 +58,8 @@ class PlanTab(QScrollArea):
             self.trace_button,
         )
         layers = (self._layers_heading, self.roles_form, self.cautions_label)
-        ponds = widget_with(column(self.pond_bar))
-        facts = (self.soil_loss_bar, ponds, self.facts_form)
+        ponds = widget_with(column(self.soil_loss_bar, self.pond_bar))
+        facts = (ponds, self.facts_form)
         self.facts_form.all_shown.connect(ponds.setVisible)
         set_scroll_contents(self, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
         self.packet_summary.measuring_chosen.connect(self._measure)

@@ -6,6 +6,7 @@ import shutil
 import made_sheets
 import pytest
 from awkward_sites import review_site
+from dock_plans import write_plan
 from exhibit_checks import squeezed
 from pypdf import PdfReader
 from qgis.core import QgsProcessingAlgRunnerTask, QgsProcessingContext, QgsProcessingFeedback
@@ -72,6 +73,16 @@ def test_five_runs_in_a_row_on_the_toolboxs_thread(qgis_app, example_review, pro
         assert [title for title in EXAMPLE_SHEETS if squeezed(title) not in words] == []
     assert sorted(path.name for path in (folder / "exhibits").iterdir()) == ["exhibit.html", "exhibit.pdf"]
     assert not project.mapLayers() and not project.layoutManager().layouts()
+
+
+def test_soil_loss_is_plotted_even_with_no_dem(qgis_app, tmp_path):
+    plan = write_plan(tmp_path / "plan")
+    row = "begin = 2027-04-20\ncover = 'bare'\nslope_pct = 6\nlength_ft = 90"
+    (plan / "soil_loss.toml").write_text(f"texture = 'loam'\nend = 2027-10-01\n[[period]]\n{row}")
+    run_in_own_thread(lambda: planreview.review(plan, tmp_path / "review"))
+    assert run(qgis_app, "exhibit", REVIEW=tmp_path / "review", OUTPUT=tmp_path / "a.pdf")[0]
+    words = "".join(page.extract_text() for page in PdfReader(tmp_path / "a.pdf").pages)
+    assert squeezed("Soil loss through the season") in squeezed(words)
 
 
 def test_a_takeoff_is_shown_over_its_sheet(qgis_app, tmp_path):

@@ -149,7 +149,9 @@ enter("erosion_discretion", Action.ANSWER, Status.APPLIES); look("required")
 
 def test_every_file_of_rules_is_applied():
     files = (ROOT / "core" / "rules").glob("*.py")
-    written = sum(len(re.findall(r"\n@(?:pond_)?rule\(", file.read_text("utf-8"))) for file in files)
+    written = sum(
+        len(re.findall(r"\n@(?:pond_|_practice_)?rule\(", file.read_text("utf-8"))) for file in files
+    )
     assert written == len(engine.RULES) == len(RULES_BY_ID)
 
 
@@ -162,4 +164,5 @@ def test_a_permit_is_settled_before_any_standard_reads_it():
 def test_whatever_a_rule_rests_on_has_a_fingerprint(example_review):
     known = json.loads((example_review / "measured.json").read_text("utf-8"))["measured"]["prints"]
     if_any = {"pond_model", "ponds_as_drawn", "buildings", "size_doubt"}  # only where there is such a thing
+    if_any |= {"soil_loss_worksheet", "drawn_slope", "swales", "sediment_traps", "tracking_pads"}
     assert {key for rule in engine.RULES for key in rule.rests_on} <= {*known, *if_any, *MEASURES}

@@ -13,7 +13,7 @@ _SWALE_HEADINGS = ("Flow, cfs", "Slope, %", "Depth, ft", "Banks, ft", "Velocity,
 
 def periods_table(loss: SoilLoss, is_brief: bool = False) -> Table:
     """Each period's inputs and tons an acre. A column with nothing in it is left out."""
-    headings = ["From", "To", "Cover", "Practice", "Slope, %", "Length, ft", "Year's rain, %", "K", "LS", "C"]
+    headings = ["From", "To", "Cover", "Practice", "Slope, %", "Length, ft", "Erosivity, %", "K", "LS", "C"]
     headings += ["Loss", "Declared", "Discharge"]
     rows = []
     for row in loss.periods:
