@@ -276,8 +276,31 @@ def test_what_the_sheet_shows_bears_a_typed_scale_out_and_catches_half_of_it(tmp
     )
 
 
-def test_a_vicinity_maps_scale_is_never_taken_for_the_plans(tmp_path):
-    assert "has no scale yet" in sheet(tmp_path, note(500, 420, 30, "VICINITY MAP")).problem
+@pytest.mark.parametrize("title", ["VICINITY MAP", "Vicinity sketch", "KEY PLAN", "SITE LOCATION PLAN"])
+def test_a_vicinity_maps_scale_is_never_taken_for_the_plans(tmp_path, title):
+    assert "has no scale yet" in sheet(tmp_path, note(500, 420, 30, title)).problem
+
+
+@pytest.mark.parametrize(
+    ("title", "scale", "in_doubt"),
+    [
+        ("ENLARGED PLAN", "NOT TO SCALE", True),
+        ("ENTRY ENLARGEMENT", '1/8" = 1\'-0"', True),
+        ("ENLARGED PLAN", "SCALE: 1\" = 18'", True),
+        ("ENLARGED PLAN", "SCALE: 1\" = 36'", False),
+        ("SEE ENLARGED PLAN", "", False),
+    ],
+)
+def test_an_enlarged_view_is_known_by_its_title_where_the_lots_has_none(tmp_path, title, scale, in_doubt):
+    more = "0.3 g 700 200 80 60 re f " + made.text(title, 680, 290) + made.text(scale, 680, 302)
+    shapes, top = (SITE, DISTURBED, PROPOSED | {"at": [[720, 220]]}), "feet_per_inch = 36"
+    size = sheet(tmp_path, more + made.text("LOT AREA: 15,000 SF", 420, 50), "", top, shapes, (900, 400)).size
+    assert size.in_doubt == ("picked in another view" in size.sentence) == in_doubt
+
+
+def test_a_distance_that_is_marked_as_measured_counts(tmp_path):
+    drawing = Drawing("in").text("N 89%%d42'10\" E 300.00' (M)", 120, -6).text("220.00' MEAS.", 298, 100, 90)
+    assert not inspected(drawing.save(tmp_path)).size.in_doubt
 
 
 @pytest.mark.parametrize("viewports", ["", viewport(36, "50 50 450 350") + viewport(18, "650 50 880 350")])

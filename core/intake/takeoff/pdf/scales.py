@@ -26,7 +26,12 @@ from .page_content import PageContent
 SHORTEST_BAR_PT = 18
 _PLAN_FEET_PER_INCH = (4, 1000)
 _INSET_REACH_PT = 5 * POINTS_PER_INCH  # from its title
-_INSET = re.compile(r"(?i)^(?!.*\b(?:see|refer)\b).{0,20}\b(?:vicinity|location|locator|key|area) +map\b")
+_TITLE = r"(?i)^(?!.*\b(?:see|refer)\b).{0,20}\b"
+_INSET = re.compile(
+    rf"{_TITLE}(?:(?:location|area) +(?:map|sketch)"
+    r"|(?:vicinity|locator|key|(?:site|project) +location) +(?:map|plan|sketch))\b"
+)
+_ENLARGED = re.compile(rf"{_TITLE}(?:enlarge(?:d|ment)|blow-? ?up)\b")
 _BUILDING_VIEW = re.compile(r"(?i)\b(?:floor|roof|foundation|framing|basement|level) +plan\b")
 _INCHES = r"(\d{1,2}[ -]\d/\d|\d{1,2}/[1-9]\d?|\d{1,2})\s*(?:\"|''|\u201d|\u2033|in(?:ch)?\b\.?)"
 _FEET = r"(\d{1,2},\d{3}|\d{1,4}(?:\.\d+)?)\s*(?:['\u2019\u2032]|f(?:ee|oo)?t\b)"
@@ -123,6 +128,16 @@ def view_of(shape: BaseGeometry, views: Sequence[PageView]) -> PageView | None:
         v for v in labels if not v.is_inset or v.shape.hausdorff_distance(shape.envelope) < _INSET_REACH_PT
     ]
     return around[-1] if around else min(near, key=lambda view: view.shape.distance(shape), default=None)
+
+
+def enlarged_view_of(shape: BaseGeometry, site: BaseGeometry, page: PageContent) -> PageView | None:
+    """The enlarged plan whose title is nearer to a shape than the site is, with any scale given beside it."""
+    for title in (text for text in page.lettering if _ENLARGED.match(text.words)):
+        if title.box.distance(shape) < min(site.distance(shape), _INSET_REACH_PT):
+            labels = (view for view in page_views(page) if not view.is_viewport)
+            beside = (view for view in labels if view.shape.dwithin(title.box, 3 * title.height))
+            return next(beside, PageView(title.words[:40], (), title.box))
+    return None
 
 
 def printed_scale(page: PageContent, site: BaseGeometry = EMPTY) -> Scale | None:

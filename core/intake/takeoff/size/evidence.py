@@ -21,10 +21,11 @@ from ..stated_areas import StatedArea
 from ..topics import BEARING
 from .weighing import Evidence
 
-FOOT_MARK = r"(?:['\u2019\u2032]|f(?:ee|oo)?t\b\.?)"
-_TICK = re.compile(rf"(?i)(\d{{1,4}})\s*{FOOT_MARK}?")
+_FOOT_MARK = r"(?:['\u2019\u2032]|f(?:ee|oo)?t\b\.?)"
+_TICK = re.compile(rf"(?i)(\d{{1,4}})\s*{_FOOT_MARK}?")
 _INCHES = r"(?:\s*-?\s*(\d{1,2})(?: \d+/\d+)?\s*[\"\u201d\u2033])?"
-_LENGTH = re.compile(rf"(?i)(\d,\d{{3}}(?:\.\d+)?|\d{{1,4}}(?:\.\d+)?)\s*(?:{FOOT_MARK}{_INCHES}|(m))?")
+_LENGTH = re.compile(rf"(?i)(\d,\d{{3}}(?:\.\d+)?|\d{{1,4}}(?:\.\d+)?)\s*(?:{_FOOT_MARK}{_INCHES}|(m))?")
+_AS_MEASURED = re.compile(r"(?i)\(m(?:eas\w*)?\.?\)|\bmeas\w*\.?")
 _ELEVATIONS_FT = (700, 1_750)  # which are lettered along contours
 _MAX_LABELS, _LABEL_REACH = 150, 4  # the second in letter heights
 STALLS = "the size of its parking stalls"
@@ -55,10 +56,8 @@ def scale_bars(texts: Sequence[Text]) -> Iterator[tuple[Text, Evidence]]:
         )
         paces = [feet / along for feet, along, _ in row]
         if 2 <= len(row) <= 8 and row[-1][0] >= 10 and row[-1][2] > 0 and max(paces) <= 1.25 * min(paces):
-            yield (
-                zero,
-                Evidence("the numbers along the scale bar", (paces[-1], row[-1][0] / row[-1][2]), 0.03),
-            )
+            sizes = paces[-1], row[-1][0] / row[-1][2]
+            yield zero, Evidence("the numbers along the scale bar", sizes, 0.03)
 
 
 def _distance_along(zero: Text, other: Text) -> float:
@@ -92,7 +91,7 @@ def dimensions(drawn: Iterable[tuple[str, float]]) -> Iterator[Evidence]:
 
 def _parse_length_ft(words: str) -> float:
     """The length that a label gives, or 0. Only beside a bearing is a bare number taken for feet."""
-    if not (match := _LENGTH.fullmatch(BEARING.sub("", words).strip(" \n,\u00b1"))):
+    if not (match := _LENGTH.fullmatch(_AS_MEASURED.sub("", BEARING.sub("", words)).strip(" \n,\u00b1"))):
         return 0
     feet = float(match[1].replace(",", "")) * (FEET_PER_METER if match[3] else 1) + int(match[2] or 0) / 12
     return feet if feet >= 5 and (match[0] != match[1] or BEARING.search(words)) else 0
@@ -120,16 +119,12 @@ def _shared_size(source: str, rows: Sequence[tuple[float, Sequence[float]]]) -> 
     labels, feet, sizes = np.array(options).T
     matches = [abs(sizes / size - 1) < 0.005 for size in sizes]
     votes = [(len(set(feet[match])), len(set(labels[match]))) for match in matches]
-    distinct, count = max(votes)
+    distinct, count = most = max(votes)
     if 2 * count >= len(rows):
-        # One figure alone may be of another line, and lines enough will match it.
         agreed = tuple(
-            {
-                round(size, 6)
-                for size, vote in zip(sizes.tolist(), votes, strict=True)
-                if vote == (distinct, count)
-            }
+            {round(float(size), 6) for size, vote in zip(sizes, votes, strict=True) if vote == most}
         )
+        # One figure alone may be of another line, and lines enough will match it.
         yield Evidence(source, agreed, 0.01, distinct > 1, math.inf if distinct > 1 else 0.01 / len(agreed))
 
 

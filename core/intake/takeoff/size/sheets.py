@@ -12,7 +12,7 @@ from ....gis.shapes import union
 from ....model.plan import ROLE_LABELS, Role
 from ....model.sheets import POINTS_PER_INCH, format_scale
 from ....model.takeoff import Scale
-from ..pdf.scales import PageView, page_views, sign_of_reduction, view_of
+from ..pdf.scales import PageView, enlarged_view_of, page_views, sign_of_reduction, view_of
 from . import evidence
 from .evidence import KnownArea
 from .weighing import Evidence, SizeCheck, weigh_size
@@ -107,17 +107,21 @@ def _area_evidence(replay: "TakeoffReplay", known: Sequence[KnownArea]) -> Itera
 def _strays(replay: "TakeoffReplay", home: PageView | None) -> Iterator[str]:
     """A sentence for each view, at another scale than the lot's, in which shapes were picked."""
     first = replay.unplaced_views[0]
-    sizes = home.sizes if home and home.sizes else (first.feet_per_inch / POINTS_PER_INCH,)
+    in_use = first.feet_per_inch / POINTS_PER_INCH
+    printed = home.sizes if home and home.sizes else (in_use,)  # which differ on a half-size print
     for page in replay.used_views():
         factor, views = abs(page.alignment[0] / first.alignment[0]), page_views(page.sheet.page)
-        expected = Evidence("", tuple(size * factor for size in sizes), 0.02)
         roles: dict[PageView, dict[str, None]] = {}
-        is_lined_up = page is first or replay.is_aligned(page)
-        for role, shape in replay.shapes_on(page):
-            view = view_of(page.to_page(shape), views)
-            # A label is only near its view, so a shape on the lot is in the lot's.
-            is_elsewhere = view and (view.is_viewport or not (is_lined_up and shape.intersects(replay.site)))
-            if view and is_elsewhere and not any(map(expected.fits, view.sizes)):
+        is_lined_up, site = page is first or replay.is_aligned(page), page.to_page(replay.site)
+        for role, picked in replay.shapes_on(page):
+            view, sizes = view_of(shape := page.to_page(picked), views), printed
+            if not (view and view.is_viewport):
+                if is_lined_up and shape.intersects(site):  # a label is only near its view
+                    continue
+                if enlarged := enlarged_view_of(shape, site, page.sheet.page):
+                    view, sizes = enlarged, (in_use,)  # its scale may be the only one printed
+            expected = Evidence("", tuple(size * factor for size in sizes), 0.02)
+            if view and not any(map(expected.fits, view.sizes)):
                 roles.setdefault(view, {})[ROLE_LABELS[role].lower()] = None
         for view, names in roles.items():
             where = f"another view ({view.words}) of {page.file}"
