@@ -14,6 +14,7 @@ from ..layers.repair import drop_small, parts_of_dimension
 from ..layers.source import geometry_array
 
 OVERSHOOT = 4  # limits may run past a line by so many times what they may fall short of it
+_MAX_LONG_RUNS, _MAX_STOPPING_RUNS = 50, 12  # more are contours or hatching
 
 
 def join_runs(lines: GeometryArray, gap: float, stops: BaseGeometry = EMPTY) -> GeometryArray:
@@ -42,12 +43,13 @@ def close_along(runs: GeometryArray, area: Polygon, reach: float, gate: float) -
     """
     edge, is_long = LineString(area.exterior), shapely.length(runs) > gate / 2
     shapely.prepare(edge)
-    if is_long.sum() > 1:
+    if 1 < is_long.sum() <= _MAX_LONG_RUNS:
         runs = np.append(runs[~is_long], join_runs(runs[is_long], gate, edge.buffer(reach, quad_segs=1)))
     near = runs[shapely.dwithin(edge, np.stack(line_ends(runs)), OVERSHOOT * reach).all(axis=0)]
-    trimmed = (_without_overshoot(run, edge, OVERSHOOT * reach) for run in near)
+    near = near[np.argsort(-shapely.length(near), kind="stable")]
+    trimmed = (_without_overshoot(run, edge, OVERSHOOT * reach) for run in near[: 4 * _MAX_STOPPING_RUNS])
     runs = geometry_array([run for run in trimmed if run.length and _leaves_and_returns(run, edge, reach)])
-    if not len(runs):
+    if not 0 < len(runs) <= _MAX_STOPPING_RUNS:
         return []
     ends = np.concatenate(line_ends(runs))
     stops = np.sort(shapely.line_locate_point(edge, ends))

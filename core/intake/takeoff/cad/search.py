@@ -144,7 +144,7 @@ class ShapeFinder:
         ):
             sides = geometry_array(close_along(runs, closer.shape, _REACH_FT, _ENTRANCE_GAP_FT))
             for side in drop_small(sides, _SMALLEST_OPEN_SQFT):
-                gap_ft = _widest_gap(side, [*drawn, closer.shape.exterior])
+                gap_ft = _widest_gap(side, np.append(drawn, [closer.shape.exterior]))
                 yield FoundShape(side, FindMethod.CLOSED_ALONG, (layer, *closer.layers[:1]), gap_ft)
         touched = self._tree.query(np.concatenate(line_ends(line_merge(drawn))), "dwithin", _REACH_FT)[1]
         met = set(self._owners[touched].tolist()) - {layer, *self.skipped_layers}
@@ -295,9 +295,10 @@ def _without_small_islands(polygon: Polygon) -> Polygon:
     return shapely.Polygon(polygon.exterior, holes)
 
 
-def _widest_gap(shape: BaseGeometry, drawn: Sequence[BaseGeometry]) -> float:
+def _widest_gap(shape: BaseGeometry, drawn: GeometryArray) -> float:
     """The longest stretch of a shape's edge that follows none of the lines."""
-    undrawn = difference(shape.boundary, union(shapely.buffer(drawn, 0.01, quad_segs=1)))
+    along = drawn[STRtree(drawn).query(shape.boundary, "dwithin", 0.01)]
+    undrawn = difference(shape.boundary, union(shapely.buffer(along, 0.01, quad_segs=1)))
     return round(shapely.length(line_merge(parts_of_dimension(undrawn, 1))).max(initial=0), 1)
 
 

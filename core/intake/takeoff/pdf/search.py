@@ -158,6 +158,7 @@ def find_closed_by_lots(page: PageContent, found: Sequence[PageCandidate]) -> It
     shaded = geometry_array([item.shape for item in found if item.tool is Tool.SHADE and not item.takes_all])
     for pen in np.flatnonzero(np.bincount(page.pen_of) <= _MAX_LIMITS_LINES).tolist():
         own = page.lines[page.pen_of == pen]
+        middles = shapely.line_interpolate_point(own, 0.5, normalized=True)
         runs_at = cache(partial(_runs, page, pen))
         for lot in lots if shapely.length(own).sum() > _SHORTEST_LIMITS_PT else ():
             if pen != lot.pen_or_color and shapely.dwithin(lot.shape.exterior, own, GAPS_PT[-2]).any():
@@ -166,7 +167,7 @@ def find_closed_by_lots(page: PageContent, found: Sequence[PageCandidate]) -> It
                     has_shade = shapely.contains(sides[:, None], shaded).any(axis=1)
                     for side, is_shaded in zip(sides, has_shade & ~has_shade.all(), strict=True):
                         # The work is on the side that the line curls around, and where the shading is.
-                        drawn = own[shapely.dwithin(side, own, 0.01)]
+                        drawn = own[shapely.dwithin(side.boundary, middles, 0.01)]
                         meant = share_curled_around(side, drawn) + float(is_shaded) / 2
                         yield PageCandidate(side, Tool.OUTLINE, pen, gap_pt, penalty=0.9, closed_side=meant)
 
