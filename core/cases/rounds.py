@@ -201,7 +201,10 @@ def events_of_rounds(rounds: Sequence[Round]) -> tuple[dict[str, Event], set[str
 
 def first_application_date(rounds: Sequence[Round]) -> date | None:
     """The earliest application date. A resubmittal that bears a later one does not start the year again."""
-    return min((round_.applied_on for round_ in rounds if round_.applied_on), default=None)
+    (events, withdrawn), held = events_of_rounds(rounds), {round_.plan for round_ in rounds}
+    kept = (event.approved or event.entered_on for name, event in events.items() if name not in withdrawn)
+    replaced = [terms.applied_on for terms in kept if terms and terms.plan not in held]  # in their folders
+    return min(filter(None, (*(round_.applied_on for round_ in rounds), *replaced)), default=None)
 
 
 def latest_stated(rounds: Sequence[Round], key: str) -> str:
