@@ -46,6 +46,12 @@ class CaseFile:
         return tuple(round_.links.id for round_ in self.rounds)
 
     @property
+    def questions(self) -> list[tuple[str, int]]:
+        """The doubts in words, each with its place among them. Rounds that read alike make one."""
+        worded = {f"{links.description} {why}": place for place, (links, why) in enumerate(self.doubts)}
+        return list(worded.items())
+
+    @property
     def events(self) -> list[tuple[str, Event, bool]]:
         """Each entry's name, its event, and whether it stands, by date."""
         events, withdrawn = events_of_rounds(self.rounds)

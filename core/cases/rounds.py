@@ -121,7 +121,8 @@ def round_id(review: Review, journal: Journal) -> str:
 
 def case_id(rounds: Sequence[Round]) -> str:
     """A case's identity: the id of the round that opened it."""
-    return min((round_.links.id for round_ in rounds if round_.links.id), default=rounds[0].folder)
+    ids = (round_.links.id for round_ in rounds if round_.links.id)
+    return min(ids, key=lambda id_: id_[:15], default=rounds[0].folder)  # by its time, and then as ordered
 
 
 def plan_links(folder: Path, facts: Facts, plan: str, site: BaseGeometry | None) -> RoundLinks:

@@ -27,6 +27,7 @@ from .account import build_account, fold_security
 
 T = TypeVar("T")
 _PLACE_IN_DAY = {step: place for place, step in enumerate(Step)}
+_LAST_STANDS = (*APPROVAL_STEPS, Step.TRANSFERRED)  # where an earlier version stored two on one day
 _FURTHER_NOTICE_DAYS = 7  # time enough for certified mail
 
 
@@ -82,7 +83,7 @@ def _in_order(events: Sequence[Event]) -> tuple[Event, ...]:
             return event.when, _PLACE_IN_DAY[Step.STOP_WORK], False, False
         takes_the_rest = event.amount is None and "amount" in event.step.spec.takes
         follows = bool(event.order) or Purpose.FOLLOW_UP in (event.purposes or ())
-        last_stands = is_older or event.step in (*APPROVAL_STEPS, Step.TRANSFERRED)
+        last_stands = is_older or event.step in _LAST_STANDS
         content = () if last_stands else (event.at, event.found_problems, repr(event))
         return event.when, _PLACE_IN_DAY[event.step], takes_the_rest, follows, *content
 
@@ -96,6 +97,7 @@ class _Fold:
         self.state = CaseState(applied_on=applied_on)
         self._built: Event | None = None  # the first sign that the permit's work was finished
         self._as_built_plans: set[str] = set()
+        self._last: tuple[date, Step] | None = None
 
     def take(self, event: Event) -> None:
         takers: dict[Step, Callable[[Event], None]] = {
@@ -114,6 +116,10 @@ class _Fold:
         }
         if event.step in takers:
             takers[event.step](event)
+        is_doubted = any(oddity.event is event for oddity in self.state.oddities)
+        if event.step in _LAST_STANDS and (event.when, event.step) == self._last and not is_doubted:
+            self._doubt(event, "That day has another, and only one can stand, so withdraw the wrong one")
+        self._last = event.when, event.step
         if event.step in (*APPROVAL_STEPS, Step.DENIED, Step.DECIDED, Step.VARIED):
             self._set(decisions=(*self.state.decisions, event))
 
@@ -148,6 +154,8 @@ class _Fold:
         applied_on = own if earlier else state.applied_on or own
         if decision:
             self._check_filed(decision, applied_on or state.applied_on)
+        if state.live_permit and own and own < state.live_permit.issued.when:
+            applied_on = None  # a revision often repeats the first application's date
         application = Application(terms, applied_on, state.live_permit is not None, decision)
         self._set(applications=(*state.applications, application))
 

@@ -107,7 +107,8 @@ def _can_come_next(step: Step, case: CaseFile) -> bool:
     except ChoiceNeededError:
         return True
     except InputError:
-        return step is Step.STOP_WORK  # a second one that day needs only its time
+        # A second one needs only another time or day.
+        return step is Step.STOP_WORK or bool(state.live_permit and step in (Step.AMENDED, Step.TRANSFERRED))
     return not is_pointless.get(step)
 
 

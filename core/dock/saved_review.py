@@ -7,12 +7,12 @@ from pathlib import Path
 
 from ..base.errors import InputError, ReviewAgainError
 from ..base.progress import SILENT, Progress
-from ..cases.past_deciding import mark_past_deciding
+from ..cases.past_deciding import mark_past_deciding, state_as_indexed
 from ..jobs.saved_review import apply_entries, has_applied_journal, open_review
 from ..jobs.saving import load_comparison
 from ..model.review import COMPARISON_GPKG, EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..reviewing.changes import RoundComparison
-from ..reviewing.projects import why_another_project
+from ..reviewing.projects import names_agree, why_another_project
 from ..store.folder import load_review
 from ..store.journal import Journal, read_journal
 
@@ -64,7 +64,10 @@ class SavedReview:
         for folder in folders:
             with suppress(InputError):
                 other = load_review(folder)
-                if folder != self.folder and not why_another_project(self.review, other):
+                ours, theirs = self.review.facts, other.facts
+                names = (ours.project_name, theirs.project_name), (ours.applicant, theirs.applicant)
+                is_anothers = all(names_agree(*pair) is False for pair in names)
+                if folder != self.folder and not (is_anothers or why_another_project(self.review, other)):
                     matches.append((other.reviewed_at, folder))
         return max(matches)[1] if matches else None
 
@@ -87,7 +90,7 @@ def load_saved_review(folder: Path, progress: Progress = SILENT) -> SavedReview:
         comparison, caution = None, caution or f"The earlier round cannot be shown. {error}"
     stamp = (_modified_ns(folder, REVIEW_GPKG), _modified_ns(folder, COMPARISON_GPKG) if comparison else 0)
     journal, written_ns = read_journal(folder), _rounds_modified_ns(folder)
-    review = mark_past_deciding(review, journal)
+    review = mark_past_deciding(review, state_as_indexed(folder, review, journal))
     return SavedReview(folder, review, comparison, written_ns, caution, must_review_again, journal, stamp)
 
 

@@ -23,12 +23,12 @@ from ..model.entries import Withdrawal
 from ..model.events import APPROVED_FOLDER, ATTACHMENTS_FOLDER, Event, RoundTerms
 from ..model.files import file_sha256
 from ..model.review import EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
-from ..model.steps import APPROVAL_STEPS, GUARDED_STEPS, Step
+from ..model.steps import APPROVAL_STEPS, ENDING_STEPS, GUARDED_STEPS, UNAPPROVED_STEPS, Step
 from ..ordinance.figures import figures_as_saved
 from ..store.folder import load_review
 from ..store.journal import Journal, draft_entries, read_journal
 from .decide import require_name
-from .saved_review import open_consistent_review, open_review, save_entries, saved_office
+from .saved_review import open_consistent_review, open_review, save_entries, saved_office, update_reports
 from .saving import save_review
 
 MAX_ATTACHMENT_BYTES = 200_000_000
@@ -81,6 +81,8 @@ def record_event(
         review = save_entries(folder, event, progress=progress)
     if register:
         _keep_permit_records(folder, register)
+    if case.rounds[1:] and event.step in (*APPROVAL_STEPS, *UNAPPROVED_STEPS, *ENDING_STEPS):
+        update_reports(case.rounds, register)
     if event.step is Step.AS_BUILT_NOTICE:
         _compare_with_approved(folder, case)
     return review
@@ -111,6 +113,7 @@ def withdraw_event(
         open_review(holder, progress=progress)
     if register:
         _keep_permit_records(folder, register)
+    update_reports(case.rounds, register)
 
 
 def _check_files(files: Sequence[Path]) -> None:

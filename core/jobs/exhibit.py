@@ -11,15 +11,13 @@ from ..base.errors import InputError
 from ..base.formatting import format_list
 from ..base.locks import read_lock
 from ..base.ownership import check_replaceable, is_replaceable
-from ..cases.case_file import load_case_file
 from ..cases.past_deciding import mark_past_deciding
 from ..model.review import EXHIBITS, REVIEW_JSON, TERRAIN_TIF
 from ..office.settings import Office
 from ..outputs.exhibit.accessible import EXHIBIT_PAGE
 from ..outputs.exhibit.exhibit import ExhibitSource
 from ..store.batch_record import BATCH_JSON, read_batch_record, reviewed_folders
-from .events import find_register
-from .saved_review import open_consistent_review, saved_office
+from .saved_review import load_case_to_print, open_consistent_review, saved_office
 from .saving import load_comparison
 
 PRODUCER = "planreview"
@@ -35,7 +33,7 @@ StagedExhibit = Mapping[str, Path]  # by what follows the stem in a file's name:
 
 def read_exhibit_source(folder: Path, office: Office | None = None) -> ExhibitSource:
     """Read all that an exhibit shows of one review and its case."""
-    case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
+    case, _ = load_case_to_print(folder, office)
     with read_lock(folder, REVIEW_JSON):
         review = mark_past_deciding(open_consistent_review(folder), case.state)
         days = (office or saved_office(folder, review)).day_count

@@ -11,9 +11,11 @@ from ..base.locks import write_lock
 from ..base.progress import SILENT, Progress
 from ..cases.case_file import CaseFile, load_case_file
 from ..model.cases import CaseLink, Round
-from ..store.journal import append_entry
+from ..store.journal import append_entry, entry_files
 from .decide import require_name
 from .events import find_register
+from .saved_review import update_reports
+from .set_aside import set_aside
 
 
 def join_cases(
@@ -32,7 +34,8 @@ def join_cases(
     case, theirs = _load(folder, register, progress), _load(other, register, SILENT)
     if any(Path(round_.folder).resolve() == other.resolve() for round_ in case.rounds):
         raise InputError("Those two reviews are already of one case.")
-    _save([case.own_round], CaseLink("", case.round_ids, theirs.round_ids, is_joined=True), name, reason)
+    _save([case.own_round], _sign(CaseLink("", case.round_ids, theirs.round_ids, True), name, reason))
+    update_reports((*case.rounds, *theirs.rounds), register)
 
 
 def keep_apart(
@@ -43,13 +46,21 @@ def keep_apart(
     if not case.doubts:
         raise InputError("No other case could be taken for this one, so there is none to keep it apart from.")
     theirs = tuple(links.id for links, _ in case.doubts)
-    _save([case.own_round], CaseLink("", case.round_ids, theirs), name, reason)
+    link = _sign(CaseLink("", case.round_ids, theirs), name, reason)
+    register = find_register(folder, register)
+    sides = [case, *(load_case_file(Path(links.folder), register) for links, _ in case.doubts)]
+    plans = {round_.plan for side in sides for round_ in side.rounds}
+    for side in sides:
+        for round_ in side.rounds:
+            set_aside(round_, side.rounds, (), plans - {own.plan for own in side.rounds})
+    _save([case.own_round], link)
+    update_reports(case.rounds, register)
 
 
 def part_round(
     folder: Path, *, name: str, reason: str, register: Path | None = None, progress: Progress = SILENT
 ) -> None:
-    """Make a round a case of its own. Each event stays with the round that it was first entered on."""
+    """Make a round a case of its own. Each entry stays with the round that it was first entered on."""
     case = _load(folder, register, progress)
     own, others = case.own_round, [round_ for round_ in case.rounds if round_ is not case.own_round]
     if not others:
@@ -57,21 +68,33 @@ def part_round(
     theirs = tuple(round_.links.id for round_ in others)
     if own.links.id in theirs:  # its folder began as a copy of another
         own = replace(own, identity=replace(own.links, id=f"{own.links.id}-{uuid.uuid4().hex[:4]}"))
-    first_holders = {entry: round_.folder for round_ in reversed(case.rounds) for entry in round_.events}
-    our_events = tuple(entry for entry, holder in first_holders.items() if holder == own.folder)
-    their_events = tuple(entry for entry in first_holders if entry not in our_events)
-    link = CaseLink("", (own.links.id,), theirs, our_events=our_events, their_events=their_events)
-    _save([own, *(round_ for round_ in others if round_.events.keys() & our_events)], link, name, reason)
+    first_holders = {
+        entry: round_.folder
+        for round_ in reversed(case.rounds)
+        for entry in (*round_.events, *entry_files(Path(round_.folder)))
+        if entry not in round_.links.settled
+    }
+    our_entries = tuple(entry for entry, holder in first_holders.items() if holder == own.folder)
+    their_entries = tuple(entry for entry in first_holders if entry not in our_entries)
+    link = _sign(CaseLink("", (own.links.id,), theirs, False, our_entries, their_entries), name, reason)
+    for round_ in reversed(others):
+        set_aside(round_, others, our_entries, [own.plan])
+    set_aside(own, [own], their_entries, [round_.plan for round_ in others])
+    _save([own, *(round_ for round_ in others if round_.events.keys() & our_entries)], link)
+    update_reports(case.rounds, find_register(folder, register))
 
 
 def _load(folder: Path, register: Path | None, progress: Progress) -> CaseFile:
     return load_case_file(folder, find_register(folder, register), rescan=True, progress=progress)
 
 
-def _save(rounds: Sequence[Round], link: CaseLink, name: str, reason: str) -> None:
+def _sign(link: CaseLink, name: str, reason: str) -> CaseLink:
     if not reason.strip():
         raise InputError("Joining or parting cases must give its reason. Add one.")
-    signed = replace(link, name=require_name(name), made_on=date.today(), reason=reason.strip())
+    return replace(link, name=require_name(name), made_on=date.today(), reason=reason.strip())
+
+
+def _save(rounds: Sequence[Round], link: CaseLink) -> None:
     for round_ in rounds:
         with write_lock(Path(round_.folder)):
-            append_entry(Path(round_.folder), replace(signed, own=round_.links.id))
+            append_entry(Path(round_.folder), replace(link, own=round_.links.id))

@@ -13,7 +13,6 @@ from ..base.formatting import format_list
 from ..base.locks import write_lock
 from ..base.ownership import check_replaceable
 from ..base.progress import SILENT, Progress
-from ..cases.case_file import load_case_file
 from ..cases.parcel_history import describe_changed_permits
 from ..model.comments import REQUEST_KEY
 from ..model.entries import CommentNumbers
@@ -28,8 +27,7 @@ from ..rules.engine import RULES
 from ..store.folder import check_is_review
 from ..store.inputs import unpack_inputs
 from ..store.journal import Journal, draft_entries, read_journal
-from .events import find_register
-from .saved_review import open_consistent_review, saved_office
+from .saved_review import load_case_to_print, open_consistent_review, saved_office
 from .saving import draft_comparison, review_ownership
 
 LETTERS_FOLDER = "letters"
@@ -58,8 +56,7 @@ def write_letter(
     if reply_by and reply_by < date.today():
         raise InputError(f"The date to reply by, {reply_by}, has passed. Give a later one.")
     check_is_review(folder)
-    register = find_register(folder, office.register if office else None)
-    case = load_case_file(folder, register, rescan=True)
+    case, register = load_case_to_print(folder, office)
     if register and (changed := describe_changed_permits(register, folder)):
         raise ChoiceNeededError(f"{changed}.", _REVIEW_FIRST)
     with write_lock(folder):

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..base.errors import InputError
 from ..base.formatting import format_list
 from ..base.locks import write_lock
-from ..cases.case_file import CaseFile, approved_review, load_case_file
+from ..cases.case_file import CaseFile, approved_review
 from ..cases.rounds import review_plan_digest
 from ..model.events import Event, format_moment
 from ..model.facts import FACT_SPECS, FactKind
@@ -25,9 +25,8 @@ from ..reviewing.comments import open_comments
 from ..rules.engine import with_case_variances
 from ..store.folder import check_is_review
 from ..store.journal import Journal, read_journal
-from .events import find_register
 from .letter import check_letter_path, save_letter
-from .saved_review import open_consistent_review, saved_office
+from .saved_review import load_case_to_print, open_consistent_review, saved_office
 
 _RECORDED_AS = {
     PermitDocumentKind.DENIAL: "denial",
@@ -51,7 +50,7 @@ def write_permit_document(
     """
     check_letter_path(out)
     check_is_review(folder)
-    case = load_case_file(folder, find_register(folder, office.register if office else None), rescan=True)
+    case, _ = load_case_to_print(folder, office)
     entries = reduce(Journal.merge, (read_journal(Path(round_.folder)) for round_ in case.rounds))
     state, approved = case.state, approved_review(case, shapes=True)
     with write_lock(folder):

@@ -29,7 +29,7 @@ from ..store.folder import load_review, review_to_json
 from ..store.inputs import unpack_zip
 from ..store.journal import Journal, read_journal
 from ..store.public_copies import public_copy
-from ..store.scanning import OWN_FOLDERS
+from ..store.scanning import OWN_FOLDERS, SET_ASIDE_FOLDER
 from .assembly import installed_versions
 from .events import find_register
 from .review import preview_review_again
@@ -101,7 +101,7 @@ def _round_prefixes(case: CaseFile) -> dict[Path, str]:
 
 
 def _record_files(folder: Path, review: Review) -> Iterator[tuple[str, Path]]:
-    left_out = (_LAYOUTS_FOLDER, *_other_projects_within(folder, review))
+    left_out = (_LAYOUTS_FOLDER, f"{SET_ASIDE_FOLDER}/", *_other_projects_within(folder, review))
     for name, path in _files_in(folder):
         if not (name.startswith(left_out) or name == CASE_HTML or _is_record(path)):
             yield name, path

@@ -1,5 +1,7 @@
 """Opening a saved review and making entries in it, from what was saved alone."""
 
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,6 +11,11 @@ from ..base.errors import EntryNotAppliedError, InputError
 from ..base.formatting import format_list
 from ..base.locks import read_lock, write_lock
 from ..base.progress import SILENT, Progress
+from ..cases.case_file import CaseFile, load_case_file
+from ..cases.indexing import indexed_round
+from ..cases.joining import own_case_folders
+from ..cases.register import refresh_index
+from ..model.cases import Round
 from ..model.review import EXHIBITS, INPUTS_ZIP, REVIEW_JSON, Review, format_changes
 from ..office.settings import Office, parse_office
 from ..ordinance.catalog import load_catalog
@@ -22,8 +29,9 @@ from ..store.inputs import REVIEW_AGAIN, unpack_official_text
 from ..store.journal import Entry, Journal, draft_entries, entry_files, read_journal, review_entry_names
 from ..store.measurements import read_measurements
 from ..store.migrations import is_by_this_engine, migrate_decisions
+from ..store.register_index import index_path, open_index
 from .apply_journal import apply_journal
-from .saving import save_review
+from .saving import draft_report, review_ownership, save_review
 
 
 def has_applied_journal(folder: Path, review: Review) -> bool:
@@ -72,6 +80,20 @@ def save_entries(folder: Path, *entries: Entry, progress: Progress = SILENT) -> 
     return review
 
 
+def update_reports(rounds: Iterable[Round], register: Path | None) -> None:
+    """Write the rounds' reports again, once their case has changed. One that cannot be written waits."""
+    with suppress(InputError):
+        if register:
+            refresh_index(register)
+    for folder in (Path(round_.folder) for round_ in rounds):
+        with (
+            suppress(InputError),
+            write_lock(folder),
+            stage_files(folder, review_ownership(folder)) as drafts,
+        ):
+            draft_report(drafts, folder, load_review(folder), read_journal(folder))
+
+
 def apply_entries(folder: Path, saved: Review, journal: Journal) -> Review:
     """The saved review with the journal applied, and any clause that it newly cites. Nothing is written."""
     is_printed = (folder / EXHIBITS).is_dir()
@@ -87,6 +109,30 @@ def saved_office(folder: Path, review: Review) -> Office:
     table = dict(review.settings.office)
     table["readings"] = {"simplified_fee": "with_area", **table.get("readings", {})}  # as before it was one
     return replace(parse_office(table, folder, REVIEW_JSON), dwg2dxf=None)
+
+
+def load_case_to_print(folder: Path, office: Office | None) -> tuple[CaseFile, Path | None]:
+    """The case for a letter or an exhibit, and its register if that has ever been read here.
+
+    While the register is out of reach, the folder does alone, unless it is known to lack some of the events.
+    """
+    register = office and office.register
+    register = register or saved_office(folder, load_review(folder, with_shapes=False)).register
+    if register and register.is_dir():
+        return load_case_file(folder, register, rescan=True), register
+    case = load_case_file(folder, None)
+    if not (register and index_path(register).is_file()):
+        return case, None
+    with open_index(register) as index, index.transaction():
+        folders = own_case_folders(case.own_round.links, index.round_links(), ())
+        rounds = [found[0] for name in folders if (found := indexed_round(index, name))]
+    own = case.own_round
+    if any({*one.events} - {*own.events} or {*one.withdrawn} - {*own.withdrawn} for one in rounds):
+        raise InputError(
+            f"The register {register} cannot be reached, and it has entries in this case that this folder "
+            "lacks. Connect its drive, or correct the register in the office's settings."
+        )
+    return case, register
 
 
 def _saved_context(folder: Path, saved: Review) -> RuleContext:

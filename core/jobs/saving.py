@@ -8,7 +8,7 @@ from ..base.atomic import Drafts, stage_files
 from ..base.errors import InputError
 from ..base.locks import read_lock
 from ..base.ownership import OwnershipTest, always_ours, is_replaceable, ours_by_name
-from ..cases.past_deciding import mark_past_deciding
+from ..cases.past_deciding import mark_past_deciding, state_as_indexed
 from ..gis.geopackage import copy_other_layers, field_names
 from ..model.files import TERRAIN_FILE, file_sha256
 from ..model.review import (
@@ -95,10 +95,16 @@ def save_review(
         else:
             copy_other_layers(folder / REVIEW_GPKG, drafts / REVIEW_GPKG, but_for=MAP_LAYERS)
             write_layers(drafts / REVIEW_GPKG, {"site": (), **review.layers})
-        page = report_html(mark_past_deciding(review, journal), _related_pages(folder, earlier))
-        (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.seal(page))
+        draft_report(drafts, folder, review, journal, earlier)
         draft_comparison(drafts, folder, review, journal, earlier, is_new=bool(earlier or not saved))
         (drafts / REVIEW_JSON).write_text(format_review_json(review), "utf-8")
+
+
+def draft_report(
+    drafts: Drafts, folder: Path, review: Review, journal: Journal, earlier: Review | None = None
+) -> None:
+    marked = mark_past_deciding(review, state_as_indexed(folder, review, journal))
+    (drafts / REPORT_HTML).write_bytes(REPORT_PAGE.seal(report_html(marked, _related_pages(folder, earlier))))
 
 
 def _related_pages(folder: Path, earlier: Review | None) -> dict[str, str]:

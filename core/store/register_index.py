@@ -151,6 +151,11 @@ class RegisterIndex:
         rows = self.execute("SELECT rounds, parcel_number, geom FROM cases")
         return [(rounds, parcel, blob and to_wkb(blob)) for rounds, parcel, blob in rows]
 
+    def case_folders(self, folder: str) -> list[str]:
+        """The folders of the case that has this one, oldest first. Empty where none has."""
+        found = self.execute("SELECT rounds FROM cases WHERE instr(rounds, ?)", (json.dumps(folder),))
+        return [name for (rounds,) in found for name in json.loads(rounds)]
+
     def damaged_folders(self) -> list[str]:
         return [folder for (folder,) in self.execute("SELECT folder FROM rounds WHERE plan = ''")]
 

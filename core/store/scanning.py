@@ -11,6 +11,7 @@ from ..base.progress import Progress
 # Spelled out, since the modules that name them take longer to load than a list of cases may.
 _REVIEW_FILES = frozenset(["review.json", "review.gpkg", "measured.json"])
 _JOURNAL, _EARLIER = "decisions", "earlier"
+SET_ASIDE_FOLDER = "set-aside"  # what came from another case
 OWN_FOLDERS = frozenset(
     [_JOURNAL, _EARLIER, "history", "approved", "attachments", "letters", "exhibits", "layouts"]
 )

@@ -134,7 +134,10 @@ class CaseTab(QWidget):
             about = "They stay separate cases, and you are not asked about them again."
             ask_reason(self, "Keep apart", case.listing.title, about, self._saver(keep_apart))
         elif scheme == "part" and case:
-            about = "This round becomes a case of its own, with the events that were entered on it."
+            about = (
+                "This round becomes a case of its own, with what was entered on it. Whatever was copied "
+                "between the two moves to a zip in the set-aside folder, which no appeal record takes."
+            )
             ask_reason(self, "Part", case.own_round.title, about, self._saver(part_round))
         elif scheme == "attachment" and case:
             self._open_attachment(case.find_file(key))

@@ -2,6 +2,7 @@
 
 import random
 import shutil
+import zipfile
 from dataclasses import replace
 from datetime import date
 
@@ -14,10 +15,17 @@ from planreview.core.base.errors import InputError
 from planreview.core.cases.case_file import load_case_file
 from planreview.core.cases.joining import doubtful_rounds, group_into_cases
 from planreview.core.cases.rounds import case_id
+from planreview.core.dock.saved_review import load_saved_review
 from planreview.core.jobs.compare import compare_reviews
+from planreview.core.jobs.decide import decide
 from planreview.core.jobs.events import record_event
+from planreview.core.jobs.permit_documents import write_permit_document
+from planreview.core.jobs.record import verify_record, write_record
+from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.cases import CaseLink, RoundLinks, permit_number_key
 from planreview.core.model.events import Event, Step
+from planreview.core.model.findings import Action, Status
+from planreview.core.outputs.letter.permit_documents import PermitDocumentKind
 
 HERE, NEXT_DOOR, BOTH = (box(west, 0, east, 100).wkt for west, east in ((0, 100), (99, 200), (0, 200)))
 
@@ -184,6 +192,62 @@ def test_a_case_keeps_its_identity_and_a_parted_round_takes_only_its_own_events(
     assert settle(office, "B", "--part") == 0
     reasons = {name: sorted(event.reason for event in case(office, name).state.events) for name in "ABC"}
     assert reasons == {"A": ["As recorded.", "C"], "B": ["B"], "C": ["As recorded.", "C"]}
+
+
+def record_text(office, name):
+    """All the bytes in a round's appeal record, which must verify, but for those in its Word files."""
+    path = write_record(office.register / name, office.top / f"{name}.zip")
+    assert verify_record(path).passed
+    with zipfile.ZipFile(path) as record:
+        return b"".join(member.encode() + record.read(member) for member in record.namelist())
+
+
+@pytest.mark.parametrize("parted", ["barn", "shop"])
+def test_nothing_of_the_other_applicants_counts_in_a_parted_case_or_leaves_with_it(register_office, parted):
+    office, photo = register_office, register_office.top / "cowshed.txt"
+    barn, shop, signed = office.register / "barn", office.register / "shop", {"name": "R"}
+    photo.write_text("A cowshed.")
+    finding = office.review("barn", {"applicant": "Quimby"}, **paving(10, 10, 110, 110)).finding(
+        "erosion_design"
+    )
+    decide(barn, finding, Action.ANSWER, status=Status.MET, reason="Her haybales do.", **signed)
+    decide(barn, finding, Action.ANNOTATE, reason="She is in hospital.", private=True, **signed)
+    office.log("barn", "issued", "2026-04-01", [photo])
+    office.review("shop", **paving(10, 10, 110, 110))
+    compare_reviews(barn, shop, same_project=True)
+    office.review("shop", **paving(10, 10, 120, 110))
+    write_permit_document(shop, PermitDocumentKind.PERMIT)
+    decide(shop, open_review(shop).finding("erosion_design"), Action.ANNOTATE, reason="His forge.", **signed)
+    hers = (b"Quimby", b"haybales", b"hospital", b"cowshed", b"-permit.docx", b"earlier/review")
+    before = {path.relative_to(shop).as_posix() for path in shop.glob("*/**/*.*")}
+    assert settle(office, parted, "--part") == 0
+    his_record, her_record = record_text(office, "shop"), record_text(office, "barn")
+    assert ([word for word in hers if word in his_record], b"His forge" in his_record) == ([], True)
+    assert [word in her_record for word in (*hers[:4], b"His forge")] == [True] * 4 + [False]
+    assert (open_review(shop).finding("erosion_design").decision, case(office, "shop").events) == (None, [])
+    with zipfile.ZipFile(next(shop.glob("set-aside/*.zip"))) as kept:
+        assert {name for name in before if not (shop / name).exists()} <= set(kept.namelist())
+
+
+def test_keeping_two_apart_sets_aside_a_comparison_between_them(register_office):
+    office, far = register_office, paving(3010, 10, 3130, 130, site=[box(3000, 0, 3500, 400)])
+    office.review("A", {"applicant": "Quimby"})
+    office.review("far", {"permit_number": "A"}, **far)
+    compare_reviews(office.register / "A", office.register / "far")
+    assert settle(office, "A", "--keep-apart") == 0
+    assert b"Quimby" not in record_text(office, "far")
+
+
+def test_another_applicants_use_of_the_number_is_asked_about_once_and_not_offered_to_carry(register_office):
+    office, barn = register_office, {"permit_number": "A", "project_name": "Barn", "applicant": "Quimby"}
+    for east, facts in ((110, barn), (120, barn), (130, barn | {"project_name": "Shop", "applicant": "Roe"})):
+        office.review(str(east), facts, **paving(10, 10, east, 110))
+    assert [words for words, _ in case(office, "130").questions] == ["A Barn (Quimby) has the same number"]
+    first = office.register / "110"
+    offered = [
+        load_saved_review(office.register / name).find_earlier_round([first]) for name in ("120", "130")
+    ]
+    assert offered == [first, None]
 
 
 def test_a_copy_of_a_folder_is_the_same_case_until_it_is_parted(register_office):

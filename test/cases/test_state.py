@@ -375,13 +375,22 @@ def test_any_accepted_history_has_no_oddity_and_one_state_in_any_order_of_entry(
     events = list(life.events.values())
     assert (life.state.oddities, len(events) > 10) == ((), True)
     for _ in range(3):
-        # Of two approvals or two transfers on one day, the one that was entered last stands.
-        kept = [event for event in events if event.step in ("issued", "amended", "transferred")]
-        events = sorted(
-            events, key=lambda event: event.when.day % 7 / 7 if event in kept else chance.random()
-        )
+        chance.shuffle(events)
         entered = {f"{place:03}": event for place, event in enumerate(events)}
         assert fold_events(entered, (), ROUNDS[life.rounds[-1]], FILED) == life.state
+
+
+@pytest.mark.parametrize(("step", "more"), [("amended", {}), ("transferred", {"party": "Buyer"})])
+def test_a_second_approval_or_transfer_on_one_day_is_refused_and_a_stored_one_stands(step, more):
+    life = Life(*ISSUED, (f"{step} 05-01", more), (f"{step} 05-02", more))
+    with pytest.raises(InputError, match="only one can stand"):
+        life.add(f"{step} 05-02", more)
+    life.events["stored"] = last = replace(life.state.events[-1], reason="Entered last.")
+    assert ([odd.event for odd in life.state.oddities], life.state.events[-1]) == ([last], last)
+
+
+def test_a_revision_that_repeats_the_first_date_was_not_filed_before_the_permit():
+    assert [one.applied_on for one in Life(*ISSUED, "larger").state.applications] == [FILED, None]
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -302,3 +302,50 @@ def test_nothing_is_to_decide_once_issued_but_on_a_pending_revision(register_off
     assert says_so("A") + says_so("B") == [False] * 3 + [True] * 3
     office.log("B", "closed", "2026-09-01")
     assert says_so("B") == [False] * 3
+
+
+def test_a_round_that_holds_no_event_follows_its_case(register_office):
+    def says_so():
+        in_dock = [finding.status_text for finding in load_saved_review(first).review.findings]
+        return ["To decide" in in_dock, "To decide" in (first / "report.html").read_text("utf-8")]
+
+    office, first = register_office, register_office.register / "A"
+    office.review("A", **LOT)
+    office.review("B", {"permit_number": "A"}, **paving(10, 10, 140, 130))
+    (issue,) = office.log("B", "issued", "2026-04-01").journal
+    assert says_so() == [False] * 2
+    office.log("A", "started", "2026-04-02")
+    assert says_so() == [False] * 2
+    withdraw_event(office.register / "B", issue, name="R", reason="Too soon.")
+    assert says_so() == [True] * 2
+
+
+@pytest.mark.parametrize("names_office", [True, False])
+def test_a_copy_prints_away_from_the_register_unless_it_lacks_events(issued, tmp_path, names_office):
+    office = load_office(issued.file) if names_office else None
+    stale = shutil.copytree(issued.register / "A", tmp_path / "stale")
+    issued.log("A", "transferred", "2026-05-01", party="Buyer")
+    current = shutil.copytree(issued.register / "A", tmp_path / "current")
+    issued.cases()
+    issued.register.rename(tmp_path / "away")
+    assert "Buyer" in text_of(write_letter(current, LetterKind.DETERMINATION, office=office))
+    assert read_exhibit_source(current, office).case.state.permit
+    with pytest.raises(InputError, match="cannot be reached, and it has entries"):
+        write_permit_document(stale, PermitDocumentKind.PERMIT, office=office)
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice lays out the pages")
+def test_a_second_page_starts_at_a_heading_however_long_the_order(issued, tmp_path):
+    folder = issued.register / "A"
+    for day, lines in enumerate((5, 9, 19, 22), 1):
+        issued.log("A", "stop_work", f"2026-05-0{day}", reason="\n".join(["Repair it."] * lines))
+        write_permit_document(folder, PermitDocumentKind.STOP_WORK, out=tmp_path / f"{day}.docx")
+    seen = {"found_problems": True, "reason": "Mud."}
+    issued.log("A", "inspected", "2026-05-09", [photo(tmp_path / "a.png")], **seen)
+    write_permit_document(folder, PermitDocumentKind.INSPECTION, out=tmp_path / "visit.docx")
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    convert = ["soffice", profile, "--headless", "--convert-to", "pdf", *tmp_path.glob("*.docx")]
+    subprocess.run(convert, cwd=tmp_path, check=True)
+    pages = [page for path in tmp_path.glob("*.pdf") for page in PdfReader(path).pages[1:]]
+    tops = {page.extract_text().splitlines()[0].strip() for page in pages}
+    assert tops == {"If it is not corrected", "By when", "Enclosure: photos"}

@@ -52,8 +52,10 @@ def _comment_heading(comment: Comment) -> str:
     return paragraph_xml(number, _TAB, title, clause, properties=_NUMBERED)
 
 
-def text_xml(*paragraphs: str, bold: bool = False) -> str:
-    return "".join(paragraph_xml(run_xml(words, bold)) for words in paragraphs)
+def text_xml(*paragraphs: str, bold: bool = False, keep: bool = False) -> str:
+    """Plain paragraphs, none split between pages. With `keep`, they stay on the page of what follows."""
+    look = "<w:keepNext/><w:keepLines/>" if keep else "<w:keepLines/>"
+    return "".join(paragraph_xml(run_xml(words, bold), properties=look) for words in paragraphs)
 
 
 def caption_xml(words: str) -> str:

@@ -123,7 +123,7 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
         "office_name": head.name,
         "office_address": head.address,
         "office_contact": head.contact,
-        "signature": "\n".join(filter(None, (signer or head.signer, head.signer_title, head.name))),
+        "signature": "\n".join(filter(None, (signer or head.signer, head.signer_title, head.name))) or " ",
         "date": format_date(date.today()),
         "kind": kind,
         "subject": ", ".join(filter(None, (review.title, review.municipality, permit))),

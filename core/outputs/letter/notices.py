@@ -81,10 +81,11 @@ def stop_work_docx(document: PermitDocument, order: Order, find_file: FindFile) 
         "standing": text_xml(*lifted, bold=True),
         "card": card_xml({"Date of this order": format_moment(given.moment)} | document.site_rows | holder),
         "problems": text_xml(*dict.fromkeys(notice.reason for notice in order.notices if notice.reason)),
-        "time": text_xml(deadline, bold=True) + text_xml(" ".join(notices)),
+        "time": text_xml(deadline, bold=True, keep=True) + text_xml(" ".join(notices), keep=True),
         "consequences": text_xml(
             f"{after}, we may do the work that is needed and charge you for it. The cost may be collected "
-            "as a special charge on your interest in the property (14.18(3))."
+            "as a special charge on your interest in the property (14.18(3)).",
+            keep=True,
         ),
         "appeal": text_xml(appeal),
     }

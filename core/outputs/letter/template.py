@@ -29,6 +29,7 @@ _STYLES = {
     "Banner": ("Banner", '<w:spacing w:after="160"/><w:jc w:val="center"/>', '<w:b/><w:sz w:val="44"/>'),
     "Page": ("New page", "<w:pageBreakBefore/>", '<w:b/><w:color w:val="174A7C"/><w:sz w:val="30"/>'),
     "Salutation": ("Salutation", '<w:spacing w:before="160"/>', ""),
+    "Kept": ("Kept with next", "<w:keepNext/><w:keepLines/>", ""),
     "Closing": ("Closing", '<w:keepNext/><w:spacing w:before="200"/>', ""),
     "Signature": ("Signature", '<w:keepLines/><w:spacing w:before="480"/>', ""),
 }
