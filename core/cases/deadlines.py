@@ -125,7 +125,8 @@ def _permit_deadlines(
             is_met = bool(met_by[clock.key])
             yield RunningDeadline(clock.due, clock.clause, clock.label, key=clock.key, is_met=is_met)
     if state.permit and (expires_on := permit_expiration(figures, state.permit, days)):
-        is_met = state.is_stabilized or bool(stabilization.notice and not stabilization.inspection)
+        awaits_staff = stabilization.notice and not stabilization.inspection
+        is_met = bool(state.permit.ended or state.is_stabilized or awaits_staff)
         what = "The permit expires" + ("" if state.permit.expires_on else _BY_2017_EDITION)
         yield RunningDeadline(expires_on, figures["permit_years"].clause, what, key="permit", is_met=is_met)
 

@@ -26,8 +26,8 @@ def state_as_indexed(folder: Path, review: Review, journal: Journal) -> CaseStat
     for other in (round_ for round_ in rounds if round_.folder != own):
         events, withdrawn = {**other.events, **events}, (*withdrawn, *other.withdrawn)
     is_latest = not rounds or rounds[-1].folder == own
-    latest = RoundTerms(review.name, review_plan_digest(review)) if is_latest else rounds[-1].terms
-    return fold_events(events, withdrawn, latest)
+    terms = RoundTerms(review.name, review_plan_digest(review), applied_on=review.facts.application_date)
+    return fold_events(events, withdrawn, terms if is_latest else rounds[-1].terms)
 
 
 def mark_past_deciding(review: Review, case: CaseState) -> Review:

@@ -124,13 +124,22 @@ class _Fold:
             self._set(decisions=(*self.state.decisions, event))
 
     def add_pending(self, latest: RoundTerms | None) -> None:
-        """Add the latest round as an application, unless it has been decided or only shows what was built."""
+        """Add the latest round as an application, unless it is decided, as built, or predates the close."""
         state = self.state
         plans = {one.terms.plan for one in state.applications if one.terms} | self._as_built_plans
-        is_closed = state.ended and state.ended.step not in UNAPPROVED_STEPS
-        if latest and latest.plan not in plans and not is_closed:
-            self._add_application(latest, None)
-            self._set(ended=None)
+        if latest is None or latest.plan in plans:
+            return
+        if state.ended and state.ended.step in ENDING_STEPS:
+            if (latest.applied_on or date.min) <= state.ended.when:
+                return
+            self._forget_work()
+        self._add_application(latest, None)
+        self._set(ended=None)
+
+    def _forget_work(self) -> None:
+        """Set aside the work of a permit that has ended, which is not the next one's."""
+        self._set(started=None, last_visit=None, stabilization=Signoff(), as_built=Signoff())
+        self._built = None
 
     def _set(self, **changes: object) -> None:
         self.state = replace(self.state, **changes)  # type: ignore[arg-type]
@@ -176,9 +185,8 @@ class _Fold:
         if live:
             permit = replace(live, amendments=(*live.amendments, event))
         else:
-            if self.state.permit:  # the earlier permit's work is not this one's
-                self._set(started=None, last_visit=None, stabilization=Signoff(), as_built=Signoff())
-                self._built = None
+            if self.state.permit:
+                self._forget_work()
             elif not self.state.started:  # a look at the site before the permit starts no clock
                 self._set(last_visit=None)
             permit = Permit(event)

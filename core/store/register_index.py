@@ -162,8 +162,9 @@ class RegisterIndex:
 
 def _case_from_row(row: Sequence[Any], today: date) -> ListedCase:
     stage, folder, rounds, due, *rest, revision = row[5:]
-    fields = [*row[:5], CaseStage(stage), folder, tuple(json.loads(rounds)), deadlines_from_json(due, today)]
-    return ListedCase(*[*fields, *rest, int(revision)])
+    parsed = CaseStage(stage), folder, tuple(json.loads(rounds)), deadlines_from_json(due, today)
+    fields: list[Any] = [*row[:5], *parsed, *rest, int(revision)]
+    return ListedCase(*fields)
 
 
 @contextmanager

@@ -225,3 +225,21 @@ def test_no_permit_is_issued_already_expired_or_on_security_that_was_given_back(
 
     assert "last day would be June 15" in refusal(16)
     assert "last day" not in refusal(15) + refusal(16, stabilize_by=date(2026, 9, 1))
+
+
+def test_a_later_plan_in_the_same_folder_starts_no_new_year_until_the_permit_has_closed(register_office):
+    office = register_office
+    office.review("A", **paving(*SMALL))
+    office.log("A", "fee_paid", "2026-03-05")
+    for step in ("issued", "started"):
+        office.log("A", step, "2026-04-01")
+    office.review("A", {"application_date": "2026-05-01"}, **paving(10, 10, 140, 130))
+    state = load_case_file(office.register / "A", None).state
+    assert (state.applied_on, state.oddities) == (date(2026, 3, 2), ())
+    office.log("A", "closed", "2026-08-01")
+    assert office.cases()[0].stage == "closed"
+    office.review("A", {"application_date": "2026-09-01"}, **paving(*LARGE))
+    state = load_case_file(office.register / "A", None).state
+    assert (state.stage, state.applied_on, state.oddities) == (None, date(2026, 9, 1), ())
+    assert state.account.owed == LARGE_FEE
+    assert not any(due.key == "permit" for due in office.cases()[0].due)
