@@ -17,7 +17,6 @@ import shapely
 
 from planreview.core.measures.erosion.site_runoff import measure_site_runoff, open_ground
 from planreview.core.model.plan import Plan, Role
-from planreview.core.office.settings import Office
 from planreview.core.terrain.elevation.dem import write_dem
 
 WEST, SOUTH, MARGIN_FT = 820_000, 483_000, 600
@@ -41,7 +40,7 @@ def measure(path: Path, acres: int) -> None:
     fence = work.buffer(2).exterior - shapely.Point(WEST, SOUTH).buffer(side_ft(acres) / 3)
     plan = Plan(work, (work,), work, practices={Role.SEDIMENT_BARRIERS: (fence,)})
     start = time.process_time()
-    measure_site_runoff(plan, open_ground(plan, Office(dem=path)), lambda course: ())
+    measure_site_runoff(plan, open_ground(plan, path), lambda course: ())
     seconds = time.process_time() - start
     peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
     print(f"| {acres} | {seconds:.2f} | {seconds / TARGETS[acres]:.2f} | {int(peak_kb) / 1024:.0f} |")

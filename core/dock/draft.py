@@ -155,8 +155,8 @@ def preview_runoff(draft: Draft, office_file: Path | None, progress: Progress = 
     ):
         settings = replace(request.intake_settings(False), lists_candidates=False)
         plan = PlanReader(submission, settings).read(progress.part(0.1, 0.3))
-        ground = open_ground(plan, request.office)
-        return ground and measure_site_runoff(plan, ground, progress=progress.part(0.3, 1))
+        ground = open_ground(plan, request.office.dem, request.office.dem_units)
+        return measure_site_runoff(plan, ground, progress=progress.part(0.3, 1)) if ground else None
 
 
 @contextmanager

@@ -222,7 +222,7 @@ def _with_site_runoff(
     if context.grading:
         from ..measures.erosion.site_runoff import measure_site_runoff, open_ground
 
-        ground = open_ground(plan, context.office)
+        ground = open_ground(plan, context.office.dem, context.office.dem_units)
     if ground is None:
         return replace(context, swales=check_swales(plan, context, lambda line: (None, None)))
     swales = check_swales(plan, context, ground.measure_channel)

@@ -1,11 +1,10 @@
 """The plan's practices against where its runoff goes. Each limit is a screen, so a miss is only a flag."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
 
-from ..base.formatting import format_amount, format_count, format_feet, format_sqft
+from ..base.formatting import format_amount, format_feet, format_sqft
 from ..gis.shapes import union, union_lines
 from ..gis.units import SQFT_PER_ACRE, round_half_up
 from ..model.erosion import (
@@ -109,9 +108,8 @@ def barrier_spacing(context: RuleContext) -> RuleResult | None:
             f"on the {run.grade} grade, {format_feet(run.length_ft)} of disturbed slope at "
             f"{format_amount(run.slope_pct, '%')} drains to the barrier {run.where}, where the most is "
             f"{format_feet(run.allowed_ft)}",
-            f"above the barrier {run.where}, add "
-            f"{format_count(math.ceil(run.length_ft / run.allowed_ft) - 1, 'row')} of fence or sock on the "
-            f"contour, at most {format_feet(run.allowed_ft)} apart",
+            f"above the barrier {run.where}, add fence or sock on the contour every "
+            f"{format_feet(run.allowed_ft)}, or divert the water to a sediment trap",
             run,
         )
         for run in sorted(runoff.overlong_runs, key=lambda run: -run.length_ft / run.allowed_ft)
@@ -131,10 +129,10 @@ def barrier_concentrated_flow(context: RuleContext) -> RuleResult | None:
     for load in sorted(runoff.loads, key=lambda load: -load.area_sqft):
         area = format_sqft(load.area_sqft)
         if load.is_steered:
-            found = f"the barrier {load.where} runs down the slope and steers {area} to its end"
-            remedy = f"set the barrier {load.where} on the contour, or hook its low end uphill"
+            found = f"a barrier runs down the slope and steers {area} to its end, {load.where}"
+            remedy = f"hook the barrier's low end {load.where} uphill, or set it on the contour"
         else:
-            found = f"{area} drains to one spot on the barrier {load.where}"
+            found = f"runoff from {area} gathers at one spot on the barrier {load.where}"
             remedy = f"put a sediment trap or a stone outlet where {area} gathers {load.where}"
         faults.append((found, remedy, load))
     if faults:

@@ -44,6 +44,7 @@ class RunoffPreview(QObject):
         self.bands.clear()
         if runoff:
             flagged = [each.shape for each in runoff.overlong_runs] + [each.shape for each in runoff.loads]
+            flagged += [trap.shape for trap in runoff.traps if trap.is_small]
             self.bands.draw("caught", [runoff.caught], _CAUGHT, 0, 70)
             self.bands.draw("uncaught", [runoff.uncaught], _UNCAUGHT, 0, 90)
             self.bands.draw("flagged", flagged, _FLAGGED, 8)

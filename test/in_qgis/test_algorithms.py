@@ -5,6 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from dem_shapes import county_dem, terraces
 from drawn_plans import house_plan
@@ -33,10 +34,11 @@ from qgis.core import (
 )
 from qgis.gui import QgsGui, QgsProcessingGui
 from qgis.PyQt.QtCore import QEventLoop
-from sites import SITE, box, line, write_layers, write_submission
+from sites import CORNER, SITE, box, line, write_layers, write_submission
 
 from planreview.core.jobs.comment import save_comment
 from planreview.core.store.folder import load_review
+from planreview.core.terrain.elevation.dem import write_dem
 from planreview.core.terrain.tiling import Tiling
 from planreview.core.terrain.watershed_map import mapping
 from planreview.processing import requirements
@@ -54,6 +56,7 @@ NAMED += (
     "earthwork",
     "route",
     "soilloss",
+    "erosioncontrol",
     "cases",
 )
 
@@ -451,3 +454,15 @@ def test_cases_are_counted_and_exported(tmp_path):
     assert "torn,,,,Cannot be read" in (tmp_path / "cases.csv").read_text("utf-8-sig")
     Outcome("cases", OFFICE=str(tmp_path / "office.toml"), PERIOD="2026", PAGE=str(tmp_path / "work.html"))
     assert "leave out 1 folder" in (tmp_path / "work.html").read_text("utf-8")
+
+
+def test_erosion_control_maps_a_gap_in_any_layers(tmp_path):
+    falls_south = np.tile(900 + 0.04 * np.arange(498, -100, -4)[:, None], 175)
+    write_dem(dem := tmp_path / "dem.tif", falls_south, CORNER[0] - 100, CORNER[1] + 500, 4)
+    fence = memory_layer(line((90, 90), (250, 90)), kind="LineString")
+    layers = {"DISTURBED": memory_layer(box(100, 100, 300, 240)), "SEDIMENT_BARRIERS": fence}
+    done = Outcome("erosioncontrol", **layers, DEM=str(dem), OUTPUT_FOLDER=str(tmp_path / "out"))
+    assert done["UNPROTECTED_SQFT"] == pytest.approx(50 * 140, rel=0.03)
+    assert {"Runoff from the work", "Runoff leaves here", "Silt fence or sock"} <= done.layers.keys()
+    refused = Outcome("erosioncontrol", **layers, OUTPUT_FOLDER=str(tmp_path / "none"))
+    assert "No elevation model" in refused.feedback.textLog()

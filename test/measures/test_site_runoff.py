@@ -11,11 +11,12 @@ from sites import CORNER, SITE, box, line, reviewed, status, write_submission
 from planreview.core.gis.place_names import describe_direction
 from planreview.core.hydrology.usle import ls_factor
 from planreview.core.intake.layers.names import parse_layer_name
-from planreview.core.jobs.review import ReviewRequest, preview_review_again, review_into
+from planreview.core.jobs.review import ReviewRequest, preview_review_again, review_in_memory, review_into
 from planreview.core.measures.erosion.site_runoff import measure_site_runoff
 from planreview.core.model.erosion import TrapLoad, allowed_run_ft
 from planreview.core.model.plan import Feature, Plan, Role
-from planreview.core.office.settings import Office
+from planreview.core.office.settings import Office, load_office
+from planreview.core.store.folder import load_review
 from planreview.core.terrain.elevation.dem import open_dem, write_dem
 from planreview.core.terrain.site.ground import SiteGround
 
@@ -132,6 +133,7 @@ def test_a_draw_gathers_all_but_two_corners(follow):
 def test_a_fence_down_the_slope_steers_water_unless_its_end_is_hooked(follow, hook, is_steered):
     loads = follow(plane(4), [line((90, 200), (310, 85), *hook)]).loads
     assert any(load.is_steered for load in loads) is is_steered
+    assert all(load.area_sqft <= 28_000 for load in loads)
 
 
 def test_a_trap_takes_undisturbed_ground_too(follow):
@@ -257,3 +259,9 @@ def test_no_compass_word_is_used_where_north_is_not_known():
     ends = shapely.Point(0, 0), shapely.Point(50, 0)
     ways = [describe_direction(*ends, north) for north in (0, 90, None)]
     assert ways == ["east", "north", "toward the right of the plan"]
+
+
+def test_the_example_has_a_gap_that_its_resubmittal_closes(example, example_review):
+    assert "Close the gap" in load_review(example_review).finding("unprotected_runoff").remedy
+    revised = review_in_memory(ReviewRequest((example.resubmittal,), office=load_office(example.office)))
+    assert status(revised, "unprotected_runoff") == "met"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import shapely
@@ -25,7 +26,6 @@ from ...model.erosion import (
     allowed_run_ft,
 )
 from ...model.plan import Plan, Role
-from ...office.settings import Office
 from ...terrain.elevation.dem import Dem, open_dem
 from ...terrain.elevation.sampling import heights_at
 from ...terrain.site.flow_field import scatter
@@ -42,10 +42,10 @@ _BESIDE_FT, _JOINED_FT = 15, 3
 _STEERING_FALL_FT, _STEERING_SLOPE, _HOOK_FT = 1, 0.01, 0.25
 
 
-def open_ground(plan: Plan, office: Office) -> SiteGround | None:
+def open_ground(plan: Plan, dem: Path | None, z_units: str | None = None) -> SiteGround | None:
     """The ground under the work. None where no DEM or existing grade covers it."""
     existing = [open_surface(plan.existing_surface, plan.disturbed)] if plan.existing_surface else []
-    existing += [open_dem(office.dem, office.dem_units)] if office.dem and plan.located else []
+    existing += [open_dem(dem, z_units)] if dem and plan.located else []
     if not existing or plan.disturbed.area < 1:
         return None
     points = scatter(plan.disturbed, plan.disturbed.area / 500)
@@ -161,12 +161,13 @@ class _Grade:
         )
         over = np.flatnonzero(counts * self.drops.each_sqft > CONCENTRATED_SQFT)
         for own, line in self.barriers.stretches(over):
-            yield self._load(counts[over[own]].max(), False, line)
+            yield BarrierLoad(
+                self.area_sqft(counts[over[own]].max()), False, self.name, self.where(line), line
+            )
 
     def steered(self) -> Iterator[BarrierLoad]:
         """Where water runs along a barrier to a low end that has no hook, other barrier or trap."""
         barriers, field = self.barriers, self.drops.field
-        counts = np.bincount(self.runs["piece"], minlength=len(barriers.line))
         heights = field.sample(field.heights, barriers.middle @ (1, 1j))
         for number, line in enumerate(barriers.lines):
             own = np.flatnonzero(barriers.line == number)
@@ -179,9 +180,7 @@ class _Grade:
                 climbs = np.logical_and.accumulate(rise >= np.maximum.accumulate(rise) - _HOOK_FT)
                 along_ft = shapely.length(barriers.shapes[pieces]).cumsum()
                 steers = climbs & (rise >= np.maximum(_STEERING_FALL_FT, _STEERING_SLOPE * along_ft))
-                if self.area_sqft(counts[pieces[steers]].sum()) > UNPROTECTED_SQFT:
-                    stretch = pieces[: np.flatnonzero(steers)[-1] + 1]
-                    yield self._load(counts[stretch].sum(), True, barriers.join(stretch))
-
-    def _load(self, drops: int, is_steered: bool, line: BaseGeometry) -> BarrierLoad:
-        return BarrierLoad(self.area_sqft(drops), is_steered, self.name, self.where(line), line)
+                taken = self.runs[np.isin(self.runs["piece"], pieces[steers])]
+                if (area_sqft := self.area_sqft(len(np.unique(taken["drop"])))) > UNPROTECTED_SQFT:
+                    stretch = barriers.join(pieces[: np.abs(taken["piece"] - pieces[0]).max() + 1])
+                    yield BarrierLoad(area_sqft, True, self.name, self.where(end), stretch)

@@ -27,8 +27,8 @@ def html_of(subject, heading=None):
     [
         ("forty_pieces", "site strip"),
         ("narrow_lot", "site ledger strip"),
-        ("example", "site ledger strip watershed cold_water ponds"),
-        ("resubmittal", "site ledger strip watershed cold_water ponds changes"),
+        ("example", "site ledger strip erosion watershed cold_water ponds"),
+        ("resubmittal", "site ledger strip erosion watershed cold_water ponds changes"),
     ],
 )
 def test_a_sheet_appears_only_with_something_to_show(subjects, name, sheets):
