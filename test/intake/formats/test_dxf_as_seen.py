@@ -205,6 +205,18 @@ def test_what_is_drawn_over_a_viewport_is_carried_into_the_plan(name, degrees, r
     assert "1 object drawn on a layout" in notes_of(got, True)
 
 
+@pytest.mark.parametrize("looks", [{"view_direction_vector": (1, -1, 1)}, {"flags": 1}])
+def test_what_is_drawn_over_a_3d_viewport_is_left_out_aloud(looks, read, viewed):
+    plan = Plan()
+    layout, viewport = plan.viewport(**looks)
+    x, y, _ = viewport.dxf.center
+    layout.add_lwpolyline(box(x, y, x + 1, y + 1), close=True, dxfattribs=plan.on("C-PVMT-N"))
+    assert "over a 3D view cannot be measured, and are left out. See 'C-PVMT-N'" in notes_of(
+        read(plan.files), True
+    )
+    assert "3D view" in viewed(plan).linework.omissions[0]
+
+
 @pytest.mark.parametrize(("other", "counts"), [(None, False), ((100, 75), True), ((5_000, 75), False)])
 def test_a_layer_counts_unless_every_viewport_on_it_freezes_it(other, counts, read):
     plan = Plan()

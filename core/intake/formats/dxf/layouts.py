@@ -21,12 +21,13 @@ _VIEWPORT_OFF, _PERSPECTIVE = 0x20000, 1
 
 @dataclass(frozen=True)
 class _Window:
-    """A viewport that shows the plan from above."""
+    """A viewport that shows model space."""
 
     on_paper: Polygon
     in_model: Polygon
     insert: Insert  # of a block that carries the paper into model space
     frozen: set[str]
+    is_from_above: bool
 
 
 def as_shown(file: DxfFile) -> DxfFile:
@@ -40,7 +41,8 @@ def as_shown(file: DxfFile) -> DxfFile:
     shown.model.inserts, shown.unseen_counts = list(file.model.inserts), file.unseen_counts.copy()
     windows: list[_Window] = []
     for layout in (file.paper, *(block for name, block in file.blocks.items() if name.startswith("*paper_"))):
-        windows += (own := sorted(_windows(file, layout), key=lambda window: window.on_paper.area))
+        own = sorted(_windows(file, layout), key=lambda window: window.on_paper.area)
+        windows += [window for window in own if window.is_from_above]
         _carry(with_frames(layout), own, shown)
     frozen = set().union(*(window.frozen for window in windows)) - file.frozen
     shown.frozen = file.frozen | {
@@ -56,17 +58,16 @@ def as_shown(file: DxfFile) -> DxfFile:
 def _windows(file: DxfFile, layout: Block) -> Iterator[_Window]:
     for item in layout.viewports:
         with suppress(*MALFORMED_ERRORS):
-            if _shows_plan(item.entity):
+            if _shows_model(item.entity):
                 yield _window(file, item.entity)
 
 
-def _shows_plan(viewport: Viewport) -> bool:
+def _shows_model(viewport: Viewport) -> bool:
     view = viewport.dxf
     is_the_paper = view.id == 1 or (
         view.center.isclose(view.view_center_point) and view.height == view.view_height
     )
-    is_from_above = view.view_direction_vector.normalize().isclose((0, 0, 1), abs_tol=1e-6)
-    return is_from_above and not is_the_paper and not view.flags & (_VIEWPORT_OFF | _PERSPECTIVE)
+    return not (is_the_paper or view.flags & _VIEWPORT_OFF)
 
 
 def _window(file: DxfFile, viewport: Viewport) -> _Window:
@@ -86,7 +87,9 @@ def _window(file: DxfFile, viewport: Viewport) -> _Window:
     )
     placing = {"insert": (origin.real, origin.imag), "xscale": scale, "yscale": scale, "rotation": degrees}
     frozen = {file.layer_handles.get(name, name.lower()) for name in viewport.frozen_layers}
-    return _Window(on_paper, in_model, Insert.new(dxfattribs=placing), frozen)
+    looks_down = view.view_direction_vector.normalize().isclose((0, 0, 1), abs_tol=1e-6)
+    is_from_above = looks_down and not view.flags & _PERSPECTIVE
+    return _Window(on_paper, in_model, Insert.new(dxfattribs=placing), frozen, is_from_above)
 
 
 def _carry(layout: Block, windows: list[_Window], shown: DxfFile) -> None:
@@ -97,15 +100,16 @@ def _carry(layout: Block, windows: list[_Window], shown: DxfFile) -> None:
             alone = Block()
             getattr(alone, "shapes" if part == "wipeouts" else part).append(item)
             drawn = collect(drawn_shapes(BlockExpander(replace(shown, model=alone))))
-            under = (block for block, window in zip(over, windows, strict=True) if _is_over(drawn, window))
-            if (block := next(under, None)) is not None:
-                getattr(block, part).append(item)
+            under = [index for index, window in enumerate(windows) if _is_over(drawn, window)]
+            plans = [index for index in under if windows[index].is_from_above]
+            if under and not plans and part in ("shapes", "inserts") and item.layer not in shown.hidden:
+                shown.over_3d.add(item.layer)
+            if plans:
+                getattr(over[plans[0]], part).append(item)
                 if item in shown.paper.texts:
                     shown.paper.texts.remove(item)
-                shown.unseen_counts[item.layer] -= layout.viewports is shown.paper.viewports and part in (
-                    "shapes",
-                    "inserts",
-                )
+                is_active = layout.viewports is shown.paper.viewports
+                shown.unseen_counts[item.layer] -= is_active and part in ("shapes", "inserts")
     for block, window in zip(over, windows, strict=True):
         if block != Block():
             window.insert.dxf.name = name = f"*layout {len(shown.blocks)}"

@@ -55,12 +55,13 @@ def read_linework(blocks: BlockExpander, text: DrawingText, progress: Progress) 
             except UNREADABLE_ERRORS:
                 unread[f"{item.kind} on '{layer}'"] += 1
     kinds = format_brief_list(f"{count:,} {kind}" for kind, count in unread.most_common())
+    lost = f"These objects in {file.name} cannot be read, so they are not shown: {kinds}."
     return Linework(
         {layer: lines for layer in sorted(runs) if len(lines := _lines(runs[layer]))},
         {layer: areas for layer in sorted(fills) if len(areas := _in_range(geometry_array(fills[layer])))},
         text,
         file.units,
-        (f"These objects in {file.name} cannot be read, so they are not shown: {kinds}.",) if unread else (),
+        (*file.omissions, lost) if unread else file.omissions,
     )
 
 

@@ -22,6 +22,7 @@ from ezdxf.lldxf.tags import Tags, group_tags
 from ezdxf.lldxf.types import DXFTag
 from ezdxf.tools.codepage import toencoding
 
+from ....base.formatting import format_brief_list
 from ....base.progress import Progress
 from ....base.text import detect_text
 from ....gis.units import CAD_UNITS
@@ -85,6 +86,7 @@ class DxfFile:
     frozen: set[str] = field(default_factory=set)
     switched_off: set[str] = field(default_factory=set)
     unseen_counts: Counter[str] = field(default_factory=Counter)  # in paper space or invisible, by layer
+    over_3d: set[str] = field(default_factory=set)  # the layers with shapes over a view not from above
     clips: dict[str, SpatialFilter | None] = field(default_factory=dict)  # by insert handle; None if inverted
     has_wipeout_frames: bool = True
     has_stray_bytes: bool = False  # that its code page lacks
@@ -92,6 +94,13 @@ class DxfFile:
     @property
     def hidden(self) -> set[str]:
         return self.frozen | self.switched_off
+
+    @property
+    def omissions(self) -> tuple[str, ...]:
+        """A sentence on what is drawn over a layout's 3D views, if anything is."""
+        layers = format_brief_list(f"'{self.layer_titles.get(key, key)}'" for key in sorted(self.over_3d))
+        text = f"In {self.name}, shapes drawn on a layout over a 3D view cannot be measured, and are left out"
+        return (f"{text}. See {layers}.",) if layers else ()
 
 
 def load_dxf(name: str, content: bytes, progress: Progress) -> DxfFile:

@@ -48,7 +48,7 @@ def read_layer(blocks: BlockExpander, key: str, is_label_mask: Callable[[BaseGeo
     except UNREADABLE_ERRORS as error:
         advice = "Explode it to polylines, or move it to another layer, and save the DXF again."
         raise InputError(f"{where} holds something that cannot be read ({error}). {advice}") from error
-    notes = []
+    notes = [Note(text, prominent=True) for text in file.omissions]
     if unseen := file.unseen_counts[key]:
         notes.append(Note(f"{where}: {format_count(unseen, 'object')} in paper space or invisible left out."))
     if carried:
