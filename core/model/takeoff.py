@@ -44,7 +44,7 @@ class Selection:
     page: int | None  # the key of a SheetPage, or None where the source is no sheet
     tool: Tool
     clicks: tuple[XY, ...]  # in points of the page, or else in the source's own coordinates
-    size_pt: float = 0.0  # an outline's gap, or a flood's growth
+    size_pt: float = 0.0  # an outline's gap, a flood's growth, or the walls around a shade
     takes_all: bool = False  # every piece of a shade, or every face that adjoins an outline's
     snaps: bool = True
     digest: str = ""  # of the place and size of a drawing's shape
@@ -80,9 +80,10 @@ class Selection:
         """How its shape was found, in words for the reviewer."""
         gaps = f", across gaps of up to {self.size_pt:g} pt" if self.size_pt > DEFAULT_SIZE_PT else ""
         extent = "the outline round" if self.takes_all else "an area inside"
+        shade = "a floor with its walls and furniture" if gaps else "a shaded area"
         return {
             Tool.OUTLINE: f"{extent} one pen's lines{gaps}",
-            Tool.SHADE: "all that is shaded in one color" if self.takes_all else "a shaded area",
+            Tool.SHADE: "all that is shaded in one color" if self.takes_all else shade,
             Tool.FLOOD: "the light area between the lines",
             Tool.TRACE: "an outline traced by the reviewer",
             Tool.LINE: "a line traced by the reviewer",

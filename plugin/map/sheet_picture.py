@@ -137,12 +137,13 @@ class SheetRenderer(QObject):
         self.item.updatePosition()
 
     def _render_close_up(self) -> None:
-        if not self.item.corners:
+        if not (self.item.corners and self._page):
             return
         to_screen = self.item.to_screen()
         window = to_screen.inverted()[0].mapRect(QRectF(self._canvas.viewport().rect())) & self.item.page
         px_per_pt = abs(to_screen.determinant()) ** 0.5 * self._canvas.devicePixelRatioF()
-        if min(window.width(), window.height()) * px_per_pt >= 1:
+        is_whole_enough = _OVERSAMPLING * px_per_pt <= _WHOLE_PX / max(self._page.size)
+        if min(window.width(), window.height()) * px_per_pt >= 1 and not is_whole_enough:
             self.jobs.cancel(_CLOSE_UP)
             max_px_per_pt = _MAX_PX / max(window.width(), window.height())
             self._render(_CLOSE_UP, window, min(_OVERSAMPLING * px_per_pt, max_px_per_pt))

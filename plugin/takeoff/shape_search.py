@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .shape_picker import ShapePicker
 
 SEARCH_JOB = "search"
+_TOO_DENSE, _POINT_AGAIN = "Some lines are too dense to search.", "Point again to see them."
 
 
 class ShapeSearch:
@@ -73,8 +74,11 @@ class ShapeSearch:
         self._searched_sheet, before = sheet, len(sheet.candidates())
 
         def on_done(_: object) -> None:
-            if sheet is self._searched_sheet and (more := len(sheet.candidates()) - before) > 0:
-                self.news = f"Found {format_count(more, 'more shape')}. Point again to see them."
+            if sheet is not self._searched_sheet:
+                return
+            self.news = _TOO_DENSE if sheet.has_unsearched_lines else ""
+            if (more := len(sheet.candidates()) - before) > 0:
+                self.news = f"Found {format_count(more, 'more shape')}. {self.news or _POINT_AGAIN}"
                 self.find_candidates()
 
         self.own_jobs.start(SEARCH_JOB, "", sheet.search_closely, on_done)

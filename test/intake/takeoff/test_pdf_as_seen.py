@@ -369,8 +369,27 @@ def test_a_canceled_search_can_be_run_again(sheet):
 def test_the_busy_sheets_lot_is_offered_by_the_quick_search(shared):
     read = replay.read_sheet("busy_site.pdf", shared / "data/sheets/busy_site.pdf", 1)
     assert view(read, 20).candidates()[CandidateKind.SITE][0].sqft == pytest.approx(88_025, rel=0.005)
+    # The building's outer faces, read off a picture of the sheet, hold about 9,360 sq ft.
+    assert view(read, 20).candidates_at(1052, -448)[0].sqft == pytest.approx(9_360, rel=0.015)
 
 
 def test_a_lot_whose_sides_are_whole_numbers_of_dashes_is_offered(sheet):
     lot = "3 w " + made.dashes((300, 300), (1800, 300), (1800, 1400), (300, 1400))
     assert offered(view(sheet(made.pdf(lot, size=(2592, 1728), flip="")), 20)) == [1_650_000]
+
+
+@pytest.mark.parametrize(
+    ("planter", "first_sqft"), [("", 204 * 124), (GREEN + "270 190 14 14 re f ", 23_004)]
+)
+def test_pointing_at_a_furnished_floor_gives_the_building_to_its_walls(sheet, planter, first_sqft):
+    walls = "0.2 g 148 118 204 2 re f 148 240 204 2 re f 148 120 2 120 re f 350 120 2 120 re f "
+    counter, tables = "0.5 g 150 150 16 50 re f ", ""
+    for place in range(4):
+        tables += f"0.{place + 4} 0.3 0.2 rg {200 + 30 * place} 150 14 14 re f "
+    read = view(sheet(LOT + "0.9 g 150 120 200 120 re f " + walls + counter + tables + planter), 72)
+    first = read.candidates_at(250, -220)[0]
+    assert first.sqft == first_sqft
+    assert planter or read.candidates_at(205, -155)[0].id == first.id
+    assert (
+        view(sheet(read.sheet.page.pdf_page.content), 72).find(Selection.from_id(first.id)).sqft == first_sqft
+    )

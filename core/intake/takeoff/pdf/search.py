@@ -96,6 +96,7 @@ class OutlineSearch:
         sizes = 1 + (shapely.get_num_coordinates(page.lines) - 2) / _POINTS_A_LINE
         self._counts = np.bincount(page.pen_of, sizes, len(page.pens))
         self.finished: set[tuple[int, float]] = set()
+        self.has_skipped = False  # lines too dense to be searched even with no gap
 
     def find(self, skipped: set[tuple[int, float]]) -> Iterator[PageCandidate]:
         """The outlines of each pen at each gap, but for the skipped. Those that it gets to are `finished`."""
@@ -109,6 +110,7 @@ class OutlineSearch:
                     yield from self._candidates(pen, step)
                 except (TooManyCrossingsError, GEOSException):  # a wider gap would be no better
                     self.finished |= {(pen, gap_pt) for gap_pt in GAPS_PT}
+                    self.has_skipped |= not step
 
     def _spend(self, work: float, more: float = 0) -> bool:
         """Count work, and tell whether there is room for `more`."""
@@ -122,11 +124,11 @@ class OutlineSearch:
         network, gap_pt = self._page.network(pen, GAPS_PT[step], _MAX_PAIRS), GAPS_PT[step]
         sizes, counts = network.boxes[:, 2:] - network.boxes[:, :2], network.line_counts
         self._spend((self._counts[pen] + network.join_counts.sum() / 2) * _GROUPING_SHARE)
-        is_worth = (
-            (sizes.prod(axis=1) >= SMALLEST_SQ_PT) & (sizes.min(axis=1) > 3) & (counts <= _MAX_LINES_A_GROUP)
-        )
+        is_large = (sizes.prod(axis=1) >= SMALLEST_SQ_PT) & (sizes.min(axis=1) > 3)
+        is_worth = is_large & (counts <= _MAX_LINES_A_GROUP)
         most_joins = counts * np.where(counts > _FEW_LINES, _MAX_JOINS_A_LINE, _MAX_AMONG_FEW)
         is_worth &= network.join_counts <= (most_joins if step else counts * _MAX_AT_NO_GAP)
+        self.has_skipped |= not step and bool((is_large & ~is_worth).any())
         for group in sorted(np.flatnonzero(is_worth).tolist(), key=lambda group: -sizes[group].prod()):
             if not (step and network.is_unchanged_from(self._page.network(pen, GAPS_PT[step - 1]), group)):
                 if not self._spend(10 + counts[group] + network.join_counts[group]):

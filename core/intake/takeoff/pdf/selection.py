@@ -38,7 +38,9 @@ def selection_shape(
     if selection.tool is Tool.OUTLINE:
         return _outline_shape(selection, page)
     if selection.tool is Tool.SHADE:
-        return union(piece for at in clicks for piece in _shade_pieces(at, selection.takes_all, page, shades))
+        pieces = [piece for at in clicks for piece in _shade_pieces(at, selection.takes_all, page, shades)]
+        has_walls = selection.size_pt > DEFAULT_SIZE_PT
+        return union(shades.with_walls(one, selection.size_pt) if has_walls else one for one in pieces)
     if selection.tool is Tool.FLOOD:
         return union(grow_flood(_flood_shape(at, page, progress), selection.size_pt) for at in clicks)
     return _traced_shape(selection, page)

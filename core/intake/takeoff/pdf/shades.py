@@ -8,7 +8,7 @@ import shapely
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
-from ....base.arrays import GeometryArray, IntArray
+from ....base.arrays import BoolArray, GeometryArray, IntArray
 from ....gis.shapes import difference, intersection, polygons_only, union
 from ...layers.repair import drop_small, parts_of_dimension
 from .graphics import Color
@@ -20,6 +20,7 @@ _LARGEST_FURNITURE_PT, _LARGEST_TAG_PT, _LARGEST_SYMBOL_PT = 24, 38, 56
 _LARGEST_FURNISHED_SQ_PT = 10_000
 _MAX_STRIPED_CORNERS = 20_000
 _LETTERED_SHARE = 0.2
+WALL_PT, _FEWEST_FURNITURE_COLORS, _LARGEST_FURNITURE_SHARE = 4, 4, 0.05
 _SAME_COLOR_WITHIN = 0.03  # as a flattened see-through tint leaves it
 _MAX_CORNERS, _MAX_TRIANGLES = 200, 20_000  # more triangles of one color are lettering or stipple
 
@@ -87,6 +88,33 @@ class Shades:
                 if (under < fill).any():
                     piece = difference(piece, difference(cover, union(page.fills[under[under > fill]])))
         return piece
+
+    def with_walls(self, floor: BaseGeometry, reach_pt: float) -> BaseGeometry:
+        """A floor's shade, with the furniture that stands on it and the walls within reach around it."""
+        page, around = self._page, floor.convex_hull.buffer(reach_pt, join_style="mitre")
+
+        def may_stand(shapes: GeometryArray) -> BoolArray:  # as small as furniture, or as narrow as a wall
+            most = np.maximum(_LARGEST_FURNITURE_SHARE * floor.area, reach_pt * shapely.length(shapes) / 2)
+            return np.asarray(shapely.area(shapes) < most)
+
+        near, standing = page.fill_tree.query(around, "intersects"), []
+        near = near[may_stand(page.fills[near])]
+        for color in np.unique(page.color_of[near]).tolist():
+            if not page.colors[color].is_green:
+                pieces = shapely.get_parts(union(page.fills[near[page.color_of[near] == color]]))
+                standing += list(pieces[may_stand(pieces) & shapely.contains(around, pieces)])
+        whole = union([floor, *standing]).simplify(0.05).buffer(reach_pt / 2, join_style="mitre")
+        parts = shapely.get_parts(union(map(Polygon, shapely.get_exterior_ring(shapely.get_parts(whole)))))
+        filled = max(parts, key=shapely.area).buffer(-reach_pt / 2, join_style="mitre")
+        return max(shapely.get_parts(filled), key=shapely.area)
+
+    def is_furnished(self, piece: BaseGeometry) -> bool:
+        """Whether a shade may be a building's floor: things of many colors stand in it, and no planting."""
+        page, outline = self._page, union(map(Polygon, shapely.get_exterior_ring(shapely.get_parts(piece))))
+        inside = page.fill_tree.query(outline.buffer(-WALL_PT, quad_segs=1), "contains")
+        areas = np.bincount(page.color_of[inside], self._areas[inside], len(page.colors))
+        colors = [page.colors[color] for color in np.flatnonzero(areas > _WIDEST_FURNITURE_PT**2)]
+        return len(colors) >= _FEWEST_FURNITURE_COLORS and not any(color.is_green for color in colors)
 
     @cached_property
     def _grounds(self) -> tuple[shapely.STRtree, IntArray]:

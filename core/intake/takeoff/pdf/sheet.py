@@ -27,8 +27,8 @@ from .search import (
     find_shades,
     raggedness,
 )
-from .selection import is_border, outline_face, selection_shape
-from .shades import Shades
+from .selection import GAPS_PT, is_border, outline_face, selection_shape
+from .shades import WALL_PT, Shades
 
 _ON_THE_EDGE_PT = 1.5
 _MAX_RAGGED, _MAX_FLOOD_CORNERS = 8, 4_000  # beyond them, a flood has run in among trees or hatching
@@ -48,8 +48,9 @@ class Sheet:
         self._shapes: dict[Selection, BaseGeometry] = {}
         self._selections: dict[PageCandidate, Selection | None] = {}
         self._floods: dict[int, list[PageCandidate]] = {}  # by the id of a shape that the bitmap keeps
+        self._buildings: dict[PageCandidate, tuple[Selection, BaseGeometry] | None] = {}
         self._searched_pens: set[tuple[int, float]] = set()
-        self._can_flood = self.is_searched_closely = False
+        self._can_flood = self.is_searched_closely = self.has_unsearched_lines = False
 
     @cached_property
     def stated_areas(self) -> tuple[StatedArea, ...]:
@@ -78,6 +79,8 @@ class Sheet:
         found = deduplicate([*found, *shades, *search.find(self._searched_pens)], self.page)
         found = deduplicate([*found, *find_closed_by_lots(self.page, found)], self.page)
         self._searched_pens |= search.finished
+        is_cut_short = any((pen, GAPS_PT[0]) not in self._searched_pens for pen in range(len(self.page.pens)))
+        self.has_unsearched_lines |= search.has_skipped or (is_thorough and is_cut_short)
         return found, shapely.STRtree([candidate.shape for candidate in found])
 
     def search_closely(self, progress: Progress = SILENT) -> None:
@@ -109,7 +112,20 @@ class Sheet:
 
         ordered = sorted([*near, *self._flood_candidates(at)], key=order)
         selected = ((found, item.shape) for item in ordered if (found := self.selection_for(item)))
-        return list(islice(selected, _MAX_AT_A_POINT))
+        floors = (item for item in near if item.tool is Tool.SHADE and not (item.takes_all or item.penalty))
+        buildings = filter(None, map(self._building_on, floors))
+        return [*buildings, *islice(selected, _MAX_AT_A_POINT)]
+
+    def _building_on(self, floor: PageCandidate) -> tuple[Selection, BaseGeometry] | None:
+        """The building whose floor a shade is, if its furniture and walls add a little to it."""
+        if floor not in self._buildings:
+            building = None
+            with suppress(shapely.errors.GEOSException):
+                if self._shades.is_furnished(floor.shape) and (plain := self.selection_for(floor)):
+                    shape = self.shape(selection := replace(plain, size_pt=WALL_PT))
+                    building = (selection, shape) if 1.02 < shape.area / floor.shape.area < 1.3 else None
+            self._buildings[floor] = building
+        return self._buildings[floor]
 
     def _flood_candidates(self, at: XY) -> list[PageCandidate]:
         try:

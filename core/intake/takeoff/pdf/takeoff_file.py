@@ -31,13 +31,13 @@ _LOT_SQFT = Range("an area in square feet", 1, 1e9)
 _FEET_PER_INCH = Range("the feet to an inch of the sheet", 0.1, 10_000)
 _LENGTH_FT = Range("a length in feet", 0.1, 100_000)
 _MISFIT_FT = Range("a distance in feet", 0, 10_000)
-_SIZE_PT = Range("a width in points", 0, 72)  # a gap, or a flood's growth
+_SIZE_PT = Range("a width in points", 0, 72)  # a gap, a flood's growth or a wall
 _NORTH_DEGREES = Range("an angle in degrees, clockwise from the top of the sheet", -360, 360)
 _FARTHEST_PT = 100_000
 _ROLES = [role for role in Role if role not in GRADE_ROLES]
 _TOOLS = {"outline": Tool.OUTLINE, "shade": Tool.SHADE, "trace": Tool.TRACE, "flood": Tool.FLOOD}
-_SETTINGS = {"outline": ("gap", "all"), "shade": ("all",), "trace": ("snap",), "flood": ("grow",)}
-_SIZE_KEYS = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow"}
+_SETTINGS = {"outline": ("gap", "all"), "shade": ("all", "walls"), "trace": ("snap",), "flood": ("grow",)}
+_SIZE_KEYS = {Tool.OUTLINE: "gap", Tool.FLOOD: "grow", Tool.SHADE: "walls"}
 _COMMON_SHAPE_KEYS = ("role", "tool", "at", "sheet", "page", "cut")
 _FIELDS = {
     **dict.fromkeys(LOT_ROLES, ("lot", "name")),
@@ -172,7 +172,8 @@ def _pick(shape: Keys, page: int) -> Pick:
         shape.allow_only((*settings, *_FIELDS.get(role, ())))
     tool = Tool.LINE if role in LINE_ROLES else _TOOLS[word]
     clicks = _points(shape, "at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1))
-    size_pt = shape.number(_SIZE_KEYS[tool], _SIZE_PT, DEFAULT_SIZE_PT) if tool in _SIZE_KEYS else 0
+    usual_pt = 0 if tool is Tool.SHADE else DEFAULT_SIZE_PT
+    size_pt = shape.number(_SIZE_KEYS[tool], _SIZE_PT, usual_pt) if tool in _SIZE_KEYS else 0
     selection = Selection(page, tool, clicks, size_pt, shape.yes_no("all"), shape.yes_no("snap", True))
     fields = {key: cell_text(value) for key, value in shape.values.items() if key not in settings}
     surface, built = fields.pop("surface", ""), fields.pop("built", "")
@@ -220,7 +221,7 @@ def _shape_section(pick: Pick) -> dict[str, Any]:
     word = next((word for word, tool in _TOOLS.items() if tool is selection.tool), "trace")
     section: dict[str, Any] = {"role": pick.role.value, **pick.columns, "cut": pick.is_cut or None}
     section |= {"tool": word, "all": selection.takes_all or None, "snap": None if selection.snaps else False}
-    if selection.tool in _SIZE_KEYS:
+    if selection.tool in _SIZE_KEYS and (selection.size_pt or selection.tool is not Tool.SHADE):
         section[_SIZE_KEYS[selection.tool]] = selection.size_pt
     return _without_blanks(section | {"clip": pick.is_clipped or None, "at": _as_lists(selection.clicks)})
 
