@@ -14,7 +14,14 @@ from qgis.PyQt.QtWidgets import QWidget
 from ..core.base.errors import DifferentProjectError, EntryNotAppliedError, InputError, ReviewAgainError
 from ..core.base.progress import Progress
 from ..core.dock import opening
-from ..core.dock.draft import Draft, DraftSource, current_dwg_converter, inspect_draft, review_draft
+from ..core.dock.draft import (
+    Draft,
+    DraftSource,
+    HalfTraced,
+    current_dwg_converter,
+    inspect_draft,
+    review_draft,
+)
 from ..core.dock.draft_facts import DraftFacts
 from ..core.dock.opening import OpenResult
 from ..core.dock.saved_review import SavedReview, load_saved_review
@@ -76,7 +83,7 @@ class ReviewSession(QObject):
             return False
         is_behind = self._edit_count != self._edit_count_at_review or self.draft.earlier is not None
         if self.is_traced and self.keeper.file:
-            is_behind |= self.keeper.file.has_work(self.draft)
+            is_behind |= self.keeper.file.has_work(replace(self.draft, half_traced=None))
         return is_behind or self.draft.differs_from(self.saved.review)
 
     def require_current_review(self) -> SavedReview | None:
@@ -138,6 +145,12 @@ class ReviewSession(QObject):
             self._is_answer_waiting = reviews and self.jobs.has(REVIEW_JOB)
             if reviews:
                 self.review()
+
+    def keep_half_traced(self, half_traced: HalfTraced | None) -> None:
+        """Keep the corners traced so far. Nothing that is measured or shown in the dock depends on them."""
+        if self.draft:
+            self.draft = replace(self.draft, half_traced=half_traced)
+            self.keeper.on_changed()
 
     def on_office_saved(self) -> None:
         """Take in that the office's settings were saved, and say what that means for the open plan."""
@@ -325,7 +338,7 @@ class ReviewSession(QObject):
         self.map.clear_highlight()
         self.map.clear()
         if self.is_traced:
-            self.map.zoom_to_county_if_empty()
+            self.map.zoom_to_county_if_elsewhere()
             add_recent_review(opened.draft.folder)
         offers = []
         if opened.alternative and opened.draft_file:

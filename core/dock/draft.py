@@ -22,7 +22,7 @@ from ..jobs.review import ReviewRequest, inspect_request, review_in_memory, revi
 from ..model.erosion import SiteRunoff
 from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
-from ..model.takeoff import Takeoff
+from ..model.takeoff import XY, Takeoff
 from ..office.settings import Office, load_office
 from ..store.inputs import unpack_inputs
 from .draft_facts import DraftFacts
@@ -36,6 +36,16 @@ class DraftSource(Enum):
     FILES = auto()
     SAVED_COPY = auto()  # the copy in the review's folder, where the files have moved or gone
     TRACED = auto()
+
+
+@dataclass(frozen=True)
+class HalfTraced:
+    """The corners of an outline or a line that is not yet finished."""
+
+    role: Role
+    corners: tuple[XY, ...]
+    is_cut: bool
+    source_index: int
 
 
 @dataclass(frozen=True)
@@ -54,6 +64,7 @@ class Draft:
     earlier: Path | None = None  # the round that a first review is to be compared with
     takeoff: Takeoff = field(default_factory=Takeoff)
     earlier_shapes: Mapping[Role, BaseGeometry] = field(default_factory=dict)  # to show over a revised sheet
+    half_traced: HalfTraced | None = None
     as_declared: bool = False  # to be reviewed on the applicant's figures
     sent_takeoff: Takeoff = field(default_factory=Takeoff)  # the one that came with the sheets
 

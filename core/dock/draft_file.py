@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,11 @@ from ..base.ownership import always_ours
 from ..intake.documents.application import parse_application
 from ..intake.files import received_files
 from ..model.files import file_sha256
+from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, Review
 from ..model.takeoff import NO_SHAPE, Takeoff
 from ..store.serialization import deserialize, serialize
-from .draft import Draft, DraftSource
+from .draft import Draft, DraftSource, HalfTraced
 from .tracing import EDITABLE_LAYERS, TRACING_DRAFT, read_tracing
 
 _DAMAGE = (InputError, OSError, ValueError, KeyError, TypeError, AttributeError)
@@ -43,7 +44,9 @@ class DraftFile:
         return cls(path, fresh, _review_stamp(review) if review else _files_stamp(fresh), review is not None)
 
     def after_review(self, reviewed: Draft, review: Review) -> "DraftFile":
-        return DraftFile(self.path, reviewed, _review_stamp(review), is_reviewed=True)
+        return DraftFile(
+            self.path, replace(reviewed, half_traced=None), _review_stamp(review), is_reviewed=True
+        )
 
     def work_in(self, draft: Draft) -> dict[str, Any]:
         """What a reviewer can change in a draft, as it is stored."""
@@ -52,6 +55,7 @@ class DraftFile:
             "facts": draft.facts.reviewer,
             "layers": draft.layers,
             "units": draft.units,
+            "half_traced": draft.half_traced and astuple(draft.half_traced),
             "as_declared": draft.as_declared,
         }
         if not self.is_reviewed and draft.source is not DraftSource.TRACED:
@@ -88,6 +92,10 @@ class DraftFile:
         layers = {role: tuple(names) for role, names in kept["layers"].items()}
         draft = replace(self.fresh, facts=facts, layers=layers, units=kept["units"])
         draft = replace(draft, as_declared=bool(kept.get("as_declared")))
+        if half_traced := kept.get("half_traced"):
+            role, corners, is_cut, index = half_traced
+            corners = tuple((float(x), float(y)) for x, y in corners)
+            draft = replace(draft, half_traced=HalfTraced(Role(role), corners, bool(is_cut), int(index)))
         if (takeoff := deserialize(Takeoff, kept["takeoff"])) != Takeoff():
             draft = replace(draft, takeoff=takeoff)
         if "folder" in kept and not self.is_reviewed:

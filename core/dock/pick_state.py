@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import count
 from typing import Any
 
@@ -13,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray
 from ..base.errors import InputError
-from ..gis.shapes import intersection, union
+from ..gis.shapes import intersection, polygons_only, union
 from ..intake.layers.cleaning import LINE_ROLES
 from ..intake.layers.source import geometry_array
 from ..intake.takeoff.candidates import KIND_OF_ROLE, Candidate, CandidateKind, PickSource, Proposal
@@ -36,6 +36,7 @@ _SUGGESTED = {
     CandidateKind.IMPERVIOUS: (15, 0.3),
 }
 _SIMPLIFY_FT = 0.01
+_OFF_THE_SITE = "That shape lies wholly off the site, so clipping would leave nothing of it."
 
 
 @dataclass(frozen=True)
@@ -176,7 +177,9 @@ class PickState:
         max_count, min_share = _SUGGESTED[KIND_OF_ROLE[role]]
         min_score = min(ranked[0].score, min_share * ranked[0].score)
         likely = {candidate.id for candidate in ranked[:max_count] if candidate.score >= min_score}
-        return [candidate for candidate in self.unpicked_candidates(role) if candidate.id in likely]
+        offers = [candidate for candidate in self.unpicked_candidates(role) if candidate.id in likely]
+        lots = [own.candidate.shape for own in self._resolved_picks(role) if role is Role.SITE]
+        return [offer for offer in offers if not any(_overlaps(offer.shape, lot) for lot in lots)]
 
     def _candidates(self, role: Role) -> Sequence[Candidate]:
         return (self.candidates_by_kind or {}).get(KIND_OF_ROLE[role], ()) if role in KIND_OF_ROLE else ()
@@ -233,27 +236,37 @@ class PickState:
         replaced = {pick, Pick(pick.role, NO_SHAPE)}
         return self._with_picks([*(other for other in self.takeoff.picks if other not in replaced), pick])
 
-    def with_clip(self, picks: Sequence[Pick], is_clipped: bool) -> "PickState":
-        """With those picks clipped to the site, or whole again."""
+    def with_clip(
+        self, picks: Sequence[Pick], is_clipped: bool, from_layers: Sequence[BaseGeometry] = ()
+    ) -> "PickState":
+        """With those picks clipped to the site, or whole again. An unpicked site is `from_layers`."""
         if is_clipped and not self.shapes(Role.SITE):
-            raise InputError("Pick the site first. Its outline is what a shape is clipped to.")
+            if self.takeoff.sheets or not from_layers or picks[0].role in LINE_ROLES:
+                raise InputError("Pick the site first. Its outline is what a shape is clipped to.")
+            site = self.site_shape(from_layers)
+            return reduce(lambda state, pick: state._with_part_traced(pick, site), picks, self)
         state = self.with_details(picks, is_clipped=is_clipped)
         if is_clipped and any(own.candidate.shape.is_empty for own in state.resolved.get(picks[0].role, ())):
-            raise InputError("That shape lies wholly off the site, so clipping would leave nothing of it.")
+            raise InputError(_OFF_THE_SITE)
         return state
+
+    def _with_part_traced(self, pick: Pick, site: BaseGeometry) -> "PickState":
+        """With a pick replaced by a tracing of its part on the site, since a replay knows only picks."""
+        part = intersection(self._unclipped(pick).shape, site)
+        grid = _SIMPLIFY_FT / 10 / self.source.feet_per_unit
+        if not (part := polygons_only(shapely.set_precision(part, grid))).area:
+            raise InputError(_OFF_THE_SITE)
+        candidate = self.source.trace([(x, y) for x, y in shapely.get_coordinates(part)])
+        return self._with_known(candidate).with_details([pick], id=candidate.id)
 
     def _lot_fields(self, candidate: Candidate) -> tuple[tuple[str, str], ...]:
         """The lot that a new site shape belongs to: one that it overlaps, or else a new one.
 
         A sheet's site shapes are united unless they are named apart.
         """
-        lots, shape = (
-            [lot for lot in self.resolved.get(Role.SITE, ()) if not lot.pick.is_cut],
-            candidate.shape,
-        )
+        lots = [lot for lot in self.resolved.get(Role.SITE, ()) if not lot.pick.is_cut]
         for lot in lots:
-            other = lot.candidate.shape
-            if intersection(other, shape).area > 0.01 * min(other.area, shape.area):
+            if _overlaps(lot.candidate.shape, candidate.shape):
                 return lot.pick.fields
         names, taken = ((("lot", str(number)),) for number in count(1)), {lot.pick.fields for lot in lots}
         return next(name for name in names if name not in taken)
@@ -325,6 +338,10 @@ class VertexHandle:
     def corners_after_move(self, to: XY) -> list[XY]:
         """The shape's corners, with this one moved."""
         return [*self.corners[: self.index], to, *self.corners[self.index + 1 :]]
+
+
+def _overlaps(one: BaseGeometry, other: BaseGeometry) -> bool:
+    return bool(intersection(one, other).area > 0.01 * min(one.area, other.area))
 
 
 def _shape_key(candidate: Candidate) -> tuple[float, ...]:

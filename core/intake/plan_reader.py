@@ -324,6 +324,8 @@ class PlanReader:
         shapes |= {role: [surface.shape for surface in found] for role, found in mapped.items()}
         files = {layer.source.file for layer in self._layers.all_layers()}
         self._notes += self.drawings.stated_area_notes(files, shapes)
+        picked_from = {layer.file for role in IMPERVIOUS_ROLES for layer in self._picked.get(role, ())}
+        self._notes += self.drawings.uncounted_notes(picked_from & self.drawings.files.keys(), shapes)
         return Plan(
             site=site.shape,
             lots=site.lots,

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from qgis.core import (
@@ -148,11 +149,13 @@ class ReviewMap(QObject):
         if not project.mapLayers():
             project.setCrs(county_crs())
 
-    def zoom_to_county_if_empty(self) -> None:
-        """Zoom an empty project to the county. It would look at its origin, where nothing can be traced."""
-        if not QgsProject.instance().mapLayers():
-            self.set_county_crs_if_empty()
-            self.zoom_when_loaded(QgsRectangle(*COUNTY_EXTENT_FT))
+    def zoom_to_county_if_elsewhere(self) -> None:
+        """Zoom to the county from where an empty project or an unplaced plan has left the map."""
+        self.set_county_crs_if_empty()
+        county, crs = QgsRectangle(*COUNTY_EXTENT_FT), self.canvas.mapSettings().destinationCrs()
+        with suppress(QgsCsException):  # this projection cannot show it
+            if not transform_from_county(crs).transformBoundingBox(county).contains(self.canvas.center()):
+                self.zoom_when_loaded(county)
 
     def highlight_shape(self, shape: BaseGeometry | None) -> None:
         """Outline a shape and zoom to it. With none, the view stays."""

@@ -28,7 +28,7 @@ from .soil_loss_bar import SoilLossBar
 _OFFICE_CHOICES = ("Use the office settings that came with it", "Use today's office settings")
 
 
-class PlanTab(QScrollArea):
+class PlanTab(QWidget):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
@@ -52,8 +52,6 @@ class PlanTab(QScrollArea):
             self.packet_summary,
             self.sheet_form,
             self.pick_form,
-            self.north_form,
-            self.size_form,
             self.summary_label,
             self.trace_button,
         )
@@ -61,11 +59,15 @@ class PlanTab(QScrollArea):
         ponds = widget_with(column(self.soil_loss_bar, self.pond_bar))
         facts = (ponds, self.facts_form)
         self.facts_form.all_shown.connect(ponds.setVisible)
-        set_scroll_contents(self, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
+        self.scroll_area = area = QScrollArea()
+        set_scroll_contents(area, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
+        foot = column(self.size_form, self.north_form)  # which no screen is too short to show
+        foot.setContentsMargins(6, 0, 6, 0)
+        self.setLayout(column(area, foot, stretch=area))
         self.packet_summary.measuring_chosen.connect(self._measure)
         session.draft_changed.connect(self._refresh)
         session.plan_opened.connect(self.sheet_form.on_plan_opened)
-        session.plan_opened.connect(lambda: self.verticalScrollBar().setValue(0))
+        session.plan_opened.connect(lambda: area.verticalScrollBar().setValue(0))
 
     def focus_fact(self, key: str) -> None:
         """Scroll to a fact's editor, and give it the focus."""
@@ -83,7 +85,7 @@ class PlanTab(QScrollArea):
             self._scroll_and_focus(self.roles_form.combos[role])
 
     def _scroll_and_focus(self, widget: QWidget) -> None:
-        self.ensureWidgetVisible(widget, 0, self.viewport().height() // 2)
+        self.scroll_area.ensureWidgetVisible(widget, 0, self.scroll_area.viewport().height() // 2)
         widget.setFocus(Qt.FocusReason.TabFocusReason)
 
     def _refresh(self) -> None:

@@ -1,5 +1,6 @@
 """The form for a takeoff: the roles, the shapes picked for each, and the candidates."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -15,6 +16,7 @@ from qgis.PyQt.QtWidgets import (
     QSizePolicy,
     QWidget,
 )
+from shapely.geometry.base import BaseGeometry
 
 from ...core.base.parsing import parse_period
 from ...core.dock.pick_list import ShapeRow, format_total, keep_order, list_shapes
@@ -22,6 +24,7 @@ from ...core.dock.pick_state import PickState
 from ...core.dock.tracing import OPTIONAL_ROLES, TRACED_ROLES
 from ...core.gis.shapes import sqft, union
 from ...core.intake.layers.cleaning import LINE_ROLES
+from ...core.intake.takeoff.cad.view import DrawingView
 from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import APPROVED_PERMEABLE, IMPERVIOUS_ROLES, PRACTICE_ROLES, ROLE_LABELS, Role
 from ...core.model.takeoff import Pick
@@ -187,7 +190,8 @@ class PickForm(QWidget):
 
     def _toggle_clip(self) -> None:
         picks, is_clipped = self._picks_to_clip(), self.clip_button.isChecked()
-        self._picker.apply_change(lambda state: state.with_clip(picks, is_clipped))
+        site = self._session.inspection.shapes.get(Role.SITE, ())
+        self._picker.apply_change(lambda state: state.with_clip(picks, is_clipped, site))
         self._refresh()
 
     def _picks_to_clip(self) -> list[Pick]:
@@ -196,6 +200,11 @@ class PickForm(QWidget):
 
     def _take_proposal(self, surfaces_role: Role | None) -> None:
         self._picker.apply_change(lambda state: state.with_proposal(surfaces_role))
+        needed = (role for role in (Role.SITE, Role.DISTURBED) if not self._shapes(role))
+        self._picker.start(next(needed, Role.IMPERVIOUS_PROPOSED))
+
+    def _shapes(self, role: Role) -> Sequence[BaseGeometry]:
+        return self._picker.pick_state.shapes(role) or self._session.inspection.shapes.get(role, ())
 
     def _open_georeferencer(self) -> None:
         if action := self._picker.pointer.canvas().window().findChild(QAction, "mActionShowGeoreferencer"):
@@ -242,6 +251,8 @@ class PickForm(QWidget):
         elif proposal and mode is PickMode.CLICK:
             sentences = {_CHECK_THE_PROPOSAL: any(proposal), _ASK_FOR_SURFACES: None in proposal}
             text = " ".join(sentence for sentence, applies in sentences.items() if applies)
+        elif picker.role in IMPERVIOUS_ROLES and mode is PickMode.CLICK and picker.is_picking:
+            text = f"{picker.search.status} {self._ask_for_surfaces()}"
         else:
             text = f"{picker.search.status} {text}"
         self.instructions_label.setText(text.strip())
@@ -250,6 +261,12 @@ class PickForm(QWidget):
         for role, take in self.proposal_buttons.items():
             take.setVisible(None in proposal if role else bool(proposal))
             take.setEnabled(role is not None or any(proposal))
+
+    def _ask_for_surfaces(self) -> str:
+        source, shapes = self._picker.pick_state.source, {role: self._shapes(role) for role in TRACED_ROLES}
+        if isinstance(source, DrawingView) and (labels := source.uncounted_surfaces(shapes)):
+            return f"Not counted yet: {labels}. Click or trace each."
+        return "Click or trace every roof and paved area. Right-click for another shape there."
 
     def _format_amount(self, role: Role) -> str:
         state, inspection = self._picker.pick_state, self._session.inspection

@@ -11,6 +11,7 @@ from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ...core.base.errors import InputError
+from ...core.dock.draft import HalfTraced
 from ...core.dock.pick_state import ClickOption, PickState, VertexHandle
 from ...core.dock.tracing import TRACED_ROLES
 from ...core.intake.layers.cleaning import LINE_ROLES
@@ -167,8 +168,7 @@ class ShapePicker(QObject):
     def undo(self) -> None:
         """Take back the last corner being traced, or else the last change."""
         if self._corners:
-            self._corners.pop()
-            self._preview()
+            self._set_corners(self._corners[:-1])
         elif self.undo_stack:
             self._session.update_draft(takeoff=self.undo_stack.pop())
 
@@ -207,11 +207,18 @@ class ShapePicker(QObject):
             self.rubber_bands.clear()
 
     def _on_opened(self) -> None:
-        self.pick_state, self.undo_stack, self.role = PickState(), [], Role.SITE
+        session = self._session
+        kept = (session.draft and session.draft.half_traced) or HalfTraced(Role.SITE, (), False, 0)
+        self.pick_state, self.undo_stack, self._corners = PickState((), kept.source_index), [], []
         self.pointer.restore_previous_tool()
-        self._cancel_gesture()
+        self._on_deactivated()
         self._sync_with_draft()
-        if self.pick_state.sources and self._session.inspection.problem and not self._session.saved:
+        if not self.pick_state.sources:
+            return
+        self.role, self.is_cutting, self._corners = kept.role, kept.is_cut, list(kept.corners)
+        if kept.corners and not session.saved:
+            self.start()
+        elif session.inspection.problem and not session.saved:
             # Even where a name gives the site, since setbacks often share its layer.
             self.start(Role.DISTURBED if self.pick_state.picks(Role.SITE) else Role.SITE)
 
@@ -277,8 +284,16 @@ class ShapePicker(QObject):
         self.changed.emit()
 
     def _cancel_gesture(self) -> None:
-        self._corners, self._handle = [], None
+        self._handle = None
+        if self._corners:
+            self._set_corners([])
         self._on_left_map()
+
+    def _set_corners(self, corners: list[XY]) -> None:
+        self._corners = corners
+        kept = HalfTraced(self.role, tuple(corners), self.is_cutting, self.pick_state.source_index)
+        self._session.keep_half_traced(kept if corners else None)
+        self._preview()
 
     def _on_left_map(self) -> None:
         self._cursor, self._options, self._probed_at = None, [], None
@@ -334,8 +349,7 @@ class ShapePicker(QObject):
             if len(self._corners) > 2 and corner == self._corners[0] and self.role not in LINE_ROLES:
                 self._on_right_clicked()
             elif corner not in self._corners[-1:]:
-                self._corners.append(corner)
-                self._preview()
+                self._set_corners([*self._corners, corner])
         elif not self.pick_state.is_searched:
             self.pointer.show_hint(self.search.status)
         elif cursor == self._probed_at:
@@ -382,6 +396,8 @@ class ShapePicker(QObject):
             size = f"{shapes[0].area:,.0f} sq ft" if is_area else f"{shapes[0].length:,.1f} ft"
             size = size if state.is_scaled else ""
             text = size if self._handle else f"{size}\nRight-click to finish" if self._corners else ""
+        elif self._corners and state.sources and self.is_visible:
+            shapes = [state.source.to_map(shapely.LineString([self._corners[0], *self._corners]))]
         elif self._cursor and self._options:
             option, count = self._options[self._option_index], len(self._options)
             shapes = [state.source.to_map(option.candidate.shape)]

@@ -294,7 +294,7 @@ def test_the_plan_tab_fits_a_narrow_dock_at_a_large_font(user, plan):
     boxes = tab.facts_form.findChildren(QCheckBox)
     wait_until(lambda: all(box.sizeHint().width() <= box.width() < WIDTH_PX for box in boxes))
     wait_until(lambda: all(box.sizeHint().height() <= box.height() for box in boxes))
-    assert tab.widget().width() <= tab.viewport().width()
+    assert tab.scroll_area.widget().width() <= tab.scroll_area.viewport().width()
     assert "Dwelling under the state code, 14.08(2)(a)" in [" ".join(box.text().split()) for box in boxes]
 
 

@@ -11,9 +11,12 @@ from qgis.core import QgsProject, QgsRectangle
 from qgis.PyQt.QtCore import QPoint
 from qgis.PyQt.QtTest import QTest
 
+from planreview.core.gis.units import COUNTY_EXTENT_FT
+from planreview.core.intake.takeoff.pdf import search
 from planreview.core.intake.takeoff.pdf.sheet import Sheet
 from planreview.core.model.plan import Role
 from planreview.plugin.dock import ReviewDock
+from planreview.plugin.takeoff.shape_picker import PickMode
 
 
 @pytest.fixture
@@ -123,9 +126,9 @@ def test_a_scale_typed_during_the_search_stays_and_is_used(cancels, at, user, tm
     assert at.form.scale_edit.text() == "3o" and "is not a scale" in user.dock.banner.message
 
 
-def test_shapes_that_come_late_are_announced(at):
-    lettering = "".join(f"{x} {y} m {x + 1} {y} l S " for x in range(420, 580, 20) for y in range(20, 380, 9))
-    at.drop(made.pdf(made.PLAN + f"1 0 0 RG 0.5 w {lettering}" + made.text("1\" = 72'", 450, 390)))
+def test_shapes_that_come_late_are_announced(at, monkeypatch):
+    monkeypatch.setattr(search, "_QUICK_WORK", 1)
+    at.drop(made.pdf(made.PLAN + made.text("1\" = 72'", 450, 390)))
     wait_until(lambda: "more shape" in at.picks.instructions_label.text())
     assert at.take(Role.DISTURBED, 150, 150) == "5,000 sq ft"
 
@@ -177,3 +180,41 @@ def test_a_tracing_is_kept_reviewed_and_changed(user, tmp_path):
     user.drop(user.session.saved.folder)
     assert (user.state_of("erosion_drive"), user.session.has_unreviewed_changes) == ("Does not apply", False)
     assert form.none_boxes[Role.DRIVES].isChecked()
+
+
+def test_a_half_traced_outline_comes_back_after_another_file(begun, user, tmp_path):
+    user.press(begun.picks.role_buttons[Role.IMPERVIOUS_PROPOSED])
+    user.press(begun.picks.mode_buttons[PickMode.TRACE])
+    for corner in ((100, 100), (400, 100), (400, 300)):
+        begun.click(*corner)
+    user.drop(write_plan(tmp_path / "other"))
+    assert user.session.draft.half_traced is None
+    begun.drop(made.pdf(made.PLAN))
+    begun.click(100, 300)
+    begun.mouse.right_click()
+    assert begun.picks.amount_labels[Role.IMPERVIOUS_PROPOSED].text() == "15,000 sq ft"
+    assert user.session.draft.half_traced is None
+
+
+def test_a_tracing_begun_after_an_unplaced_sheet_looks_at_the_county(begun, user, tmp_path):
+    user.session.start_tracing(tmp_path / "traced")
+    user.wait()
+    wait_until(lambda: QgsRectangle(*COUNTY_EXTENT_FT).contains(user.frame.canvas.center()))
+
+
+def test_lines_too_dense_to_search_are_announced(at, monkeypatch):
+    monkeypatch.setattr(search, "_MAX_LINES_A_GROUP", 20)
+    mesh = "".join(
+        f"{420 + n} 20 m {420 + n} 99 l S 420 {20 + n} m 499 {20 + n} l S " for n in range(0, 80, 4)
+    )
+    at.drop(made.pdf(made.PLAN + f"0 0 1 RG {mesh}" + made.text("1\" = 72'", 450, 390)))
+    wait_until(lambda: "too dense" in at.picks.instructions_label.text())
+
+
+def test_the_size_and_north_are_in_sight_on_a_short_screen(begun, user):
+    user.dock.plan_tab.setFixedHeight(480)
+    begun.settle()
+    tab = user.dock.plan_tab
+    assert tab.scroll_area.verticalScrollBar().maximum() > 0
+    for control in (tab.size_form.buttons[0], tab.north_form.set_button):
+        assert control.visibleRegion().boundingRect() == control.rect()

@@ -119,6 +119,35 @@ def test_one_press_clips_a_pick_to_the_site(user, drop):
     assert user.review.layer_union("impervious_existing").area == pytest.approx(720)
 
 
+def test_take_all_takes_a_labeled_roof_and_names_the_paving_that_it_left(user, drop):
+    edges = [polyline("0", [on_grid(x, 0), on_grid(x, 45)], closed=False) for x in (160, 172)]
+    labels = [text("DRIVEWAY", on_grid(161, 20), 1), text("SIDEWALK", on_grid(20, -30))]  # one is off the lot
+    form, mouse = drop(house_plan(more=[*edges, *labels]), role=None)
+    user.press(form.proposal_buttons[Role.IMPERVIOUS_PROPOSED])
+    assert form.amount_labels[Role.IMPERVIOUS_PROPOSED].text() == "2,720 sq ft"
+    assert form.instructions_label.text() == 'Not counted yet: "DRIVEWAY". Click or trace each.'
+    assert 'not counted as impervious: "DRIVEWAY".' in user.dock.plan_tab.cautions_label.text()
+    user.press(form.mode_buttons[PickMode.TRACE])
+    for corner in box(160, 0, 172, 45):
+        mouse.click(*on_grid(*corner))
+    mouse.right_click()
+    assert "DRIVEWAY" not in user.dock.plan_tab.cautions_label.text()
+
+
+def test_a_pick_is_clipped_to_a_site_that_is_known_by_its_layer(user, drop):
+    rings = {"site": LOT, "disturbed": LIMITS, "L9": box(100, -20, 112, 60)}
+    drawn = (polyline(layer, [on_grid(*at) for at in ring]) for layer, ring in rings.items())
+    form, mouse = drop(dxf(*drawn), role=Role.IMPERVIOUS_EXISTING)
+    user.press(form.mode_buttons[PickMode.TRACE])
+    user.frame.canvas.zoomByFactor(2)
+    for corner in rings["L9"]:
+        mouse.click(*on_grid(*corner))
+    mouse.right_click()
+    user.press(form.clip_button)
+    user.run()
+    assert user.review.layer_union("impervious_existing").area == pytest.approx(12 * 60)
+
+
 def test_another_shape_the_list_cutting_and_undo(user, drop):
     form, mouse = drop(house_plan())
     amount = form.amount_labels[Role.DISTURBED]

@@ -34,7 +34,7 @@ def test_a_dropped_sheet_is_scaled_picked_reviewed_and_replayed(at, user, tmp_pa
     at.type(at.form.feet_edit, "150")
     assert at.form.scale_edit.text() == "36" and at.picks.role_buttons[Role.SITE].isChecked()
     at.mouse.move(*at.on_map(150, 150))
-    assert at.mouse.tag.startswith("1,250 sq ft. Click to take it.")
+    assert at.mouse.tag.startswith("15,000 sq ft. Click to take it.")  # the lot, though the limits are nearer
     at.review()
     assert (user.review.measures["site_sqft"], user.review.measures["disturbed_sqft"]) == (15_000, 1_250)
 
@@ -170,7 +170,12 @@ def test_pages_are_shown_and_a_second_is_laid_over_the_first(at, user):
 
 def test_lots_picked_side_by_side_keep_the_line_between_them(at, user):
     at.drop(made.pdf(SCALED + "0 G 1 w 190 100 m 190 300 l S"))
-    at.take(Role.SITE, 120, 250)
+    at.user.press(at.picks.role_buttons[Role.SITE])
+    at.mouse.move(*at.on_map(120, 250))
+    while not at.mouse.tag.startswith("18,000"):
+        assert "next (1 of" in at.mouse.tag or "next (2 of" in at.mouse.tag
+        at.mouse.right_click()
+    at.mouse.click()
     at.review()
     assert (user.review.measures["site_sqft"], user.review.measures["strip_interior_sqft"]) == (
         60_000,

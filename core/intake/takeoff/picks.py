@@ -147,6 +147,12 @@ class Drawings:
                 stated += find_stated_areas(drawing.read_text())
         return compare_with_stated(stated, shapes, "drawing")
 
+    def uncounted_notes(self, files: set[str], shapes: Mapping[Role, list[BaseGeometry]]) -> Iterator[Note]:
+        """Notes on the roofs and paving that those drawings label, and that are in no impervious area."""
+        for view in (view for view in (self.views() if files else ()) if view.file in files):
+            if labels := view.with_placement(self.placement).uncounted_surfaces(shapes):
+                yield Note(f"Labeled on the site, but not counted as impervious: {labels}.", prominent=True)
+
     def local_views(self, progress: Progress = SILENT) -> list[DrawingView]:
         """The drawings that are in local coordinates. None, where they are too large to show."""
         with suppress(InputError):

@@ -132,6 +132,16 @@ class TextCues:
         return np.bincount(inside, minlength=len(self._shapes)) / len(texts)
 
 
+def surface_labels(linework: Linework) -> list[Arrow]:
+    """Each label that names a roof or paving, with where it points, or else where it stands."""
+    texts = [text for text in linework.text.texts if len(text.words) < 50]
+    arrows = [*_leaders(linework), *_loose_leaders(linework, texts)]
+    pointing = {arrow.words for arrow in arrows}
+    arrows += [Arrow(text.box.centroid, text.words) for text in texts if text.words not in pointing]
+    named = (arrow for arrow in arrows if len(arrow.words) < 50)
+    return [arrow for arrow in named if label_topic(arrow.words) in (Topic.BUILDING, Topic.PAVING)]
+
+
 def _leaders(linework: Linework) -> Iterator[Arrow]:
     texts = linework.text.texts
     tree = shapely.STRtree([text.box for text in texts])

@@ -11,6 +11,7 @@ from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
 from ...layers.source import geometry_array
 from ..linework import Linework, scale_shapes
+from .cues import Arrow, surface_labels
 from .found import DistinctShape, FoundShape, merge_duplicates, shape_ids
 from .ranking import Ranking, parts_on_other_lots, rank_shapes
 from .search import ShapeFinder
@@ -38,6 +39,11 @@ class ShapePool:
     def model_space(self) -> "ShapePool | None":
         linework = self.linework.model_space
         return ShapePool(linework, self.feet_per_unit) if linework else None
+
+    @cached_property
+    def surface_labels(self) -> list[Arrow]:
+        """In the drawing's own coordinates."""
+        return surface_labels(self.linework)
 
     @cached_property
     def corners(self) -> "KDTree":

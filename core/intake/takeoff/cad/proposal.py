@@ -10,7 +10,7 @@ from ....gis.shapes import intersection, union
 from ....model.plan import IMPERVIOUS_ROLES, Role
 from ...layers.names import standard_words
 from ..candidates import CandidateKind
-from ..topics import Topic
+from ..topics import Topic, label_topic
 from .found import WHOLE_METHODS, FindMethod
 from .scores import RankedShape, Ranking
 
@@ -73,6 +73,7 @@ def _surfaces(ranks: Sequence[RankedShape], site: BaseGeometry) -> Iterator[Rank
     for rank in ranks:
         is_hatch = FindMethod.HATCH in rank.item.methods
         is_called = rank.item.topics & {Topic.BUILDING, Topic.PAVING} or (is_hatch and rank.labels)
+        is_called = is_called or any(label_topic(label) is Topic.BUILDING for label in rank.labels)
         is_drawn = rank.item.methods & WHOLE_METHODS and not rank.item.found.gap_ft
         # New pavement counts on to the street. Of the old, the street's own does not.
         is_whole = rank.is_stated or _phase(rank) is Role.IMPERVIOUS_PROPOSED

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -10,16 +11,19 @@ from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import Geometries, GeometryArray
 from ....base.errors import InputError
+from ....base.formatting import format_brief_list
 from ....base.progress import SILENT, Progress
 from ....gis.faces import TooManyCrossingsError
 from ....gis.projection import transform_shapes
+from ....gis.shapes import collect, union
 from ....gis.units import whole_sqft
 from ....model.notes import Note
-from ....model.plan import Role
+from ....model.plan import IMPERVIOUS_ROLES, Role
 from ....model.takeoff import XY, Placement, Selection, Tool
 from ...layers.coordinates import CoordinateSettings, CoordinateSystem, PlacedShapes, place_records
 from ...layers.source import Records, geometry_array
 from ..candidates import Candidate, CandidateKind, traced_shape
+from ..edge_labels import quote_label
 from ..linework import Linework, scale_shapes
 from ..size.drawings import drawn_evidence, likeliest_units
 from ..size.weighing import Evidence
@@ -31,6 +35,7 @@ from .scores import RankedShape
 
 _MAX_LINES_AROUND_A_CLICK = 60_000
 _MAX_AT_A_POINT = 12
+_LABEL_REACH_FT = 1.0
 _SHORTEST_TELLING_LINE = 2.0  # a shorter one may pass for degrees by chance
 
 
@@ -101,6 +106,15 @@ class DrawingView:
         """The shapes that are well borne out. Under None are surfaces not said to be existing or proposed."""
         proposal = propose(self._search.run())
         return {role: tuple(map(self._ranked_candidate, ranks)) for role, ranks in proposal.items()}
+
+    def uncounted_surfaces(self, shapes: Mapping[Role, Sequence[BaseGeometry]]) -> str:
+        """A list of the labels of roofs and paving that lie on the site, but on no impervious shape."""
+        labels = self._search.surface_labels
+        tips = self.to_map(geometry_array([label.tip for label in labels]))
+        counted = collect(shape for role in IMPERVIOUS_ROLES for shape in shapes.get(role, ()))
+        is_missed = shapely.intersects(union(shapes.get(Role.SITE, ())), tips)
+        is_missed &= ~shapely.dwithin(counted, tips, _LABEL_REACH_FT)
+        return format_brief_list(dict.fromkeys(quote_label(one.words) for one in compress(labels, is_missed)))
 
     def _ranked_candidate(self, rank: RankedShape) -> Candidate:
         candidate = self._candidate(rank.item.found, rank.reasons)
