@@ -40,6 +40,10 @@ def fill_holes(polygons: GeometryArray) -> GeometryArray:
     return shapely.polygons(shapely.get_exterior_ring(polygons)) if len(polygons) else polygons
 
 
+def without_holes(area: BaseGeometry) -> BaseGeometry:
+    return union(fill_holes(shapely.get_parts(area)))
+
+
 def bridge_gaps(lines: GeometryArray, reach: float, fixed: GeometryArray = _NO_LINES) -> GeometryArray:
     """A short line across each gap at a loose end, to another end or line, or to one of `fixed`."""
     ends = np.concatenate(line_ends(lines))

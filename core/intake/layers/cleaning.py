@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import BoolArray, GeometryArray
 from ...base.errors import ChoiceNeededError, InputError, Remedy
 from ...base.formatting import format_count
+from ...gis.faces import without_holes
 from ...gis.projection import transform_shapes
 from ...gis.shapes import difference, union
 from ...model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Feature, Role
@@ -20,7 +21,15 @@ from .coordinates import CoordinateSettings, PlacedShapes, compare_to_extent, ex
 from .markings import MARK_WIDTHS_FT, as_seen, find_corner_marks
 from .nesting import without_setback_polygons
 from .outlines import LotContext, areas_from_lines
-from .repair import HAIRLINE_FT, NEGLIGIBLE_SQFT, LayerLog, parts_of_dimension, repair_polygons, simple_parts
+from .repair import (
+    HAIRLINE_FT,
+    NEGLIGIBLE_SQFT,
+    LayerLog,
+    parts_of_dimension,
+    repair_polygons,
+    simple_parts,
+    unshared_area,
+)
 from .source import Fields, Records, SourceLayer, geometry_array
 
 LINE_ROLES = (Role.DRIVES, Role.CHANNELS, Role.SEDIMENT_BARRIERS)
@@ -236,7 +245,7 @@ def _without_hatch_outlines(areas: list[Polygon], filled: GeometryArray, log: La
         near = filled[tree.query(area)]
         if any(is_same_area(area, hatch) for hatch in near):
             continue
-        if hatches := [hatch for hatch in near if is_same_area(_without_holes(area), _without_holes(hatch))]:
+        if hatches := [hatch for hatch in near if is_same_area(without_holes(area), without_holes(hatch))]:
             islands.append(difference(area, union(hatches)))
         else:
             unhatched.append(area)
@@ -246,19 +255,10 @@ def _without_hatch_outlines(areas: list[Polygon], filled: GeometryArray, log: La
     return unhatched
 
 
-def _without_holes(area: BaseGeometry) -> BaseGeometry:
-    return union(shapely.polygons(shapely.get_exterior_ring(shapely.get_parts(area))))
-
-
 def is_same_area(one: BaseGeometry, other: BaseGeometry) -> bool:
     """Whether two areas differ by no more than copies in different formats do."""
     slack_sqft = 0.002 * min(one.length, other.length)
     return bool(abs(one.area - other.area) <= slack_sqft and unshared_area(one, other) <= slack_sqft)
-
-
-def unshared_area(one: BaseGeometry, other: BaseGeometry) -> float:
-    """The area that lies in only one of two shapes."""
-    return difference(one, other).area + difference(other, one).area
 
 
 def is_same_layer(one: CleanLayer, other: CleanLayer, role: Role) -> bool:

@@ -5,9 +5,9 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import BoolArray, GeometryArray
-from ...gis.faces import SMALLEST_SQFT, fill_holes, line_ends
+from ...gis.faces import SMALLEST_SQFT, line_ends, without_holes
 from ...gis.shapes import difference, intersection, union
-from .repair import NEGLIGIBLE_SQFT, parts_of_dimension
+from .repair import NEGLIGIBLE_SQFT, parts_of_dimension, unshared_area
 
 _WIDEST_STRIPE_FT = 1.2
 _LARGEST_ROUND_TABLE_SQFT = 51.0  # 8 ft across, with its chairs
@@ -15,7 +15,7 @@ MARK_WIDTHS_FT, MARK_WIDTHS_PT = (0.0, 15.0), (1.0, 18.0)  # of a corner mark, o
 _MAX_MARKS = 2_000  # more rings than that are lettering or stipple
 
 
-def without_markings(patches: BaseGeometry) -> BaseGeometry:
+def _without_markings(patches: BaseGeometry) -> BaseGeometry:
     """Patches on a pavement, less those as narrow as a stripe or as small as a table."""
     reach = _WIDEST_STRIPE_FT / 2
     broad = patches.buffer(-reach, join_style="mitre").buffer(reach + 0.01, join_style="mitre")
@@ -31,10 +31,10 @@ def as_seen(pavements: GeometryArray, painted_over: BaseGeometry) -> dict[int, B
     parts, owners = shapely.get_parts(pavements, return_index=True)
     holed = owners[shapely.get_num_interior_rings(parts) > 0]
     for index in np.union1d(holed, paint.query(pavements, "intersects")[0]).tolist():
-        drawn, whole = pavements[index], union(fill_holes(shapely.get_parts(pavements[index])))
+        drawn, whole = pavements[index], without_holes(pavements[index])
         shown = difference(drawn, union(paint.geometries[paint.query(drawn)]))
-        seen = difference(whole, without_markings(difference(whole, shown)))
-        if difference(seen, drawn).area + difference(drawn, seen).area >= NEGLIGIBLE_SQFT:
+        seen = difference(whole, _without_markings(difference(whole, shown)))
+        if unshared_area(seen, drawn) >= NEGLIGIBLE_SQFT:
             changed[index] = seen
     return changed
 

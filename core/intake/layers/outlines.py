@@ -10,14 +10,13 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import BoolArray, FloatArray, GeometryArray
 from ...base.errors import InputError
 from ...base.formatting import format_count
-from ...gis.faces import NODING_GRID_FT, bridge_gaps, line_ends, node_lines
+from ...gis.faces import NODING_GRID_FT, SMALLEST_SQFT, bridge_gaps, line_ends, node_lines
 from ...gis.shapes import EMPTY, difference, union
 from .nesting import resolve_nesting
 from .repair import HAIRLINE_FT, LayerLog, parts_of_dimension, repair_polygons
 from .source import geometry_array
 
 _VISIBLE_GAP_FT = 5.0  # lines that would close across gaps like this were meant to close
-_SMALLEST_OUTLINE_SQFT = 25.0
 _LARGEST_ROUND_MARK_SQFT = 400.0
 _WIDEST_GAP_SHARE = 0.7  # of an open outline's length: a square's three sides have 0.33, an L 0.71
 _WIDEST_INNER_GAP_SHARE = 0.25
@@ -54,8 +53,8 @@ def areas_from_lines(
     faces, leftovers = _faces(chains[~is_joined], np.append(rings, edges))
     outlines = [outline for outline in (*outlines, *faces) if outline.area > 0]
     if lots:
-        marks += sum(outline.area < _SMALLEST_OUTLINE_SQFT for outline in outlines)
-        outlines = [outline for outline in outlines if outline.area >= _SMALLEST_OUTLINE_SQFT]
+        marks += sum(outline.area < SMALLEST_SQFT for outline in outlines)
+        outlines = [outline for outline in outlines if outline.area >= SMALLEST_SQFT]
     if marks:
         log.note(f"{format_count(marks, 'outline')} too small to be a lot, such as a corner mark, left out.")
     areas = resolve_nesting(geometry_array(outlines), filled, log, lots.disturbed if lots else None)
@@ -75,7 +74,7 @@ def _is_corner_mark(line: LineString) -> bool:
         return False
     area = shapely.Polygon(line.coords).convex_hull.area
     is_round = 4 * np.pi * area > 0.95 * line.length**2
-    return bool(area < (_LARGEST_ROUND_MARK_SQFT if is_round else _SMALLEST_OUTLINE_SQFT))
+    return bool(area < (_LARGEST_ROUND_MARK_SQFT if is_round else SMALLEST_SQFT))
 
 
 def _end_gaps(lines: GeometryArray) -> FloatArray:
@@ -138,9 +137,9 @@ def _check_leftovers(
         if len(points) < 4:
             continue
         inside = shapely.make_valid(shapely.Polygon(points))
-        if inside.area < _SMALLEST_OUTLINE_SQFT:
+        if inside.area < SMALLEST_SQFT:
             continue
-        adds_area = difference(inside, whole).area > _SMALLEST_OUTLINE_SQFT
+        adds_area = difference(inside, whole).area > SMALLEST_SQFT
         widest_gap_ft = chain.length * (_WIDEST_GAP_SHARE if adds_area else _WIDEST_INNER_GAP_SHARE)
         if np.hypot(*(points[0] - points[-1])) < widest_gap_ft:
             raise _not_closed_error(leftovers[shapely.intersects(leftovers, chain)], log)

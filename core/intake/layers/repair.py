@@ -65,6 +65,11 @@ def drop_small(shapes: GeometryArray, min_area: float | FloatArray) -> GeometryA
     return shapes[shapely.area(shapes) >= min_area]
 
 
+def unshared_area(one: BaseGeometry, other: BaseGeometry) -> float:
+    """The area that lies in only one of two shapes."""
+    return float(difference(one, other).area + difference(other, one).area)
+
+
 def repair_polygons(shape: BaseGeometry, log: LayerLog) -> BaseGeometry:
     """A valid area. Each polygon is repaired alone and then all are united, so that no overlap is lost."""
     polygons = parts_of_dimension(shape, 2)

@@ -16,6 +16,8 @@ from ...model.plan import Role
 from ...model.takeoff import XY, Placement, Selection
 from .stated_areas import StatedArea
 
+SMALLEST_LOT_SQFT = 2_000  # that is offered with nothing else to speak for it
+
 
 class CandidateKind(StrEnum):
     """The lists in which candidates are offered."""

@@ -15,8 +15,8 @@ from ...base.progress import Progress
 from ...model.notes import Note
 from ...model.plan import ROLE_LABELS, Role
 from ...model.takeoff import XY, Pick, Placement, Scale, Takeoff, Tool
-from ..layers.cleaning import unshared_area
 from ..layers.outlines import points_along
+from ..layers.repair import unshared_area
 from .cad.view import DrawingView
 from .pdf import scales
 from .pdf.alignment import align_outline, share_on_lines

@@ -84,11 +84,10 @@ class Paint:
     def _painters(self) -> tuple[list[_Area], shapely.STRtree]:
         """The opaque fills and the wipeouts that stand for ground, and their index."""
         file = self.blocks.file
+        areas = self._areas(None, lambda copy: [*filter(_is_opaque, copy.block.shapes), *copy.block.wipeouts])
         painters = [
             area
-            for area in self._areas(
-                None, lambda copy: [*filter(_is_opaque, copy.block.shapes), *copy.block.wipeouts]
-            )
+            for area in areas
             if layer_cover(file.layer_titles.get(area.layer, area.layer)) is not Cover.NONE
             if not (area.is_filled and area.layer in file.see_through) and not self.is_label_mask(area.shape)
         ]
@@ -116,9 +115,8 @@ class Paint:
 def _is_opaque(item: DxfItem) -> bool:
     if item.entity is None or item.kind not in ("HATCH", "MPOLYGON", "SOLID", "TRACE"):
         return False
-    return not item.entity.transparency and bool(
-        item.kind in ("SOLID", "TRACE") or item.entity.dxf.solid_fill
-    )
+    is_solid = item.kind in ("SOLID", "TRACE") or item.entity.dxf.solid_fill
+    return bool(is_solid) and not item.entity.transparency
 
 
 def _is_white(item: DxfItem) -> bool:

@@ -17,7 +17,7 @@ from ...layers.names import phase_in_name, surface_kind
 from ...layers.off_plan import is_congruent
 from ...layers.outlines import points_along
 from ...layers.source import geometry_array
-from ..candidates import CandidateKind
+from ..candidates import SMALLEST_LOT_SQFT, CandidateKind
 from ..closing import share_curled_around
 from ..edge_labels import count_bearings, find_edge_labels, quote_label
 from ..legends import count_border_signs, find_swatches
@@ -28,7 +28,6 @@ from .cues import TextCues
 from .found import HATCH_METHODS, WHOLE_METHODS, DistinctShape, FindMethod
 from .parts import parts_on, parts_seen
 from .scores import RankedShape, Ranking, Scores
-from .search import SMALLEST_LOT_SQFT
 
 MAX_CANDIDATES = {CandidateKind.SITE: 10, CandidateKind.DISTURBED: 10, CandidateKind.IMPERVIOUS: 40}
 _SHORTLIST = 150  # shapes whose overlaps are worked out

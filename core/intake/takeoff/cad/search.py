@@ -26,6 +26,7 @@ from ...layers.markings import MARK_WIDTHS_FT, find_corner_marks
 from ...layers.outlines import drop_duplicates, line_merge
 from ...layers.repair import HAIRLINE_FT, drop_small, parts_of_dimension
 from ...layers.source import geometry_array
+from ..candidates import SMALLEST_LOT_SQFT
 from ..closing import OVERSHOOT, close_along, join_runs
 from ..linework import Linework
 from ..topics import Topic, label_topic, layer_topic
@@ -35,7 +36,6 @@ _DASH_GAP_FT = 6.0  # or a doorway
 _REACH_FT = 3.0  # a line that ends this near another stops at it
 _LOT_GAPS_FT, _ENTRANCE_GAP_FT = (_DASH_GAP_FT, 25.0, 60.0), 40.0
 _MAX_LOT_LINES, _MAX_LIMITS_LINES, _MAX_CLOSING_SHAPES = 300, 5_000, 60
-SMALLEST_LOT_SQFT = 2_000
 _ROUNDING_FT = 0.001
 _WIDEST_OPENING = 0.35  # as a share of the line's length: three sides of a square are 0.33
 _SMALLEST_OPEN_SQFT = 200.0

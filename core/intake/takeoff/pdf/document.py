@@ -161,11 +161,8 @@ class _PicturedDocument(PdfDocument):
 
     def extract_page(self, number: int) -> PdfPage:
         page = super().extract_page(number)
-        text = (
-            f"{page.label} is locked against editing, so it is shown as a picture. Pick from it as from "
-            "a scan."
-        )
-        return replace(page, omissions=(text,))
+        text = "is locked against editing, so it is shown as a picture. Pick from it as from a scan."
+        return replace(page, omissions=(f"{page.label} {text}",))
 
 
 @contextmanager

@@ -112,11 +112,8 @@ class _Interpreter:
                 elif name in _PAINT_OPERATORS:
                     self._paint(*_PAINT_OPERATORS[name])
                 elif step := _HANDLERS.get(name):
-                    step(
-                        self,
-                        operands[-_OPERAND_COUNTS[name] :] if name in _OPERAND_COUNTS else operands,
-                        name,
-                    )
+                    count = _OPERAND_COUNTS.get(name)
+                    step(self, operands[-count:] if count else operands, name)
                 elif name in _TEXT_OPERATORS:
                     self._record_text(operands, name)
                 elif name == UNREADABLE:
@@ -181,9 +178,8 @@ class _Interpreter:
 
     def _fill(self, path: list[Subpath], is_even_odd: bool, color: Color) -> None:
         state, found = self._state, self._context.painted
-        hides = color.opacity == 1 and not (
-            state.blends or state.is_veiled or color.components[0] == "pattern"
-        )
+        is_veiled = state.blends or state.is_veiled or color.components[0] == "pattern"
+        hides = color.opacity == 1 and not is_veiled
         found.fills.append(Fill(path, is_even_odd, color, state.clip, hides, len(found.stroke_sizes)))
         self._context.memory_bytes += AREA_BYTES + AREA_POINT_BYTES * sum(map(len, path))
 

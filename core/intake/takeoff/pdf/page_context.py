@@ -41,9 +41,8 @@ class PageContext:
         """Report progress, and refuse a page that is over the limits."""
         self._share = share or self._share
         self._progress.step(self._share, f"Reading {self.label}")
-        if self.operators > MAX_OPERATORS or self.memory_bytes > MAX_LINES * (
-            LINE_BYTES + 2 * LINE_POINT_BYTES
-        ):
+        most_bytes = MAX_LINES * (LINE_BYTES + 2 * LINE_POINT_BYTES)
+        if self.operators > MAX_OPERATORS or self.memory_bytes > most_bytes:
             raise InputError(
                 f"{self.label} is over the limit of {MAX_OPERATORS:,} drawing operations or about "
                 f"{MAX_LINES:,} lines. Ask for a print without its densest hatching, or a scan of it."

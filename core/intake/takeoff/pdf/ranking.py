@@ -10,6 +10,7 @@ import shapely
 from ....model.sheets import POINTS_PER_INCH
 from ....model.takeoff import DEFAULT_SIZE_PT, Tool
 from ...layers.source import geometry_array
+from ..candidates import SMALLEST_LOT_SQFT
 from ..edge_labels import count_bearings, find_edge_labels
 from ..legends import count_border_signs
 from ..stated_areas import StatedArea
@@ -24,7 +25,7 @@ _BUILDING_PLAN = re.compile(
 )
 _SITE_PLAN = re.compile(r"(?i)\b(?:(?:site|plot|grading|landscape|control)\W+plan|survey)\b")
 _FINEST_FEET_PER_INCH = 10  # a building's own plans are at 8 or less
-_SMALLEST_LOT_SQFT, _SMALLEST_LOT_SHARE = 2_000, 0.01  # of the page
+_SMALLEST_LOT_SHARE = 0.01  # of the page
 _MOST_WEIGHED, _MEANT_SIDE = 300, 0.45  # the limits around a lot's corner bend around half of it
 
 
@@ -89,7 +90,7 @@ def _looks_like_a_lot(
     if not feet_per_inch:
         return has_lot_area or item.size_pt > DEFAULT_SIZE_PT
     sqft = item.shape.area * (feet_per_inch / POINTS_PER_INCH) ** 2
-    return feet_per_inch >= _FINEST_FEET_PER_INCH and sqft >= _SMALLEST_LOT_SQFT
+    return feet_per_inch >= _FINEST_FEET_PER_INCH and sqft >= SMALLEST_LOT_SQFT
 
 
 def _layer_cue(page: PageContent, item: PageCandidate, topic: Topic) -> str:

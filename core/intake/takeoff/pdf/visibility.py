@@ -54,10 +54,8 @@ def is_shown(condition: Any, off: set[int]) -> bool:
 def draw_markup(markup: DictionaryObject, writer: PdfWriter) -> DictionaryObject:
     """The entries that give a markup the appearance that its points and colors describe, if it has any."""
     width = float(pdf_value(pdf_value(markup, "/BS"), "/W", [*pdf_list(markup, "/Border")[2:3], 1][0]))
-    stroke, fill = (
-        pdf_numbers(pdf_value(markup, "/C", [FloatObject(0)])),
-        pdf_numbers(pdf_value(markup, "/IC", [])),
-    )
+    stroke = pdf_numbers(pdf_value(markup, "/C", [FloatObject(0)]))
+    fill = pdf_numbers(pdf_value(markup, "/IC", []))
     paths, is_closed = _markup_paths(markup, width)
     is_stroked, is_filled = bool(width and stroke), bool(fill and is_closed)
     if not (paths and (is_stroked or is_filled)):
