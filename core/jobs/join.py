@@ -4,13 +4,17 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import filterfalse
 from pathlib import Path
 
 from ..base.errors import InputError
 from ..base.locks import write_lock
 from ..base.progress import SILENT, Progress
 from ..cases.case_file import CaseFile, load_case_file
+from ..cases.rounds import sort_rounds
 from ..model.cases import CaseLink, Round
+from ..model.review import EARLIER_FOLDER
+from ..store.folder import try_load_review
 from ..store.journal import append_entry, entry_files
 from .decide import require_name
 from .events import find_register
@@ -48,11 +52,8 @@ def keep_apart(
     theirs = tuple(links.id for links, _ in case.doubts)
     link = _sign(CaseLink("", case.round_ids, theirs), name, reason)
     register = find_register(folder, register)
-    sides = [case, *(load_case_file(Path(links.folder), register) for links, _ in case.doubts)]
-    plans = {round_.plan for side in sides for round_ in side.rounds}
-    for side in sides:
-        for round_ in side.rounds:
-            set_aside(round_, side.rounds, (), plans - {own.plan for own in side.rounds})
+    for links, _ in case.doubts:
+        _separate(case.rounds, load_case_file(Path(links.folder), register).rounds)
     _save([case.own_round], link)
     update_reports(case.rounds, register)
 
@@ -68,20 +69,28 @@ def part_round(
     theirs = tuple(round_.links.id for round_ in others)
     if own.links.id in theirs:  # its folder began as a copy of another
         own = replace(own, identity=replace(own.links, id=f"{own.links.id}-{uuid.uuid4().hex[:4]}"))
-    first_holders = {
-        entry: round_.folder
-        for round_ in reversed(case.rounds)
-        for entry in (*round_.events, *entry_files(Path(round_.folder)))
-        if entry not in round_.links.settled
-    }
-    our_entries = tuple(entry for entry, holder in first_holders.items() if holder == own.folder)
-    their_entries = tuple(entry for entry in first_holders if entry not in our_entries)
-    link = _sign(CaseLink("", (own.links.id,), theirs, False, our_entries, their_entries), name, reason)
-    for round_ in reversed(others):
-        set_aside(round_, others, our_entries, [own.plan])
-    set_aside(own, [own], their_entries, [round_.plan for round_ in others])
+    link = _sign(CaseLink("", (own.links.id,), theirs), name, reason)
+    our_entries, their_entries = _separate([own], others)
+    link = replace(link, our_events=our_entries, their_events=their_entries)
     _save([own, *(round_ for round_ in others if round_.events.keys() & our_entries)], link)
     update_reports(case.rounds, find_register(folder, register))
+
+
+def _separate(ours: Sequence[Round], theirs: Sequence[Round]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Set aside what each side has of the other's, and name the entries that were first made on each."""
+    carried, is_ours = dict[str, bool](), dict[str, bool]()
+    for round_ in reversed(sort_rounds([*ours, *theirs])):
+        # Its copy of the round before tells which entries came from there. Of the rest, the oldest has them.
+        earlier = try_load_review(Path(round_.folder, EARLIER_FOLDER))
+        for entry in sorted({*round_.events, *entry_files(Path(round_.folder))} - {*round_.links.settled}):
+            (carried if earlier and entry in earlier.journal else is_ours)[entry] = round_ in ours
+    is_ours = carried | is_ours
+    our_entries = tuple(filter(is_ours.get, is_ours))
+    their_entries = tuple(filterfalse(is_ours.get, is_ours))
+    for side, other, foreign in ((theirs, ours, our_entries), (ours, theirs, their_entries)):
+        for round_ in reversed(side):
+            set_aside(round_, side, foreign, [one.plan for one in other])
+    return our_entries, their_entries
 
 
 def _load(folder: Path, register: Path | None, progress: Progress) -> CaseFile:

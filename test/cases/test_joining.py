@@ -229,13 +229,16 @@ def test_nothing_of_the_other_applicants_counts_in_a_parted_case_or_leaves_with_
         assert {name for name in before if not (shop / name).exists()} <= set(kept.namelist())
 
 
-def test_keeping_two_apart_sets_aside_a_comparison_between_them(register_office):
+def test_keeping_two_apart_sets_aside_what_one_has_of_the_other(register_office):
     office, far = register_office, paving(3010, 10, 3130, 130, site=[box(3000, 0, 3500, 400)])
-    office.review("A", {"applicant": "Quimby"})
+    finding = office.review("A", {"applicant": "Quimby"}).finding("erosion_design")
+    decide(office.register / "A", finding, Action.ANNOTATE, name="R", reason="Quimby is ill.", private=True)
     office.review("far", {"permit_number": "A"}, **far)
-    compare_reviews(office.register / "A", office.register / "far")
+    compare_reviews(office.register / "A", office.register / "far", carry=False)
+    shutil.copytree(office.register / "A/decisions", office.register / "far/decisions", dirs_exist_ok=True)
+    office.review("A", {"applicant": "Quimby"}, **paving(10, 10, 110, 110))
     assert settle(office, "A", "--keep-apart") == 0
-    assert b"Quimby" not in record_text(office, "far")
+    assert (b"Quimby" in record_text(office, "far"), b"is ill" in record_text(office, "A")) == (False, True)
 
 
 def test_another_applicants_use_of_the_number_is_asked_about_once_and_not_offered_to_carry(register_office):
