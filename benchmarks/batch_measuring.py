@@ -5,7 +5,8 @@ import time
 from pathlib import Path
 
 from planreview.core.base.progress import SILENT
-from planreview.core.intake.plan_reader import IntakeSettings, read_plan
+from planreview.core.intake.plan_reader import read_plan
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.submission import open_submission
 from planreview.core.model.facts import Facts
 from planreview.core.office.reference import open_reference

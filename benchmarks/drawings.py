@@ -68,7 +68,7 @@ def drawing(megabytes: float, case: str) -> dict[str, bytes]:
 
 def measure(path: Path) -> None:
     from planreview.core.intake.inspection import inspect_submission
-    from planreview.core.intake.plan_reader import IntakeSettings
+    from planreview.core.intake.settings import IntakeSettings
 
     found = inspect_submission(path, IntakeSettings())
     seconds, (view,) = time.process_time(), found.pick_sources

@@ -17,7 +17,8 @@ import made_sheets as made
 from planreview.core.dock.pick_list import format_total, list_shapes
 from planreview.core.dock.pick_state import PickState
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.plan_reader import IntakeSettings, read_plan
+from planreview.core.intake.plan_reader import read_plan
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.submission import open_submission
 from planreview.core.model.plan import Role
 

@@ -9,7 +9,7 @@ from ..model.facts import Facts
 from ..model.notes import Note
 from ..model.plan import Feature, Plan
 from ..model.review import AS_DECLARED
-from .plan_reader import IntakeSettings
+from .settings import IntakeSettings
 from .submission import Submission
 
 

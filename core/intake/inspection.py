@@ -18,7 +18,8 @@ from ..model.packet import Packet
 from ..model.plan import ROLE_LABELS, LayerUse, Role
 from .documents.application import Application, format_fact, merge_facts
 from .files import Paths
-from .plan_reader import IntakeSettings, PlanReader
+from .plan_reader import PlanReader
+from .settings import IntakeSettings
 from .submission import Submission, open_submission
 from .takeoff.candidates import Candidate, CandidateKind, PickSource
 from .takeoff.parcel_fit import NumberedParcel
@@ -203,14 +204,13 @@ def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> 
         application = submission.application
     except InputError as refusal:
         with suppress(InputError):
-            reader.match_layers({})
+            reader.builder.match_layers({})
         listed = Application(packet=Packet(tuple(submission.documents())))
-        return Inspection(submission.name, reader.layer_uses(), listed, reader.notes()).with_refusal(refusal)
+        return _refused(submission, reader, listed, refusal)
     try:
         plan = reader.read(progress)
     except InputError as refusal:
-        inspection = Inspection(submission.name, reader.layer_uses(), application, reader.notes())
-        return inspection.with_refusal(refusal)
+        return _refused(submission, reader, application, refusal)
     areas = whole_sqft(plan.site.area), whole_sqft(plan.disturbed.area)
     shapes = {
         Role.SITE: plan.lots,
@@ -222,6 +222,11 @@ def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> 
         **plan.practices,
     }
     return Inspection(submission.name, plan.layers, application, plan.notes, None, *areas, shapes=shapes)
+
+
+def _refused(submission: Submission, reader: PlanReader, facts: Application, why: InputError) -> Inspection:
+    layers, notes = reader.builder.layer_uses(), reader.builder.notes()
+    return Inspection(submission.name, layers, facts, notes).with_refusal(why)
 
 
 def _area_changed(note: Note) -> str:

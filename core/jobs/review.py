@@ -25,7 +25,8 @@ from ..intake.documents.application import (
     with_pond_model,
 )
 from ..intake.inspection import Inspection, inspect_submission
-from ..intake.plan_reader import IntakeSettings, read_plan
+from ..intake.plan_reader import read_plan
+from ..intake.settings import IntakeSettings
 from ..intake.submission import open_submission
 from ..intake.takeoff.parsing import parse_takeoff
 from ..model.cases import CaseLink

@@ -8,7 +8,7 @@ from sites import patch, write_submission
 from planreview.core.dock.draft_facts import DraftFacts, exemption_clause, fact_sections
 from planreview.core.dock.fix_links import LinkTarget, links_for_need
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.plan_reader import IntakeSettings
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.model.facts import FACT_SPECS, Exemption
 from planreview.core.model.plan import Role
 from planreview.core.ordinance.catalog import load_catalog

@@ -9,7 +9,7 @@ from planreview.cli.main import main
 from planreview.core.gis import vectors
 from planreview.core.intake.documents.application import read_application
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.plan_reader import IntakeSettings
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.model.facts import FACT_SPECS
 from planreview.core.model.plan import Role
 

@@ -3,7 +3,8 @@
 import shapely
 from plan_forms_gis import written
 
-from planreview.core.intake.plan_reader import IntakeSettings, read_plan
+from planreview.core.intake.plan_reader import read_plan
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.submission import open_submission
 
 

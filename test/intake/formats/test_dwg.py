@@ -16,7 +16,8 @@ from plan_forms_reading import notes_of
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.intake import limits
-from planreview.core.intake.plan_reader import IntakeSettings, read_plan
+from planreview.core.intake.plan_reader import read_plan
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.submission import open_submission
 
 A_DWG = {"plan.dwg": b"AC1015" + bytes(200)}

@@ -10,7 +10,7 @@ from plan_forms_reading import area_of, notes_of
 
 from planreview.core.base.errors import InputError
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.plan_reader import IntakeSettings
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.model.takeoff import Selection
 
 PAVING, ISLAND = box(30, 30, 130, 90), box(50, 50, 70, 60)  # 6,000 and 200 sq ft

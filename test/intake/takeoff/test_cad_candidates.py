@@ -19,7 +19,7 @@ from planreview.core.base.progress import Progress
 from planreview.core.gis.faces import polygonize_lines
 from planreview.core.intake import limits
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.plan_reader import IntakeSettings
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.takeoff import picks
 from planreview.core.intake.takeoff.linework import DrawingText, Text
 from planreview.core.intake.takeoff.stated_areas import find_stated_areas

@@ -14,7 +14,7 @@ from plan_forms_gis import X0, Y0, written
 from shapely.ops import substring
 
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.plan_reader import IntakeSettings
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.takeoff.cad import search
 from planreview.core.intake.takeoff.pdf.replay import read_sheet
 from planreview.core.intake.takeoff.pdf.view import SheetView

@@ -13,7 +13,8 @@ from pypdf import PdfWriter
 from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.gis.shapes import union
-from planreview.core.intake.plan_reader import IntakeSettings, read_plan
+from planreview.core.intake.plan_reader import read_plan
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.submission import open_submission
 from planreview.core.intake.takeoff.pdf import document, page_context
 from planreview.core.intake.takeoff.pdf.takeoff_file import format_takeoff_file, read_takeoff_file

@@ -15,7 +15,7 @@ from plan_forms_reading import area_of, notes_of
 
 from planreview.core.base.errors import InputError
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.plan_reader import IntakeSettings
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.takeoff.carry_over import carry_to_drawings
 from planreview.core.intake.takeoff.parcel_fit import fit_to_parcel
 from planreview.core.intake.takeoff.parsing import parse_pick, parse_takeoff

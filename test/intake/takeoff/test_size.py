@@ -14,7 +14,7 @@ from sites import NOTHING_ELSE
 import planreview
 from planreview.cli.main import main
 from planreview.core.intake.inspection import inspect_submission
-from planreview.core.intake.plan_reader import IntakeSettings
+from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.takeoff.pdf.takeoff_file import format_takeoff_file, read_takeoff_file
 from planreview.core.intake.takeoff.size.weighing import Evidence, weigh_size
 from planreview.core.model.plan import Feature, Role
