@@ -108,13 +108,15 @@ class Shades:
         filled = max(parts, key=shapely.area).buffer(-reach_pt / 2, join_style="mitre")
         return max(shapely.get_parts(filled), key=shapely.area)
 
-    def is_furnished(self, piece: BaseGeometry) -> bool:
+    def is_furnished(self, piece: BaseGeometry, color: int) -> bool:
         """Whether a shade may be a building's floor: things of many colors stand in it, and no planting."""
-        page, outline = self._page, union(map(Polygon, shapely.get_exterior_ring(shapely.get_parts(piece))))
-        inside = page.fill_tree.query(outline.buffer(-WALL_PT, quad_segs=1), "contains")
+        page, outline = self._page, Polygon(max(shapely.get_parts(piece), key=shapely.area).exterior)
+        if page.colors[color].is_green or shapely.get_num_coordinates(outline) > _MAX_STRIPED_CORNERS:
+            return False
+        inside = page.fill_tree.query(outline, "contains_properly")
         areas = np.bincount(page.color_of[inside], self._areas[inside], len(page.colors))
-        colors = [page.colors[color] for color in np.flatnonzero(areas > _WIDEST_FURNITURE_PT**2)]
-        return len(colors) >= _FEWEST_FURNITURE_COLORS and not any(color.is_green for color in colors)
+        colors = [page.colors[own] for own in np.flatnonzero(areas > _WIDEST_FURNITURE_PT**2)]
+        return len(colors) >= _FEWEST_FURNITURE_COLORS and not any(tint.is_green for tint in colors)
 
     @cached_property
     def _grounds(self) -> tuple[shapely.STRtree, IntArray]:

@@ -121,7 +121,8 @@ class Sheet:
         if floor not in self._buildings:
             building = None
             with suppress(shapely.errors.GEOSException):
-                if self._shades.is_furnished(floor.shape) and (plain := self.selection_for(floor)):
+                is_furnished = self._shades.is_furnished(floor.shape, floor.pen_or_color)
+                if is_furnished and (plain := self.selection_for(floor)):
                     shape = self.shape(selection := replace(plain, size_pt=WALL_PT))
                     building = (selection, shape) if 1.02 < shape.area / floor.shape.area < 1.3 else None
             self._buildings[floor] = building
