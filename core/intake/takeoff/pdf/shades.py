@@ -98,19 +98,19 @@ class Shades:
             return np.asarray(shapely.area(shapes) < most)
 
         near, standing = page.fill_tree.query(around, "intersects"), []
+        near = np.setdiff1d(near, page.fill_tree.query(_filled(floor), "contains"))
         near = near[may_stand(page.fills[near])]
         for color in np.unique(page.color_of[near]).tolist():
             if not page.colors[color].is_green:
                 pieces = shapely.get_parts(union(page.fills[near[page.color_of[near] == color]]))
                 standing += list(pieces[may_stand(pieces) & shapely.contains(around, pieces)])
-        whole = union([floor, *standing]).simplify(0.05).buffer(reach_pt / 2, join_style="mitre")
-        parts = shapely.get_parts(union(map(Polygon, shapely.get_exterior_ring(shapely.get_parts(whole)))))
-        filled = max(parts, key=shapely.area).buffer(-reach_pt / 2, join_style="mitre")
-        return max(shapely.get_parts(filled), key=shapely.area)
+        plain = shapely.simplify([_filled(floor), *standing], 0.1, preserve_topology=False)
+        whole = union(shapely.buffer(plain, reach_pt / 2, join_style="mitre", mitre_limit=1.5))
+        return _filled(_filled(whole).buffer(-reach_pt / 2, join_style="mitre"))
 
     def is_furnished(self, piece: BaseGeometry, color: int) -> bool:
         """Whether a shade may be a building's floor: things of many colors stand in it, and no planting."""
-        page, outline = self._page, Polygon(max(shapely.get_parts(piece), key=shapely.area).exterior)
+        page, outline = self._page, _filled(piece)
         if page.colors[color].is_green or shapely.get_num_coordinates(outline) > _MAX_STRIPED_CORNERS:
             return False
         inside = page.fill_tree.query(outline, "contains_properly")
@@ -140,6 +140,11 @@ def _merge(fills: GeometryArray) -> GeometryArray:
     """The pieces that fills make together. A solid hatch is triangles, whose rounded corners leave cracks."""
     whole = union(fills).buffer(HAIR_PT, join_style="mitre").buffer(-HAIR_PT, join_style="mitre")
     return shapely.get_parts(polygons_only(whole))
+
+
+def _filled(shape: BaseGeometry) -> Polygon:
+    """A shape's largest part, without its holes."""
+    return Polygon(max(shapely.get_parts(shape), key=shapely.area).exterior)
 
 
 def _look_alike(one: Color, other: Color) -> bool:
