@@ -55,8 +55,8 @@ def find_corner_marks(shapes: GeometryArray, widths: tuple[float, float]) -> Boo
         across = np.minimum(sizes[rings].min(axis=1), 4 * shapely.area(marks) / shapely.length(marks))
         mark, line = shapely.STRtree(others).query(shapely.centroid(marks), "dwithin", across / 6)
         np.add.at(inside, mark, shapely.length(shapely.intersection(marks[mark], others[line])))
-        is_passed = inside > 0.8 * across
-        # Only one line runs in to the mark at an open line's end, but it is like the others.
-        is_alike = np.isclose(across[:, None], across[is_passed], rtol=0.02).any(axis=1)
-        is_mark[rings] = is_passed | (is_alike & (inside > 0))
+        is_passed, is_met = inside > 0.8 * across, inside > 0
+        # Less runs through a mark at a line's end or among dashes, but it is like the others.
+        alike = np.isclose(across[:, None], across, rtol=0.02) & is_met
+        is_mark[rings] = is_met & ((alike & is_passed).any(axis=1) | (alike.sum(axis=1) > 2))
     return is_mark

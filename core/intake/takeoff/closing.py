@@ -21,8 +21,7 @@ def join_runs(lines: GeometryArray, gap: float, stops: BaseGeometry = EMPTY) -> 
     """The open runs that lines make, with each end that is not in `stops` joined to one within a gap."""
     from scipy.spatial import KDTree
 
-    runs = line_merge(drop_duplicates(lines[~shapely.is_closed(lines)]))
-    runs = runs[~shapely.is_closed(runs)]
+    runs = _open_runs(_without_spurs(_open_runs(drop_duplicates(lines[~shapely.is_closed(lines)]))))
     ends = shapely.get_coordinates(np.concatenate(line_ends(runs)))
     distances, nearest = KDTree(ends).query(ends, 4, distance_upper_bound=gap + 1e-9)
     is_free, bridges = np.append(~shapely.intersects_xy(stops, *ends.T), False), []
@@ -32,8 +31,20 @@ def join_runs(lines: GeometryArray, gap: float, stops: BaseGeometry = EMPTY) -> 
         if is_free[one] and is_free[other] and distances.flat[index] and not is_dash:
             is_free[[one, other]] = False
             bridges.append(LineString(ends[[one, other]]))
-    runs = line_merge(np.append(runs, geometry_array(bridges)))
+    return _open_runs(np.append(runs, geometry_array(bridges)))
+
+
+def _open_runs(lines: GeometryArray) -> GeometryArray:
+    runs = line_merge(lines)
     return runs[~shapely.is_closed(runs)]
+
+
+def _without_spurs(runs: GeometryArray) -> GeometryArray:
+    """The runs, less the shortest wherever three or more meet."""
+    runs = runs[np.argsort(shapely.length(runs), kind="stable")]
+    ends = shapely.get_coordinates(np.column_stack(line_ends(runs)))
+    _, first, meetings = np.unique(ends, axis=0, return_index=True, return_counts=True)
+    return np.delete(runs, first[meetings > 2] // 2)
 
 
 def close_along(runs: GeometryArray, area: Polygon, reach: float, gate: float) -> list[BaseGeometry]:

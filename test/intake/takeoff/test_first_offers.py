@@ -107,6 +107,7 @@ def test_the_lot_and_its_limits_come_first(limits, lot_layer, gap, sheet_layer, 
 OPEN_LIMITS = {
     **{name: LIMITS[name] for name in ("U", "L", "across", "two runs", "with a gate")},
     "past the line": ([[(40, -4), (40, 150), (220, 150), (220, -4)]], 27_000),
+    "with a spur": ([*map(list, pairwise(LIMITS["U"][0][0])), [(40, 150), (20, 170)]], 27_000),
     "partly along it": ([*LIMITS["U"][0], [(90, 0), (150, 0)]], 27_000),
     "two areas": (
         [[(20, 0), (20, 130), (180, 130), (180, 0)], [(220, 220), (220, 170), (280, 170), (280, 220)]],
@@ -205,6 +206,16 @@ def test_corner_marks_are_not_offered_with_the_limits(inspected):
     marks = [polyline(LOD, box(x - 2, y - 2, x + 2, y + 2)) for x, y in ring]
     found = inspected(polyline("BOUNDARY", LOT), *sides(LOD, ring), *marks)
     assert proposed(found)[Role.DISTURBED] == [30_000]
+
+
+@pytest.mark.parametrize("is_dashed", [False, True])
+@pytest.mark.parametrize("limits", ["U", "inside"])
+def test_large_corner_marks_are_not_proposed_as_more_limits(limits, is_dashed, inspected):
+    (run,), sqft = LIMITS[limits]
+    marks = [polyline(LOD, box(x - 3, y - 3, x + 3, y + 3)) for x, y in set(run)]
+    lines = [polyline(LOD, list(part), closed=False) for part in (dashed(run) if is_dashed else [run])]
+    found = inspected(polyline("BOUNDARY", LOT), polyline("BLDG", box(90, 70, 170, 120)), *lines, *marks)
+    assert proposed(found)[Role.DISTURBED] == [sqft]
 
 
 def test_a_usual_drawing_is_proposed_whole_with_only_the_phases_that_it_states(inspected):

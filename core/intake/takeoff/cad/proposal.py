@@ -8,6 +8,7 @@ from shapely.geometry.base import BaseGeometry
 from ....gis.faces import GAP_FT
 from ....gis.shapes import intersection, union
 from ....model.plan import IMPERVIOUS_ROLES, Role
+from ...layers.markings import MARK_WIDTHS_FT
 from ...layers.names import standard_words
 from ..candidates import CandidateKind
 from ..topics import Topic, label_topic
@@ -60,6 +61,8 @@ def _limits(ranks: Sequence[RankedShape]) -> list[RankedShape]:
         if Topic.LIMITS not in rank.item.topics or rank.is_doubted or _share_in(rank.shape, taken) > 0.5:
             continue
         found = rank.item.found
+        if found.shape.area < MARK_WIDTHS_FT[1] ** 2 and taken.boundary.dwithin(found.shape.centroid, GAP_FT):
+            continue  # a corner mark
         if found.method in WHOLE_METHODS and len(found.layers) == 1 and found.gap_ft <= GAP_FT:
             apart.append(rank)
         elif not rank.shape.intersects(taken):
