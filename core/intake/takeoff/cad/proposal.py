@@ -75,8 +75,9 @@ def _surfaces(ranks: Sequence[RankedShape], site: BaseGeometry) -> Iterator[Rank
     """The shapes on the site that are drawn whole, and are called impervious by a layer or a label."""
     for rank in ranks:
         is_hatch = FindMethod.HATCH in rank.item.methods
-        is_called = rank.item.topics & {Topic.BUILDING, Topic.PAVING} or (is_hatch and rank.labels)
-        is_called = is_called or any(label_topic(label) is Topic.BUILDING for label in rank.labels)
+        is_a_building = any(label_topic(label) is Topic.BUILDING for label in rank.labels)
+        is_named = not rank.item.topics.isdisjoint((Topic.BUILDING, Topic.PAVING))
+        is_called = is_named or is_a_building or (is_hatch and rank.labels)
         is_drawn = rank.item.methods & WHOLE_METHODS and not rank.item.found.gap_ft
         # New pavement counts on to the street. Of the old, the street's own does not.
         is_whole = rank.is_stated or _phase(rank) is Role.IMPERVIOUS_PROPOSED

@@ -115,7 +115,7 @@ class Shades:
             return False
         inside = page.fill_tree.query(outline, "contains_properly")
         areas = np.bincount(page.color_of[inside], self._areas[inside], len(page.colors))
-        colors = [page.colors[own] for own in np.flatnonzero(areas > _WIDEST_FURNITURE_PT**2)]
+        colors = [page.colors[own] for own in np.flatnonzero(areas > _WIDEST_FURNITURE_PT**2).tolist()]
         return len(colors) >= _FEWEST_FURNITURE_COLORS and not any(tint.is_green for tint in colors)
 
     @cached_property
