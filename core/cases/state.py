@@ -163,7 +163,8 @@ class _Fold:
         applied_on = own if earlier else state.applied_on or own
         if decision:
             self._check_filed(decision, applied_on or state.applied_on)
-        if state.live_permit and own and own < state.live_permit.issued.when:
+        known = (state.applied_on, *(one.terms.applied_on for one in state.applications if one.terms))
+        if state.live_permit and own and own < state.live_permit.issued.when and own in known:
             applied_on = None  # a revision often repeats the first application's date
         application = Application(terms, applied_on, state.live_permit is not None, decision)
         self._set(applications=(*state.applications, application))
