@@ -144,7 +144,7 @@ class ReviewSession(QObject):
             self.update_draft(facts=self.draft.facts.with_typed_fact(key, typed))
             self._is_answer_waiting = reviews and self.jobs.has(REVIEW_JOB)
             if reviews:
-                self.review()
+                self.review(announces=False)  # a message would push the next question from under the pointer
 
     def keep_half_traced(self, half_traced: HalfTraced | None) -> None:
         """Keep the corners traced so far. Nothing that is measured or shown in the dock depends on them."""
@@ -163,7 +163,7 @@ class ReviewSession(QObject):
             message = "The office's settings are saved. Press Review to apply them to this plan."
             self.banner.show_message(message)
 
-    def review(self, same_project: bool = False) -> None:
+    def review(self, same_project: bool = False, *, announces: bool = True) -> None:
         """Review the draft and save that. `same_project` overrules the check on whose folder it is."""
         draft, office, edits, is_first = self.draft, office_file(), self._edit_count, self.saved is None
         if draft is None or self.jobs.has(OPEN_JOB, REVIEW_JOB):
@@ -179,10 +179,10 @@ class ReviewSession(QObject):
             self.compare_with(draft.earlier)
             if is_first and not draft.earlier:
                 self.first_review_finished.emit()
-            elif not is_first:
+            elif announces and not is_first:
                 self._announce_changes()
             if self._is_answer_waiting:
-                self.review()
+                self.review(announces=False)
 
         def on_error(error: InputError) -> None:
             if isinstance(error, DifferentProjectError):

@@ -66,7 +66,9 @@ DARK_THEME = ThemeColors(
 
 def permits_page(review: Review, traced: bool = False) -> str:
     links = {permit: links_to_settle_permit(review, permit, traced) for permit in PERMIT_TITLES}
-    questions = list_questions(open_questions(review), review.packet)
+    # That no exemption is claimed is no gap, so only a dispute about one is asked here.
+    asked = (key for key in open_questions(review) if key != "exemptions" or key in review.packet.questions())
+    questions = list_questions(asked, review.packet)
     return _render("permits.html", review=review, links=links, house=house_links(review), questions=questions)
 
 

@@ -177,8 +177,10 @@ def _open(
     if all(layer.raster or layer.mesh for layer in layers):
         advice = " ".join(f"{format_brief_list(names)}: {advice}" for advice, names in unread.items())
         remedy = " ".join([*(note.text for note in notes), advice or ("" if wanted else f"Send {_FORMATS}.")])
-        faults = (each.problem for each in documents() if each.kind is DocumentKind.UNREADABLE)
+        faults = [each.problem for each in documents() if each.kind is DocumentKind.UNREADABLE]
         refusal = " ".join([f"'{name}' holds no layer that can be measured.", *faults, remedy])
+        if pdfs and len(faults) == len(documents()) == len(pdfs) and len(unread) == 1 and not notes:
+            refusal = " ".join(faults)
         if needs_layers and not (pdfs or takeoffs):
             raise NothingToMeasureError(refusal)
     notes += [

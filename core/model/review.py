@@ -339,9 +339,10 @@ class Review:
 
     @property
     def shoreland_notice(self) -> str:
-        """What must be read first, where the form or the map points to the shoreland zone."""
-        flagged = (item for item in self.guidance if item.topic == "shoreland" and item.status is Status.FLAG)
-        return next((item.message for item in flagged), "")
+        """What is read first where the work is in the shoreland zone, or may be and needs no other permit."""
+        is_spared = not self.permits["erosion"].may_be_required
+        leads = (Status.FLAG, Status.UNKNOWN) if is_spared else (Status.FLAG,)
+        return next((g.message for g in self.guidance if g.topic == "shoreland" and g.status in leads), "")
 
     @property
     def notices(self) -> list[str]:

@@ -11,7 +11,7 @@ from ..gis.place_names import describe_part_of_site
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment, CommentState, ReviewerComment
 from ..model.entries import CommentNumber, CommentNumbers
 from ..model.findings import TRIGGER_KINDS, UNSETTLED, Finding, FindingGroup, PermitStatus, Status
-from ..model.needs import get_need, is_office_need
+from ..model.needs import LOCATION, get_need, is_office_need
 from ..model.review import CheckMark, Review
 from ..ordinance.catalog import load_catalog
 from ..store.journal import Journal
@@ -140,7 +140,7 @@ def reviewer_comment(comment: ReviewerComment, review: Review) -> Comment:
     clause = comment.clause
     title = comment.title or (load_catalog()[clause].heading if clause else "Reviewer's comment")
     pin, number = None if comment.sheet else comment.shape, review.numbers.get(comment.key)
-    location = comment.sheet.label if comment.sheet else _describe_location(pin, review)
+    location = f"on {comment.sheet.label}" if comment.sheet else _describe_location(pin, review)
     return Comment(comment.key, title, clause, "", location, comment.text, number=number, shape=pin)
 
 
@@ -149,13 +149,18 @@ def _describe_location(shape: BaseGeometry | None, review: Review) -> str:
     return "" if shape is None or site.is_empty else describe_part_of_site(shape, site, review.north_degrees)
 
 
+def is_for_staff(need: str, review: Review) -> bool:
+    """Whether a missing input is not the applicant's to send. It is the reviewer who places a sheet."""
+    return is_office_need(need) or (need == LOCATION and review.taken_off is not None)
+
+
 def inputs_to_request(review: Review) -> list[str]:
     """The keys of the missing inputs that the applicant can supply, and that could still change something."""
     if not any(permit.may_be_required for permit in review.permits.values()):
         return []
     moot = {kind for key, kind in TRIGGER_KINDS.items() if review.permits[key] is not PermitStatus.UNKNOWN}
     waiting = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind not in moot and f.remedy)
-    return list(dict.fromkeys(need for f in waiting for need in f.needs if not is_office_need(need)))
+    return list(dict.fromkeys(need for f in waiting for need in f.needs if not is_for_staff(need, review)))
 
 
 def information_request(review: Review) -> Comment | None:

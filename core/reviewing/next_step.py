@@ -3,10 +3,10 @@
 from ..model.batch import NextStep
 from ..model.comments import REQUEST_KEY, Comment
 from ..model.findings import Finding, PermitStatus, RuleKind, Status
-from ..model.needs import DECISION, get_need, is_office_need
+from ..model.needs import DECISION, get_need
 from ..model.review import Review
 from ..store.journal import Journal
-from .comments import inputs_to_request, open_comments
+from .comments import inputs_to_request, is_for_staff, open_comments
 
 _BEARING_ON_A_PERMIT = (RuleKind.EROSION_TRIGGER, RuleKind.STORMWATER_TRIGGER, RuleKind.EXEMPTION)
 _WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE)
@@ -28,7 +28,7 @@ def outstanding_comments(review: Review, journal: Journal) -> list[Comment]:
             return bool(comment.remedy)
         return finding is None or finding.kind not in moot
 
-    office_needs = [need for need in wanted if is_office_need(need) and need != DECISION]
+    office_needs = [need for need in wanted if is_for_staff(need, review) and need != DECISION]
     gaps = [Comment(need, f"Missing: {get_need(need).title}", "", "") for need in office_needs]
     comments = list(filter(is_pressing, open_comments(review, journal)))
     # A saved review can pass a plan by a limit that nobody granted.

@@ -46,6 +46,7 @@ def test_a_simplified_packet_goes_to_its_permit_on_one_typed_reason(at, user):
         dock.findings_tab.page.anchorClicked.emit(QUrl(f"answer:{answer}"))  # faster than it reviews
     user.wait()
     assert user.review.permits == {"erosion": "required", "stormwater": "not_triggered"}
+    assert not dock.banner.isVisible() and "Enter it" not in dock.findings_tab.page.toPlainText()
     user.press(dock.case_tab.next_action_button)
     dialog = open_dialog(dock)
     calls = [editor.buttons for editor in dialog.editors.values() if hasattr(editor, "buttons")]

@@ -196,6 +196,32 @@ def test_a_lakefront_owner_reads_of_the_shoreland_permit_first(tmp_path, by_the_
     assert "Chapter 11" in (tmp_path / "out/report.html").read_text("utf-8").partition('class="cards"')[0]
 
 
+@pytest.mark.parametrize(("area", "leads"), [("4,000", True), ("4,001", False)])
+def test_no_permit_is_never_read_first_where_the_shoreland_zone_was_not_checked(tmp_path, area, leads):
+    review = declared(tmp_path, STANDARD, {**SMALL, "earlier_impervious_sqft": 0}, DisturbedArea=area)
+    assert ("Chapter 11" in review.notices[0]) is leads
+    if leads:
+        words = write_letter(tmp_path, "determination")
+        assert words.index("Chapter 11 shoreland permit") < words.index("does not need")
+
+
+@pytest.mark.parametrize(
+    ("town", "status"),
+    [("TOWN OF DUNN", "applies"), ("Village of Windsor", "unknown"), ("Verona", "unknown")],
+)
+def test_without_a_map_the_form_says_who_administers_the_chapter(tmp_path, town, status):
+    finding = declared(tmp_path, Municipality=town).finding("jurisdiction")
+    assert finding.status == status and town in finding.message
+
+
+def test_the_applicant_is_not_asked_to_place_a_sheet(tmp_path):
+    packet = write_packet(tmp_path / "packet", {"form.pdf": form(STANDARD)})
+    made_sheets.submission(packet)
+    planreview.review(packet, tmp_path / "out")
+    assert "location" in load_review(tmp_path / "out").finding("jurisdiction").needs
+    assert "county coordinates" not in write_letter(tmp_path, "deficiency")
+
+
 def test_only_what_can_change_the_answer_is_asked(tmp_path):
     asked = ["proposed_use", "existing_use", "exemptions", "earlier_impervious_sqft", "plat", "csm"]
     assert open_questions(declared(tmp_path / "1")) == asked
@@ -260,6 +286,7 @@ def test_an_inbox_sorts_packets_that_wait(tmp_path):
     (tmp_path / "inbox/broken.pdf").write_bytes(b"%PDF-")
     code, rows = run_batch(tmp_path)
     assert (code, rows["broken"]["status"], "damaged" in rows["broken"]["problem"]) == (1, "refused", True)
+    assert "measure" not in rows["broken"]["problem"]
 
 
 def test_a_batch_accepts_declared_figures_only_where_nothing_is_measured(tmp_path):

@@ -127,7 +127,16 @@ def test_a_point_a_line_and_a_cloud_go_on_their_own_sheet_after_the_measured_one
     assert marks["/Line"]["/L"] == [600, 1728 - 600, 900, 1728 - 700]
     assert polygon_of(marks["/Polygon"]).bounds == (1200, 1728 - 800, 1500, 1728 - 500)
     assert marks["/Polygon"]["/BE"]["/S"] == "/C"
-    assert "Where: C-5 DETAILS" in text_of(write_letter(folder, LetterKind.DEFICIENCY))
+    assert "Where: On C-5 DETAILS" in text_of(write_letter(folder, LetterKind.DEFICIENCY))
+
+
+def test_no_box_lies_on_a_cloud_that_a_later_comment_draws(tmp_path):
+    review, folder = reviewed(tmp_path, details=sheet("C-5", "DETAILS"))
+    for pin in ((1000, 650), cloud_pin(700, 400, 1300, 800)):
+        save_comment(folder, "Dimension this.", name="Pat", pin=pin, sheet=find_named_sheet(review, "C-5"))
+    first, _, cloud = marks_on(write_markup(folder), 1)
+    frame = np.array(first["/Rect"], float) + np.array(first["/RD"], float) * (1, 1, -1, -1)
+    assert not shapely.box(*frame).intersects(polygon_of(cloud))
 
 
 def test_more_comments_than_fit_are_all_there_and_no_two_boxes_overlap(tmp_path):

@@ -31,6 +31,14 @@ def find_form(fields: Mapping[str, str], forms: Sequence[FormMap]) -> FormMap | 
     return next((form for form in known if all(_lookup(fields, name) for name in form.known_by)), None)
 
 
+def missing_fields(fields: Mapping[str, str], forms: Sequence[FormMap]) -> list[str]:
+    """The fields that the form's table takes facts from, and that this copy of it lacks."""
+    form = find_form(fields, forms)
+    return (
+        [name for names in form.facts.values() for name in names if not _lookup(fields, name)] if form else []
+    )
+
+
 def _lookup(fields: Mapping[str, str], name: str) -> list[str]:
     """A field's values. Programs that bind PDFs together put a prefix before its name."""
     return [fields[name]] if name in fields else [fields[key] for key in fields if key.endswith(f".{name}")]

@@ -14,12 +14,13 @@ from ...model.forms import FormMap
 from ...model.packet import Document, DocumentKind, SheetTitle
 from ...model.sheets import POINTS_PER_INCH
 from ..takeoff.pdf.document import open_document, pdf_rectangle, pdf_value, refusing_damage
-from .forms import CHECKED, find_form
+from .forms import CHECKED, find_form, missing_fields
 from .skimming import Line, Skimmer
 
 _LONGEST_PAPER_IN, _LONGEST_FOLDOUT_IN = 14.5, 17.5
 _LEAST_DRAWING_BYTES = 20_000
 _MAX_TITLE_LETTERS, _MAX_FIELD_DEPTH = 80, 20
+_NAMELESS = "\0"  # before what a field shows, where binding has cost it its name and its value
 _SCALE = re.compile(r"""(?i)\d\s*("|\u201d|''|in\b\.?|inch)\s*=\s*\d+\s*('|\u2019|ft|feet)|graphic scale""")
 # A page is of the first kind that it shows three signs of, in its lower-case letters alone.
 _SIGNS = {
@@ -125,13 +126,18 @@ def _fields(page: Any) -> Iterator[tuple[str, str]]:
         if kind == "/Btn":
             state = str(value or pdf_value(widget, "/AS", "")).lstrip("/")
             value = "" if state in ("", "Off") else state if state.lower() == "no" else CHECKED
-        if family and kind != "/Sig":
+        if family and not name:
+            look = pdf_value(pdf_value(widget, "/AP"), "/N")
+            shown = {"/Contents": look, "/Resources": pdf_value(look, "/Resources")}
+            lines = Skimmer().lines(shown) if hasattr(look, "get_data") else []
+            yield _NAMELESS + " ".join(line.text for line in lines), ""
+        elif family and kind != "/Sig":
             parts = value if isinstance(value, list) else [value]
             texts = (
                 part.decode("cp1252", "replace") if isinstance(part, bytes) else str(part) for part in parts
             )
-            lines = (" ".join(line.split()) for text in texts for line in text.splitlines())
-            yield name, "\n".join(filter(None, lines))
+            rows = (" ".join(line.split()) for text in texts for line in text.splitlines())
+            yield name, "\n".join(filter(None, rows))
 
 
 def _kind(lines: Sequence[Line], side_in: float, is_drawn: bool) -> DocumentKind:
@@ -197,7 +203,11 @@ def _document(file: str, run: Sequence[_Page], is_part: bool, forms: Sequence[Fo
     pages = f"page {first}" if first == last else f"pages {first} to {last}"
     name = f"{file}, {pages}" if is_part else file
     problem = next((page.problem for page in run if page.problem), "")
-    if fields.pop("", None) is not None:
+    shown = [key.removeprefix(_NAMELESS) for key in fields if key.startswith(_NAMELESS)]
+    fields = {key: answer for key, answer in fields.items() if not key.startswith(_NAMELESS)}
+    if shown:
+        if len(shown) == len(lost := missing_fields(fields, forms)) == 1:  # so that one can only be this
+            fields[lost[0]] = shown[0]
         problem = f"{name} has fields that lost their names when it was bound. Check the facts against it."
     document = Document(name, file, kind, run[0].heading or kind.label, len(run), first, (), problem, fields)
     if form := find_form(fields, forms):

@@ -96,6 +96,9 @@ def markup_pdf(
             _add_shapes(annotated, shapes, page.from_plan, author)
             space.avoid(page.from_plan(shapes[0].shape).bounds, _OVER_THE_SITE)
         for comment, place in page.comments:
+            if place and comment.key in own:
+                space.avoid(place.buffer(annotated.em_pt).bounds, 1)
+        for comment, place in page.comments:
             _add_comment(annotated, space, comment, place, own.get(comment.key), author)
         if shapes and (box := space.take(annotated.box_size(key := _key_lines(shapes)), Point(0, 0), 0.5)):
             annotated.add_box(box, key, Remark("Key", "\n".join(line.text for line in key), author))
@@ -205,8 +208,8 @@ def _add_comment(
     remark = Remark(f"Comment {comment.number}", f"{heading}\n{body}", author)
     lines = [*wrap_lines(heading, COMMENT_COLOR, True), *wrap_lines(body), *wrap_lines(author, "#55606e")]
     tip = place.representative_point() if place else None
-    if place and tip:
-        space.avoid((place if own else tip).buffer(page.em_pt).bounds, 1)
+    if tip and not own:
+        space.avoid(tip.buffer(page.em_pt).bounds, 1)
     near = tip or Point(page.source.size[0], 0)
     text_box = space.take(page.box_size(lines), near, _MAX_INK)
     box = text_box or space.take((2 * page.em_pt,) * 2, near) or (0, 0, 2 * page.em_pt, 2 * page.em_pt)

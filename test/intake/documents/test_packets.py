@@ -1,5 +1,6 @@
 """Reading a packet: its documents, however they come, and the facts on its form."""
 
+import io
 import json
 import random
 import zipfile
@@ -7,6 +8,7 @@ from datetime import date
 
 import made_packets as made
 import made_sheets
+import pypdf
 import pytest
 from made_packets import SIMPLIFIED, STANDARD, form, write_packet
 
@@ -15,7 +17,9 @@ from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.intake import limits
 from planreview.core.intake.documents.application import Application, merge_facts
+from planreview.core.intake.documents.forms import county_forms
 from planreview.core.intake.submission import list_documents, open_submission, unpack_document
+from planreview.core.intake.takeoff.pdf.objects import pdf_table
 from planreview.core.jobs.review import preview_review_again
 from planreview.core.office.editing import save_form
 from planreview.core.office.settings import load_office
@@ -188,6 +192,23 @@ def test_a_field_that_lost_its_name_in_binding_is_said(tmp_path):
     facts, (note,) = merge_facts(read(tmp_path, {"form.pdf": nameless}), Application())
     assert (facts.project_name, facts.applicant) == (None, "Sample Builders")
     assert "lost their names" in note.text
+
+
+@pytest.mark.parametrize(
+    ("shown", "also_lost", "name"),
+    [(["Barn", "Barn"], "", "Barn"), (["Barn", "Shed"], "", None), (["Barn"], "Section", None)],
+)
+def test_the_one_field_that_lost_its_name_is_read_as_it_shows(tmp_path, shown, also_lost, name):
+    names = [name for names in county_forms()["county_standard"].facts.values() for name in names]
+    kept = {name: STANDARD.get(name, "") for name in names if name not in ("ProjectName", also_lost)}
+    writer = pypdf.PdfWriter(clone_from=io.BytesIO(form(kept)))
+    for words in shown:
+        look = pypdf.generic.DecodedStreamObject()
+        look.set_data(f"BT /F 12 Tf 2 4 Td ({words} ) Tj ET ".encode())
+        look.update(pdf_table(Resources={"Font": {"F": {"Subtype": "/Type1", "BaseFont": "/Helvetica"}}}))
+        writer.add_annotation(0, pdf_table(Subtype="/Widget", AP={"N": writer._add_object(look)}))
+    writer.write(content := io.BytesIO())
+    assert read(tmp_path, {"form.pdf": content.getvalue()}).facts.get("project_name") == name
 
 
 def test_the_shoreland_box_is_no_exemption(tmp_path):
