@@ -11,6 +11,7 @@ from ..base.formatting import format_brief_list
 from ..base.progress import SILENT, Progress
 from ..gis.units import FEET_PER_UNIT
 from ..model.notes import Note
+from ..model.packet import DocumentKind
 from ..model.plan import (
     ROLE_LABELS,
     Plan,
@@ -137,6 +138,8 @@ class PlanReader:
             )
         if not takeoff.sheets:
             if submission.no_takeoff_message:
+                if {document.kind for document in submission.documents()} == {DocumentKind.UNREADABLE}:
+                    raise InputError(submission.no_takeoff_message)
                 in_dock = "Choose the page that shows the site plan."
                 raise PickNeededError(submission.no_takeoff_message, in_dock, ())
             return self.drawings.layers_from_picks(takeoff.picks, progress)

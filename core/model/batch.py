@@ -179,7 +179,8 @@ def summarize_facts(facts: Facts) -> dict[str, Any]:
     words = {
         key: (fact := getattr(facts, key)) and str(fact) for key in (*IDENTIFYING_FACTS, "parcel_number")
     }
-    return words | {key: (area := getattr(facts, key)) and whole_sqft(area) for key in DECLARED_AREAS}
+    areas = {key: getattr(facts, key) for key in DECLARED_AREAS}
+    return words | {key: None if area is None else whole_sqft(area) for key, area in areas.items()}
 
 
 def summarize_review(review: Review, next_step: NextStep, about: tuple[str, ...]) -> ReviewSummary:

@@ -40,7 +40,8 @@ def _shoreland(context: RuleContext) -> Guidance:
         name = nearest.name if nearest.name and layer in ("streams", "lakes") else f"a mapped {noun}"
         if nearest.near:
             feet = nearest.distance_ft
-            near.append(f"{format_feet(feet)} from {name}" if feet else f"in {name}")
+            touching = "on" if context.as_declared and layer in ("streams", "lakes") else "in"
+            near.append(f"{format_feet(feet)} from {name}" if feet else f"{touching} {name}")
         elif not nearest.mapped:
             unmapped.append(layer)
     permit = "a Chapter 11 shoreland permit"

@@ -40,9 +40,9 @@ def declared(tmp_path, answers=SIMPLIFIED, facts=None, office=None, **changes):
     return load_review(tmp_path / "out")
 
 
-def lake_office(tmp_path, depth_ft=150):
-    """A lot 100 ft wide, 50 ft from a lake."""
-    lot, lake = shapely.box(X, Y, X + 100, Y + depth_ft), shapely.box(X - 500, Y, X - 50, Y + 900)
+def lake_office(tmp_path, depth_ft=150, lake_ft=50):
+    """A lot 100 ft wide, near a lake."""
+    lot, lake = shapely.box(X, Y, X + 100, Y + depth_ft), shapely.box(X - 500, Y, X - lake_ft, Y + 900)
     data = tmp_path / "county.gpkg"
     vectors.write_raw(
         data, "parcels", [lot], {"parcel_number": (str, ["0611-222-3333-4"])}, "Polygon", COUNTY_CRS
@@ -214,6 +214,11 @@ def test_without_a_map_the_form_says_who_administers_the_chapter(tmp_path, town,
     assert finding.status == status and town in finding.message
 
 
+def test_a_parcel_that_touches_the_water_is_on_the_lake_and_not_in_it(tmp_path):
+    review = declared(tmp_path, office=lake_office(tmp_path, lake_ft=0))
+    assert review.shoreland_notice.startswith("The site is on Sample Lake")
+
+
 def test_the_applicant_is_not_asked_to_place_a_sheet(tmp_path):
     packet = write_packet(tmp_path / "packet", {"form.pdf": form(STANDARD)})
     made_sheets.submission(packet)
@@ -286,7 +291,8 @@ def test_an_inbox_sorts_packets_that_wait(tmp_path):
     (tmp_path / "inbox/broken.pdf").write_bytes(b"%PDF-")
     code, rows = run_batch(tmp_path)
     assert (code, rows["broken"]["status"], "damaged" in rows["broken"]["problem"]) == (1, "refused", True)
-    assert "measure" not in rows["broken"]["problem"]
+    assert "measure" not in rows["broken"]["problem"] and not rows["broken"]["remarks"]
+    assert rows["bound"]["declared_replaced_impervious_sqft"] == "0"
 
 
 def test_a_batch_accepts_declared_figures_only_where_nothing_is_measured(tmp_path):

@@ -1,5 +1,6 @@
 """The sheet sent back. Places are checked against the made-up sheet's own numbers, in two renderers."""
 
+import io
 import shutil
 import subprocess
 import zipfile
@@ -16,6 +17,7 @@ from PIL import Image
 from sites import box, write_submission
 
 from planreview.core.base.errors import InputError
+from planreview.core.intake.takeoff.pdf.document import PdfPage
 from planreview.core.jobs.comment import find_named_sheet, save_comment
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.letter import write_letter, write_markup
@@ -25,6 +27,7 @@ from planreview.core.model.comments import cloud_pin
 from planreview.core.model.findings import Action
 from planreview.core.model.packet import Document, DocumentKind, Packet, SheetTitle
 from planreview.core.outputs.letter.letter import LetterKind
+from planreview.core.outputs.markup.annotations import AnnotatedPage, Remark
 
 # For each /Rotate: the transform that sets the drawing upright, the size, and a shown place in the PDF's own.
 TURNS = {
@@ -137,6 +140,16 @@ def test_no_box_lies_on_a_cloud_that_a_later_comment_draws(tmp_path):
     first, _, cloud = marks_on(write_markup(folder), 1)
     frame = np.array(first["/Rect"], float) + np.array(first["/RD"], float) * (1, 1, -1, -1)
     assert not shapely.box(*frame).intersects(polygon_of(cloud))
+
+
+def test_a_leader_strikes_through_no_other_comment():
+    source = PdfPage("blank", pdf(""), (0, 0, WIDTH, HEIGHT), 0, 1)
+    page, remark = AnnotatedPage(writer := pypdf.PdfWriter(), source), Remark("Comment", "", "Pat")
+    page.add_box((200, 100, 300, 200), [], remark)
+    page.add_box((400, 100, 500, 200), [], remark, shapely.Point(50, 150))
+    writer.write(content := io.BytesIO())
+    green = by_pdfium(content.getvalue())[148:152, :, 1].min(axis=0)
+    assert green[[100, 350]].max() < 200 < green[210:290].min()
 
 
 def test_more_comments_than_fit_are_all_there_and_no_two_boxes_overlap(tmp_path):

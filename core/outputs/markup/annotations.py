@@ -13,6 +13,7 @@ from pypdf.generic import ArrayObject, DecodedStreamObject, IndirectObject, Text
 from shapely import LineString, Point, Polygon
 from shapely.geometry.base import BaseGeometry
 
+from ...gis.shapes import single_parts
 from ...intake.takeoff.pdf.document import PdfPage
 from ...intake.takeoff.pdf.objects import pdf_list, pdf_table, pdf_value
 from ...model.sheets import Box
@@ -60,6 +61,7 @@ class AnnotatedPage:
         self._annotations = ArrayObject(pdf_list(self._page, "/Annots"))
         self._page.update(pdf_table(UserUnit=source.unit_pt, Annots=self._annotations))
         self._keep_layers_off(original)
+        self._boxes: BaseGeometry = Polygon()
         self._to_pdf = np.linalg.inv(np.column_stack([np.reshape(source.matrix, (3, 2)), (0, 0, 1)]))[:, :2]
 
     def box_size(self, lines: Sequence[TextLine]) -> tuple[float, float]:
@@ -100,6 +102,7 @@ class AnnotatedPage:
         """Add a box of text, as a callout where it has a `tip` to point at."""
         frame = shapely.box(*box)
         drawn, paint = self._leader(frame, tip)
+        self._boxes |= frame
         paint += f" 1 1 0.94 rg {_paths([frame.exterior])} B"
         for row, line in enumerate(lines, 1):
             at = box[0] + _PADDING * self.em_pt, box[1] + (row * _LEADING + _PADDING - 0.3) * self.em_pt
@@ -134,7 +137,8 @@ class AnnotatedPage:
         if tip is None:
             return start, ""
         line, dot = shapely.shortest_line(tip, start.exterior), tip.buffer(0.25 * self.em_pt)
-        return shapely.GeometryCollection([start, dot]), f"{_paths([line])} S {_paths([dot.exterior])} f"
+        seen = _paths(single_parts(line - self._boxes, 1))  # it passes behind the words of other comments
+        return shapely.GeometryCollection([start, dot]), f"{seen} S {_paths([dot.exterior])} f"
 
     def _text(self, line: TextLine, x: float, y: float) -> str:
         # In hexadecimal, no character of the text can be taken for an operator.
