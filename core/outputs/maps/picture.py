@@ -55,6 +55,8 @@ class _Canvas:
         self.draw = ImageDraw.Draw(self.image)
 
     def layer(self, layer: MapLayer, units_per_mm: float) -> None:
+        if not layer.shapes:
+            return
         style, marker = layer.style, layer.style.marker
         areas = [area for shape in layer.shapes for area in single_parts(shape, 2)]
         lines = [ring for area in areas for ring in shapely.get_rings(area)]
@@ -62,7 +64,7 @@ class _Canvas:
         if style.casing:
             self.stroke(lines, style.casing, units_per_mm)
         if style.fill:
-            self.image.paste(style.fill[:7], mask=self._area_mask(areas, rgba(style.fill)[3]))
+            self._paint(style.fill, self._area_mask(areas, rgba(style.fill)[3]))
         if style.hatch:
             self._pattern(areas, _hatch_layer(style.hatch, self, units_per_mm), units_per_mm)
         if marker and marker.grid:
@@ -78,7 +80,7 @@ class _Canvas:
         for line in lines:
             for run in _dashes(shapely.get_coordinates(line), [units_per_mm * mm for mm in stroke.dashes]):
                 draw.line(self.pixels(run), rgba(stroke.color)[3], width, joint="curve")
-        self.image.paste(stroke.color[:7], mask=mask)
+        self._paint(stroke.color, mask)
 
     def dot(self, x: float, y: float, radius: float, color: str) -> None:
         box = self.pixels([(x - radius, y - radius), (x + radius, y + radius)])
@@ -93,6 +95,10 @@ class _Canvas:
 
     def pixels(self, points: FloatArray | Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
         return [(x * self.scale, y * self.scale) for x, y in points]
+
+    def _paint(self, color: str, mask: Image.Image) -> None:
+        if box := mask.getbbox():  # most layers cover little of the map
+            self.image.paste(color[:7], box, mask.crop(box))
 
     def _pattern(self, areas: Sequence[BaseGeometry], pattern: MapLayer, units_per_mm: float) -> None:
         unpatterned = self.image.copy()
