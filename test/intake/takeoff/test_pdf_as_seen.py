@@ -15,11 +15,11 @@ from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.gis import faces
 from planreview.core.intake.takeoff.candidates import CandidateKind
-from planreview.core.intake.takeoff.pdf import page_context, replay, search
+from planreview.core.intake.takeoff.pdf import page_context, replay, search, takeoff_file
 from planreview.core.intake.takeoff.pdf.rendering import render_window
 from planreview.core.intake.takeoff.pdf.view import SheetView
 from planreview.core.model.plan import Role
-from planreview.core.model.takeoff import Selection, SheetPage, Tool
+from planreview.core.model.takeoff import Pick, Selection, SheetPage, Takeoff, Tool
 
 PAVEMENT = "0.6 g 110 110 250 160 re f "  # 40,000
 GREEN, WHITE, BROWN = "0.3 0.8 0.3 rg ", "1 g ", "0.5 0.3 0.2 rg "
@@ -393,3 +393,11 @@ def test_pointing_at_a_furnished_floor_gives_the_building_to_its_walls(sheet, pl
     assert (
         view(sheet(read.sheet.page.pdf_page.content), 72).find(Selection.from_id(first.id)).sqft == first_sqft
     )
+
+
+@pytest.mark.parametrize("walls_pt", [0, 4])
+def test_a_shades_walls_outlast_the_takeoff_file(tmp_path, walls_pt):
+    picks = (Pick(Role.IMPERVIOUS_PROPOSED, Selection(1, Tool.SHADE, ((250, 220),), walls_pt).id),)
+    path = tmp_path / "takeoff.toml"
+    path.write_text(takeoff_file.format_takeoff_file(Takeoff(picks, sheets=(SheetPage(1, "plan.pdf", 1),))))
+    assert takeoff_file.read_takeoff_file(path, path.name).picks == picks
