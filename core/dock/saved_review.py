@@ -12,7 +12,7 @@ from ..jobs.saved_review import apply_entries, has_applied_journal, open_review
 from ..jobs.saving import load_comparison
 from ..model.review import COMPARISON_GPKG, EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review
 from ..reviewing.changes import RoundComparison
-from ..reviewing.projects import names_agree, why_another_project
+from ..reviewing.projects import is_round_of
 from ..store.folder import load_review
 from ..store.journal import Journal, read_journal
 
@@ -64,10 +64,7 @@ class SavedReview:
         for folder in folders:
             with suppress(InputError):
                 other = load_review(folder)
-                ours, theirs = self.review.facts, other.facts
-                names = (ours.project_name, theirs.project_name), (ours.applicant, theirs.applicant)
-                is_anothers = all(names_agree(*pair) is False for pair in names)
-                if folder != self.folder and not (is_anothers or why_another_project(self.review, other)):
+                if folder != self.folder and is_round_of(self.review, other):
                     matches.append((other.reviewed_at, folder))
         return max(matches)[1] if matches else None
 

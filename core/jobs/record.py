@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -18,12 +18,23 @@ from ..base.locks import read_lock
 from ..base.progress import SILENT, Progress
 from ..base.version import VERSION
 from ..cases.case_file import CaseFile, load_case_file, with_sibling_rounds
-from ..cases.rounds import first_application_date
+from ..cases.rounds import first_application_date, review_plan_digest
 from ..model.files import file_sha256
-from ..model.review import INPUTS_ZIP, REVIEW_GPKG, REVIEW_JSON, ResultChange, Review
+from ..model.review import (
+    COMPARISON_GPKG,
+    COMPARISON_HTML,
+    EARLIER_FOLDER,
+    EXHIBITS,
+    INPUTS_ZIP,
+    REVIEW_GPKG,
+    REVIEW_JSON,
+    ResultChange,
+    Review,
+)
 from ..outputs.report.case_index import CASE_HTML, RecordRound, case_html
+from ..outputs.report.comparison import COMPARISON_TITLE
 from ..reviewing.changes import changed_results
-from ..reviewing.projects import why_another_project
+from ..reviewing.projects import is_round_of
 from ..store.consistency import find_inconsistencies
 from ..store.folder import load_review, review_to_json
 from ..store.inputs import unpack_zip
@@ -100,24 +111,36 @@ def _round_prefixes(case: CaseFile) -> dict[Path, str]:
     return found
 
 
-def _record_files(folder: Path, review: Review) -> Iterator[tuple[str, Path]]:
-    left_out = (_LAYOUTS_FOLDER, f"{SET_ASIDE_FOLDER}/", *_other_projects_within(folder, review))
+def _record_files(folder: Path, review: Review, case: CaseFile) -> Iterator[tuple[str, Path]]:
+    others = _other_projects_within(folder, review, {round_.plan for round_ in case.rounds})
+    left_out = (_LAYOUTS_FOLDER, f"{SET_ASIDE_FOLDER}/", *others)
     for name, path in _files_in(folder):
         if not (name.startswith(left_out) or name == CASE_HTML or _is_record(path)):
             yield name, path
 
 
-def _other_projects_within(folder: Path, review: Review) -> Iterator[str]:
-    """The subfolders, as prefixes, that hold a review which cannot be shown to be of this project."""
+def _other_projects_within(folder: Path, review: Review, plans: Collection[str]) -> Iterator[str]:
+    """As prefixes, each review that cannot be shown to be of this case, and all that was drawn from it."""
     for path in folder.glob(f"*/**/{REVIEW_JSON}"):
         inner = path.parent.relative_to(folder)
-        if inner.parts[0] not in OWN_FOLDERS and not _is_round_of(review, path.parent):
-            yield f"{inner.as_posix()}/"
+        if inner.parts[0] in OWN_FOLDERS - {EARLIER_FOLDER} or _is_round_of(review, path.parent, plans):
+            continue
+        yield f"{inner.as_posix()}/"
+        if inner.name == EARLIER_FOLDER:
+            yield from ((inner.parent / name).as_posix() for name in _comparing_files(folder / inner.parent))
 
 
-def _is_round_of(review: Review, folder: Path) -> bool:
+def _comparing_files(folder: Path) -> Iterator[str]:
+    """As prefixes, a review's comparison and each exhibit that has a sheet of it."""
+    yield from (COMPARISON_HTML, COMPARISON_GPKG)
+    for page in folder.glob(f"{EXHIBITS}/*.html"):
+        if COMPARISON_TITLE.encode() in page.read_bytes():
+            yield from (f"{EXHIBITS}/{page.stem}{mark}" for mark in "._")
+
+
+def _is_round_of(review: Review, folder: Path, plans: Collection[str] = ()) -> bool:
     try:
-        return not why_another_project(load_review(folder), review)
+        return review_plan_digest(other := load_review(folder)) in plans or is_round_of(other, review)
     except InputError:
         return False
 
@@ -141,7 +164,7 @@ def _write_zip(case: CaseFile, review: Review, out: Path, progress: Progress) ->
     ):
         for done, (folder, prefix) in enumerate(places.items()):
             with read_lock(folder, REVIEW_JSON):
-                files = dict(_record_files(folder, review))
+                files = dict(_record_files(folder, review, case))
                 rounds.append(_describe_round(folder, prefix, files))
                 for count, (name, path) in enumerate(files.items()):
                     progress.step((done + count / len(files)) / len(places), f"Adding {name}")

@@ -47,6 +47,13 @@ def why_another_project(first: Review, second: Review) -> str:
     return "" if shared >= min_sqft else "they share too little of their ground"
 
 
+def is_round_of(first: Review, second: Review) -> bool:
+    """Whether two reviews are of one project, and do not differ in both its name and its applicant."""
+    ours, theirs = first.facts, second.facts
+    names = (ours.project_name, theirs.project_name), (ours.applicant, theirs.applicant)
+    return not (all(names_agree(*pair) is False for pair in names) or why_another_project(first, second))
+
+
 def share_ground(first: BaseGeometry, second: BaseGeometry) -> bool:
     """Whether two sites overlap by more than neighbors' lines do."""
     least_sqft = _SLIVER_SHARE * min(first.area, second.area)

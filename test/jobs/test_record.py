@@ -140,3 +140,28 @@ def test_what_is_not_a_record_is_refused(tmp_path):
         verify_record(rewritten(tmp_path / "a.zip", {"../outside.txt": b""}))
     with pytest.raises(InputError, match="Cannot open"):
         verify_record(tmp_path / "missing.zip")
+
+
+@pytest.mark.parametrize(("number", "is_kept"), [("Elm", False), ("Oak", True)])
+def test_a_comparison_goes_in_only_with_a_round_of_the_same_case(register_office, tmp_path, number, is_kept):
+    facts = {"permit_number": number, "applicant": f"{number} Builders"}
+    register_office.review("first", facts, **paving(10, 10, 130, 130))
+    register_office.review("Oak", {"applicant": "Oak Builders"}, **paving(10, 10, 140, 130))
+    folder = register_office.register / "Oak"
+    compare_reviews(register_office.register / "first", folder, carry=False)
+    (folder / "exhibits").mkdir()
+    for name, words in {"a.html": "Changes since the last submittal", "a.pdf": "", "a-2.pdf": ""}.items():
+        (folder / "exhibits" / name).write_text(words)
+
+    files = members(record := write_record(folder, tmp_path / "record.zip"))
+
+    drawn = (
+        "earlier/review.json",
+        "earlier/review.gpkg",
+        "comparison.html",
+        "comparison.gpkg",
+        "exhibits/a.pdf",
+    )
+    assert {name in files for name in drawn} == {is_kept}
+    assert (holding("Elm Builders", files), "exhibits/a-2.pdf" in files) == ([], True)
+    assert verify_record(record).passed
