@@ -27,12 +27,14 @@ class FolderWatcher(QObject):
         self._jobs = JobQueue(self, on_error=lambda _: None)  # nobody asked for these checks
         self._already_reloaded: SavedReview | None = None  # not to be reloaded unasked a second time
         self._missing = ""  # what was last said to be missing, which is said once
+        self._changed_permits = ""  # what was last said of them
         self._timer = QTimer(self)
         self._timer.timeout.connect(self.check_folder)
         self._timer.start(_POLL_MS)
         session.review_loaded.connect(self._show_caution)
         session.plan_opened.connect(self._check_for_drift)
         session.plan_opened.connect(self._check_earlier_permits)
+        session.review_loaded.connect(self._recheck_earlier_permits)
         session.entries_left_unapplied.connect(self._offer_reload)
         session.first_review_finished.connect(self._offer_earlier_round)
 
@@ -98,9 +100,16 @@ class FolderWatcher(QObject):
 
         def offer(changed: str) -> None:
             if changed and saved is session.saved:
-                self._banner.show_error(f"{changed}.", ("Review", session.review))
+                self._changed_permits = f"{changed}."
+                self._banner.show_error(self._changed_permits, ("Review", session.review))
 
         self._jobs.start("permits", "", partial(check, saved.folder), offer)
+
+    def _recheck_earlier_permits(self) -> None:
+        """Take down what was said of them until it is checked again: joining or parting may end it."""
+        if not self._banner.isHidden() and self._banner.message == self._changed_permits:
+            self._banner.show_message("")
+            self._check_earlier_permits()
 
     def _offer_reload(self) -> None:
         self._already_reloaded = self._session.saved

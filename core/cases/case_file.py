@@ -72,7 +72,10 @@ class CaseFile:
     @property
     def approved_folder(self) -> Path | None:
         """Where the review is kept as it stood when the permit or its last amendment was approved."""
-        terms = self.state.approval.approved if self.state.approval else None
+        return self.folder_approved_by(self.state.approval)
+
+    def folder_approved_by(self, approval: Event | None) -> Path | None:
+        terms = approval.approved if approval else None
         found = self.find_file(f"{terms.kept_in}/{REVIEW_JSON}") if terms and terms.kept_in else None
         return found.parent if found else None
 

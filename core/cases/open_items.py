@@ -157,7 +157,8 @@ def _fee_item(account: Account) -> OpenItem:
     if account.owed <= 0:
         words = f"Fee paid, {format_money(account.paid)}, on {format_date(account.payments[-1][0])}"
     elif account.charges[1:]:
-        words = f"{format_money(account.owed)} of {charged} in fees and charges is not yet paid"
+        part = f"{format_money(account.owed)} of " if account.paid else ""
+        words = f"{part}{charged} in fees and charges is not yet paid"
     elif account.paid:
         words = f"{format_money(account.owed)} of the {charged} fee is not yet paid"
     else:

@@ -19,6 +19,7 @@ from ..model.review import Review
 from ..model.steps import BUILT_STEPS, ENTERED_STEPS, Step, StepGroup
 from ..office.settings import load_office
 from ..reviewing.next_step import assumptions_to_weigh
+from ..store.register_index import index_path
 
 _MAX_CALLS = 5  # that fit a small screen
 # What an inspector looks at on any site, beside the permit's own conditions.
@@ -123,8 +124,11 @@ def load_case_view(folder: Path, review: Review, office_file: Path | None) -> Ca
     """Read the case that a review belongs to, and work out what is open and what comes next."""
     office = load_office(office_file)
     register = find_register(folder, office.register)
+    # The list of cases keeps the index up to date, but only for an office's own register.
+    is_indexed = bool(office.register and index_path(office.register).is_file())
     try:
-        case, missed = load_case_file(folder, register), uncounted_permits(register, folder)
+        case = load_case_file(folder, register, rescan=not is_indexed)
+        missed = uncounted_permits(register, folder)
     except InputError:  # the index is out of order, which the list of cases tells and mends
         case, missed = load_case_file(folder, None), ()
     case = replace(case, days=office.day_count if office_file else None)

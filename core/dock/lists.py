@@ -1,7 +1,7 @@
 """The register's cases and an inbox's submissions, as the dock lists them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
 from pathlib import Path
@@ -64,12 +64,20 @@ def group_by_who_must_act(cases: Sequence[ListedCase], today: date) -> list[List
     sections = (
         ListSection(
             title,
-            _case_rows((case for case in cases if case.waiting_on == who), today),
+            tuple(filter(None, (_row_for(who, case, today) for case in cases))),
             starts_open=bool(who),
         )
         for who, title in (titles | {"": "Waiting on nobody"}).items()
     )
     return [section for section in sections if section.rows]
+
+
+def _row_for(who: str, case: ListedCase, today: date) -> ListRow | None:
+    """The case's row, with only that party's clocks, if it waits on them. It waits on staff who are late."""
+    theirs = tuple(due for due in case.due if due.is_for_staff == (who == "office"))
+    if case.waiting_on != who and not (who == "office" and theirs and theirs[0].date < today):
+        return None
+    return replace(_case_rows([replace(case, due=theirs)], today)[0], subject=case)
 
 
 def _case_rows(cases: Iterable[ListedCase], today: date) -> tuple[ListRow, ...]:

@@ -1,6 +1,7 @@
 """Writing the permit, or a denial, inspection report or stop work order, from the case as it stands."""
 
 from dataclasses import replace
+from datetime import date
 from functools import reduce
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from ..cases.rounds import review_plan_digest
 from ..model.events import Event, format_moment
 from ..model.facts import FACT_SPECS, FactKind
 from ..model.review import Review
+from ..model.steps import Step
 from ..office.settings import Office
 from ..outputs.letter.notices import denial_docx, inspection_docx, stop_work_docx
 from ..outputs.letter.permit import permit_docx
@@ -22,8 +24,9 @@ from ..outputs.letter.permit_documents import (
     document_for,
 )
 from ..reviewing.comments import open_comments
+from ..reviewing.projects import names_agree
 from ..rules.engine import with_case_variances
-from ..store.folder import check_is_review
+from ..store.folder import check_is_review, load_review
 from ..store.journal import Journal, read_journal
 from .letter import check_letter_path, save_letter
 from .saved_review import load_case_to_print, open_consistent_review, saved_office
@@ -55,10 +58,13 @@ def write_permit_document(
     state, approved = case.state, approved_review(case, shapes=True)
     with write_lock(folder):
         review, journal = open_consistent_review(folder), read_journal(folder)
-        subject = addressed_to_permittee(_with_names(approved or review, review), state.permit)
+        event = None if kind is PermitDocumentKind.PERMIT else _find_event(case, kind, of)
+        subject = _addressed_on(
+            event.when if event else date.max, _with_names(approved or review, review), case
+        )
         document = PermitDocument(kind, subject, state, office or saved_office(folder, review), signer)
-        if kind is not PermitDocumentKind.PERMIT:
-            content = _notice_docx(document, case, _find_event(case, kind, of))
+        if event:
+            content = _notice_docx(document, case, event)
         elif state.permit is None:
             raise InputError("The permit has not been issued. Record its issue first, once nothing is open.")
         elif approved is None:
@@ -81,6 +87,19 @@ def _with_names(approved: Review, own: Review) -> Review:
     keys = (key for key, spec in FACT_SPECS.items() if spec.kind is FactKind.TEXT)
     names = {key: getattr(first, key) or getattr(second, key) for key in keys}
     return replace(approved, facts=replace(approved.facts, **names))
+
+
+def _addressed_on(day: date, review: Review, case: CaseFile) -> Review:
+    """The review with whoever held the permit that day as its applicant, though it name a later holder."""
+    later = (
+        event.party for event in case.state.events if event.step is Step.TRANSFERRED and event.when > day
+    )
+    issued_in = case.folder_approved_by(case.state.permit.issued if case.state.permit else None)
+    if issued_in and any(names_agree(party, review.facts.applicant) for party in later):
+        first = load_review(issued_in, with_shapes=False).facts
+        names = {key: getattr(first, key) for key in ("applicant", "applicant_contact", "applicant_address")}
+        review = replace(review, facts=replace(review.facts, **names))
+    return addressed_to_permittee(review, case.state_on(day).permit)
 
 
 def _find_event(case: CaseFile, kind: PermitDocumentKind, of: str) -> Event:

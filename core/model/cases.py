@@ -73,6 +73,11 @@ class RunningDeadline:
     key: str = ""  # tells it from the case's other clocks, and stays as its date moves
     is_met: bool = False
 
+    @property
+    def is_for_staff(self) -> bool:
+        """Whether it is an inspection or a follow-up that the office owes."""
+        return "inspection" in self.key or self.key.startswith("follow")
+
     def runs_on(self, today: datetime.date) -> bool:
         """Whether it is still to be shown on that day."""
         return not (self.lapses and self.date < today)

@@ -14,7 +14,7 @@ from ..base.formatting import (
     format_sentence,
 )
 from ..base.parsing import parse_date, parse_number
-from .files import InputFile
+from .files import InputFile, document_dates
 from .steps import NOTES, NoticeMethod, Purpose, Step
 
 APPROVED_FOLDER = "approved"
@@ -95,7 +95,7 @@ class Event:
         """All that it says beside its step and date, in sentences."""
         interval, label_of = self.inspect_every_days, self.step.spec.label_of
         dates = {key: getattr(self, key) for key in ("correct_by", "start_on", "stabilize_by", "expires_on")}
-        documents = [file.name for file in self.approved.documents] if self.approved else []
+        documents = list(document_dates(self.approved.documents)) if self.approved else []
         clauses = (
             self.at and f"At {format_time(self.at)}",
             self.order and f"{label_of('order')} the order of {format_moment(self.order)}",

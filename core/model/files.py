@@ -1,6 +1,8 @@
 """A file that a review was made from."""
 
 import hashlib
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -9,6 +11,7 @@ from pathlib import Path
 REFERENCE_FILE = "reference/"
 OFFICIAL_TEXT_FILE = "official text/"
 TERRAIN_FILE = "terrain.tif, cut from "
+_NO_DOCUMENT = re.compile(r"\.(shx|dbf|prj|cpg|qix|sb[nx]|(shp|aux)\.xml|toml)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,15 @@ class InputFile:
     @property
     def is_office_file(self) -> bool:
         return self.name.startswith((REFERENCE_FILE, OFFICIAL_TEXT_FILE, TERRAIN_FILE))
+
+
+def document_dates(files: Iterable[InputFile]) -> dict[str, str]:
+    """Each document's date by its name. A shapefile or a geodatabase is one document."""
+    days: dict[str, str] = {}
+    for file in files:
+        name = re.sub(r"(?i)(?<=\.gdb)/.*", "", file.name).rpartition("/")[2]
+        days[name] = max(days.get(name, ""), file.modified)
+    return {name: day for name, day in days.items() if not _NO_DOCUMENT.search(name)} or days
 
 
 def printable_name(name: str) -> str:

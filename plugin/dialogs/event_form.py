@@ -63,6 +63,17 @@ class ObservationsEditor(QScrollArea):
         self.setWidget(QWidget())
         self.widget().setLayout(grid)
 
+    def tie_to(self, flag: FlagEditor) -> None:
+        """Keep the flag checked for as long as any row is marked a problem."""
+
+        def follow() -> None:
+            has_problem = any(mark.value() is False for _, mark, _ in self._rows)
+            if has_problem == flag.isEnabled():
+                flag.setEnabled(not has_problem)
+                flag.setChecked(has_problem)
+
+        self.changed.connect(follow)
+
     def value(self) -> tuple[Observation, ...]:
         rows = [
             (name or self._other.text().strip(), mark.value(), note.text().strip())
@@ -132,6 +143,8 @@ def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> N
     dialog = EntryDialog(
         parent, spec.label, fields, save_values, heading, refusal=refusal, caution=caution, width=width
     )
+    if "observations" in spec.takes:
+        dialog.editors["observations"].tie_to(dialog.editors["found_problems"])
     dialog.focus_on("when")
     dialog.open()
 

@@ -27,6 +27,7 @@ from ..widgets.html_view import HtmlView
 from ..widgets.layouts import column, row
 
 _SAFE_TO_OPEN = (".jpg", ".jpeg", ".png", ".heic", ".pdf", ".docx", ".txt")
+_RECORDED = "Recorded:"
 _FILE_GONE = "That file is no longer in the case's folders. Restore it from a backup."
 
 
@@ -103,13 +104,17 @@ class CaseTab(QWidget):
 
     def _offer_document(self, before: CaseView | None, after: CaseView) -> None:
         """Offer to write the permit or notice that an event just recorded calls for."""
+        banner = self._session.banner
+        is_outdated = before and before.case_state.events != after.case_state.events
+        if is_outdated and banner.message.startswith(_RECORDED):
+            banner.show_message("")
         for name, event, stands in after.status.case.events:
             if before and stands and event not in before.case_state.events and (kind := document_for(event)):
                 offer = (
                     f"Write the {kind.label.lower()}",
                     partial(self.link_clicked.emit, "paper", f"{kind}/{name}"),
                 )
-                self._session.banner.show_message(f"Recorded: {event.step.spec.label.lower()}.", offer)
+                banner.show_message(f"{_RECORDED} {event.step.spec.label.lower()}.", offer)
 
     def _take_next_action(self) -> None:
         if self.view and self.view.next_action:

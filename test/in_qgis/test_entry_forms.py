@@ -113,7 +113,9 @@ def test_an_inspection_marks_each_practice_and_condition(ask):
     *_, note, _, _ = dialog.editors["observations"].findChildren(QLineEdit)
     note.setText("Mud at the gate")
     assert not dialog.ok_button.isEnabled()
-    verdict.setCurrentIndex(2)
+    for choice, is_problem in ((2, True), (1, False), (2, True)):
+        verdict.setCurrentIndex(choice)
+        assert dialog.editors["found_problems"].isChecked() == is_problem
     dialog.editors["correct_by"].setText(f"{date.today()}")
     dialog.ok_button.click()
     event = saved[0]["event"]

@@ -24,6 +24,10 @@ def test_each_event_offers_its_own_paper(user, tmp_path):
     assert "No outlet." in text_of(user.opener.files[-1])
     user.choose(user.dock.outputs_bar.letter_button, "Stop work order")
     assert "Muddy water." in text_of(user.opener.files[-1])
+    user.record(Step.STOP_WORK, "6/17/2026", "More mud.")
+    assert user.dock.banner.message == "Recorded: stop work order given."
+    user.record(Step.STARTED, "6/18/2026", "Digging.")
+    assert user.dock.banner.message == ""
 
 
 def test_a_limit_that_an_earlier_release_read_is_settled(user, tmp_path):

@@ -19,6 +19,7 @@ from planreview.core.jobs.events import record_event
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.events import Event, Step
 from planreview.core.model.findings import Action, Status
+from planreview.core.store.register_index import index_path
 
 SMALL, LARGE = (10, 10, 130, 130), (10, 10, 410, 110)
 SMALL_FEE = Decimal("350.80")  # $250, and 14,400 sq ft at $0.007
@@ -243,3 +244,10 @@ def test_a_later_plan_in_the_same_folder_starts_no_new_year_until_the_permit_has
     assert (state.stage, state.applied_on, state.oddities) == (None, date(2026, 9, 1), ())
     assert state.account.owed == LARGE_FEE
     assert not any(due.key == "permit" for due in office.cases()[0].due)
+
+
+def test_the_case_tab_finds_the_other_rounds_with_no_index_and_no_office(register_office):
+    register_office.review("A", **paving(10, 10, 130, 130))
+    review = register_office.review("B", {"permit_number": "A"}, **paving(10, 10, 140, 130))
+    index_path(register_office.register).unlink()
+    assert len(load_case_view(register_office.register / "B", review, None).status.case.rounds) == 2

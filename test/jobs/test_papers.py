@@ -4,6 +4,7 @@ import io
 import shutil
 import subprocess
 import zipfile
+from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -26,6 +27,7 @@ from planreview.core.jobs.letter import write_letter
 from planreview.core.jobs.permit_documents import write_permit_document
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.events import Observation
+from planreview.core.model.files import InputFile
 from planreview.core.model.findings import VarianceTerms
 from planreview.core.model.steps import NoticeMethod
 from planreview.core.office.settings import Office, load_office
@@ -349,3 +351,43 @@ def test_a_second_page_starts_at_a_heading_however_long_the_order(issued, tmp_pa
     pages = [page for path in tmp_path.glob("*.pdf") for page in PdfReader(path).pages[1:]]
     tops = {page.extract_text().splitlines()[0].strip() for page in pages}
     assert tops == {"If it is not corrected", "By when", "Enclosure: photos"}
+
+
+@pytest.mark.parametrize("is_amended", [False, True])
+def test_a_reprint_names_whoever_held_the_permit_on_its_date(issued, is_amended):
+    issued.log("A", "inspected", "2026-05-01", found_problems=True)
+    for day, buyer in ((2, "First Buyer"), (4, "Second Buyer")):
+        issued.log("A", "stop_work", f"2026-05-0{day}")
+        issued.log("A", "transferred", f"2026-05-0{day + 1}", party=buyer)
+    if is_amended:
+        issued.review("A", FACTS | {"applicant": "Second Buyer"}, **paving(10, 10, 140, 130))
+        issued.log("A", "amended", "2026-06-01")
+    papers = [paper(issued, "stop_work", of=f"2026-05-0{day}") for day in (2, 4)]
+    papers = [paper(issued, "inspection"), *papers, paper(issued, "permit")]
+    named = [
+        [name for name in ("Mill Farm", "First Buyer", "Second Buyer") if name in text] for text in papers
+    ]
+    assert named == [["Mill Farm"], ["Mill Farm"], ["First Buyer"], ["Second Buyer"]]
+
+
+def test_an_exhibit_says_first_when_its_plan_is_not_the_approved_one(issued):
+    def opening(name):
+        exhibit = build_exhibit(read_exhibit_source(issued.register / name), TitleBlockFields())
+        return exhibit.sheets[0].blocks[0].text
+
+    issued.review("B", FACTS | {"permit_number": "A", "permit_revision": True}, **paving(10, 10, 140, 130))
+    assert opening("B") == "This is not the approved plan. It has not been decided."
+    issued.log("B", "denied", "2026-04-20")
+    assert opening("B") == "This is not the approved plan. It was denied on April 20, 2026."
+    assert "approved plan" not in opening("A")
+
+
+def test_a_shapefile_is_named_once_and_one_photo_is_not_counted(issued, tmp_path):
+    (issue,) = read_exhibit_source(issued.register / "A").case.state.events
+    files = tuple(InputFile(f"plan/disturbed.{ending}", "", 0) for ending in ("cpg", "dbf", "shp", "shx"))
+    assert (
+        "It approves disturbed.shp."
+        in replace(issue, approved=replace(issue.approved, documents=files)).details
+    )
+    issued.log("A", "inspected", "2026-05-01", [photo(tmp_path / "a.png")], found_problems=True)
+    assert "See the enclosed photo." in paper(issued, "inspection")

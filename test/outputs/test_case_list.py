@@ -10,6 +10,7 @@ from sites import box
 
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
+from planreview.core.dock.lists import group_by_who_must_act
 from planreview.core.jobs.letter import write_letter
 from planreview.core.model.steps import NoticeMethod
 from planreview.core.outputs.case_list import CaseList, export_cases
@@ -150,3 +151,16 @@ def test_a_search_cancels_nothing_and_a_case_that_left_is_canceled(office, tmp_p
     assert "VEVENT" not in export_cases(path, CaseList(cases, TODAY, "no such case")).read_text()
     export_cases(path, CaseList(cases, TODAY))
     assert export_cases(path, CaseList([], TODAY)).read_text().count("STATUS:CANCELLED") == len(cases[0].due)
+
+
+def test_a_late_inspection_is_listed_against_the_office_and_not_the_permittee(register_office):
+    register_office.review("A", {"stabilization_date": "2026-10-15"}, **paving(10, 10, 130, 130))
+    register_office.log("A", "issued", "2026-04-01", inspect_every_days=10)
+    register_office.log("A", "started", "2026-04-02")
+
+    def listed(day):
+        sections = group_by_who_must_act(register_office.cases(str(day)), day)
+        return {section.title.split()[-1]: section.rows[0].is_urgent for section in sections}
+
+    assert listed(date(2026, 4, 12)) == {"permittee": False}
+    assert listed(date(2026, 4, 13)) == {"office": True, "permittee": False}

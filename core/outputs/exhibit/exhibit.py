@@ -42,7 +42,7 @@ class ExhibitSource:
 def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: bool = False) -> Exhibit:
     """Build every sheet that the review has something for. `brief` gives the fewer words of slides."""
     review, scene = source.review, ExhibitScene(source.review, brief)
-    sheets = [site_sheet(scene), enforcement_sheet(scene, source.case, source.days)]
+    sheets = [site_sheet(scene, source.case.state), enforcement_sheet(scene, source.case, source.days)]
     if not review.settings.as_declared:
         sheets += [
             *takeoff_sheets(scene),

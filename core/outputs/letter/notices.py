@@ -39,7 +39,7 @@ def inspection_docx(document: PermitDocument, inspection: Inspection, find_file:
     clause = " (14.10(5))" if document.state.permit else ""
     observations = sorted(visit.observations, key=lambda seen: seen.is_sound)
     seen = [(f"{seen.verdict}.", format_sentence(seen.note)) for seen in observations]
-    enclosed = f"See the {format_count(len(photos), 'photo')} enclosed." if photos else ""
+    enclosed = f"See the enclosed {'photos' if photos[1:] else 'photo'}." if photos else ""
     by = f"by {format_date(visit.correct_by)}" if visit.correct_by else "at once"
     then = "Tell us when that is done. We will inspect again."
     if again := inspection.follow_up:

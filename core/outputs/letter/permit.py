@@ -1,6 +1,5 @@
 """The permit: a card to post, then its conditions. Each printing says what is true that day."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
@@ -9,6 +8,7 @@ from ...cases.deadlines import START_FIGURE, inspection_interval, permit_expirat
 from ...cases.open_items import issuance_items
 from ...model.case_state import Permit
 from ...model.comments import Comment
+from ...model.files import document_dates
 from ...model.findings import PermitStatus, RuleKind
 from ...model.review import Review
 from ...model.steps import Step
@@ -23,7 +23,6 @@ _AREAS = {
     "impervious_new_sqft": "New impervious area",
     "impervious_replaced_sqft": "Redeveloped impervious area",
 }
-_NO_DOCUMENT = re.compile(r"\.(shx|dbf|prj|cpg|qix|sb[nx]|(shp|aux)\.xml|toml)$", re.IGNORECASE)
 
 
 def permit_docx(document: PermitDocument, permit: Permit, comments: Sequence[Comment]) -> bytes:
@@ -94,12 +93,7 @@ def _standing(document: PermitDocument, permit: Permit, expires_on: date | None)
 
 def _plan_statements(review: Review, permit: Permit) -> Iterator[Statement]:
     """The plan's documents, each with its date, and how the permit has been amended."""
-    days: dict[str, str] = {}
-    for file in review.submitted_files:
-        name = re.sub(r"(?i)(?<=\.gdb)/.*", "", file.name).rpartition("/")[2]
-        days[name] = max(days.get(name, ""), file.modified)
-    for name in [name for name in days if not _NO_DOCUMENT.search(name)] or days:
-        day = days[name]
+    for name, day in document_dates(review.submitted_files).items():
         yield name, f"(file dated {format_date(date.fromisoformat(day))})" if day else "(undated)"
     for amendment in permit.amendments:
         why = "" if amendment.left_open else format_sentence(amendment.reason)  # else it is the office's own

@@ -6,7 +6,10 @@ from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
+from ....base.formatting import format_date
+from ....cases.rounds import review_plan_digest
 from ....gis.shapes import difference, union
+from ....model.case_state import ApplicationStatus, CaseState
 from ....model.comments import Comment, CommentState
 from ....model.findings import PERMIT_TITLES, Finding, FindingGroup, RuleKind, RuleTopic
 from ....model.review import Review
@@ -29,7 +32,7 @@ _UNLISTED = {
 _PAST_DECIDING = {FindingGroup.JUDGMENT: ("No ruling recorded", "with no ruling recorded")}
 
 
-def site_sheet(scene: ExhibitScene) -> ExhibitSheet:
+def site_sheet(scene: ExhibitScene, case: CaseState) -> ExhibitSheet:
     review = scene.review
     # In the order of the callouts, which a decision does not change.
     ordered = sorted(review.findings, key=lambda f: (f.number or math.inf, f.computed_group.rank))
@@ -45,6 +48,7 @@ def site_sheet(scene: ExhibitScene) -> ExhibitSheet:
     permits = [f"{title}: {review.permits[key].label.lower()}." for key, title in PERMIT_TITLES.items()]
 
     def blocks(findings: Sequence[Finding], by_count: bool) -> Iterator[Block]:
+        yield from _unapproved_notice(review, case)
         yield from map(Paragraph, review.notices)
         yield heading(("\n" if scene.brief else " ").join(permits))
         yield _findings_table(findings, scene.brief)
@@ -54,6 +58,18 @@ def site_sheet(scene: ExhibitScene) -> ExhibitSheet:
     layers = _site_layers(scene, marked)
     sheet = scene.sheet("site", "Site and findings", layers, callouts, blocks(listed, scene.brief))
     return sheet if scene.brief else replace(sheet, abridged_blocks=tuple(blocks(important, True)))
+
+
+def _unapproved_notice(review: Review, case: CaseState) -> list[Paragraph]:
+    """A heading, where the permit approves another plan than this."""
+    plan, approved = review_plan_digest(review), case.approval.approved if case.approval else None
+    if approved is None or approved.plan in ("", plan):
+        return []
+    last = next((one for one in reversed(case.applications) if one.terms and one.terms.plan == plan), None)
+    why = " It has not been decided." if last and not last.decision else ""
+    if last and last.decision and last.status is ApplicationStatus.DENIED:
+        why = f" It was denied on {format_date(last.decision.when)}."
+    return [heading(f"This is not the approved plan.{why}")]
 
 
 def _comments_table(own: Sequence[Comment]) -> list[Table]:
