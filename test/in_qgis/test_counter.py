@@ -1,6 +1,7 @@
 """A packet in the dock, from the drop to its permit."""
 
 import shutil
+from datetime import date, timedelta
 
 import made_packets as made
 import pytest
@@ -35,7 +36,9 @@ def click_link(user, label, link):
 
 
 def test_a_simplified_packet_goes_to_its_permit_on_one_typed_reason(at, user):
-    tab = drop(at, {"a.pdf": made.form(made.SIMPLIFIED), "b.pdf": made.sheet("C-1", "SITE PLAN")})
+    days = {"Date": -1, "StartDate": 7, "StabilizationDate": 60}
+    form = made.form(made.SIMPLIFIED, **{key: str(date.today() + timedelta(n)) for key, n in days.items()})
+    tab = drop(at, {"a.pdf": form, "b.pdf": made.sheet("C-1", "SITE PLAN")})
     dock, facts = user.dock, tab.facts_form
     assert at.form.view.sheet_page.file == at.form.page_chooser.file_combo.itemText(0) == "b.pdf"
     assert "5,200 sq ft" in tab.packet_summary.page.text()
