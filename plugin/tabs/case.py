@@ -108,8 +108,10 @@ class CaseTab(QWidget):
         is_outdated = before and before.case_state.events != after.case_state.events
         if is_outdated and banner.message.startswith(_RECORDED):
             banner.show_message("")
+        if not before or before.status.case.round_ids != after.status.case.round_ids:
+            return  # what another round brings along was not just recorded
         for name, event, stands in after.status.case.events:
-            if before and stands and event not in before.case_state.events and (kind := document_for(event)):
+            if stands and event not in before.case_state.events and (kind := document_for(event)):
                 offer = (
                     f"Write the {kind.label.lower()}",
                     partial(self.link_clicked.emit, "paper", f"{kind}/{name}"),

@@ -1,10 +1,12 @@
 import tarfile
 from pathlib import Path
 
-from dock_driver import open_dialog
+from dock_driver import open_dialog, wait_until
 from dock_plans import write_plan
 from letter_text import text_of
+from offices import paving
 
+from planreview.core.jobs.join import join_cases
 from planreview.core.model.steps import Step
 
 
@@ -42,3 +44,14 @@ def test_a_limit_that_an_earlier_release_read_is_settled(user, tmp_path):
     dialog.editors["name"].setText("A Reviewer")
     user.press(dialog.ok_button)
     assert user.state_of("stay_on") == "Not met, varied"
+
+
+def test_word_of_an_uncounted_permit_goes_once_it_is_the_cases_own(user, register_office):
+    for name, width in (("B", 140), ("A", 130)):
+        register_office.review(name, **paving(10, 10, width, 130))
+    register_office.log("A", "issued", "2026-04-01")
+    user.session.open_folder(register_office.register / "B")
+    wait_until(lambda: "The register has changed" in user.dock.banner.message)
+    user.session.save_entry(join_cases, register_office.register / "A", name="R", reason="One project.")
+    user.wait()
+    assert user.dock.banner.message == ""
