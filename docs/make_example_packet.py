@@ -61,7 +61,6 @@ def _document(size: tuple[int, int], *drawings: list[str]) -> PdfWriter:
         stream.set_data("\n".join(drawing).encode("ascii"))
         page[NameObject("/Resources")] = _fonts()
         page.replace_contents(stream)
-        page.compress_content_streams()
     return writer
 
 

@@ -175,15 +175,15 @@ _PERMIT_TERMS = "start_on stabilize_by expires_on inspect_every_days conditions"
 STEPS = {
     Step.FEE_PAID: _step("Fee paid", _PAPERS, "14.15", "amount", "Record the payment"),
     Step.DOUBLING_WAIVED: _step("Fee not doubled", _PAPERS, "14.15", "reason*", reason="Why not"),
-    Step.SECURITY_REQUIRED: _step("Financial security required", _PAPERS, "14.10(2)(i)", "amount"),
+    Step.SECURITY_REQUIRED: _step("Financial security required", _PAPERS, "14.10(2)", "amount"),
     Step.SECURITY_RECEIVED: _step(
-        "Financial security received", _PAPERS, "14.10(2)(i)", "amount", "Record the security"
+        "Financial security received", _PAPERS, "14.10(2)", "amount", "Record the security"
     ),
     Step.AFFIDAVIT_RECORDED: _step(
         "Affidavit recorded", _PAPERS, "14.10(3)(d)", action="Record the affidavit", reason="Document number"
     ),
     Step.AGREEMENT_RECEIVED: _step(
-        "Maintenance agreement received", _PAPERS, "14.10(2)(e)", action="Record the agreement"
+        "Maintenance agreement received", _PAPERS, "14.10(2)", action="Record the agreement"
     ),
     Step.ISSUED: _step("Permit issued", _DECISION, "14.10(3)(e)", _PERMIT_TERMS, "Issue the permit"),
     Step.AMENDED: _step(
@@ -257,7 +257,7 @@ STEPS = {
         "Appeal decided", _ENFORCEMENT, "14.16", "order", order="Overturns", reason="The decision"
     ),
     Step.SECURITY_RELEASED: _step(
-        "Financial security released", _CLOSE_OUT, "14.10(2)(i)", "amount", "Release the security"
+        "Financial security released", _CLOSE_OUT, "14.10(2)", "amount", "Release the security"
     ),
     Step.CLOSED: _step("Case closed", _CLOSE_OUT, action="Close the case"),
     Step.NOT_BUILT: _step("Ended without being built", _CLOSE_OUT),
