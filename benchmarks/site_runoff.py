@@ -2,6 +2,7 @@
 
     PYTHONPATH=.dev/package .dev/venv/bin/python benchmarks/site_runoff.py
 
+The plan has a finished grade, a fence and a trap.
 Each size runs in a fresh process. Time is processor time, and memory is the process's peak (Linux only).
 """
 
@@ -17,7 +18,7 @@ import shapely
 
 from planreview.core.measures.erosion.site_runoff import measure_site_runoff, open_ground
 from planreview.core.model.plan import Plan, Role
-from planreview.core.terrain.elevation.dem import write_dem
+from planreview.core.terrain.elevation.dem import open_dem, write_dem
 
 WEST, SOUTH, MARGIN_FT = 820_000, 483_000, 600
 TARGETS = {5: 1, 200: 15}  # seconds, by acres
@@ -33,12 +34,16 @@ def write_ground(path: Path, acres: int) -> None:
     heights = 900 + 0.03 * y + 2 * np.sin(x / 90) * np.cos(y / 140)
     noise = np.random.default_rng(1).normal(0, 0.05, x.shape)
     write_dem(path, heights + noise, WEST - MARGIN_FT, SOUTH + along[-1], 2)
+    write_dem(path.with_stem("finished"), heights + np.sin(y / 70), WEST - MARGIN_FT, SOUTH + along[-1], 2)
 
 
 def measure(path: Path, acres: int) -> None:
     work = shapely.box(WEST, SOUTH, WEST + side_ft(acres), SOUTH + side_ft(acres))
     fence = work.buffer(2).exterior - shapely.Point(WEST, SOUTH).buffer(side_ft(acres) / 3)
-    plan = Plan(work, (work,), work, practices={Role.SEDIMENT_BARRIERS: (fence,)})
+    trap = shapely.box(WEST + 20, SOUTH, WEST + 120, SOUTH + 40)
+    practices = {Role.SEDIMENT_BARRIERS: (fence,), Role.SEDIMENT_TRAPS: (trap,)}
+    plan = Plan(work, (work,), work, practices=practices, proposed_surface=path.with_stem("finished"))
+    open_dem(path)  # a review has loaded GDAL by then
     start = time.process_time()
     measure_site_runoff(plan, open_ground(plan, path), lambda course: ())
     seconds = time.process_time() - start

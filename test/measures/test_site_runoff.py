@@ -51,7 +51,7 @@ def dem_file(path, ground, turn=0, noise_ft=0, half_ft=540):
 
 @pytest.fixture
 def follow(tmp_path):
-    def measure(ground, barriers=(), traps=(), turn=0, noise_ft=0, finished=None):
+    def measure(ground, barriers=(), traps=(), turn=0, noise_ft=0, finished=None, work=WORK):
         def turned(*shapes):
             return tuple(affinity.rotate(shape, turn, CORNER) for shape in shapes)
 
@@ -60,7 +60,7 @@ def follow(tmp_path):
         grades = {"existing": [open_dem(dem_file(folder / "dem.tif", ground, turn, noise_ft))]}
         if finished:
             grades["finished"] = [open_dem(dem_file(folder / "finished.tif", finished, turn))]
-        site, work = turned(SITE, WORK)
+        site, work = turned(SITE, work)
         practices = {Role.SEDIMENT_BARRIERS: turned(*barriers), Role.SEDIMENT_TRAPS: turned(*traps)}
         return measure_site_runoff(Plan(site, (site,), work, practices=practices), SiteGround(grades, work))
 
@@ -85,6 +85,19 @@ def test_a_run_is_counted_from_the_row_before(follow, upper_y, is_over):
     assert runoff.longest_run_ft == pytest.approx(upper_y - 100, abs=0.6)
     assert bool(runoff.overlong_runs) is is_over
     assert runoff.uncaught_sqft == 0
+
+
+@pytest.mark.parametrize(("pct", "run_ft", "is_over"), [(5, 70, False), (10, 45, False), (5.3, 70, True)])
+def test_noise_does_not_tip_a_slope_into_the_next_class(follow, pct, run_ft, is_over):
+    runoff = follow(
+        plane(pct), [fence(90, 310)], turn=57, noise_ft=0.1, work=box(100, 100, 300, 100 + run_ft)
+    )
+    assert bool(runoff.overlong_runs) is is_over
+
+
+def test_a_bank_narrower_than_25_ft_has_a_worst_slope(follow):
+    worst = follow(plane(30), work=box(100, 100, 300, 120), turn=20).worst_slope
+    assert (worst.slope_pct, worst.length_ft) == pytest.approx((30, 20), rel=0.03)
 
 
 def test_the_spacing_table_at_its_edges():
@@ -142,6 +155,12 @@ def test_a_trap_takes_undisturbed_ground_too(follow):
     assert (trap.drains_sqft, trap.is_whole) == (pytest.approx(60 * 330, rel=0.04), True)
 
 
+def test_ground_beyond_the_dem_is_not_counted_against_a_trap(follow):
+    """The DEM ends at y = 540."""
+    (trap,) = follow(plane(4), traps=[box(100, 70, 300, 100)]).traps
+    assert (trap.drains_sqft, trap.is_whole) == (pytest.approx(200 * 470, rel=0.06), False)
+
+
 @pytest.mark.parametrize(
     ("area", "soil", "is_whole", "is_small", "is_settled"),
     [
@@ -159,7 +178,7 @@ def test_a_trap_is_judged_only_as_far_as_its_inputs_allow(area, soil, is_whole, 
 
 
 @pytest.mark.parametrize("name", ["driftless_30ft.tif", "kettles_10m.tif", "potholes_1m.tif"])
-def test_on_real_ground_a_ring_of_fence_catches_all_and_turning_changes_little(name, tmp_path):
+def test_on_real_ground_a_ring_of_fence_catches_all_and_turning_or_moving_changes_little(name, tmp_path):
     if not (REAL_DEMS / name).exists():
         pytest.skip("The real DEMs are not here.")
     from scipy import ndimage
@@ -174,17 +193,23 @@ def test_on_real_ground_a_ring_of_fence_catches_all_and_turning_changes_little(n
         heights = ndimage.map_coordinates(cells, places, order=1, mode="nearest")
         return heights - np.nanmean(heights) + 950
 
-    def measure(turn, barrier):
-        work, barrier = (affinity.rotate(shape, turn, CORNER) for shape in (WORK, barrier))
+    def measure(turn, barrier, east=0, north=0):
+        moved = (affinity.translate(shape, east, north) for shape in (WORK, barrier))
+        work, barrier = (affinity.rotate(shape, turn, CORNER) for shape in moved)
         plan = Plan(work, (work,), work, practices={Role.SEDIMENT_BARRIERS: (barrier,)})
-        dem = open_dem(dem_file(tmp_path / f"{turn}.tif", ground, turn))
+        dem = open_dem(
+            dem_file(tmp_path / f"{turn}_{east}.tif", lambda x, y: ground(x - east, y - north), turn)
+        )
         return measure_site_runoff(plan, SiteGround({"existing": [dem]}, work))
 
     assert measure(10, WORK.buffer(2).exterior).uncaught_sqft == 0
     half = line((98, 242), (98, 98), (302, 98))
-    straight, turned = measure(0, half), measure(37, half)
-    assert turned.uncaught_sqft == pytest.approx(straight.uncaught_sqft, rel=0.03, abs=50)
-    assert turned.longest_run_ft == pytest.approx(straight.longest_run_ft, rel=0.03)
+    answers = [
+        (runoff.uncaught_sqft, runoff.longest_run_ft, ls_factor(worst.slope_pct, worst.length_ft))
+        for runoff in (measure(0, half), measure(37, half), measure(0, half, 13.3, -7.9))
+        if (worst := runoff.worst_slope)
+    ]
+    assert answers[1:] == [pytest.approx(answers[0], rel=0.03)] * 2
 
 
 def test_a_review_says_what_to_do_and_reviewing_again_agrees(tmp_path):
@@ -193,12 +218,24 @@ def test_a_review_says_what_to_do_and_reviewing_again_agrees(tmp_path):
     request = ReviewRequest((write_submission(tmp_path / "plan", **near_the_line),), office=office)
     review = review_into(tmp_path / "out", request)
     finding = review.finding("unprotected_runoff")
-    assert finding.remedy.startswith("Extend the fence about 50 ft east along the south line; 7,0")
+    assert finding.value == pytest.approx(50 * 140, rel=0.01)
+    assert finding.remedy.startswith(
+        f"Extend the fence about 50 ft east along the south line; {finding.value:,}"
+    )
     assert "reaches neighboring land" in finding.message
     assert "our screen" in finding.message
     assert [status(review, f"barrier_{rule}") for rule in ("spacing", "concentrated_flow")] == ["flag", "met"]
     assert "Runoff is not caught" in (tmp_path / "out" / "report.html").read_text("utf-8")
     assert preview_review_again(tmp_path / "out").findings == review.findings
+
+
+@pytest.mark.parametrize(("west", "expected"), [(195, "flag"), (160, None), (110, "met")])
+def test_on_unknown_soil_a_trap_is_judged_where_every_soil_agrees(tmp_path, west, expected):
+    """0.55 to 0.9 acre drains to 300, 2,400 or 5,400 sq ft. An acre needs from 625 to 5,300."""
+    practices = {Role.SEDIMENT_TRAPS: (box(west, 70, 400 - west, 100),)}
+    office = {"dem": str(dem_file(tmp_path / "dem.tif", valley))}
+    review = reviewed(WORK, office=office, plan={"practices": practices})
+    assert getattr(review.findings_by_id.get("trap_size"), "status", None) == expected
 
 
 def test_with_no_practices_a_review_gains_only_the_picture(tmp_path):

@@ -19,9 +19,10 @@ from ...terrain.elevation.sampling import cells_along
 from ...terrain.site.finished_grade import polygonize_cells
 from ...terrain.site.flow_field import FlowField, Step, scatter
 
-_DROPS, _LEAST_SQFT, _MOST_SQFT = 8_000, 3, 100  # how many are followed, and the ground that each stands for
+_DROPS, _LEAST_SQFT, _MOST_SQFT = 6_000, 3, 160  # how many are followed, and the ground that each stands for
 _LEVEL_SLOPE = 0.001  # on less, the DEM's noise decides where water goes
-_SHORTEST_RUN_FT = 25  # or the wall of any pit would be the worst slope
+_SHORTEST_RUN_FT = 25  # where there is one so long, or the wall of any pit would be the worst slope
+_TIED_SHARE = 0.99
 _STRETCH_GAP_FT = 20
 _CROSSING = np.dtype([("drop", int), ("piece", int), ("run_ft", float), ("fall_ft", float)])
 
@@ -67,51 +68,40 @@ class Drops:
         self.starts = scatter(work, min(max(work.area / _DROPS, _LEAST_SQFT), _MOST_SQFT, work.area / 50))
         count, self._tree = len(self.starts), shapely.STRtree(barriers.shapes)
         self.each_sqft = work.area / count
+        self._is_edge = ndimage.morphological_gradient(self._share, 3).ravel() > 0
         self.left_at = self.starts.copy()  # where each was last on disturbed ground
         self.is_caught, has_left = np.zeros(count, bool), np.zeros(count, bool)
         run_ft, fall_ft, way_ft, descent_ft = np.zeros((4, count))  # since the last barrier, and in all
         crossed_at_ft, flow_ft = np.full(count, -np.inf), np.zeros(self._share.size)
-        within = field.coverage(work.buffer(ESCAPE_FT))
-        is_trap, is_near = (
-            field.coverage(traps).ravel() > 0.25 if traps else np.zeros(within.size, bool),
-            self._near_barriers(),
-        )
-        crossings = [np.empty(0, _CROSSING)]
+        within, is_near = field.coverage(work.buffer(ESCAPE_FT)), self._near_barriers()
+        is_trap = field.coverage(traps).ravel() > 0.25 if traps else np.zeros(within.size, bool)
+        crossings = [np.empty((4, 0))]
         for step in field.walk(self.starts):
             drops, (share, length, fall) = step.drops, self._measure(step)
             progress.step(1 - len(drops) / count, "Following the runoff")
-            run_ft[drops] += share * length
-            fall_ft[drops] += share * fall
+            run_ft[drops] += (run := share * length)
+            fall_ft[drops] += (drop := share * fall)
             way_ft[drops] += length
             descent_ft[drops] += fall
             np.add.at(flow_ft, step.cell, length)
-            self.left_at[drops[share > 0.5]] = step.end[share > 0.5]
+            outside = (share < 0.5).nonzero()[0]
+            self.left_at[drops] = np.where(share < 0.5, self.left_at[drops], step.end)
             if len(near := np.flatnonzero(is_near[step.cell])):
                 index, piece, past = self._cross(step, near)
-                own, run_past, fall_past = (
-                    drops[index],
-                    past * (share * length)[index],
-                    past * (share * fall)[index],
-                )
-                rows = np.rec.fromarrays(
-                    [own, piece, run_ft[own] - run_past, fall_ft[own] - fall_past], _CROSSING
-                )
-                crossings.append(
-                    rows[way_ft[own] - crossed_at_ft[own] > CONCENTRATED_WIDTH_FT]
-                )  # once a fence
+                own, run_past, fall_past = drops[index], past * run[index], past * drop[index]
+                rows = np.array([own, piece, run_ft[own] - run_past, fall_ft[own] - fall_past])
+                is_new = way_ft[own] - crossed_at_ft[own] > CONCENTRATED_WIDTH_FT  # once a fence
+                crossings.append(rows[:, is_new])
                 self.is_caught[own], crossed_at_ft[own] = True, way_ft[own]
                 run_ft[own], fall_ft[own] = run_past, fall_past
             self.is_caught[drops[is_trap[step.cell]]] = True
-            outside = np.flatnonzero(share < 0.5)
             has_left[drops[outside]] = field.sample(within, step.end[outside]) < 0.5
             step.goes_on[is_trap[step.cell] | has_left[drops]] = False
         self.escapes = has_left & ~self.is_caught & (descent_ft > _LEVEL_SLOPE * way_ft)
-        self.crossings = np.concatenate(crossings)
+        self.crossings = np.rec.fromarrays(list(np.hstack(crossings)), _CROSSING)
         # Spread over this much, a thin stream has the same peak as a sheet of the same flow and that width.
         spread = CONCENTRATED_WIDTH_FT / math.sqrt(2 * math.pi) / field.cell_ft
-        per_ft = (
-            ndimage.gaussian_filter(flow_ft.reshape(self._share.shape), spread).ravel() / field.cell_ft**2
-        )
+        per_ft = ndimage.gaussian_filter(flow_ft.reshape(within.shape), spread).ravel() / field.cell_ft**2
         self._is_concentrated = per_ft * self.each_sqft * CONCENTRATED_WIDTH_FT > CONCENTRATED_SQFT
 
     def ground_of(self, chosen: BoolArray) -> BaseGeometry:
@@ -121,36 +111,39 @@ class Drops:
         field, cells = self.field, np.flatnonzero(self._share > 0)
         votes = np.zeros((2, *self._share.shape))
         np.add.at(votes.reshape(2, -1), (chosen.astype(int), field.cells(self.starts)), 1)
-        lead = ndimage.gaussian_filter(
-            votes[1] - votes[0], max(self.each_sqft**0.5 / field.cell_ft, 1)
-        ).ravel()
+        spread = max(self.each_sqft**0.5 / field.cell_ft, 1)
+        lead = ndimage.gaussian_filter(votes[1] - votes[0], spread).ravel()
         return polygonize_cells(cells[lead[cells] > 0], field.grid).simplify(field.cell_ft)
 
     def worst_run(self) -> tuple[float, float, float, BaseGeometry] | None:
-        """The LS, length, slope in percent and line of the run of sheet flow whose LS is greatest."""
-        starts = self.starts[: max(_DROPS, len(self.starts) // 4)]
-        (run_ft, fall_ft), best = np.zeros((2, len(starts))), (0.0, 0.0, 0.0, 0, 0)
-        for count, step in enumerate(self.field.walk(starts), 1):
-            drops, (share, length, fall) = step.drops, self._measure(step)
-            is_sheet = ~self._is_concentrated[step.cell]
-            run_ft[drops] += share * length * is_sheet
-            fall_ft[drops] += share * fall * is_sheet
-            slope_pct = np.round(100 * fall_ft[drops] / np.maximum(run_ft[drops], 1), 1).clip(0)
-            top = (
-                factor := ls_factor(slope_pct, run_ft[drops])
-                * (slope_pct > 0)
-                * (run_ft[drops] >= _SHORTEST_RUN_FT)
-            ).argmax()
-            if factor[top] > best[0]:
-                best = (factor[top], run_ft[drops[top]], slope_pct[top], drops[top], count)
-            step.goes_on[~is_sheet | (share == 0)] = False
-        return (*best[:3], course_from(self.field, starts[best[3]], best[4])) if best[0] else None
+        """The LS, length, slope in percent and line of the run of sheet flow whose LS is greatest.
 
-    def _measure(self, step: Step) -> tuple[FloatArray, FloatArray, FloatArray]:
+        Of runs that nearly tie it is the longest, or noise would choose among them.
+        """
+        starts = self.starts[: max(_DROPS // 2, len(self.starts) // 8)]
+        (run_ft, fall_ft), tops = np.zeros((2, len(starts))), []
+        for count, step in enumerate(self.field.walk(starts), 1):
+            share, length, fall = self._measure(step) * ~self._is_concentrated[step.cell]
+            run_ft[step.drops] += share * length
+            fall_ft[step.drops] += share * fall
+            runs = run_ft[step.drops]
+            slopes = (100 * fall_ft[step.drops] / runs.clip(1)).clip(0).round(2)
+            factors = ls_factor(slopes, runs) * (slopes > 0.05) * np.where(runs < _SHORTEST_RUN_FT, 1e-3, 1)
+            if factors[top := factors.argmax()]:
+                tops.append((runs[top], factors[top], slopes[top], step.drops[top], count))
+            step.goes_on[share == 0] = False
+        if not tops:
+            return None
+        least = _TIED_SHARE * max(top[1] for top in tops)
+        length_ft, factor, slope_pct, drop, count = max(top for top in tops if top[1] >= least)
+        return factor, length_ft, round(slope_pct, 1), course_from(self.field, starts[drop], count)
+
+    def _measure(self, step: Step) -> FloatArray:
         """The share of each move that is over disturbed ground, its length and its fall."""
         move = step.end - step.start
-        share = self.field.sample(self._share, step.start + move / 2)
-        return share, np.abs(move), -(self.field.gradient[step.cell].conj() * move).real
+        share, edge = self._share.ravel()[step.cell], self._is_edge[step.cell].nonzero()[0]
+        share[edge] = self.field.sample(self._share, step.start[edge] + move[edge] / 2)
+        return np.array([share, np.abs(move), -(self.field.gradient[step.cell].conj() * move).real])
 
     def _near_barriers(self) -> BoolArray:
         is_under = np.zeros(self._share.shape, bool)
@@ -165,9 +158,8 @@ class Drops:
         with np.errstate(divide="ignore", invalid="ignore"):  # each piece is turned to run from 0 to 1
             start, end = (step.start[index] - origin) / along, (step.end[index] - origin) / along
             past = end.imag / (end.imag - start.imag)
-            crosses = (np.abs(past - 0.5) <= 0.5) & (
-                np.abs((end + past * (start - end)).real - 0.5) <= 0.5001
-            )
+            place = (end + past * (start - end)).real
+            crosses = (np.abs(past - 0.5) <= 0.5) & (np.abs(place - 0.5) <= 0.5001)
         index, first = np.unique(index[crosses], return_index=True)
         return index, piece[crosses][first], past[crosses][first]
 

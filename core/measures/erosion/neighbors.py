@@ -61,25 +61,14 @@ def name_what_is_reached(
 def find_entrance(plan: Plan, surroundings: Surroundings) -> RoadEntrance | None:
     """Where the work meets a mapped road: at a pad, if one lies there. None unless the pads are known."""
     pads = plan.practices.get(Role.TRACKING_PADS)
-    roads = [
-        road for road in surroundings.features("roads") if road.shape.dwithin(plan.disturbed, ROAD_REACH_FT)
-    ]
+    work = plan.disturbed
+    roads = [road for road in surroundings.features("roads") if road.shape.dwithin(work, ROAD_REACH_FT)]
     if pads is None or not roads:
         return None
-    for road in roads:
-        for pad in pads:
-            if pad.dwithin(road.shape, ROAD_REACH_FT) and pad.dwithin(plan.disturbed, _PAD_FT):
-                return RoadEntrance(
-                    road.fields.get("name", "the road"),
-                    True,
-                    describe_place(pad, plan.site, plan.north_degrees),
-                    pad,
-                )
-    road = min(roads, key=lambda road: road.shape.distance(plan.disturbed))
-    place = intersection(plan.disturbed, road.shape.buffer(road.shape.distance(plan.disturbed) + _PAD_FT))
-    return RoadEntrance(
-        road.fields.get("name", "the road"),
-        False,
-        describe_place(place, plan.site, plan.north_degrees),
-        place,
-    )
+    near = [pad for pad in pads if pad.dwithin(work, _PAD_FT)]
+    padded = [(road, pad) for road in roads for pad in near if pad.dwithin(road.shape, ROAD_REACH_FT)]
+    road = min(roads, key=lambda road: road.shape.distance(work))
+    meeting = intersection(work, road.shape.buffer(road.shape.distance(work) + _PAD_FT))
+    road, place = padded[0] if padded else (road, meeting)
+    where = describe_place(place, plan.site, plan.north_degrees)
+    return RoadEntrance(road.fields.get("name", "the road"), bool(padded), where, place)

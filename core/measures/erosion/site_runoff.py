@@ -37,6 +37,7 @@ from .drops import Drops, Pieces, course_from, to_xy
 _PIECE_FT = 2.5
 _COVERED_SHARE = 0.98
 _LEAST_SLOPE_PCT = 0.3  # a gentler run is the DEM's noise on level ground
+_NOISE_FT = 0.2  # in the fall of a run
 _LEAST_EXIT_SQFT, _EXITS_FOLLOWED = 100, 8
 _BESIDE_FT, _JOINED_FT = 15, 3
 _STEERING_FALL_FT, _STEERING_SLOPE, _HOOK_FT = 1, 0.01, 0.25
@@ -94,15 +95,14 @@ def measure_site_runoff(
     pools = single_parts(traps, 2)
     drained = zip(pools, ground.catchments(pools, progress.part(0.8, 1)), strict=True)
     uncaught = intersection(drops.ground_of(drops.escapes).buffer(0), plan.disturbed)
+    longest_ft = max(tenth_ft(grade.runs["run_ft"].max(initial=0)) for grade in grades)
     return SiteRunoff(
         grade=worse.name,
         uncaught_sqft=worse.area_sqft(drops.escapes.sum()),
         held_sqft=worse.area_sqft((~drops.escapes & ~drops.is_caught).sum()),
         exits=tuple(stretch for stretch, _ in exits),
         worst_slope=worst[0] if worst else None,
-        longest_run_ft=max(tenth_ft(grade.runs["run_ft"].max(initial=0)) for grade in grades)
-        if len(barriers.lines)
-        else None,
+        longest_run_ft=longest_ft if len(barriers.lines) else None,
         overlong_runs=tuple(max(runs, key=lambda own: max(map(_excess, own), default=0))),
         loads=tuple(max(loads, key=lambda own: sum(load.area_sqft for load in own))),
         traps=tuple(TrapLoad(sqft(pool), *found, worse.where(pool), pool) for pool, found in drained),
@@ -147,7 +147,11 @@ class _Grade:
 
     def overlong_runs(self) -> Iterator[SlopeRun]:
         slope_pct = np.round(100 * self.runs["fall_ft"] / self.runs["run_ft"].clip(0.1), 1)
-        excess = self.runs["run_ft"].round(1) / np.array([*map(allowed_run_ft, slope_pct.tolist())])
+        for edge_pct in (5, 10, 33):  # a DEM's noise must not tip a slope at one of these into the next class
+            is_noise = self.runs["fall_ft"] - edge_pct / 100 * self.runs["run_ft"] < _NOISE_FT
+            slope_pct[(slope_pct > edge_pct) & is_noise] = edge_pct
+        slopes, own_slope = np.unique(slope_pct, return_inverse=True)
+        excess = self.runs["run_ft"].round(1) / np.array([*map(allowed_run_ft, slopes)])[own_slope]
         over = np.flatnonzero(excess > 1)
         for own, line in self.barriers.stretches(self.runs["piece"][over]):
             worst = over[own][excess[over[own]].argmax()]
@@ -172,9 +176,8 @@ class _Grade:
         for number, line in enumerate(barriers.lines):
             own = np.flatnonzero(barriers.line == number)
             for end, pieces in zip(shapely.get_parts(line.boundary), (own, own[::-1]), strict=False):
-                if shapely.dwithin(barriers.lines, end, _JOINED_FT).sum() > 1 or self.traps.dwithin(
-                    end, _BESIDE_FT
-                ):
+                is_joined = shapely.dwithin(barriers.lines, end, _JOINED_FT).sum() > 1
+                if is_joined or self.traps.dwithin(end, _BESIDE_FT):
                     continue
                 rise = heights[pieces] - heights[pieces[0]]
                 climbs = np.logical_and.accumulate(rise >= np.maximum.accumulate(rise) - _HOOK_FT)

@@ -19,7 +19,6 @@ from ..elevation.sampling import cell_coverage, heights_at
 from ..grid import NEIGHBORS, Grid, Heights
 from .finished_grade import steepest_receivers
 
-_FINEST_CELL_FT = 2.0
 _SLOPE_SMOOTHING_FT, _FLOW_SMOOTHING_FT = 2.0, 6.0
 _HOLLOW_DEPTH_FT = 1.0
 _STORM_RUNOFF_FT = 1.5 / 12  # about the 2-year storm's, off bare ground
@@ -37,16 +36,14 @@ class Step(NamedTuple):
 
 
 class FlowField:
-    """The ground within a margin of the work, from the first surface that has each place.
+    """The ground around the work, from the first surface that has each place.
 
-    Pits are full, and spill. Water stops at the margin, and at the bottom of a hollow that holds a storm.
+    Pits are full, and spill. Water stops at the edge, and at the bottom of a hollow that holds a storm.
     """
 
-    def __init__(self, surfaces: Sequence[Dem], work: BaseGeometry, margin_ft: float, cells: int) -> None:
-        around = work.simplify(1).buffer(margin_ft)
-        self.cell_ft = cell = max(
-            _FINEST_CELL_FT, math.sqrt(max(around.area, around.envelope.area / 4) / cells)
-        )
+    def __init__(self, surfaces: Sequence[Dem], around: BaseGeometry, finest_ft: float, cells: int) -> None:
+        self.around = around
+        self.cell_ft = cell = max(finest_ft, math.sqrt(max(around.area, around.envelope.area / 4) / cells))
         west, south, east, north = padded_bounds(around, 3 * cell)
         rows, columns = math.ceil((north - south) / cell), math.ceil((east - west) / cell)
         self.grid = Grid(west, north, cell, cell, rows, columns, COUNTY_CRS)
@@ -79,11 +76,7 @@ class FlowField:
 
     def centers(self, cells: IntArray) -> ComplexArray:
         row, column = np.divmod(cells, self.grid.columns)
-        return (
-            self.grid.west
-            + (column + 0.5) * self.cell_ft
-            + 1j * (self.grid.north - (row + 0.5) * self.cell_ft)
-        )
+        return complex(self.grid.west, self.grid.north) + (column + 0.5 - 1j * (row + 0.5)) * self.cell_ft
 
     def cells(self, points: ComplexArray) -> IntArray:
         row, column = self._row_and_column(points)
@@ -91,8 +84,10 @@ class FlowField:
 
     def sample(self, values: FloatArray, points: ComplexArray) -> FloatArray:
         """A grid's values between the centers of its cells."""
-        places = np.subtract(self._row_and_column(points), 0.5)
-        return np.asarray(ndimage.map_coordinates(values, places, order=1, mode="nearest"))
+        places, found = np.subtract(self._row_and_column(points), 0.5), np.empty(len(points))
+        if len(points):
+            ndimage.map_coordinates(values, places, found, order=1, mode="nearest")
+        return found
 
     def walk(self, points: ComplexArray) -> Iterator[Step]:
         """Move a drop from each point, a cell's width at a time, until it stops.
@@ -105,9 +100,9 @@ class FlowField:
             drops, start, cell = drops[goes_on], points[goes_on], cell[goes_on]
             points = start + self._stride[cell]
             onto = self.cells(points)
-            stuck = np.flatnonzero((onto != cell) & (self._level[onto] >= self._level[cell]))
-            onto[stuck] = self._receiver[cell[stuck]]
-            points[stuck] = self.centers(onto[stuck])
+            if len(stuck := ((onto != cell) & (self._level[onto] >= self._level[cell])).nonzero()[0]):
+                onto[stuck] = self._receiver[cell[stuck]]
+                points[stuck] = self.centers(onto[stuck])
             goes_on = np.ones(len(drops), bool)
             yield Step(drops, start, points, cell, goes_on)
             cell = onto
@@ -139,9 +134,8 @@ def scatter(area: BaseGeometry, each_sqft: float) -> ComplexArray:
     """Points spread evenly over an area, one for so many square feet. Its first few are spread evenly too."""
     corners = shapely.get_coordinates(area) @ (1, 1j)
     center = complex(*area.centroid.coords[0])
-    side = (
-        2 * np.abs(corners - center).max() * np.exp(1j * np.angle(corners[0] - center))
-    )  # turns with the area
+    turn = np.exp(1j * np.angle(corners[0] - center))  # so that the points turn with the area
+    side = 2 * np.abs(corners - center).max() * turn
     count = np.arange(math.ceil(abs(side) ** 2 / each_sqft))
     across, up = ((0.5 + count / _PLASTIC_NUMBER**power) % 1 - 0.5 for power in (1, 2))
     points = center + side * (across + 1j * up)
