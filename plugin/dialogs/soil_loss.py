@@ -41,7 +41,8 @@ class _TableDialog(OkCancelDialog):
             table.edited.connect(self._on_edited)
         self.lay_out(Label(about), *tables, self.result_label, None)
         self.resize(900, self.sizeHint().height() + 90)
-        self._show_result()
+        if any(map(_filled, tables[-1].rows())):  # a blank form is no fault yet
+            self._show_result()
 
     def work(self) -> str:
         """The result in words. What cannot be worked is an InputError."""
