@@ -13,7 +13,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import FloatArray
 from ..base.errors import InputError
-from ..gis.shapes import intersection, polygons_only, union
+from ..gis.shapes import as_multi, collect, intersection, polygons_only, union
 from ..intake.layers.cleaning import LINE_ROLES
 from ..intake.layers.source import geometry_array
 from ..intake.takeoff.candidates import KIND_OF_ROLE, Candidate, CandidateKind, PickSource, Proposal
@@ -219,6 +219,18 @@ class PickState:
         for option in options:
             distinct.setdefault(_shape_key(option.candidate), option)
         return list(distinct.values())
+
+    def lines_at(self, role: Role, at: XY, reach_ft: float) -> list[ClickOption]:
+        """The lines that a click on the map could mean: those picked, then those drawn, the nearest first."""
+        source = self.source
+        point, reach = shapely.Point(source.from_map(*at)), reach_ft / source.feet_per_unit
+        options = [ClickOption(self._unclipped(own.pick), own.pick) for own in self._resolved_picks(role)]
+        if options := [option for option in options if option.candidate.shape.dwithin(point, reach)]:
+            return options
+        layers = [as_multi(collect(lines), 1) for lines in source.lines_beside(point.x, point.y, reach)]
+        joined = shapely.get_parts(shapely.line_merge(geometry_array(layers)))
+        near = sorted(joined[shapely.dwithin(joined, point, reach)], key=point.distance)
+        return [ClickOption(source.trace(list(line.simplify(0).coords), is_line=True)) for line in near]
 
     def with_pick(self, role: Role, candidate: Candidate, is_cut: bool = False) -> "PickState":
         """With a candidate picked for a role, or with `is_cut`, cut out of the role's picks."""

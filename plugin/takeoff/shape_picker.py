@@ -94,7 +94,7 @@ class ShapePicker(QObject):
     @property
     def can_click(self) -> bool:
         """Whether a click can find a shape for the role, which must otherwise be traced."""
-        return not (self.is_over_map or self.role in LINE_ROLES)
+        return not (self.is_over_map or self.role in (Role.DRIVES, Role.CHANNELS))  # drawn by their edges
 
     @property
     def is_tracing(self) -> bool:
@@ -331,7 +331,12 @@ class ShapePicker(QObject):
             on_done(())
             self.pointer.show_hint(error.in_dock)
 
-        self.hover_jobs.run(lambda: state.options_at(role, cursor.xy_ft, is_cutting), on_done, on_error)
+        def find() -> list[ClickOption]:
+            if role in LINE_ROLES:
+                return state.lines_at(role, cursor.xy_ft, cursor.reach_ft)
+            return state.options_at(role, cursor.xy_ft, is_cutting)
+
+        self.hover_jobs.run(find, on_done, on_error)
 
     def _on_pressed(self, cursor: CursorPosition) -> None:
         if self.pick_mode is PickMode.EDIT:
@@ -403,9 +408,10 @@ class ShapePicker(QObject):
             shapes = [state.source.to_map(option.candidate.shape)]
             verb = "drop it" if option.existing_pick else "cut it out" if self.is_cutting else "take it"
             others = f"\nRight-click: next ({self._option_index + 1} of {count})" if count > 1 else ""
-            size = f"{option.candidate.sqft:,} sq ft. " if state.is_scaled else ""
-            text = f"{size}Click to {verb}.{others}"
+            size = f"{option.candidate.sqft:,} sq" if shapes[0].area else f"{shapes[0].length:,.0f}"
+            text = f"{f'{size} ft. ' if state.is_scaled else ''}Click to {verb}.{others}"
         elif self._probed_at:
-            text = "No lines close round this point. Use Trace."
+            lacks = "No line is drawn at" if self.role in LINE_ROLES else "No lines close round"
+            text = f"{lacks} this point. Use Trace."
         self.rubber_bands.draw("hover", shapes, HOVER_COLOR, 3, 60)
         self.pointer.show_hint(text.strip())

@@ -334,3 +334,13 @@ def test_a_drawing_that_names_settle_needs_no_picks_and_its_words_stay_text(user
     (tmp_path / "empty.zip").write_bytes(b"")
     user.drop(tmp_path / "empty.zip")
     assert (backdrop_layers(), form.isVisible()) == ([], False)
+
+
+def test_a_click_on_a_drawn_line_takes_it_as_a_fence(user, drop):
+    fence = polyline("7", [on_grid(*at) for at in ((175, 70), (175, 130), (135, 130))], closed=False)
+    form, mouse = drop(house_plan(more=[fence]), role=None)
+    user.press(form.practices_button)
+    mouse.move(*on_grid(175, 100))
+    assert mouse.tag.startswith("100 ft. Click to take it.")
+    mouse.click()
+    assert form.amount_labels[Role.SEDIMENT_BARRIERS].text() == "100.0 ft"

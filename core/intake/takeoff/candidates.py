@@ -9,7 +9,7 @@ from typing import Protocol
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...base.arrays import Geometries
+from ...base.arrays import Geometries, GeometryArray
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...model.plan import Role
@@ -80,6 +80,9 @@ class PickSource(Protocol):
 
     def snap(self, x: float, y: float, reach: float) -> XY:
         """The nearest end or corner of a line within reach, or else the same point."""
+
+    def lines_beside(self, x: float, y: float, reach: float) -> Sequence[GeometryArray]:
+        """All the lines of each layer or pen that is drawn within reach of a point."""
 
     def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         """The outline, or the line, through corners that the reviewer clicked."""

@@ -33,6 +33,9 @@ class MapView:
     def snap(self, x: float, y: float, reach: float) -> XY:
         return x, y
 
+    def lines_beside(self, x: float, y: float, reach: float) -> tuple[()]:
+        return ()
+
     def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         return self.find(
             Selection.from_id(Selection(None, Tool.LINE if is_line else Tool.TRACE, tuple(corners)).id)

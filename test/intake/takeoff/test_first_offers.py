@@ -13,6 +13,7 @@ from plan_forms_cad import dxf, hatch, line, polyline
 from plan_forms_gis import X0, Y0, written
 from shapely.ops import substring
 
+from planreview.core.dock.pick_state import PickState
 from planreview.core.intake.inspection import inspect_submission
 from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.takeoff.cad import search
@@ -298,3 +299,22 @@ def test_a_real_drawings_hatches_are_proposed_as_its_notes_call_them(shared):
     found = inspect_submission(shared / "data/drawings/revit_site.zip", IntakeSettings())
     printed = {Role.SITE: 11_218, Role.IMPERVIOUS_EXISTING: 4_597, Role.IMPERVIOUS_PROPOSED: 821}
     assert proposed(found) == {role: [pytest.approx(sqft, abs=5)] for role, sqft in printed.items()}
+
+
+@pytest.mark.parametrize("is_sheet", [False, True])
+def test_a_click_takes_a_fence_as_far_as_it_is_unbroken_and_another_drops_it(is_sheet, inspected, tmp_path):
+    runs, role = [[(10, 90), (10, 10)], [(10, 10), (130, 10)], [(150, 10), (250, 10)]], Role.SEDIMENT_BARRIERS
+    if is_sheet:
+        content = f"2 w {plotted(LOT, 's')} 1 w " + "".join(plotted(run, "S") for run in runs)
+        view = sheet_view(tmp_path, content)
+        at = view.to_map(view.from_page(shapely.Point(300 + 2.4 * 60, 300 + 2.4 * 11))).coords[0]
+    else:
+        (view,) = inspected(polyline("BOUNDARY", LOT), *(line("7", *run) for run in runs)).pick_sources
+        at = view.to_map(shapely.Point(60, 11)).coords[0]
+    state = PickState((view,))
+    assert not state.lines_at(role, at, 0.5)
+    (option,) = state.lines_at(role, at, 2)
+    state = state.with_pick(role, option.candidate)
+    reopened = PickState((view,), takeoff=state.takeoff).with_shapes_found()
+    assert [fence.length for fence in reopened.shapes(role)] == [pytest.approx(80 + 120, abs=0.1)]
+    assert [option.existing_pick for option in state.lines_at(role, at, 2)] == state.picks(role)

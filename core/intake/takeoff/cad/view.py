@@ -157,6 +157,10 @@ class DrawingView:
         near_x, near_y = self._search.corners.data[index] if distance <= reach else (x, y)
         return float(near_x), float(near_y)
 
+    def lines_beside(self, x: float, y: float, reach: float) -> list[GeometryArray]:
+        at = shapely.Point(x, y)
+        return [lines for lines in self.linework.lines.values() if shapely.dwithin(lines, at, reach).any()]
+
     def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         selection = Selection(None, Tool.LINE if is_line else Tool.TRACE, tuple(map(self._round, corners)))
         shape = traced_shape(selection.clicks, is_line)

@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....base.arrays import Geometries
+from ....base.arrays import Geometries, GeometryArray
 from ....base.errors import InputError
 from ....base.progress import SILENT, Progress
 from ....gis.faces import SMALLEST_SQFT
@@ -161,6 +161,11 @@ class SheetView:
         corner = self.sheet.page.corner_near(self.point_to_page(x, y), reach / abs(self.alignment[0]))
         point = self.from_page(shapely.Point(corner)) if corner else shapely.Point(x, y)
         return point.x, point.y
+
+    def lines_beside(self, x: float, y: float, reach: float) -> list[GeometryArray]:
+        page, at = self.sheet.page, shapely.Point(self.point_to_page(x, y))
+        near = page.line_tree.query(at, "dwithin", reach / abs(self.alignment[0]))
+        return [self.from_page(page.lines[page.pen_of == pen]) for pen in set(page.pen_of[near])]
 
     def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         if len(corners) < (2 if is_line else 3):
