@@ -39,6 +39,7 @@ def test_a_traced_plan_gets_a_swale_a_worksheet_and_a_slope(user, tmp_path):
 
     user.press(bar.open_form_button)
     sheet = open_dialog(user.dock)
+    assert not sheet.result_label.text()
     paste(sheet.head_table, "texture", "Silt loam\t\t7/1/2027")
     paste(sheet.periods_table, "begin", "6/1/2027\tBare\t40\t72.6\tSilt fence")
     sheet.ok_button.click()
