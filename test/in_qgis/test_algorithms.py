@@ -37,6 +37,8 @@ from qgis.PyQt.QtCore import QEventLoop
 from sites import CORNER, SITE, box, line, write_layers, write_submission
 
 from planreview.core.jobs.comment import save_comment
+from planreview.core.model.review import MapFeature
+from planreview.core.store import map_layers
 from planreview.core.store.folder import load_review
 from planreview.core.terrain.elevation.dem import write_dem
 from planreview.core.terrain.tiling import Tiling
@@ -372,6 +374,10 @@ def test_every_style_fits_its_layer(example_review, tmp_path):
     copy = shutil.copytree(example_review, tmp_path / "review")
     pin = load_review(copy).layers["site"][0].shape.centroid.coords[0]
     run_in_own_thread(lambda: save_comment(copy, "Add a tracking pad.", name="A", pin=pin))
+    # The example has neither a trap nor a pad.
+    drawn = [MapFeature(load_review(copy).layers["site"][0].shape, {"flagged": "yes", "area_sqft": 900})]
+    for name in ("sediment_traps", "tracking_pads"):
+        run_in_own_thread(map_layers.write_layers, copy / "review.gpkg", {name: drawn})
     layers = list(load_styled_layers(copy / "review.gpkg", REVIEW_LAYERS))
     assert [layer.name() for layer in layers] == list(REVIEW_LAYERS.values())
     for layer, name in zip(layers, REVIEW_LAYERS, strict=True):
