@@ -119,7 +119,7 @@ class Plugin:
 
     def open_example(self) -> None:
         if dock := self.show_dock():
-            dock.session.open_example()
+            dock.session.open_example(as_sheets=True)
 
     def show_options(self, key: str = "") -> None:
         """Open QGIS's options at the office's page, and at one setting if it is named."""
