@@ -118,7 +118,7 @@ def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = S
     except InputError as error:
         found = Inspection().with_refusal(error)
     if draft.source is DraftSource.TRACED:
-        return replace(found, pick_sources=(MapView(),), layers=(), shapes={})
+        return replace(found, pick_sources=(MapView(),), layers=(), shapes={}, is_gis=False)
     return found
 
 

@@ -117,7 +117,8 @@ def open_resubmittal(
     facts = earlier.facts.for_resubmittal(inspection.application.facts)
     draft = replace(draft, facts=facts, layers=carry_layer_choices(earlier.layers, inspection))
     notes: tuple[Note, ...] = ()
-    if ((to_sheets := inspection.uses_pdf_sheets) or inspection.pick_sources) and not inspection.replay:
+    takes_picks = inspection.pick_sources or (inspection.is_gis and earlier.reviewed_takeoff.picks)
+    if ((to_sheets := inspection.uses_pdf_sheets) or takes_picks) and not inspection.replay:
         draft, carried = with_earlier_takeoff(
             draft, earlier.folder, to_sheets, office_file, progress.part(0.5, 0.8)
         )

@@ -22,6 +22,7 @@ from .plan_reader import PlanReader
 from .settings import IntakeSettings
 from .submission import Submission, open_submission
 from .takeoff.candidates import Candidate, CandidateKind, PickSource
+from .takeoff.map_view import OVER_LAYERS
 from .takeoff.parcel_fit import NumberedParcel
 from .takeoff.picks import CandidatesByKind, PickNeededError, format_candidates
 from .takeoff.size.weighing import SizeCheck
@@ -58,6 +59,7 @@ class Inspection:
     replay: "TakeoffReplay | None" = field(default=None, compare=False)  # of a takeoff from them
     size: SizeCheck | None = field(default=None, compare=False)  # of a sheet, or of local coordinates
     parcels: tuple[NumberedParcel, ...] = ()  # the county's, by the number in the facts or those on the plan
+    is_gis: bool = False  # it is on the map with no drawing or sheet, so that only practices are traced
 
     @property
     def uses_pdf_sheets(self) -> bool:
@@ -221,12 +223,14 @@ def _inspect(submission: Submission, reader: PlanReader, progress: Progress) -> 
         Role.CHANNELS: plan.channels or (),
         **plan.practices,
     }
-    return Inspection(submission.name, plan.layers, application, plan.notes, None, *areas, shapes=shapes)
+    found = Inspection(submission.name, plan.layers, application, plan.notes, None, *areas, shapes=shapes)
+    return replace(found, is_gis=plan.located and not (reader.drawings.files or reader.replay))
 
 
 def _refused(submission: Submission, reader: PlanReader, facts: Application, why: InputError) -> Inspection:
     layers, notes = reader.builder.layer_uses(), reader.builder.notes()
-    return Inspection(submission.name, layers, facts, notes).with_refusal(why)
+    is_gis = any(layer.file == OVER_LAYERS.file for layer in layers)  # a shape at fault can then be dropped
+    return Inspection(submission.name, layers, facts, notes, is_gis=is_gis).with_refusal(why)
 
 
 def _area_changed(note: Note) -> str:

@@ -13,7 +13,7 @@ from ...core.model.ponds import POND_MODEL
 from ..dialogs.files import pick_folder
 from ..session import OPEN_JOB, REVIEW_JOB, ReviewSession
 from ..takeoff.north_form import NorthForm
-from ..takeoff.pick_form import PickForm
+from ..takeoff.pick_form import PickForm, practices_button
 from ..takeoff.sheet_form import SheetForm
 from ..takeoff.size_form import SizeForm
 from ..widgets.controls import ComboBox, Label, button
@@ -38,7 +38,8 @@ class PlanTab(QWidget):
         self.packet_summary = PacketSummary(session)
         self.roles_form = RolesForm(session)
         self.facts_form = FactsForm(session)
-        self.pick_form = PickForm(session)
+        self.pick_form, self.practices_button = PickForm(session), practices_button(session)
+        self.practices_button.clicked.connect(self._refresh)
         self.sheet_form = SheetForm(session, self.pick_form.place_form)
         self.size_form, self.north_form = SizeForm(session), NorthForm(session)
         self.soil_loss_bar, self.pond_bar = SoilLossBar(session), PondBar(session)
@@ -52,6 +53,7 @@ class PlanTab(QWidget):
             self.packet_summary,
             self.sheet_form,
             self.pick_form,
+            self.practices_button,
             self.summary_label,
             self.trace_button,
         )
@@ -116,7 +118,9 @@ class PlanTab(QWidget):
         self.roles_form.setVisible(has_layers)
         is_scaled = inspection.replay and inspection.replay.scale.feet_per_inch
         lacks_scale = any(not (first.scale or is_scaled) for first in session.takeoff.sheets[:1])
-        self.pick_form.setVisible(bool(inspection.pick_sources) and not lacks_scale)
+        is_adding = session.picker.is_over_layers
+        self.pick_form.setVisible(is_adding or (bool(inspection.pick_sources) and not lacks_scale))
+        self.practices_button.setVisible(inspection.is_gis and not (is_adding or draft.as_declared))
         self.office_combo.setVisible(draft.own_office is not None)
         self.office_combo.setCurrentIndex(0 if draft.uses_own_office else 1)
         is_copy = draft.source is DraftSource.SAVED_COPY

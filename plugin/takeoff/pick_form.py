@@ -14,6 +14,7 @@ from qgis.PyQt.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QSizePolicy,
+    QToolButton,
     QWidget,
 )
 from shapely.geometry.base import BaseGeometry
@@ -42,11 +43,17 @@ _INSTRUCTIONS = {
     PickMode.EDIT: "Drag a corner of a picked shape, or a side to add one.",
 }
 _OVER_THE_MAP = "Put a photo or the sheet on the map. Press a role, click each corner, and right-click."
+_OVER_THE_LAYERS = "Press a practice, click each corner, and right-click. It adds to any that was sent."
 _CHECK_THE_PROPOSAL = "Check the dashed shapes on the map."
 _ASK_FOR_SURFACES = "Are the blue ones proposed, or existing?"
 _NO_GEOREFERENCER = "This QGIS has no Georeferencer. Add a sheet that is already georeferenced."
 _SURFACES = ("roof", "pavement", "gravel", "walk", "permeable", APPROVED_PERMEABLE)
 _VISIBLE_ROWS = 4
+
+
+def practices_button(session: ReviewSession) -> QToolButton:
+    tooltip = "Mark the silt fence, traps and tracking pads, and see what runoff they catch"
+    return button("Erosion practices…", partial(session.picker.start, PRACTICE_ROLES[0]), tooltip)
 
 
 class PickForm(QWidget):
@@ -67,10 +74,7 @@ class PickForm(QWidget):
         self.clip_button = button("Clip", self._toggle_clip, tooltip)
         for toggle in (*self.mode_buttons.values(), self.cut_button, self.clip_button):
             toggle.setCheckable(True)
-        tooltip = "Mark the silt fence, traps and tracking pads, and see what runoff they catch"
-        self.practices_button = button(
-            "Erosion practices…", partial(picker.start, PRACTICE_ROLES[0]), tooltip
-        )
+        self.practices_button = practices_button(session)
         self.runoff_label, self.runoff_preview = Label(), RunoffPreview(session, self)
         self.runoff_preview.described.connect(self.runoff_label.show_text)
         self.runoff_label.hide()
@@ -224,7 +228,7 @@ class PickForm(QWidget):
         marked = {picker.role, *self._session.inspection.shapes, *(pick.role for pick in state.takeoff.picks)}
         self.practices_button.setVisible(is_folded := marked.isdisjoint(PRACTICE_ROLES))
         for role, toggle in self.role_buttons.items():
-            is_shown = not (is_folded and role in PRACTICE_ROLES)
+            is_shown = not (is_folded if role in PRACTICE_ROLES else picker.is_over_layers)
             toggle.setVisible(is_shown)
             self.amount_labels[role].setVisible(is_shown)
             toggle.setChecked(picker.is_picking and role is picker.role)
@@ -232,13 +236,16 @@ class PickForm(QWidget):
             self.amount_labels[role].setToolTip(amount and plain_tooltip(amount))
             if role in self.none_boxes:
                 self.none_boxes[role].setChecked(state.has_none(role))
-                self.none_boxes[role].setVisible(is_shown and not state.picks(role) and not amount)
+                self.none_boxes[role].setVisible(
+                    is_shown and not (state.picks(role) or amount or picker.is_over_layers)
+                )
         current_mode = PickMode.TRACE if picker.is_tracing else picker.pick_mode
         for mode, toggle in self.mode_buttons.items():
             toggle.setChecked(picker.is_picking and mode is current_mode)
         self.mode_buttons[PickMode.CLICK].setEnabled(picker.can_click)
         self.cut_button.setChecked(picker.is_picking and picker.is_cutting)
         self.cut_button.setEnabled(picker.role not in LINE_ROLES and bool(state.picks(picker.role)))
+        self.clip_button.setVisible(not picker.is_over_layers)
         self.undo_button.setEnabled(bool(picker.undo_stack))
         self._show_guide(current_mode)
         self._list_shapes()
@@ -247,7 +254,8 @@ class PickForm(QWidget):
         picker, proposal = self._picker, self._picker.proposal
         text = _INSTRUCTIONS[mode] if picker.is_picking else "Press a role to pick its shapes on the map."
         if picker.is_over_map:
-            text = text if mode is PickMode.EDIT else _OVER_THE_MAP
+            how = _OVER_THE_LAYERS if picker.is_over_layers else _OVER_THE_MAP
+            text = text if mode is PickMode.EDIT else how
         elif proposal and mode is PickMode.CLICK:
             sentences = {_CHECK_THE_PROPOSAL: any(proposal), _ASK_FOR_SURFACES: None in proposal}
             text = " ".join(sentence for sentence, applies in sentences.items() if applies)
@@ -256,7 +264,7 @@ class PickForm(QWidget):
         else:
             text = f"{picker.search.status} {text}"
         self.instructions_label.setText(text.strip())
-        self._guide_buttons.setVisible(not picker.pick_state.takeoff.sheets)
+        self._guide_buttons.setVisible(not (picker.pick_state.takeoff.sheets or picker.is_over_layers))
         self.georeference_button.setVisible(picker.is_over_map)
         for role, take in self.proposal_buttons.items():
             take.setVisible(None in proposal if role else bool(proposal))
@@ -271,7 +279,8 @@ class PickForm(QWidget):
     def _format_amount(self, role: Role) -> str:
         state, inspection = self._picker.pick_state, self._session.inspection
         if state.picks(role) or state.has_none(role):
-            return format_total(state, role)
+            total = format_total(state, role)
+            return f"{total} added" if total and self._picker.is_over_layers else total
         if proposed := self._picker.proposal.get(role):
             area_sqft = sqft(state.source.to_map(union(one.shape for one in proposed)))
             return state.format_with_stated(role, area_sqft).replace("sq ft", "sq ft?")

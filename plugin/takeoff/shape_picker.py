@@ -16,8 +16,8 @@ from ...core.dock.pick_state import ClickOption, PickState, VertexHandle
 from ...core.dock.tracing import TRACED_ROLES
 from ...core.intake.layers.cleaning import LINE_ROLES
 from ...core.intake.takeoff.candidates import CandidateKind, Proposal
-from ...core.intake.takeoff.map_view import MapView
-from ...core.model.plan import Role
+from ...core.intake.takeoff.map_view import OVER_LAYERS, MapView
+from ...core.model.plan import PRACTICE_ROLES, Role
 from ...core.model.takeoff import XY, Takeoff
 from ...core.outputs.maps.styles import takeoff_style
 from ...processing.geometry import bounding_box
@@ -92,6 +92,11 @@ class ShapePicker(QObject):
         return any(isinstance(source, MapView) for source in self.pick_state.sources)
 
     @property
+    def is_over_layers(self) -> bool:
+        """Whether practices are being added to a plan of GIS layers."""
+        return OVER_LAYERS in self.pick_state.sources
+
+    @property
     def can_click(self) -> bool:
         """Whether a click can find a shape for the role, which must otherwise be traced."""
         return not (self.is_over_map or self.role in (Role.DRIVES, Role.CHANNELS))  # drawn by their edges
@@ -114,6 +119,8 @@ class ShapePicker(QObject):
         if self._corners and not self.is_picking and role is self.role:  # left half traced, to pan or zoom
             mode, is_cutting = PickMode.TRACE, self.is_cutting
         is_same_role, self.role, self.pick_mode, self.is_cutting = role is self.role, role, mode, is_cutting
+        if not self.pick_state.sources:
+            self._sync_with_draft()
         self._on_left_map() if is_same_role and self.is_tracing else self._cancel_gesture()
         if not backdrop_layers():  # the user has removed them, or opened another project
             self._backdrop_key = ()
@@ -188,7 +195,8 @@ class ShapePicker(QObject):
             likeliest = [
                 shape for shape in likeliest if shape.area > _MIN_SHEET_SHARE * backdrop_extent().area()
             ]
-        shapes = state.shapes(Role.SITE) or likeliest
+        sent = self._session.inspection.shapes.get(Role.SITE, ()) if self.is_over_layers else ()
+        shapes = state.shapes(Role.SITE) or likeliest or sent
         box = bounding_box(shapes) if shapes else backdrop_extent()
         if not box.isNull():
             self._session.map.zoom_when_loaded(box)
@@ -210,15 +218,16 @@ class ShapePicker(QObject):
         session = self._session
         kept = (session.draft and session.draft.half_traced) or HalfTraced(Role.SITE, (), False, 0)
         self.pick_state, self.undo_stack, self._corners = PickState((), kept.source_index), [], []
+        self.role = kept.role
         self.pointer.restore_previous_tool()
         self._on_deactivated()
         self._sync_with_draft()
         if not self.pick_state.sources:
             return
-        self.role, self.is_cutting, self._corners = kept.role, kept.is_cut, list(kept.corners)
+        self.is_cutting, self._corners = kept.is_cut, list(kept.corners)
         if kept.corners and not session.saved:
             self.start()
-        elif session.inspection.problem and not session.saved:
+        elif session.inspection.problem and not (session.saved or self.is_over_layers):
             # Even where a name gives the site, since setbacks often share its layer.
             self.start(Role.DISTURBED if self.pick_state.picks(Role.SITE) else Role.SITE)
 
@@ -226,6 +235,12 @@ class ShapePicker(QObject):
         draft, sources = self._session.draft, self._session.inspection.pick_sources
         if draft is None:
             return
+        if self._session.inspection.is_gis and (self.role in PRACTICE_ROLES or draft.takeoff.shape_picks):
+            sources, self.role = (
+                (OVER_LAYERS,),
+                self.role if self.role in PRACTICE_ROLES else PRACTICE_ROLES[0],
+            )
+            self._session.map.set_county_crs_if_empty()
         is_new = sources != self.pick_state.sources
         if is_new:
             self.pick_state = PickState(sources, min(self.pick_state.source_index, max(len(sources) - 1, 0)))
@@ -270,7 +285,7 @@ class ShapePicker(QObject):
                 shapes = [state.source.to_map(offer.shape) for offer in state.suggested_candidates(self.role)]
                 self.rubber_bands.draw("suggested", shapes, _SUGGESTED_COLOR, dashed=True)
             for role in TRACED_ROLES:
-                is_picked = state.picks(role) or role in proposal
+                is_picked = (state.picks(role) or role in proposal) and not self.is_over_layers
                 from_layers = [] if is_picked else self._session.inspection.shapes.get(role, ())
                 tint = 0 if role is Role.SITE else 70 if role is self.role else 35
                 self.rubber_bands.draw(role, [*state.shapes(role), *from_layers], ROLE_COLORS[role], 3, tint)

@@ -42,7 +42,7 @@ class RoleMatcher:
 
         Every role is tried before the first refusal is raised. Picks add to a layer that is chosen too.
         """
-        chosen = dict.fromkeys(picked, ()) | dict(chosen)
+        chosen = {role: () for role, layers in picked.items() if not layers[0].is_added} | dict(chosen)
         self.roles |= picked
         self._parsed_names = {layer: self._parse_name(layer, office_names) for layer in self.layers}
         refusals: dict[Role, InputError] = {}

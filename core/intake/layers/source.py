@@ -65,6 +65,7 @@ class SourceLayer:
     raster: Callable[[], Path] | None = None
     drawing: Drawing | None = None  # the whole of the one that it is a layer of
     is_picked: bool = False  # its shapes are those that the reviewer chose
+    is_added: bool = False  # to whatever layers the names give its role, which picks otherwise replace
     painted_over: Callable[[], BaseGeometry] | None = None  # of a drawing's layer, in its coordinates
     mesh: Callable[[], Mesh] | None = None
     default_role: Role | None = None  # whatever its title says, and only if no other layer has that role

@@ -53,3 +53,6 @@ class MapView:
 
     def with_placement(self, placement: Placement | None) -> "MapView":
         return self
+
+
+OVER_LAYERS = MapView("the map")  # on which practices are added to a plan of GIS layers

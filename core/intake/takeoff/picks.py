@@ -14,8 +14,9 @@ from ...base.errors import ChoiceNeededError, InputError, Remedy
 from ...base.formatting import format_list
 from ...base.progress import SILENT, Progress
 from ...gis.shapes import difference, intersection, sqft, union
+from ...gis.units import COUNTY_CRS
 from ...model.notes import Note
-from ...model.plan import ROLE_LABELS, Role
+from ...model.plan import PRACTICE_ROLES, ROLE_LABELS, Role
 from ...model.takeoff import NO_SHAPE, Pick
 from ..layers.cleaning import LINE_ROLES, LOT_ROLES
 from ..layers.coordinates import CoordinateSettings
@@ -23,6 +24,7 @@ from ..layers.source import LayersByRole, Records, SourceLayer, geometry_array
 from .cad.view import DrawingView, make_view
 from .candidates import KIND_OF_ROLE, Candidate, CandidateKind, PickSource
 from .linework import Text
+from .map_view import OVER_LAYERS
 from .parcel_fit import NumberedParcel
 from .stated_areas import StatedArea, compare_with_stated, find_stated_areas
 
@@ -61,6 +63,9 @@ class ResolvedPick:
         found, source, label = self.candidate, self.source, ROLE_LABELS[self.pick.role].lower()
         size = f"{found.sqft:,} sq ft" if found.shape.area else f"{source.to_map(found.shape).length:,.1f} ft"
         what = f"cut {size} out of the {label}" if self.pick.is_cut else f"picked {size} as {label}"
+        if source == OVER_LAYERS:
+            what = what if self.pick.is_cut else f"added {size} to the {label}"
+            return Note(f"Drawing on the map, the reviewer {what}. That is not in the layers sent.", True)
         return Note(f"In {source.file}, the reviewer {what}: {found.reasons[0]}.")
 
 
@@ -123,16 +128,20 @@ class Drawings:
         return PickNeededError("\n".join(lines), in_dock, tuple(labels))
 
     def layers_from_picks(self, picks: Sequence[Pick], progress: Progress) -> LayersByRole:
-        """A layer for each role and drawing."""
+        """A layer for each role and drawing. With no drawing, practices may be traced over the map."""
         drawn = [pick for pick in picks if pick.id != NO_SHAPE]
-        if drawn and not self.files:
-            cause = f"A shape is picked for {drawn[0].role}, but the submission holds no drawing."
+        strays = [pick for pick in drawn if not (pick.role in PRACTICE_ROLES and pick.selection.is_traced)]
+        if strays and not self.files:
+            cause = f"A shape is picked for {strays[0].role}, but the submission holds no drawing."
             raise ChoiceNeededError(cause, Remedy("Leave out --pick.", "Clear the picks."))
         layers: LayersByRole = defaultdict(list)
-        for role, chosen in resolve_picks(picks, self.views(progress) if drawn else ()).items():
+        for role, chosen in resolve_picks(picks, (drawn and self.views(progress)) or [OVER_LAYERS]).items():
             if not chosen:
                 empty = partial(Records, geometry_array([]), [], notes=(none_found_note(role),))
                 layers[role].append(picks_layer(role, "", [], empty))
+            elif not self.files:
+                read = partial(_records, None, chosen)
+                layers[role].append(replace(picks_layer(role, OVER_LAYERS.file, chosen, read), is_added=True))
             for view in self.views() if chosen else ():
                 if own := [resolved for resolved in chosen if resolved.source is view]:
                     layer = picks_layer(role, view.file, own, partial(_records, view, own))
@@ -264,11 +273,13 @@ def drop_idle_cuts(picks: Iterable[Pick]) -> list[Pick]:
     return kept
 
 
-def _records(view: DrawingView, chosen: Sequence[ResolvedPick]) -> Records:
+def _records(view: DrawingView | None, chosen: Sequence[ResolvedPick]) -> Records:
     notes = [resolved.note for resolved in chosen]
-    notes += [Note(text, prominent=True) for text in view.linework.omissions]
     rows = apply_cuts(chosen)
     shapes, fields = geometry_array([shape for _, shape in rows]), [own.pick.columns for own, _ in rows]
+    if view is None:
+        return Records(shapes, fields, COUNTY_CRS, notes=tuple(notes))
+    notes += [Note(text, prominent=True) for text in view.linework.omissions]
     return Records(shapes, fields, units=view.linework.units, notes=tuple(notes), crs_sample=view.crs_sample)
 
 
