@@ -103,16 +103,17 @@ def unprotected_runoff(context: RuleContext) -> RuleResult | None:
 def barrier_spacing(context: RuleContext) -> RuleResult | None:
     if (runoff := context.site_runoff) is None or runoff.longest_run_ft is None:
         return None
+    runs = sorted(runoff.overlong_runs, key=lambda run: -run.length_ft / run.allowed_ft)
     faults = [
         (
-            f"on the {run.grade} grade, {format_feet(run.length_ft)} of disturbed slope at "
-            f"{format_amount(run.slope_pct, '%')} drains to the barrier {run.where}, where the most is "
-            f"{format_feet(run.allowed_ft)}",
+            f"{'' if place else f'on the {run.grade} grade, '}{format_feet(run.length_ft)} of disturbed "
+            f"slope at {format_amount(run.slope_pct, '%')} drains to the barrier {run.where}, and the "
+            f"maximum slope length at that steepness is {format_feet(run.allowed_ft)}",
             f"above the barrier {run.where}, add fence or sock on the contour every "
             f"{format_feet(run.allowed_ft)}, or divert the water to a sediment trap",
             run,
         )
-        for run in sorted(runoff.overlong_runs, key=lambda run: -run.length_ft / run.allowed_ft)
+        for place, run in enumerate(runs)
     ]
     longest = f"The longest disturbed slope above a barrier is {format_feet(runoff.longest_run_ft)}"
     result = (

@@ -177,8 +177,9 @@ def test_a_trap_is_judged_only_as_far_as_its_inputs_allow(area, soil, is_whole, 
     assert (trap.is_small, trap.is_settled) == (is_small, is_settled)
 
 
+@pytest.mark.parametrize("at", [0j, 200 - 450j])
 @pytest.mark.parametrize("name", ["driftless_30ft.tif", "kettles_10m.tif", "potholes_1m.tif"])
-def test_on_real_ground_a_ring_of_fence_catches_all_and_turning_or_moving_changes_little(name, tmp_path):
+def test_on_real_ground_a_ring_of_fence_catches_all_and_turning_or_moving_changes_little(name, at, tmp_path):
     if not (REAL_DEMS / name).exists():
         pytest.skip("The real DEMs are not here.")
     from scipy import ndimage
@@ -189,7 +190,7 @@ def test_on_real_ground_a_ring_of_fence_catches_all_and_turning_or_moving_change
     cells, cell_ft = real.read(real.grid.full_window), cell_size_ft(real.grid)[0]
 
     def ground(x, y):
-        places = [len(cells) / 2 - y / cell_ft, cells.shape[1] / 2 + x / cell_ft]
+        places = [len(cells) / 2 - (y + at.imag) / cell_ft, cells.shape[1] / 2 + (x + at.real) / cell_ft]
         heights = ndimage.map_coordinates(cells, places, order=1, mode="nearest")
         return heights - np.nanmean(heights) + 950
 
@@ -205,7 +206,7 @@ def test_on_real_ground_a_ring_of_fence_catches_all_and_turning_or_moving_change
     assert measure(10, WORK.buffer(2).exterior).uncaught_sqft == 0
     half = line((98, 242), (98, 98), (302, 98))
     answers = [
-        (runoff.uncaught_sqft, runoff.longest_run_ft, ls_factor(worst.slope_pct, worst.length_ft))
+        (runoff.uncaught_sqft, runoff.longest_run_ft, worst.slope_pct, worst.length_ft)
         for runoff in (measure(0, half), measure(37, half), measure(0, half, 13.3, -7.9))
         if (worst := runoff.worst_slope)
     ]

@@ -12,6 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import BoolArray, ComplexArray, FloatArray, GeometryArray, IntArray
 from ...base.graphs import connected_components
 from ...base.progress import Progress
+from ...gis.projection import transform_shapes
 from ...gis.shapes import EMPTY, single_parts
 from ...hydrology.usle import ls_factor
 from ...model.erosion import CONCENTRATED_SQFT, CONCENTRATED_WIDTH_FT, ESCAPE_FT
@@ -65,7 +66,8 @@ class Drops:
         self, field: FlowField, work: BaseGeometry, barriers: Pieces, traps: BaseGeometry, progress: Progress
     ) -> None:
         self.field, self._barriers, self._share = field, barriers, field.coverage(work)
-        self.starts = scatter(work, min(max(work.area / _DROPS, _LEAST_SQFT), _MOST_SQFT, work.area / 50))
+        each_sqft = min(max(work.area / _DROPS, _LEAST_SQFT), _MOST_SQFT, work.area / 50)
+        self.starts = scatter(work, each_sqft, field.frame.turn)
         count, self._tree = len(self.starts), shapely.STRtree(barriers.shapes)
         self.each_sqft = work.area / count
         self._is_edge = ndimage.morphological_gradient(self._share, 3).ravel() > 0
@@ -113,7 +115,8 @@ class Drops:
         np.add.at(votes.reshape(2, -1), (chosen.astype(int), field.cells(self.starts)), 1)
         spread = max(self.each_sqft**0.5 / field.cell_ft, 1)
         lead = ndimage.gaussian_filter(votes[1] - votes[0], spread).ravel()
-        return polygonize_cells(cells[lead[cells] > 0], field.grid).simplify(field.cell_ft)
+        ground = polygonize_cells(cells[lead[cells] > 0], field.grid).simplify(field.cell_ft)
+        return transform_shapes(ground, field.frame.to_county)
 
     def worst_run(self) -> tuple[float, float, float, BaseGeometry] | None:
         """The LS, length, slope in percent and line of the run of sheet flow whose LS is greatest.
@@ -147,7 +150,8 @@ class Drops:
 
     def _near_barriers(self) -> BoolArray:
         is_under = np.zeros(self._share.shape, bool)
-        is_under[cells_along(self._barriers.lines, self.field.grid)] = True
+        lines = transform_shapes(self._barriers.lines, self.field.frame.to_own)
+        is_under[cells_along(lines, self.field.grid)] = True
         return np.asarray(ndimage.maximum_filter(is_under, 5)).ravel()
 
     def _cross(self, step: Step, near: IntArray) -> tuple[IntArray, IntArray, FloatArray]:

@@ -13,7 +13,6 @@ from ...base.progress import SILENT, Progress
 from ...gis.place_names import describe_direction, describe_place
 from ...gis.shapes import difference, intersection, single_parts, sqft, union, union_lines
 from ...gis.tin import Tin
-from ...gis.units import tenth_ft
 from ...model.erosion import (
     CONCENTRATED_SQFT,
     CONCENTRATED_WIDTH_FT,
@@ -37,6 +36,7 @@ from .drops import Drops, Pieces, course_from, to_xy
 _PIECE_FT = 2.5
 _COVERED_SHARE = 0.98
 _LEAST_SLOPE_PCT = 0.3  # a gentler run is the DEM's noise on level ground
+_LONGEST_SQFT, _LONGEST_DROPS = 100, 3  # the longest run is their mean, so that no lone drop sets it
 _NOISE_FT = 0.2  # in the fall of a run
 _LEAST_EXIT_SQFT, _EXITS_FOLLOWED = 100, 8
 _BESIDE_FT, _JOINED_FT = 15, 3
@@ -95,7 +95,7 @@ def measure_site_runoff(
     pools = single_parts(traps, 2)
     drained = zip(pools, ground.catchments(pools, progress.part(0.8, 1)), strict=True)
     uncaught = intersection(drops.ground_of(drops.escapes).buffer(0), plan.disturbed)
-    longest_ft = max(tenth_ft(grade.runs["run_ft"].max(initial=0)) for grade in grades)
+    longest_ft = max(float(grade.runs["run_ft"].max(initial=0).round()) for grade in grades)
     return SiteRunoff(
         grade=worse.name,
         uncaught_sqft=worse.area_sqft(drops.escapes.sum()),
@@ -122,6 +122,11 @@ class _Grade:
         self.plan, self.name, self.barriers, self.traps, self.drops = plan, name, barriers, traps, drops
         crossings = drops.crossings
         self.runs = crossings[100 * crossings["fall_ft"] > _LEAST_SLOPE_PCT * crossings["run_ft"].clip(0.1)]
+        if len(lengths := self.runs["run_ft"]):
+            count = max(round(_LONGEST_SQFT / drops.each_sqft), _LONGEST_DROPS)
+            most_ft = np.sort(lengths)[-count:].mean()
+            self.runs["fall_ft"] *= most_ft / lengths.clip(max(most_ft, 0.1))
+            self.runs["run_ft"] = lengths.clip(max=most_ft)
 
     def area_sqft(self, drops: float) -> int:
         return min(int(round(drops * self.drops.each_sqft, -1)), sqft(self.plan.disturbed))
@@ -130,7 +135,7 @@ class _Grade:
         return describe_place(shape, self.plan.site, self.plan.north_degrees)
 
     def run(self, length_ft: float, slope_pct: float, shape: BaseGeometry) -> SlopeRun:
-        return SlopeRun(tenth_ft(length_ft), float(slope_pct), self.name, self.where(shape), shape)
+        return SlopeRun(float(round(length_ft)), float(slope_pct), self.name, self.where(shape), shape)
 
     def exits(self) -> Iterator[tuple[RunoffExit, complex]]:
         """Each stretch of the limits that uncaught runoff crosses, with a point amid that runoff."""
@@ -151,7 +156,7 @@ class _Grade:
             is_noise = self.runs["fall_ft"] - edge_pct / 100 * self.runs["run_ft"] < _NOISE_FT
             slope_pct[(slope_pct > edge_pct) & is_noise] = edge_pct
         slopes, own_slope = np.unique(slope_pct, return_inverse=True)
-        excess = self.runs["run_ft"].round(1) / np.array([*map(allowed_run_ft, slopes)])[own_slope]
+        excess = self.runs["run_ft"].round() / np.array([*map(allowed_run_ft, slopes)])[own_slope]
         over = np.flatnonzero(excess > 1)
         for own, line in self.barriers.stretches(self.runs["piece"][over]):
             worst = over[own][excess[over[own]].argmax()]

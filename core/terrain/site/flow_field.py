@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import BoolArray, ComplexArray, FloatArray, IntArray
 from ...base.graphs import find_roots
+from ...gis.projection import transform_shapes
 from ...gis.shapes import padded_bounds
 from ...gis.units import COUNTY_CRS
 from ..depressions.basin_map import fill_depressions
@@ -35,18 +36,46 @@ class Step(NamedTuple):
     goes_on: BoolArray
 
 
+class Frame(NamedTuple):
+    """Axes that belong to the work, so that a turned or moved plan meets the same cells and drops."""
+
+    center: complex
+    turn: complex
+
+    @classmethod
+    def of(cls, work: BaseGeometry, ground: Dem) -> "Frame":
+        """From its centroid, along the longest side of its hull: of equal sides, the highest."""
+        corners = shapely.get_coordinates(work.convex_hull.simplify(0.01)) @ (1, 1j)
+        sides, middles = np.diff(corners), (corners[1:] + corners[:-1]) / 2
+        heights = np.nan_to_num(heights_at(ground, middles.real, middles.imag))
+        side = sides[np.where(abs(sides) > abs(sides).max() - 0.01, heights, -np.inf).argmax()]
+        return cls(complex(*work.centroid.coords[0]), side / abs(side))
+
+    def to_own(self, x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
+        points = (x + 1j * y - self.center) / self.turn
+        return points.real, points.imag
+
+    def to_county(self, x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
+        points = self.center + self.turn * (x + 1j * y)
+        return points.real, points.imag
+
+
 class FlowField:
     """The ground around the work, from the first surface that has each place.
 
     Pits are full, and spill. Water stops at the edge, and at the bottom of a hollow that holds a storm.
+    Its grid lies in the frame.
     """
 
-    def __init__(self, surfaces: Sequence[Dem], around: BaseGeometry, finest_ft: float, cells: int) -> None:
-        self.around = around
-        self.cell_ft = cell = max(finest_ft, math.sqrt(max(around.area, around.envelope.area / 4) / cells))
-        west, south, east, north = padded_bounds(around, 3 * cell)
-        rows, columns = math.ceil((north - south) / cell), math.ceil((east - west) / cell)
-        self.grid = Grid(west, north, cell, cell, rows, columns, COUNTY_CRS)
+    def __init__(
+        self, surfaces: Sequence[Dem], around: BaseGeometry, frame: Frame, finest_ft: float, cells: int
+    ) -> None:
+        self.around, self.frame, own = around, frame, transform_shapes(around, frame.to_own)
+        self.cell_ft = cell = max(finest_ft, math.sqrt(max(around.area, own.envelope.area / 4) / cells))
+        west, south, east, north = (round(edge / cell) for edge in padded_bounds(own, 4 * cell))
+        rows, columns = north - south, east - west
+        self.grid = Grid(west * cell, north * cell, cell, cell, rows, columns, COUNTY_CRS)
+        self._corner = frame.center + frame.turn * complex(west, north) * cell
         is_read, heights = self.coverage(around) > 0.5, np.full((rows, columns), np.nan, np.float32)
         for surface in surfaces:
             wanted = is_read & np.isnan(heights)
@@ -72,11 +101,11 @@ class FlowField:
         self._stride = cell * np.exp(1j * np.angle(downhill))
 
     def coverage(self, shape: BaseGeometry) -> FloatArray:
-        return cell_coverage(shape, self.grid)
+        return cell_coverage(transform_shapes(shape, self.frame.to_own), self.grid)
 
     def centers(self, cells: IntArray) -> ComplexArray:
         row, column = np.divmod(cells, self.grid.columns)
-        return complex(self.grid.west, self.grid.north) + (column + 0.5 - 1j * (row + 0.5)) * self.cell_ft
+        return self._corner + (column + 0.5 - 1j * (row + 0.5)) * (self.cell_ft * self.frame.turn)
 
     def cells(self, points: ComplexArray) -> IntArray:
         row, column = self._row_and_column(points)
@@ -108,11 +137,12 @@ class FlowField:
             cell = onto
 
     def _row_and_column(self, points: ComplexArray) -> tuple[FloatArray, FloatArray]:
-        return (self.grid.north - points.imag) / self.cell_ft, (points.real - self.grid.west) / self.cell_ft
+        places = (points - self._corner) * (1j / self.frame.turn / self.cell_ft)
+        return places.real, places.imag
 
     def _gradient(self, heights: Heights) -> ComplexArray:
         south, east = np.gradient(heights, self.cell_ft)
-        return np.asarray(east - 1j * south).ravel()
+        return np.asarray((east - 1j * south) * self.frame.turn).ravel()
 
     def _hollow_bottoms(self, heights: Heights, filled: Heights) -> IntArray:
         """The lowest cell of each depression with room for a storm's runoff from all that drains to it."""
@@ -130,11 +160,10 @@ class FlowField:
         return np.asarray(bottoms[np.isin(deep, holding)])
 
 
-def scatter(area: BaseGeometry, each_sqft: float) -> ComplexArray:
+def scatter(area: BaseGeometry, each_sqft: float, turn: complex = 1) -> ComplexArray:
     """Points spread evenly over an area, one for so many square feet. Its first few are spread evenly too."""
     corners = shapely.get_coordinates(area) @ (1, 1j)
     center = complex(*area.centroid.coords[0])
-    turn = np.exp(1j * np.angle(corners[0] - center))  # so that the points turn with the area
     side = 2 * np.abs(corners - center).max() * turn
     count = np.arange(math.ceil(abs(side) ** 2 / each_sqft))
     across, up = ((0.5 + count / _PLASTIC_NUMBER**power) % 1 - 0.5 for power in (1, 2))

@@ -11,7 +11,7 @@ from ...base.progress import SILENT, Progress
 from ...gis.shapes import single_parts
 from ..elevation.dem import Dem
 from ..elevation.sampling import heights_at
-from .flow_field import FlowField, scatter
+from .flow_field import FlowField, Frame, scatter
 
 NEAR_FT, AROUND_FT = 100, 480
 # For each margin around the work: its finest cell in feet, and about how many cells it may have.
@@ -32,7 +32,8 @@ class SiteGround:
     def field(self, grade: str, margin_ft: int = NEAR_FT) -> FlowField:
         if (grade, margin_ft) not in self._fields:
             around = self.work.simplify(1).buffer(margin_ft)
-            self._fields[grade, margin_ft] = FlowField(self.grades[grade], around, *_GRIDS[margin_ft])
+            frame = Frame.of(self.work, self.grades[grade][-1])
+            self._fields[grade, margin_ft] = FlowField(self.grades[grade], around, frame, *_GRIDS[margin_ft])
             self.reach_ft = max(self.reach_ft, margin_ft)
         return self._fields[grade, margin_ft]
 
@@ -69,7 +70,8 @@ class SiteGround:
         for number, area in enumerate(areas, 1):
             share = field.coverage(area)
             owner[share.ravel() > 0], cover = number, cover + share / (share.max() or 1)
-        drops = scatter(around, max(field.has_data.sum() * field.cell_ft**2, around.area / 20) / _DROPS)
+        read_sqft = max(field.has_data.sum() * field.cell_ft**2, around.area / 20)
+        drops = scatter(around, read_sqft / _DROPS, field.frame.turn)
         each_sqft, drops = around.area / len(drops), drops[field.has_data.ravel()[field.cells(drops)]]
         arrives = np.zeros((len(areas) + 1, len(drops)), bool)
         is_above = field.heights.ravel() > field.heights.ravel()[owner > 0].min(initial=np.inf) - _BELOW_FT
