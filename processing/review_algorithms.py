@@ -41,14 +41,17 @@ def project_request(run: AlgorithmRun, facts: Mapping[str, Any]) -> Iterator["Re
 class ReviewAlgorithm(Algorithm):
     """An algorithm that writes a review's folder, and loads its layers."""
 
+    gives_fee = True
+
     def add_review_outputs(self) -> None:
         self.add_parameter(QgsProcessingParameterFolderDestination("OUTPUT_FOLDER", "Folder for the review"))
         self.add_same_project_parameter()
         self.add_outputs("html", REPORT="Report")
         self.add_outputs("file", REVIEW_JSON="Review as JSON", REVIEW_GPKG="Review as a GeoPackage")
         self.add_outputs("text", EROSION="Erosion control permit", STORMWATER="Stormwater permit")
-        self.add_outputs("number", FEE="Fee")
-        self.add_outputs("yes_no", FEE_COMPLETE="The fee is complete")
+        if self.gives_fee:
+            self.add_outputs("number", FEE="Fee")
+            self.add_outputs("yes_no", FEE_COMPLETE="The fee is complete")
 
     def before_work(self, run: AlgorithmRun) -> None:
         self._folder = run.output_path("OUTPUT_FOLDER")
@@ -65,6 +68,7 @@ class ReviewAlgorithm(Algorithm):
         for line in (*summary_lines(review), *replacement_lines(review)):
             run.feedback.pushInfo(line)
         self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
+        fee = {"FEE": float(review.fee.total), "FEE_COMPLETE": review.fee.complete}
         return {
             "OUTPUT_FOLDER": str(folder),
             "REPORT": str(folder / REPORT_HTML),
@@ -72,8 +76,7 @@ class ReviewAlgorithm(Algorithm):
             "REVIEW_GPKG": str(folder / REVIEW_GPKG),
             "EROSION": review.permits["erosion"].value,
             "STORMWATER": review.permits["stormwater"].value,
-            "FEE": float(review.fee.total),
-            "FEE_COMPLETE": review.fee.complete,
+            **(fee if self.gives_fee else {}),
         }
 
     def load_results(self, context: QgsProcessingContext) -> None:

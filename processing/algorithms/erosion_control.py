@@ -16,6 +16,7 @@ class ErosionControl(ReviewAlgorithm):
     key = "erosioncontrol"
     title = "Check where the runoff goes"
     group_name = "Measure"
+    gives_fee = False
     help_text = (
         "Follows the water off the disturbed area, and maps the ground that silt fence and traps catch, each "
         "stretch of the edge where the rest leaves, and any fence or trap that takes too much.\n"

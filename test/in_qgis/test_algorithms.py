@@ -468,6 +468,7 @@ def test_erosion_control_maps_a_gap_in_any_layers(tmp_path):
     fence = memory_layer(line((90, 90), (250, 90)), kind="LineString")
     layers = {"DISTURBED": memory_layer(box(100, 100, 300, 240)), "SEDIMENT_BARRIERS": fence}
     done = Outcome("erosioncontrol", **layers, DEM=str(dem), OUTPUT_FOLDER=str(tmp_path / "out"))
+    assert "FEE" not in done.results
     assert done["UNPROTECTED_SQFT"] == pytest.approx(50 * 140, rel=0.03)
     assert {"Runoff from the work", "Runoff leaves here", "Silt fence or sock"} <= done.layers.keys()
     refused = Outcome("erosioncontrol", **layers, OUTPUT_FOLDER=str(tmp_path / "none"))
