@@ -24,7 +24,7 @@ _RANGES = {
     "side_slope": Range("the feet across for each foot up", 0, 100),
     "depth_ft": Range("a depth in feet", 0.05, 100),
     "n": Range("Manning's n", 0.005, 1),
-    "slope_pct": Range("a slope in percent", 0.01, 100),
+    "slope_pct": Range("a slope in percent", -100, 100),
     "allowed_psf": Range("pounds a square foot", 0.001, 100),
 }
 _WORDS = {key: label.partition(",")[0].lower() for key, label in SWALE_FIELDS.items()} | {"n": "Manning's n"}
@@ -36,9 +36,11 @@ def check_swale(name: str, fields: Mapping[str, str], ground: Ground | None = No
         given = _read_fields(fields)
     except InputError as refusal:
         return Swale(name, str(refusal), is_faulty=True)
+    if given.get("slope_pct") == 0 and "flow_cfs" not in given:
+        del given["slope_pct"]  # a blank, like its flow
     assumed, lacks = [], {"slope_pct", "flow_cfs"} - given.keys()
     ground_pct, drainage_sqft, rain_in = ground() if ground and lacks else (None, 0, 0)
-    if "slope_pct" in lacks and ground_pct:
+    if "slope_pct" in lacks and ground_pct is not None:
         given["slope_pct"] = ground_pct
         assumed.append(f"its slope, {ground_pct:g}%, is taken from the ground")
     if "flow_cfs" in lacks and drainage_sqft:
@@ -54,6 +56,9 @@ def check_swale(name: str, fields: Mapping[str, str], ground: Ground | None = No
     flow, bottom, side, n, slope_pct = (given[key] for key in needed)
     if not (bottom or side):
         return Swale(name, "it has no width. Give a bottom or a side slope.", is_faulty=True)
+    if slope_pct <= 0:
+        whose = "the ground's slope along it" if "slope_pct" in lacks else "its slope"
+        return Swale(name, f"{whose} is {slope_pct:g}%, so it does not drain", True, flow, slope_pct)
     depth = normal_depth_ft(flow, bottom, side, n, slope_pct / 100)
     velocity, shear = flow / (depth * (bottom + side * depth)), _WATER_LB_PER_CUFT * depth * slope_pct / 100
     depth, velocity, shear = (round_half_up(figure, 2) for figure in (depth, velocity, shear))
@@ -75,7 +80,9 @@ def normal_depth_ft(flow_cfs: float, bottom_ft: float, side_slope: float, n: flo
 def _read_fields(fields: Mapping[str, str]) -> dict[str, float]:
     """The figures that are given. A shapefile cuts names at ten letters, and may store a blank as 0."""
     typed = {key: _UNIT.sub("", fields.get(key) or fields.get(key[:10], "")) for key in _RANGES}
-    typed = {key: text for key, text in typed.items() if text.strip("0.") or not _RANGES[key].lowest}
+    typed = {
+        key: text for key, text in typed.items() if text.strip("0.") or (text and _RANGES[key].lowest <= 0)
+    }
     if mat := _MATS_PSF.get(re.sub(r"\W", "", typed.get("allowed_psf", "").lower())):
         typed["allowed_psf"] = str(mat)
     keys = Keys(typed, None, lambda path: f"its {_WORDS[str(path[0])]}")

@@ -144,7 +144,7 @@ class SoilLoss:
 
 @dataclass(frozen=True)
 class Swale:
-    """A channel at normal depth. With a `problem`, it has no figures."""
+    """A channel at normal depth. With a `problem`, it has no results."""
 
     name: str
     problem: str = ""  # in words that can follow its name
@@ -160,6 +160,10 @@ class Swale:
     shape: BaseGeometry = EMPTY
 
     @property
+    def ponds(self) -> bool:
+        return self.flow_cfs > 0 and self.slope_pct <= 0
+
+    @property
     def scours(self) -> bool:
         return self.allowed_psf is not None and self.shear_psf > self.allowed_psf
 
@@ -170,7 +174,9 @@ class Swale:
     @property
     def summary(self) -> str:
         if self.problem:
-            return format_sentence(f"{self.name} was not checked: {self.problem}")
+            return format_sentence(
+                f"{self.name} {'holds water' if self.ponds else 'was not checked'}: {self.problem}"
+            )
         flow = f"{self.name} carries {self.flow_cfs:g} cfs at {self.velocity_fps:.2f} ft/s"
         banks = f"its banks are {self.bank_ft:g} ft high" if self.bank_ft else "no height of bank is given"
         allowed = f"its lining allows {self.allowed_psf:g}" if self.allowed_psf else "no lining is given"

@@ -94,7 +94,9 @@ def channel_lining(context: RuleContext, findings: Findings) -> RuleResult | Non
         return None
     remedies = []
     for swale in failing:
-        if swale.is_faulty:
+        if swale.ponds:
+            remedies.append(f"grade {swale.name} to fall toward its outlet, and give its slope")
+        elif swale.is_faulty:
             remedies.append(f"correct the figures for {swale.name}")
         if swale.scours:
             remedies.append(f"line {swale.name} for {swale.shear_psf:g} lb/sq ft, or widen or flatten it")

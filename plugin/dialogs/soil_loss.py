@@ -106,7 +106,7 @@ class SwaleDialog(_TableDialog):
 
     def work(self) -> str:
         swale = check_swale("This swale", dict(self.fields))
-        if swale.is_faulty:
+        if swale.is_faulty and not swale.ponds:
             raise InputError(swale.summary)
         return f"So far, {swale.problem}." if swale.problem else swale.summary
 

@@ -122,4 +122,6 @@ def test_the_ground_gives_only_what_is_left_out():
     assert two.flow_cfs == pytest.approx(2 * one.flow_cfs, abs=0.02)
     assert "3%, is taken from the ground" in one.summary
     assert "43,560 sq ft" in one.summary
+    assert "does not drain" in check_swale("A", section, lambda: (0.0, 43_560, 4)).summary
+    assert not check_swale("A", section, lambda: (None, 43_560, 4)).is_faulty
     assert check_swale("A", DITCH, lambda: 1 / 0).slope_pct == 16.1

@@ -119,6 +119,14 @@ def test_a_swale_against_its_lining_and_banks(fields, status):
     assert (found and found.status) == status
 
 
+@pytest.mark.parametrize(("slope", "drains"), [("0", False), ("0.0%", False), ("-1", False), ("", None)])
+def test_a_swale_that_does_not_drain_is_flagged_unless_its_slope_is_not_known(slope, drains):
+    channels = (Feature(line((30, 30), (30, 130)), DITCH | {"slope_pct": slope}),)
+    found = reviewed(BIG, plan={"channel_features": channels}).findings_by_id.get("channel_lining")
+    expected = None if drains is None else ("flag", True)
+    assert (found and (found.status, "does not drain" in found.message)) == expected
+
+
 def review_packet(tmp_path, *documents):
     plan = write_submission(
         tmp_path / "plan",
