@@ -15,6 +15,7 @@ from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
 from planreview.core.model.plan import PRACTICE_ROLES, Role
 from planreview.core.terrain.elevation.dem import write_dem
+from planreview.plugin.preferences import set_preference
 from planreview.processing.settings import set_office_file
 from planreview.processing.worker import run_in_own_thread
 
@@ -121,7 +122,8 @@ def test_a_traced_fence_adds_to_gis_layers(user, dem, tmp_path, capsys, sent, be
     assert form.isHidden() and not tab.practices_button.isHidden()
 
 
-def test_a_trap_and_a_pad_are_traced_over_the_example(user):
+def test_a_trap_and_a_pad_are_traced_over_the_example(user, tmp_path):
+    set_preference("example", tmp_path / "example")
     user.session.open_example()
     user.wait()
     user.run()
