@@ -206,6 +206,7 @@ def test_corner_marks_are_no_part_of_an_outline(sheet, takes_all):
 
 @pytest.mark.parametrize("algorithm", ["AES-128", "AES-256"])
 def test_a_sheet_locked_against_editing_with_aes_is_read(sheet, algorithm):
+    pytest.importorskip("cryptography", reason="a stock QGIS shows it as a picture, which has its own test")
     writer, written = PdfWriter(io.BytesIO(made.pdf(PLAN))), io.BytesIO()
     writer.encrypt("", "owner", algorithm=algorithm)
     writer.write(written)

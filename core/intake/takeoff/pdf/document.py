@@ -26,7 +26,10 @@ MAX_PAGES = 2_000
 LONGEST_SIDE_IN = 200
 ASK_AGAIN = "Ask for the sheet again, or print it to a new PDF."
 _HIDDEN_FLAGS = 2 | 32  # an annotation's flags Hidden and NoView
-_ANNOTATION_KEYS = ("/Subtype", "/Rect", "/AP", "/AS", "/F", "/Contents", "/Border", "/DA")
+_ANNOTATION_KEYS = (
+    *("/Subtype", "/Rect", "/AP", "/AS", "/F", "/Contents", "/Border", "/DA"),
+    *("/Vertices", "/L", "/InkList", "/QuadPoints"),  # without its points, Poppler draws no picture of one
+)
 
 
 @contextmanager
