@@ -32,6 +32,7 @@ _POLL_MS, _STATUS_MESSAGE_MS = 50, 2000
 
 def _import_dock() -> None:
     from ..core.dock.pages import precompile_templates
+    from . import dock  # noqa: F401
     from .dialogs import ordinance_viewer  # noqa: F401
 
     precompile_templates()
