@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
             print(f"  and {len(others) - _OTHERS_SHOWN} more")
         print()
     if not all(clause.is_quoted for clause in (best, *catalog.descendants(best))):
-        print("A summary is model-written, and is not the law's words.")
+        print("A summary was written by an AI model, and is not the law's words.")
     print(f"Official text: {OFFICIAL_URL}")
 
 

@@ -146,7 +146,7 @@ SECTIONS = (
             _choice(f"readings.{name}", f"{reading.question}, {reading.clause}", reading.choices)
             for name, reading in READINGS.items()
         ),
-        "The text leaves these open. The defaults are model-derived, and the county has not confirmed them.",
+        "The text leaves these open. An AI model wrote the defaults, and the county has not confirmed them.",
     ),
     SettingsSection(
         "Screening distances and tolerances",

@@ -37,7 +37,7 @@ class NextStep(StrEnum):
             NextStep.UNREADABLE: "Could not be read",
             NextStep.TO_MEASURE: "To be measured",
             NextStep.APPLICANT: "Waiting on the applicant",
-            NextStep.REVIEWER: "Needs a call from the reviewer",
+            NextStep.REVIEWER: "Needs the reviewer's decision",
             NextStep.READY: "Ready",
         }[self]
 

@@ -50,7 +50,7 @@ _STAGE_LABELS = {
     CaseStage.DAMAGED: "Cannot be read",
     CaseStage.STOP_WORK: "Under a stop work order",
     CaseStage.APPEALED: "Under appeal",
-    CaseStage.IN_REVIEW: "Needs a call from the reviewer",
+    CaseStage.IN_REVIEW: "Needs the reviewer's decision",
     CaseStage.LETTER_DUE: "Needs a letter to the applicant",
     CaseStage.READY: "Ready for a decision",
     CaseStage.WAITING: "Waiting on the applicant",

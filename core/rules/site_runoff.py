@@ -162,7 +162,7 @@ def trap_size(context: RuleContext) -> RuleResult | None:
             )
         else:
             sound.append(found)
-    grouping = "The grouping of soils is model-derived"
+    grouping = "An AI model grouped the soils"
     if faults:
         return _flag(faults).with_sentence(grouping)
     is_settled = traps and len(sound) == len(traps)
