@@ -91,7 +91,12 @@ def load_catalog(official_text: Path | None = None) -> Catalog:
     if official_text is None:
         return _summary_catalog()
     quoted = read_official_text(official_text)
-    return Catalog(replace(clause, official_text=quoted.get(clause.id)) for clause in summarized_clauses())
+    return Catalog(_with_text(clause, quoted.get(clause.id)) for clause in summarized_clauses())
+
+
+def _with_text(clause: Clause, text: str | None) -> Clause:
+    """The clause as the office quotes it. That displaces the 2017 edition, and any word of it."""
+    return replace(clause, official_text=text, caveat="" if text and clause.from_2017 else clause.caveat)
 
 
 @cache

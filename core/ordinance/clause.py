@@ -7,7 +7,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from .figures import COUNTY_FIGURES, fill_in_figures
+
 DEFINITIONS = "14.04"
+_FROM_2017 = "Our copy lacks part of this clause, so the summary follows the county's 2017 edition."
 _LAST_LEVEL = re.compile(r"(\(\w+\)|(?<=\))\d+\.| Table \d+)$")
 
 
@@ -25,6 +28,8 @@ class Clause:
     caveat: str
     terms: tuple[str, ...] = ()  # of a definition: each wording of its term
     official_text: str | None = None
+    duty: str = ""  # what a standard asks, for `fill_in_figures`
+    from_2017: bool = False
 
     @property
     def title(self) -> str:
@@ -75,13 +80,15 @@ def _clause_from_row(clause_id: str, row: dict[str, Any], parent: Clause | None)
         citation=citation,
         anchor=anchor,
         heading=heading,
-        summary=row["summary"],
+        summary=row.get("summary") or fill_in_figures(row["duty"], COUNTY_FIGURES),
         parent_id=parent.id if parent else None,
         incomplete=row.get("incomplete", False),
         inferred=not row.get("confirmed", False),
         doubtful=doubtful,
-        caveat=row.get("caveat", ""),
+        caveat=row.get("caveat", _FROM_2017 if "from_2017" in row else ""),
         terms=terms,
+        duty=row.get("duty", ""),
+        from_2017="from_2017" in row,
     )
 
 

@@ -9,6 +9,9 @@ from decimal import Decimal
 from itertools import product
 from pathlib import Path
 
+from ..base.formatting import format_amount
+
+_SPELLED_UNITS = {"tons/acre/yr": "tons per acre per year", "in/ft": "in per foot"}
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
 
 
@@ -52,6 +55,14 @@ def figures_as_saved(values: Mapping[str, Decimal]) -> Figures:
     return {
         name: replace(figure, value=values.get(name, figure.value)) for name, figure in COUNTY_FIGURES.items()
     }
+
+
+def fill_in_figures(words: str, figures: Figures) -> str:
+    """The words with each figure that they name in braces, and its unit."""
+    amounts = {
+        name: format_amount(f.value, _SPELLED_UNITS.get(f.unit, f.unit)) for name, f in figures.items()
+    }
+    return words.format_map(amounts)
 
 
 def storm_depths_in(figures: Figures) -> dict[int, float]:

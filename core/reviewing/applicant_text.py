@@ -4,6 +4,7 @@ from ..base.formatting import format_date, format_sentence
 from ..model.findings import Action, Finding, Status
 from ..model.review import Review
 from ..rules.variance import has_limit
+from .citations import describe_duty
 from .lookup import findings_by_rule
 
 _VERDICTS = {
@@ -40,7 +41,9 @@ def standard_text(review: Review, finding: Finding) -> str:
     varied = next((limit for limit in limits if limit.variance), None)
     if varied and finding.status is Status.APPLIES and not finding.variance:
         return " ".join([f"A variance relaxes it for {varied.subject} (14.17).", *applicant_notes(finding)])
-    return applicant_text(finding)
+    words = applicant_text(finding)
+    duty = describe_duty(review, finding.clause) if finding.status is Status.APPLIES else ""
+    return words if finding.variance or duty in words else f"{words} {duty}"
 
 
 def _variance_sentences(finding: Finding) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from ..model.review import CitedClause, Review
 from ..ordinance.catalog import Catalog, load_catalog
 from ..ordinance.clause import Clause
+from ..ordinance.figures import figures_as_saved, fill_in_figures
 from ..ordinance.links import CITATION
 
 
@@ -20,6 +21,20 @@ def with_clauses(review: Review, catalog: Catalog) -> Review:
     anchors = _cited_anchors(review) | held.keys()
     cited = {c.anchor: _cited_clause(c, catalog, anchors) for c in catalog if c.anchor in anchors}
     return replace(review, clauses=tuple((cited | held).values()))
+
+
+def describe_duty(review: Review, citation: str) -> str:
+    """What a standard asks, in words for a letter and with the review's figures. "" for any other clause.
+
+    The office's official text takes the place of words from the 2017 edition, unless it is a bare heading.
+    """
+    catalog = load_catalog()
+    if citation not in catalog or not (clause := catalog[citation]).duty:
+        return ""
+    held = next((cited for cited in review.clauses if cited.anchor == clause.anchor), None)
+    if clause.from_2017 and held and held.quoted and len(held.text) > len(clause.heading) + 1:
+        return f'The ordinance says: "{" ".join(held.text.split())}"'
+    return fill_in_figures(clause.duty, figures_as_saved(review.figures))
 
 
 def _cited_anchors(review: Review) -> set[str]:

@@ -15,7 +15,8 @@ from ..model.needs import LOCATION, PARCEL_SITE
 from ..model.plan import Role
 from ..model.terrain import SiteWatershed
 from ..office.settings import Office
-from ..ordinance.figures import Figures
+from ..ordinance.catalog import load_catalog
+from ..ordinance.figures import Figures, fill_in_figures
 
 DEVELOPED_USES = (LandUse.COMMERCIAL, LandUse.INDUSTRIAL, LandUse.INSTITUTIONAL, LandUse.MULTIFAMILY)
 # The facts that stand in for each input, on the applicant's figures.
@@ -57,6 +58,10 @@ class RuleContext(Measurements):
     def takes_reading(self, reading: str, choice: str) -> bool:
         """Whether the office takes that choice for an unsettled passage of the ordinance."""
         return self.office.readings[reading] == choice
+
+    def describe_duty(self, citation: str) -> str:
+        """What a standard asks, in our words and with this review's figures."""
+        return fill_in_figures(load_catalog()[citation].duty, self.figures)
 
     def need_for_layer(self, layer: str) -> str:
         """The input to ask for where an office layer could not speak for the site: it, or a location."""

@@ -16,7 +16,6 @@ from .permits import PermitRuling, erosion_permit, is_exempt_from_chapter, storm
 from .rule import Findings, RuleResult, format_limit, needs_reviewer, rule, status_of, unknown_result
 from .stormwater import IMPERVIOUS_INPUTS
 
-SEE_OFFICIAL_TEXT = "see the ordinance for the standard itself"
 INFILTRATION_EXEMPTIONS = (
     "exemption_connected",
     "exemption_farm",
@@ -67,16 +66,14 @@ def erosion_standards(context: RuleContext, findings: Findings) -> RuleResult:
         limit = format_limit(figure)
         message = f"A conservation practice that disturbs {limit} must still meet them (14.08(2)(d))."
         return RuleResult(Status.APPLIES, message, area, figure)
-    loss = format_limit(context.figures["soil_loss_tons"])
-    message = f"The plan must prevent gullies, keep soil loss to {loss} and have stable outlets."
-    applies = RuleResult(Status.APPLIES, message)
+    applies = RuleResult(Status.APPLIES, context.describe_duty("14.11(3)"))
     return _without_permit(erosion_permit(findings), "an erosion control") or applies
 
 
 @rule("Sediment control", "14.12(2)(a)", RuleKind.STORMWATER_STANDARD, gloss=SEDIMENT)
 @with_stormwater_permit
 def sediment_control(context: RuleContext, findings: Findings) -> RuleResult:
-    return RuleResult(Status.APPLIES, f"Every stormwater plan must control sediment; {SEE_OFFICIAL_TEXT}.")
+    return RuleResult(Status.APPLIES, "Every stormwater plan must control sediment.")
 
 
 @rule("Oil and grease control", "14.12(2)(b)", RuleKind.STORMWATER_STANDARD, "proposed_use", gloss=OIL_GREASE)
@@ -86,7 +83,7 @@ def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
     if use is None:
         return unknown_result("Oil and grease control turns on the use", "proposed_use")
     if use in (LandUse.COMMERCIAL, LandUse.INDUSTRIAL):
-        message = f"For {use} use, the first {depth} of runoff must be treated."
+        message = f"The use is {use}. {context.describe_duty('14.12(2)(b)')}"
         if context.runoff and (volume := context.runoff.first_flush_cuft):
             message += f" Over all impervious area that is {format_amount(volume, 'cu ft')}."
         return RuleResult(Status.APPLIES, message)
@@ -100,15 +97,13 @@ def rate_control(context: RuleContext, findings: Findings) -> RuleResult:
     road = findings.get("exemption_road_project")
     if road and road.status is Status.EXEMPT:
         return RuleResult(Status.EXEMPT, f"The reviewer found the road project exempt ({road.clause}).")
-    result = redevelopment_exemption(context, findings, "14.08(3)(a)")
-    return result.with_sentence(SEE_OFFICIAL_TEXT) if result.status is Status.APPLIES else result
+    return redevelopment_exemption(context, findings, "14.08(3)(a)")
 
 
 @rule("Stable outlets", "14.12(2)(d)", RuleKind.STORMWATER_STANDARD)
 @with_stormwater_permit
 def stable_outlets(context: RuleContext, findings: Findings) -> RuleResult:
-    duty = "Water must leave by outlets that can carry it without eroding"
-    return RuleResult(Status.APPLIES, f"{duty}, both at the site and where it ends up.")
+    return RuleResult(Status.APPLIES, context.describe_duty("14.12(2)(d)"))
 
 
 @rule(
@@ -123,14 +118,10 @@ def stable_outlets(context: RuleContext, findings: Findings) -> RuleResult:
 )
 @with_stormwater_permit
 def infiltration(context: RuleContext, findings: Findings) -> RuleResult:
-    closed, stay_on = findings["closed_watershed"], format_amount(context.figures["stay_on_pct"].value, "%")
+    closed = findings["closed_watershed"]
     mapped_as_closed = closed.status is Status.FLAG and context.closed.site_sqft > 0
     if closed.status is Status.APPLIES or mapped_as_closed:
-        message = (
-            f"In a closed watershed, stay-on must be {stay_on} of what it was before development, with no "
-            "exemption (14.12(2)(g))."
-        )
-        return RuleResult(Status.APPLIES, message)
+        return RuleResult(Status.APPLIES, f"{context.describe_duty('14.12(2)(g)')[:-1]} (14.12(2)(g)).")
     result = _infiltration_outside_closed_watersheds(context, findings)
     spares_a_part = result.status is Status.APPLIES and findings["redevelopment"].status is Status.APPLIES
     if spares_a_part and closed.status in (Status.FLAG, Status.UNKNOWN):
@@ -159,7 +150,7 @@ def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Find
         return unknown_result(doubt, *unsettled.needs or ("impervious_proposed",))
     if not context.facts.proposed_use:
         result = result.with_sentence("no use is stated, so it is taken as neither a farm nor a road")
-    return result.with_sentence(SEE_OFFICIAL_TEXT)
+    return result
 
 
 @rule(
@@ -178,10 +169,7 @@ def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Find
 def thermal_control(context: RuleContext, findings: Findings) -> RuleResult:
     guidance = f"the county maps the land that this standard reaches ({THERMAL_SOURCE})"
     if context.thermal.found:
-        message = (
-            f"The site drains to cold water by the county's map ({THERMAL_SOURCE}); {SEE_OFFICIAL_TEXT}."
-        )
-        return RuleResult(Status.APPLIES, message)
+        return RuleResult(Status.APPLIES, "The county's map shows that the site drains to cold water.")
     if context.thermal.mapped:
         message = f"The site is outside the county's mapped thermal watersheds ({THERMAL_SOURCE})."
         return RuleResult(Status.DOES_NOT_APPLY, message)

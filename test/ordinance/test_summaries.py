@@ -70,9 +70,12 @@ def test_no_long_run_of_words_is_the_ordinances(source):
     assert not copied, "\n".join(map(str, sorted(copied)))
 
 
-def test_every_figure_is_in_its_source(source):
+def test_every_figure_is_in_its_source(shared, source):
+    edition = (shared / "ordinance/EDITION_2017.md").read_text("utf-8").replace("three years", "3 years")
+    storms = " ".join(entry["text"] for key, entry in source.items() if key.startswith("14.04(10)"))
     for clause in CATALOG:
-        written, spelled = figures_in(source[clause.id]["text"])
+        earlier = f"{edition} {storms}" if clause.from_2017 else ""
+        written, spelled = figures_in(f"{source[clause.id]['text']} {earlier}")
         ours, _ = figures_in(f"{clause.heading} {clause.summary}")
         assert ours <= written | spelled, clause.id
 
