@@ -36,11 +36,13 @@ class ClauseLocatorFilter(QgsLocatorFilter):
             return
         catalog, _ = load_office_catalog(office_file())
         limit = _MAX_RESULTS if context.usingPrefix else _MAX_RESULTS_WITHOUT_PREFIX
-        for rank, clause in enumerate(catalog.find(query)[:limit]):
+        found, note = catalog.find(query), catalog.depth_note(query)
+        for rank, clause in enumerate(found[:limit]):
             if feedback.isCanceled():
                 return
             result = QgsLocatorResult(self, clause.title, clause.anchor)
-            result.description = clause.text if clause.is_quoted else f"Summary: {clause.text}"
+            text = clause.text if clause.is_quoted else f"Summary: {clause.text}"
+            result.description = f"{note} {text}".strip()
             result.score = 1 - rank / limit
             self.resultFetched.emit(result)
 

@@ -182,8 +182,9 @@ def precompile_templates() -> None:
 
 
 def _cite(citation: str) -> str:
-    anchor = clause_anchor(citation)
-    return Markup('<a href="clause:{}">{}</a>').format(anchor, citation) if anchor else citation
+    anchor, note = clause_anchor(citation), load_catalog().depth_note(citation)
+    title = note and Markup(' title="{}"').format(note)
+    return Markup('<a href="clause:{}"{}>{}</a>').format(anchor, title, citation) if anchor else citation
 
 
 def _render(template: str, **values: object) -> str:

@@ -16,6 +16,7 @@ from ..model.comments import REVIEWER_PREFIX, CommentState, ReviewerComment, pin
 from ..model.packet import SheetRef
 from ..model.review import Review
 from ..ordinance.catalog import load_catalog
+from ..ordinance.clause_numbers import possible_ids
 from ..store.folder import load_review
 from .decide import require_name
 from .saved_review import save_entries
@@ -78,13 +79,13 @@ def set_comment_state(
 
 
 def parse_citation(typed: str) -> str:
-    """A typed clause as the chapter numbers it. One that does not exist is refused."""
-    catalog = load_catalog()
-    if typed.strip() and typed.strip() not in catalog:
+    """A typed clause as the chapter numbers it. One deeper than our copy is kept, and any other refused."""
+    catalog, typed = load_catalog(), typed.strip()
+    if typed and typed not in catalog:
         raise InputError(
             f"Chapter 14 has no clause '{typed}'. Look it up with 'planreview clause' or under Ordinance."
         )
-    return catalog[typed.strip()].citation if typed.strip() else ""
+    return possible_ids(typed)[0] if catalog.depth_note(typed) else typed and catalog[typed].citation
 
 
 def find_reviewer_comment(review: Review, number: int) -> ReviewerComment:

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from .clause import Clause, summarized_clauses
+from .clause_numbers import DEEPER_NOTE, nearest_id, possible_ids
 from .links import Linker, TextRun
 from .official_text import read_official_text
 from .search import SearchIndex, build_index, search
@@ -32,13 +33,27 @@ class Catalog:
         return len(self._by_id)
 
     def __contains__(self, citation_or_id: str) -> bool:
-        return citation_or_id in self._by_id or citation_or_id.casefold() in self._by_citation
+        return self.get(citation_or_id) is not None
 
     def __getitem__(self, citation_or_id: str) -> Clause:
-        """The clause with that id or citation. Of several with one citation, the one that holds the rest."""
-        if citation_or_id not in self:
-            raise KeyError(citation_or_id)
-        return self._by_id.get(citation_or_id) or self._by_citation[citation_or_id.casefold()]
+        if clause := self.get(citation_or_id):
+            return clause
+        raise KeyError(citation_or_id)
+
+    def get(self, citation_or_id: str) -> Clause | None:
+        """The clause with that id or citation, or the parent of one that is deeper than our copy.
+
+        Of several with one citation, it is the one that holds the rest.
+        """
+        if clause := self._by_id.get(citation_or_id) or self._by_citation.get(citation_or_id.casefold()):
+            return clause
+        ids = possible_ids(citation_or_id)
+        return self._by_id.get(nearest_id(ids[0], self._by_id) or "") if len(ids) == 1 else None
+
+    def depth_note(self, citation: str) -> str:
+        """A sentence for a citation that finds only its parent, or else nothing."""
+        clause, ids = self.get(citation), possible_ids(citation)
+        return DEEPER_NOTE.format(ids[0].rstrip(".")) if clause and ids and clause.id not in ids else ""
 
     @property
     def sections(self) -> list[Clause]:

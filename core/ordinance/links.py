@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator, Mapping
 
 from .clause import Clause
+from .clause_numbers import SUBDIVISION, nearest_id, possible_ids
 
 TextRun = tuple[str, Clause | None]
 _Span = tuple[int, int, Clause]
 
-CITATION = re.compile(r"\b14\.\d\d(?: Table \d|(?:\(\w{1,2}\))+)")
+CITATION = re.compile(rf"\b14\.\d\d(?: Table \d|(?:\(\w{{1,2}}\))+{SUBDIVISION})")
 _LEVELS = r"(?:\((?:\d{1,2}|[a-z])\))+"
 _REFERENCE = re.compile(
-    rf"(?<![\d.$])(?P<whole>14\.\d\d(?!\d)(?: Table \d| ?{_LEVELS}(?:\d\.)?)?)"
+    rf"(?<![\d.$])(?P<whole>14\.\d\d(?!\d)(?: Table \d| ?{_LEVELS}(?:\d{{1,2}}\.(?:[a-z]\.)?)?)?)"
     rf"|\b(?:par\.|paragraphs?|sub\.|subsections?) (?P<nearby>{_LEVELS})"
 )
 _FURTHER = re.compile(rf"(?:,? (?:and|or)|,) ({_LEVELS})")
@@ -43,11 +44,11 @@ class Linker:
     def _references(self, clause: Clause) -> Iterator[_Span]:
         for match in _REFERENCE.finditer(clause.text):
             if match["whole"]:
-                span, target_id = match.span("whole"), match["whole"].replace(" (", "(")
+                span, target_id = match.span("whole"), possible_ids(match["whole"])[0]
             else:
                 span, target_id = match.span("nearby"), _resolve_relative(clause.id, match["nearby"])
-            while target_id in self._by_id:
-                yield *span, self._by_id[target_id]
+            while nearest := nearest_id(target_id, self._by_id):
+                yield *span, self._by_id[nearest]
                 further = _FURTHER.match(clause.text, span[1])
                 if not further:
                     break

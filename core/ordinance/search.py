@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .clause import Clause
-from .clause_numbers import NUMBER_IN_SENTENCE, possible_ids, trim_punctuation
+from .clause_numbers import DEEPER_NOTE, NUMBER_IN_SENTENCE, nearest_id, possible_ids, trim_punctuation
 from .vocabulary import load_vocabulary, split_words, to_ascii
 
 # What a term is worth by where the clause has it. Its rarity multiplies that.
@@ -99,19 +99,22 @@ def search(index: SearchIndex, query: str) -> tuple[list[int], str]:
     text = trim_punctuation(text)[:LONGEST_SEARCH]
     if text in index.by_citation:
         return [index.by_citation[text]], ""
-    if ids := possible_ids(re.sub(r"[^a-z0-9.()-]", " ", text)):
-        return _places(index, ids), ""
+    if ids := possible_ids(re.sub(r"[^a-z0-9.()-]", " ", text.rpartition("#")[2])):
+        return _places(index, ids)
     numbers = NUMBER_IN_SENTENCE.findall(text)
-    cited = _places(index, [clause_id for number in numbers for clause_id in possible_ids(number)])
+    cited, deeper = _places(index, [clause_id for number in numbers for clause_id in possible_ids(number)])
     uncited = NUMBER_IN_SENTENCE.sub(" ", text).replace("chapter 14", " ")
     words, note = _correct_words(index, split_words(uncited))
     by_words = _rank(index, set(load_vocabulary().terms(words)))
     within = [place for place in by_words if _is_within(index, place, cited)]
-    return list(dict.fromkeys([*within, *cited, *by_words])), note
+    return list(dict.fromkeys([*within, *cited, *by_words])), f"{deeper} {note}".strip()
 
 
-def _places(index: SearchIndex, ids: Sequence[str]) -> list[int]:
-    return [index.ids.index(clause_id) for clause_id in ids if clause_id in index.ids]
+def _places(index: SearchIndex, ids: Sequence[str]) -> tuple[list[int], str]:
+    """The places of those clauses, and a note on each that finds only its parent."""
+    found = {asked: nearest for asked in ids if (nearest := nearest_id(asked, index.ids))}
+    notes = (DEEPER_NOTE.format(asked.rstrip(".")) for asked in found if asked not in index.ids)
+    return list(map(index.ids.index, found.values())), " ".join(notes)
 
 
 def _is_within(index: SearchIndex, place: int | None, holders: Sequence[int]) -> bool:

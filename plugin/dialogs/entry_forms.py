@@ -137,7 +137,7 @@ def ask_comment(
 
     def heading_of(citation: str) -> str:
         if citation in catalog:
-            return catalog[citation].heading
+            return f"{catalog[citation].heading}\n{catalog.depth_note(citation)}".strip()
         return "Chapter 14 has no such clause." if citation else ""
 
     def save_values(values: Values) -> None:

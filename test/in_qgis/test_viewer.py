@@ -144,7 +144,9 @@ def test_an_unknown_anchor_is_reported(viewer):
     assert "not in this catalog" in viewer.banner.message
 
 
-@pytest.mark.parametrize("typed", ["14.12(2)(g)", "14.12(2)(g),", "is 90% stay-on required?"])
+@pytest.mark.parametrize(
+    "typed", ["14.12(2)(g)", "14.12(2)(g),", "is 90% stay-on required?", "14.12(2)(g)2.a"]
+)
 def test_the_locator_finds_and_opens_a_clause(typed):
     opened, results = [], []
     clauses = ClauseLocatorFilter(opened.append).clone()
@@ -152,3 +154,4 @@ def test_the_locator_finds_and_opens_a_clause(typed):
     clauses.fetchResults(typed, QgsLocatorContext(), QgsFeedback())
     clauses.triggerResult(results[0])
     assert opened == ["s14-12-2-g"]
+    assert ("as deep as 14.12(2)(g)2.a," in results[0].description) == typed.endswith("2.a")

@@ -12,7 +12,7 @@ from selenium.webdriver import Chrome, ChromeOptions, ChromeService
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-SCREENS = {"desktop": (1280, 800), "phone": (360, 740)}
+SCREENS = {"desktop": (1280, 800), "phone": (375, 740), "small phone": (320, 640)}
 FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -33,6 +33,23 @@ return [...document.body.querySelectorAll("*")].filter(element => {
   return left < -1 || right > width + 1 || (clips && element.scrollWidth > element.clientWidth + 1);
 }).map(element => `${element.tagName} ${element.textContent.trim().slice(0, 40)}`);
 """
+# A line may end at a hyphen, a dash or a slash. A word or a path too long for any phone's line has to wrap.
+BROKEN_WORDS = r"""
+const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+const range = new Range(), broken = [];
+while (walker.nextNode()) {
+  const node = walker.currentNode;
+  if (node.parentElement.closest("svg, script, template")) continue;
+  const text = node.data.replace(/\S{31,}/g, long => " ".repeat(long.length));
+  for (const word of text.matchAll(/[^ \n\t\u2013\u2014\/-]+/g)) {
+    range.setStart(node, word.index);
+    range.setEnd(node, word.index + word[0].length);
+    const tops = [...range.getClientRects()].filter(box => box.width).map(box => box.top);
+    if (Math.max(...tops) - Math.min(...tops) > 4) broken.push(word[0]);
+  }
+}
+return broken;
+"""
 
 
 class Browser:
@@ -47,7 +64,7 @@ class Browser:
 
     def set_screen(self, name):
         self.width, height = SCREENS[name]
-        screen = {"width": self.width, "height": height, "deviceScaleFactor": 1, "mobile": name == "phone"}
+        screen = {"width": self.width, "height": height, "deviceScaleFactor": 1, "mobile": "phone" in name}
         self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
 
     def run(self, script, *arguments):
@@ -74,6 +91,17 @@ class Browser:
             return arguments[0].contains(uppermost)""",
             self.find(selector),
         )
+
+    def is_focus_in_view(self):
+        return self.run(
+            """const { left, top, width, height } = document.activeElement.getClientRects()[0];
+            const uppermost = document.elementFromPoint(left + width / 2, top + height / 2);
+            return document.activeElement.contains(uppermost)"""
+        )
+
+    def broken_words(self):
+        """Each word or figure that is drawn on more than one line."""
+        return self.run(BROKEN_WORDS)
 
     def cut_off(self):
         """Whatever runs off a side of the screen, or must be scrolled sideways within its box."""
@@ -118,6 +146,6 @@ def browser(chromium):
 
 @pytest.fixture(params=SCREENS)
 def each_screen(browser, request):
-    """The browser at desktop width, and then at a phone's."""
+    """The browser at desktop width, and then at two phones'."""
     browser.set_screen(request.param)
     return browser

@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 from searches import ANSWERED_FIRST, WITH_STRAY_PUNCTUATION
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 
 from planreview.core.ordinance.catalog import load_catalog
 from planreview.core.ordinance.vocabulary import load_vocabulary
@@ -71,6 +71,11 @@ def made_up_searches(catalog):
 def test_the_page_and_python_give_the_same_results_in_the_same_order(browser, page):
     searches = [*ANSWERED_FIRST, *WITH_STRAY_PUNCTUATION, *made_up_searches(CATALOG)]
     searches += [words for clause in CATALOG for words in (clause.citation, clause.title, clause.anchor)]
+    searches += [
+        deeper
+        for clause in CATALOG
+        for deeper in (f"{clause.id}(b)", f"is {clause.id}3.b about mud", f"page.html#{clause.anchor}-2")
+    ]
     browser.open(page)
     answers = browser.run("return arguments[0].map(search)", searches)
     for typed, (places, note) in zip(searches, answers, strict=True):
@@ -95,10 +100,38 @@ def test_back_returns_to_the_results_and_then_to_the_place_being_read(each_scree
     browser.wait_until(lambda: results_of(browser) == anchors_for("erosion"))
     assert browser.find("#search").get_property("value") == "erosion"
     assert browser.is_in_view(link)
+    browser.wait_until(lambda: browser.driver.switch_to.active_element == browser.find(link))
 
     browser.back()
     wait_for_place(browser, place)
     assert browser.find("#search").get_property("value") == ""
+
+
+def test_back_returns_focus_to_the_link_that_was_followed(each_screen, page):
+    browser = each_screen
+    browser.open(page, "s14-11-2")
+    link = browser.find("#s14-11-2 a[href='#s14-10-2-d-1']")
+    link.send_keys(Keys.ENTER)
+    browser.wait_until(lambda: browser.is_in_view("#s14-10-2-d-1 > .clause"))
+    browser.back()
+    browser.wait_until(lambda: browser.driver.switch_to.active_element == link)
+    assert browser.is_focus_in_view()
+
+
+def test_focus_is_never_under_the_header(each_screen, page):
+    each_screen.open(page, READING)
+    for _ in range(25):
+        ActionChains(each_screen.driver).key_down(Keys.SHIFT).send_keys(Keys.TAB).key_up(Keys.SHIFT).perform()
+        assert each_screen.is_focus_in_view()
+
+
+def test_an_address_or_a_search_deeper_than_our_copy_finds_the_parent_and_says_so(each_screen, page):
+    each_screen.open(page, "s14-12-2-c-3-b")
+    each_screen.wait_until(lambda: each_screen.is_in_view("#s14-12-2-c > .clause"))
+    assert "as deep as 14.12(2)(c)3.b," in each_screen.find("#s14-12-2-c > .clause").text
+    each_screen.find("#search").send_keys("14.06(1)(a)")
+    assert results_of(each_screen) == ["s14-06-1"]
+    assert "as deep as 14.06(1)(a)," in each_screen.find("[role=status]").text
 
 
 def test_enter_opens_the_best_result_even_if_it_is_the_clause_being_read(each_screen, page):
@@ -160,7 +193,14 @@ def test_the_offices_text_is_searched_and_stays_text(browser, tmp_path):
 )
 def test_nothing_is_cut_off(each_screen, page, fragment):
     each_screen.open(page, fragment)
-    assert each_screen.cut_off() == []
+    assert each_screen.cut_off() == each_screen.broken_words() == []
+
+
+def test_a_figure_that_wraps_counts_as_broken_but_a_hyphen_or_an_endless_word_does_not(browser, tmp_path):
+    narrow = '<!DOCTYPE html><p style="width: 2em; overflow-wrap: anywhere">'
+    (tmp_path / "narrow.html").write_text(f"{narrow}912.80 pre-set {'x' * 200}")
+    browser.open(tmp_path / "narrow.html")
+    assert browser.broken_words() == ["912.80"]
 
 
 def test_a_table_too_wide_for_a_phone_counts_as_cut_off(browser, tmp_path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 
 from ...base.ownership import SealedPage
 from ...model.comments import Comment
@@ -11,6 +12,7 @@ from ...ordinance.guidance import GUIDANCE_HEADING
 from ...reviewing.changes import RoundComparison
 from ..maps.figure import report_map
 from .rendering import render_page
+from .report import clause_link
 
 COMPARISON_TITLE = "Changes since the last submittal"
 COMPARISON_PAGE = SealedPage("comparison", "<title>Resubmittal: ")
@@ -18,22 +20,17 @@ COMPARISON_PAGE = SealedPage("comparison", "<title>Resubmittal: ")
 
 def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | None = None) -> str:
     """The page of what changed between two rounds. `related` are the pages beside it, by their titles."""
-    review, catalog = comparison.later, load_catalog()
+    review = comparison.later
     shown = {name: review.layers[name] for name in ("site", "lots", "disturbed") if name in review.layers}
     changes_only = replace(review, findings=(), layers=shown | {"changes": comparison.changes})
-    anchors = {clause.anchor for clause in review.clauses}
     others = {title: to for title, to in (related or {}).items() if title != COMPARISON_TITLE}
-
-    def link(citation: str) -> str:
-        anchor = catalog[citation].anchor if citation else ""
-        return f"report.html#{anchor}" if anchor in anchors else ""
 
     return render_page(
         "comparison.html",
         comparison=comparison,
         review=review,
         map=report_map(changes_only) if comparison.changes else None,
-        link=link,
+        cite=partial(clause_link, review, page=REPORT_HTML),
         related={"The review": REPORT_HTML, **others},
         heading=GUIDANCE_HEADING,
     )
@@ -44,7 +41,8 @@ def comment_line(comment: Comment) -> str:
     stale = " The decision on it is stale." if comment.stale else ""
     bullet = f"{comment.number}." if comment.number else "-"
     clause = f" ({comment.clause})" if comment.clause else ""
-    return f"  {bullet} {comment.title}{clause}: {comment.summary}{stale}"
+    note = load_catalog().depth_note(comment.clause)
+    return f"  {bullet} {comment.title}{clause}: {comment.summary}{stale} {note}".rstrip()
 
 
 def comparison_lines(comparison: RoundComparison) -> list[str]:

@@ -36,9 +36,11 @@ def _search_tables(catalog: Catalog) -> dict[str, Any]:
             "table": clause_numbers.TABLE.pattern,
             "number": clause_numbers.NUMBER.pattern,
             "in_a_sentence": clause_numbers.NUMBER_IN_SENTENCE.pattern,
+            "last_level": clause_numbers.LAST_LEVEL.pattern,
             "word": vocabulary.WORD.pattern,
             "inside_a_word": vocabulary.INSIDE_A_WORD.pattern,
         },
+        "deeper_note": clause_numbers.DEEPER_NOTE,
         "limits": {
             "longest_phrase": vocabulary.LONGEST_PHRASE,
             "longest_search": search.LONGEST_SEARCH,

@@ -1,5 +1,6 @@
 """The templates that HTML outputs are drawn from. Everything put into one is escaped."""
 
+import re
 from collections.abc import Callable
 from datetime import date
 from functools import cache
@@ -17,6 +18,12 @@ from ..maps.svg import layers_svg, patterns_svg
 from ..tables import ponds, runoff, site, soil_loss
 
 _TEMPLATES = Path(__file__).with_name("templates")
+# A browser would end a line between a citation's parentheses. The first group is what must be passed over.
+_CITATION_IN_TEXT = re.compile(
+    r'(<(script|style|title|svg)\b.*?</\2>|<a class="clause"[^>]*>[^<]*|<[^>]*>)'
+    r"|\b\d{2,3}\.\d{2,3}(?:\(\w{1,2}\)){2,4}[\w.]{0,6}",
+    re.DOTALL,
+)
 
 
 def create_environment(templates: Path) -> Environment:
@@ -60,7 +67,8 @@ def _environment() -> Environment:
 
 def render_page(template: str, **values: Any) -> str:
     """Fill in one of the templates beside this file."""
-    return _environment().get_template(template).render(**values)
+    page = _environment().get_template(template).render(**values)
+    return _CITATION_IN_TEXT.sub(lambda found: found[1] or f'<span class="whole">{found[0]}</span>', page)
 
 
 def link_citations(words: str, cite: Callable[[str], str]) -> Markup:

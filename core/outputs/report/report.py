@@ -29,18 +29,11 @@ RUNOFF_PAGE = SealedPage("runoff check", "<title>Runoff check: ")
 
 def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
     """The report's page. `related` are the pages beside it, by their titles."""
-    anchors, catalog = {clause.anchor for clause in review.clauses}, load_catalog()
     entries = [entry for entry in review.comments if entry.state is not CommentState.WITHDRAWN]
     comments = [reviewer_comment(entry, review) for entry in entries]
     takeoff = review.taken_off
 
-    @cache
-    def cite(citation: str) -> str:
-        if citation not in catalog or catalog[citation].anchor not in anchors:
-            return citation
-        clause = catalog[citation]
-        return Markup('<a class="clause" href="#{}">{}</a>').format(clause.anchor, clause.citation)
-
+    cite = cache(partial(clause_link, review))
     return render_page(
         "report.html",
         review=review,
@@ -67,6 +60,17 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         official_url=OFFICIAL_URL,
         crs=f"{COUNTY_CRS_NAME}, {COUNTY_CRS}",
     )
+
+
+def clause_link(review: Review, citation: str, page: str = "") -> str:
+    """A citation as a link to its clause in the review's report, if the report has it."""
+    catalog = load_catalog()
+    clause = catalog.get(citation)
+    if clause is None or all(cited.anchor != clause.anchor for cited in review.clauses):
+        return citation
+    link = Markup('<a class="clause" href="{}#{}" title="{}">{}</a>')
+    words = clause.citation if citation == clause.id else citation
+    return link.format(page, clause.anchor, catalog.depth_note(citation) or clause.heading, words)
 
 
 def runoff_html(review: Review) -> str:

@@ -7,12 +7,20 @@ let isLeavingResults = false;
 
 const searched = () => new URLSearchParams(location.hash.slice(1)).get("search");
 
+// Each citation is kept on one line.
+function writeInto(element, text) {
+  const whole = textContent => Object.assign(document.createElement("span"), { className: "whole", textContent });
+  element.replaceChildren(...text.split(/(14\.\d\d\([\w().]{1,20})/).map((part, at) => at % 2 ? whole(part) : part));
+  return element;
+}
+
 function resultFor(place) {
   const clause = clauses[place];
   const { title, trail } = clause.dataset;
   const item = document.getElementById("result").content.cloneNode(true);
-  Object.assign(item.querySelector("a"), { href: `#${clause.parentElement.id}`, textContent: title });
-  item.querySelector(".text").textContent = clause.querySelector(".text").textContent;
+  item.querySelector("a").href = `#${clause.parentElement.id}`;
+  writeInto(item.querySelector("a"), title);
+  writeInto(item.querySelector(".text"), clause.querySelector(".text").textContent);
   item.querySelector(".marks").textContent = [trail, clause.querySelector(".quoted") ? "Quoted" : "Summary"].filter(Boolean).join(" · ");
   return item;
 }
@@ -25,7 +33,7 @@ function show() {
   const [found, note] = search(typed);
   const status = results.querySelector("[role=status]");
   const count = `${found.length} ${found.length === 1 ? "clause" : "clauses"} found.`;
-  status.textContent = [count, note, found.length ? "" : status.dataset.nothing].filter(Boolean).join(" ");
+  writeInto(status, [count, note, found.length ? "" : status.dataset.nothing].filter(Boolean).join(" "));
   results.querySelector("ol").replaceChildren(...found.map(resultFor));
   results.scrollTop = history.state?.scrolled ?? 0;
 }
@@ -47,6 +55,17 @@ function searchAsTyped() {
   show();
 }
 
+// An address that is deeper than our copy leads to the parent, which says so.
+function openParent() {
+  const asked = location.hash.slice(1);
+  document.getElementById("deeper")?.remove();
+  if (!/^s14-/.test(asked) || document.getElementById(asked)) return;
+  const [[place], note] = search(asked);
+  if (place === undefined) return;
+  clauses[place].append(writeInto(Object.assign(document.createElement("p"), { id: "deeper", className: "caveat" }), note));
+  clauses[place].parentElement.scrollIntoView();
+}
+
 function arrive() {
   if (isLeavingResults) {
     isLeavingResults = false;
@@ -54,7 +73,15 @@ function arrive() {
   } else {
     box.value = searched() ?? "";
     show();
+    openParent();
+    restoreFocus();
   }
+}
+
+// Back returns to the link that was followed. The browser moves focus itself first, so this waits its turn.
+function restoreFocus() {
+  const link = document.links[history.state?.followed];
+  if (link || searched() !== null) setTimeout(() => (link ?? box).focus({ preventScroll: true }));
 }
 
 async function copyLink(link) {
@@ -78,8 +105,8 @@ document.addEventListener("click", event => {
   if (link?.classList.contains("copy")) {
     event.preventDefault();
     copyLink(link);
-  } else if (link && searched() !== null) {
-    history.replaceState({ ...history.state, scrolled: results.scrollTop }, "");
+  } else if (link) {
+    history.replaceState({ ...history.state, scrolled: results.scrollTop, followed: [...document.links].indexOf(link) }, "");
   }
 });
 arrive();

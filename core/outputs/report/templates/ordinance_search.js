@@ -1,5 +1,5 @@
 // The steps of core/ordinance/search.py, under the same names, on the tables that it uses.
-function searcher({ index, vocabulary, patterns, limits }) {
+function searcher({ index, vocabulary, patterns, limits, deeper_note }) {
   const table = object => new Map(Object.entries(object));
   const [points, byAnchor, byCitation, same] = [index.points, index.by_anchor, index.by_citation, vocabulary.same].map(table);
   const ignored = new Set(vocabulary.ignored);
@@ -36,7 +36,18 @@ function searcher({ index, vocabulary, patterns, limits }) {
     return (section.length === 1 ? [`${section}0`, `0${section}`] : [section]).map(digits => `14.${digits}${tail}`);
   }
 
-  const places = ids => ids.map(id => index.ids.indexOf(id)).filter(place => place >= 0);
+  function nearestId(id) {
+    if (index.ids.includes(id)) return id;
+    const parent = id.replace(new RegExp(patterns.last_level), "");
+    return parent === id || index.ids.some(known => known.startsWith(`${parent}(`)) ? null : nearestId(parent);
+  }
+
+  function places(ids) {
+    const found = [...new Set(ids)].filter(nearestId);
+    const notes = found.filter(id => !index.ids.includes(id)).map(id => deeper_note.replace("{}", id.replace(/\.$/, "")));
+    return [found.map(id => index.ids.indexOf(nearestId(id))), notes.join(" ")];
+  }
+
   const isWithin = (place, holders) => place !== null && (holders.includes(place) || isWithin(index.parents[place], holders));
   const oneLetterShort = word => [...word, ""].map((_, gap) => word.slice(0, gap) + word.slice(gap + 1));
 
@@ -85,11 +96,11 @@ function searcher({ index, vocabulary, patterns, limits }) {
     if ((parts.length > 1 || anchor.includes("-")) && byAnchor.has(trimmed(anchor))) return [[byAnchor.get(trimmed(anchor))], ""];
     const text = trimmed(plain(typed)).slice(0, limits.longest_search);
     if (byCitation.has(text)) return [[byCitation.get(text)], ""];
-    const ids = idsSpelled(text.replace(/[^a-z0-9.()-]/g, " "));
-    if (ids.length) return [places(ids), ""];
-    const cited = places((text.match(inASentence) ?? []).flatMap(idsSpelled));
+    const ids = idsSpelled(text.split("#").pop().replace(/[^a-z0-9.()-]/g, " "));
+    if (ids.length) return places(ids);
+    const [cited, deeper] = places((text.match(inASentence) ?? []).flatMap(idsSpelled));
     const [words, note] = understood(wordsIn(text.replace(inASentence, " ").replace(/chapter 14/g, " ")));
     const byWords = ranked(termsOf(words));
-    return [[...new Set([...byWords.filter(place => isWithin(place, cited)), ...cited, ...byWords])], note];
+    return [[...new Set([...byWords.filter(place => isWithin(place, cited)), ...cited, ...byWords])], `${deeper} ${note}`.trim()];
   };
 }
