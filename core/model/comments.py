@@ -12,7 +12,7 @@ from .packet import SheetRef
 
 # A comment's key is a rule's id, or one of these.
 REQUEST_KEY = "request"  # for all the inputs that are missing
-CHECKLIST_PREFIX = "item:"  # and a checklist item
+CHECKLIST_PREFIX = "item:"  # and "all", for the list of missing items; in earlier releases, and one item
 REVIEWER_PREFIX = "own:"  # and letters that no other has
 
 
@@ -66,7 +66,7 @@ class Comment:
     location: str = ""
     remedy: str = ""  # empty where the matter is the reviewer's, and nothing is asked of the applicant
     stale: bool = False  # a decision on it must be made again
-    declared: tuple[str, ...] = ()  # the applicant's figures that it is about
+    declared: tuple[str, ...] = ()  # the applicant's figures, or the checklist's items, that it is about
     number: int | None = None
     items: tuple[str, ...] = ()  # that the remedy leads up to
     shape: BaseGeometry | None = None

@@ -8,7 +8,13 @@ import shapely
 
 from ..base.formatting import format_amount, format_list
 from ..gis.shapes import difference, single_parts, sqft
-from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, REVIEWER_PREFIX, Comment, CommentState
+from ..model.comments import (
+    CHECKLIST_PREFIX,
+    REQUEST_KEY,
+    REVIEWER_PREFIX,
+    Comment,
+    CommentState,
+)
 from ..model.findings import PERMIT_TITLES, RULED_OUT, UNSETTLED, FindingGroup, RuleTopic, Status
 from ..model.measure_names import MEASURES
 from ..model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
@@ -79,6 +85,7 @@ def compare_rounds(earlier: Review, later: Review, journal: Journal) -> RoundCom
 def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], list[Comment]]:
     """The numbered comments that this review does not raise: those resolved, and those left unchecked."""
     raised = {comment.key for comment in open_comments(review, journal) if comment.remedy}
+    raised |= {CHECKLIST_PREFIX + item.key for item in review.checklist if item.mark is CheckMark.MISSING}
     resolved: list[Comment] = []
     unchecked: list[Comment] = []
     for entry in lettered_numbers(journal):
@@ -103,10 +110,11 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         outcome = "We withdraw it." if own.state is CommentState.WITHDRAWN else "It is resolved."
         return True, f"{outcome} {own.reason}".strip()
     if key.startswith(CHECKLIST_PREFIX):
-        marks = {CHECKLIST_PREFIX + item.key: item.mark for item in review.checklist}
-        if marks.get(key) is CheckMark.NOT_CHECKED:
-            return False, "It has not been checked in this round."
-        return True, "It is now present." if key in marks else "It is no longer required."
+        keys = comment.declared or [key.removeprefix(CHECKLIST_PREFIX)]
+        asked = [item for item in review.checklist if item.key in keys]
+        if unseen := "; ".join(item.heading for item in asked if item.mark is not CheckMark.PRESENT):
+            return False, f"Not yet seen in this round: {unseen}."
+        return True, "It is now present." if asked else "It is no longer required."
     if key in found and found[key].decided:
         return found[key].status not in UNSETTLED, applicant_text(found[key])
     rule = rule_named(key)

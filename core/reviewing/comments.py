@@ -1,7 +1,7 @@
 """What is still open in a review, as comments, and the one number that each has everywhere."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -115,7 +115,7 @@ def _numbers_in_review(review: Review) -> dict[str, int]:
 def _raised_comments(review: Review) -> list[Comment]:
     findings = (_finding_comment(finding, review) for finding in review.group(FindingGroup.ATTENTION))
     own = (reviewer_comment(c, review) for c in review.comments if c.state is CommentState.OPEN)
-    return [*findings, *own, *_missing_item_comments(review), *filter(None, [information_request(review)])]
+    return [*findings, *own, *filter(None, [missing_items(review), information_request(review)])]
 
 
 def _finding_comment(finding: Finding, review: Review) -> Comment:
@@ -172,10 +172,15 @@ def information_request(review: Review) -> Comment | None:
     return replace(request, number=review.numbers.get(REQUEST_KEY), items=items)
 
 
-def _missing_item_comments(review: Review) -> Iterator[Comment]:
-    for item in review.checklist:
-        if item.mark is CheckMark.MISSING:
-            title = f"Missing: {load_catalog()[item.key].heading}"
-            text = item.reason or "The application does not include this."
-            key = CHECKLIST_PREFIX + item.key
-            yield Comment(key, title, item.clause, text, remedy="Add it to the application.")
+def missing_items(review: Review) -> Comment | None:
+    """One comment for all the items marked missing. Where each once had a number, it keeps the first."""
+    if not (missing := [item for item in review.checklist if item.mark is CheckMark.MISSING]):
+        return None
+    key = next((key for key in review.numbers if key.startswith(CHECKLIST_PREFIX)), f"{CHECKLIST_PREFIX}all")
+    items = {
+        item.key: f"{load_catalog()[item.key].heading} ({item.clause}){item.reason and f': {item.reason}'}"
+        for item in missing
+    }
+    remedy = f"Add {'these' if missing[1:] else 'this'} to the application:"
+    comment = Comment(key, "Missing from the application", "14.10(2)", "", remedy=remedy, declared=(*items,))
+    return replace(comment, number=review.numbers.get(key), items=(*items.values(),))

@@ -152,9 +152,9 @@ def test_the_comparison_follows_later_entries(review_round):
     mark_checklist(first, review, {"14.11(1)(f)": CheckMark.MISSING}, name="A Reviewer")
     second, _ = review_round("second")
     comparison = compare_reviews(first, second)
-    assert "item:14.11(1)(f)" in [comment.key for comment in comparison.still_open]
+    assert "item:all" in [comment.key for comment in comparison.still_open]
     mark_checklist(second, comparison.later, {"14.11(1)(f)": CheckMark.PRESENT}, name="A Reviewer")
-    assert [comment.key for comment in load_comparison(second).resolved] == ["item:14.11(1)(f)"]
+    assert [comment.key for comment in load_comparison(second).resolved] == ["item:all"]
     assert "It is now present." in (second / "comparison.html").read_text("utf-8")
 
 

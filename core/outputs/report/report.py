@@ -15,7 +15,7 @@ from ...model.needs import describe_need, is_office_need
 from ...model.review import Review
 from ...ordinance.catalog import OFFICIAL_URL, load_catalog
 from ...ordinance.guidance import GUIDANCE_HEADING
-from ...reviewing.comments import information_request, reviewer_comment
+from ...reviewing.comments import information_request, missing_items, reviewer_comment
 from ...reviewing.lookup import findings_about
 from ..maps.figure import erosion_map, report_map
 from ..takeoff import error_statement, sheet_overlays, takeoff_statement
@@ -50,6 +50,7 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         related=related,
         manual=GUIDANCE_HEADING,
         request=information_request(review),
+        missing=missing_items(review),
         comments=list(zip(comments, entries, strict=True)),
         citing=_citing_by_anchor(review, comments),
         facts=_stated_facts(review),
