@@ -15,8 +15,8 @@ from ..intake.documents.application import Application, parse_application
 from ..intake.inspection import Inspection
 from ..intake.plan_reader import PlanReader
 from ..intake.submission import open_submission
+from ..intake.takeoff.candidates import MapView
 from ..intake.takeoff.carry_over import CarriedTakeoff
-from ..intake.takeoff.map_view import MapView
 from ..jobs.carry_takeoff import carry_takeoff
 from ..jobs.review import ReviewRequest, inspect_request, review_in_memory, review_into
 from ..model.erosion import SiteRunoff

@@ -15,7 +15,7 @@ from ..gis.units import COUNTY_CRS
 from ..gis.vectors import layer_names, read_errors, read_raw, write_raw
 from ..intake.layers.cleaning import LINE_ROLES
 from ..intake.layers.source import field_rows
-from ..intake.takeoff.map_view import MapView
+from ..intake.takeoff.candidates import MapView
 from ..intake.takeoff.picks import apply_cuts, resolve_picks
 from ..model.plan import PRACTICE_ROLES, ROLE_LABELS, Role
 from ..model.review import INPUTS_ZIP, TRACED_FILE, Review

@@ -21,8 +21,7 @@ from .files import Paths
 from .plan_reader import PlanReader
 from .settings import IntakeSettings
 from .submission import Submission, open_submission
-from .takeoff.candidates import Candidate, CandidateKind, PickSource
-from .takeoff.map_view import OVER_LAYERS
+from .takeoff.candidates import OVER_LAYERS, Candidate, CandidateKind, PickSource
 from .takeoff.parcel_fit import NumberedParcel
 from .takeoff.picks import CandidatesByKind, PickNeededError, format_candidates
 from .takeoff.size.weighing import SizeCheck

@@ -29,6 +29,10 @@ class Tool(StrEnum):
     FACE = "at"
     FOUND = ""  # by a drawing's search, with no click
 
+    @property
+    def default_size_pt(self) -> float:
+        return DEFAULT_SIZE_PT if self in (Tool.OUTLINE, Tool.FLOOD) else 0
+
 
 _NUMBER = r"-?\d{1,12}(?:\.\d{1,9})?"
 _SHEET_SETTINGS = rf"_p(\d{{1,4}})_(\w)({_NUMBER})"
@@ -66,10 +70,8 @@ class Selection:
             return cls(None, Tool.FOUND, (), digest=name)
         tool, page, way, size, clicks, digest = found.groups("")
         values = [float(word) for word in clicks.split("_")[1:]]
-        at = tuple(zip(values[::2], values[1::2], strict=True))
-        return cls(
-            int(page) if page else None, Tool(tool), at, float(size or 0), way == "a", way != "x", digest
-        )
+        at, key = tuple(zip(values[::2], values[1::2], strict=True)), int(page) if page else None
+        return cls(key, Tool(tool), at, float(size or 0), way == "a", way != "x", digest)
 
     @property
     def is_traced(self) -> bool:

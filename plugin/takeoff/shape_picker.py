@@ -15,8 +15,7 @@ from ...core.dock.draft import HalfTraced
 from ...core.dock.pick_state import ClickOption, PickState, VertexHandle
 from ...core.dock.tracing import TRACED_ROLES
 from ...core.intake.layers.cleaning import LINE_ROLES
-from ...core.intake.takeoff.candidates import CandidateKind, Proposal
-from ...core.intake.takeoff.map_view import OVER_LAYERS, MapView
+from ...core.intake.takeoff.candidates import OVER_LAYERS, CandidateKind, MapView, Proposal
 from ...core.model.plan import PRACTICE_ROLES, Role
 from ...core.model.takeoff import XY, Takeoff
 from ...core.outputs.maps.styles import takeoff_style

@@ -9,7 +9,7 @@ import shapely
 from planreview.core.base.errors import InputError
 from planreview.core.dock.pick_list import format_total, keep_order, list_shapes
 from planreview.core.dock.pick_state import PickState
-from planreview.core.intake.takeoff.map_view import MapView
+from planreview.core.intake.takeoff.candidates import MapView
 from planreview.core.model.plan import Role
 
 ROLE = Role.IMPERVIOUS_PROPOSED

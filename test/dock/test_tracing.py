@@ -13,7 +13,7 @@ from planreview.core.dock.pick_state import PickState
 from planreview.core.dock.tracing import read_tracing, write_tracing
 from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import read_raw, write_raw
-from planreview.core.intake.takeoff.map_view import MapView
+from planreview.core.intake.takeoff.candidates import MapView
 from planreview.core.model.plan import Role
 
 

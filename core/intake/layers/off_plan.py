@@ -13,7 +13,7 @@ from ...base.formatting import format_count
 from ...gis.faces import fill_holes
 from ...gis.projection import transform_shapes
 from ...gis.shapes import intersection, union
-from ..takeoff.legends import count_border_signs, find_swatches
+from ..takeoff.lettering import count_border_signs, find_swatches
 from .cleaning import CleanLayer
 from .repair import LayerLog, parts_of_dimension
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import reduce
-from typing import Protocol
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -12,8 +11,12 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import Geometries, GeometryArray
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
+from ...gis.projection import transform_shapes
+from ...gis.shapes import sqft
 from ...model.plan import Role
-from ...model.takeoff import XY, Placement, Selection
+from ...model.review import TRACED_FILE
+from ...model.takeoff import XY, Placement, Selection, Tool
+from ..layers.coordinates import CoordinateSystem
 from .stated_areas import StatedArea
 
 SMALLEST_LOT_SQFT = 2_000  # that is offered with nothing else to speak for it
@@ -51,55 +54,82 @@ class Candidate:
 Proposal = Mapping[Role | None, Sequence[Candidate]]  # under None, surfaces that may be existing or proposed
 
 
-class PickSource(Protocol):
-    """A drawing, a sheet or the map. Shapes and points are in its own coordinates, whose y runs up."""
+class PickSource:
+    """A drawing, a sheet or the map. Shapes and points are in its own coordinates, whose y runs up.
+
+    What is not overridden here is right for a source that has no lines of its own.
+    """
+
+    file: str
+    system = CoordinateSystem("county feet")
+    is_scaled = True
+    feet_per_unit = 1.0
+    stated_areas: Sequence[StatedArea] = ()
 
     @property
-    def file(self) -> str: ...
-
-    @property
-    def located(self) -> bool: ...
-
-    @property
-    def is_scaled(self) -> bool: ...
-
-    @property
-    def feet_per_unit(self) -> float: ...
-
-    @property
-    def stated_areas(self) -> Sequence[StatedArea]: ...
+    def located(self) -> bool:
+        return not self.system.is_local
 
     def candidates(self, progress: Progress = SILENT) -> Mapping[CandidateKind, Sequence[Candidate]]:
         """The likeliest shapes of each kind, best first. The first call may take seconds."""
+        return {}
 
     def proposal(self) -> Proposal:
         """The first choices that are well borne out, once the candidates are found."""
+        return {}
 
     def candidates_at(self, x: float, y: float) -> Sequence[Candidate]:
         """All that a click may mean, the likeliest first."""
+        return ()
 
     def snap(self, x: float, y: float, reach: float) -> XY:
         """The nearest end or corner of a line within reach, or else the same point."""
+        return x, y
 
     def lines_beside(self, x: float, y: float, reach: float) -> Sequence[GeometryArray]:
         """All the lines of each layer or pen that is drawn within reach of a point."""
+        return ()
 
     def trace(self, corners: Sequence[XY], is_line: bool = False) -> Candidate:
         """The outline, or the line, through corners that the reviewer clicked."""
+        clicks = tuple(map(self._round, corners))
+        return self._traced(Selection(None, Tool.LINE if is_line else Tool.TRACE, clicks))
+
+    def _round(self, at: XY) -> XY:
+        """A click as its id will hold it."""
+        return round(float(at[0]), 9) + 0.0, round(float(at[1]), 9) + 0.0
 
     def find(self, selection: Selection) -> Candidate | None:
         """The shape that a selection makes, if the source has it."""
+        return self._traced(selection)
+
+    def _traced(self, selection: Selection) -> Candidate:
+        shape = _traced_shape(selection.clicks, selection.tool is Tool.LINE)
+        return Candidate(selection.id, shape, sqft(self.to_map(shape)), (selection.description,))
 
     def to_map(self, shapes: Geometries) -> Geometries:
         """The shapes in county feet, or in plain feet where the source is not located."""
+        return transform_shapes(shapes, self.system.to_feet())
 
-    def from_map(self, east: float, north: float) -> XY: ...
+    def from_map(self, east: float, north: float) -> XY:
+        return self.system.point_from_feet(east, north)
 
     def with_placement(self, placement: Placement | None) -> "PickSource":
         """This source under another placement, or under none."""
+        return self
 
 
-def traced_shape(corners: Sequence[XY], is_line: bool) -> BaseGeometry:
+@dataclass(frozen=True)
+class MapView(PickSource):
+    """The map as a person traces over it, where the plan is an aerial photo or a georeferenced picture."""
+
+    file: str = TRACED_FILE
+
+
+OVER_LAYERS = MapView("the map")  # on which practices are added to a plan of GIS layers
+
+
+def _traced_shape(corners: Sequence[XY], is_line: bool) -> BaseGeometry:
     """The line or outline through corners. Those after a return to the first make a hole or another part."""
     if is_line:
         if len(set(corners)) < 2:

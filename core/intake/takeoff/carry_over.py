@@ -47,15 +47,13 @@ def _carry_picks(earlier: Takeoff, find_again: Callable[[Pick], str], what: str)
     moved = {pick: replace(pick, id=find_again(pick)) for pick in earlier.shape_picks}
     # Without the shape that was cut out of it, an area would be too large and look right.
     spoiled = {pick.role for pick in moved.values() if pick.is_cut and not pick.id}
-    kept = dict.fromkeys(
-        drop_idle_cuts(pick for pick in moved.values() if pick.id and pick.role not in spoiled)
-    )
+    found = (pick for pick in moved.values() if pick.id and pick.role not in spoiled)
+    kept = dict.fromkeys(drop_idle_cuts(found))
     dropped, notes = [pick for pick in earlier.picks if moved.get(pick) not in kept], []
     if dropped:
         roles = ", ".join(dict.fromkeys(ROLE_LABELS[pick.role].lower() for pick in dropped))
-        text = (
-            f"{format_count(len(dropped), 'pick')} of the last round ({roles}) did not carry to this {what}."
-        )
+        count = format_count(len(dropped), "pick")
+        text = f"{count} of the last round ({roles}) did not carry to this {what}."
         notes.append(Note(f"{text} Pick again what is on the plan now.", prominent=True))
     if kept:
         notes.append(Note("Shapes picked in the last round are picked here. Look for any that are new."))
@@ -67,11 +65,11 @@ def carry_to_drawings(earlier: Takeoff, views: Sequence[DrawingView], site: Base
     """What holds of a takeoff on revised drawings. `site` is the last round's, in county feet."""
 
     def find_again(pick: Pick) -> str:
-        shapes = ((view, found.shape) for view in views if (found := view.find(pick.selection)))
-        holds = any(
-            not pick.selection.is_traced or _follows_lines(view, view.to_map(shape)) for view, shape in shapes
-        )
-        return pick.id if holds else ""
+        for view in views:
+            found = view.find(pick.selection)
+            if found and (not pick.selection.is_traced or _follows_lines(view, view.to_map(found.shape))):
+                return pick.id
+        return ""
 
     carried = _carry_picks(earlier, find_again, "drawing")
     takeoff, steps = carried.takeoff, []

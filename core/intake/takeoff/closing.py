@@ -1,6 +1,7 @@
 """Closing limits of disturbance along the lot line or curb at which they stop, in a drawing or on a sheet."""
 
 import numpy as np
+import scipy
 import shapely
 from shapely import LineString, Polygon
 from shapely.geometry.base import BaseGeometry
@@ -17,13 +18,16 @@ OVERSHOOT = 4  # limits may run past a line by so many times what they may fall 
 _MAX_LONG_RUNS, _MAX_STOPPING_RUNS = 50, 12  # more are contours or hatching
 
 
+def all_ends(lines: GeometryArray) -> GeometryArray:
+    """The lines' starts, then their ends."""
+    return np.concatenate(line_ends(lines))
+
+
 def join_runs(lines: GeometryArray, gap: float, stops: BaseGeometry = EMPTY) -> GeometryArray:
     """The open runs that lines make, with each end that is not in `stops` joined to one within a gap."""
-    from scipy.spatial import KDTree
-
     runs = _open_runs(_without_spurs(_open_runs(drop_duplicates(lines[~shapely.is_closed(lines)]))))
-    ends = shapely.get_coordinates(np.concatenate(line_ends(runs)))
-    distances, nearest = KDTree(ends).query(ends, 4, distance_upper_bound=gap + 1e-9)
+    ends = shapely.get_coordinates(all_ends(runs))
+    distances, nearest = scipy.spatial.KDTree(ends).query(ends, 4, distance_upper_bound=gap + 1e-9)
     is_free, bridges = np.append(~shapely.intersects_xy(stops, *ends.T), False), []
     for index in np.argsort(distances, axis=None, kind="stable").tolist():
         one, other = index // 4, nearest.flat[index]
@@ -62,7 +66,7 @@ def close_along(runs: GeometryArray, area: Polygon, reach: float, gate: float) -
     runs = geometry_array([run for run in trimmed if run.length and _leaves_and_returns(run, edge, reach)])
     if not 0 < len(runs) <= _MAX_STOPPING_RUNS:
         return []
-    ends = np.concatenate(line_ends(runs))
+    ends = all_ends(runs)
     stops = np.sort(shapely.line_locate_point(edge, ends))
     twice = LineString([*edge.coords, *edge.coords[1:]])
     # Going around the edge, each end leads into the limits or out of them.

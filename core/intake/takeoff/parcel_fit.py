@@ -6,13 +6,13 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ...base.arrays import ComplexArray, FloatArray, GeometryArray
+from ...base.arrays import ComplexArray, FloatArray, GeometryArray, to_xy
 from ...base.errors import InputError
 from ...gis.shapes import union
 from ...gis.units import tenth_ft
@@ -103,17 +103,15 @@ def _longest_sides(area: BaseGeometry) -> list[tuple[complex, complex]]:
     hull = area.convex_hull
     ring = hull.simplify(0.002 * hull.length).exterior
     corners = _as_complex(ring if ring.is_ccw else ring.reverse())
-    sides = sorted(pairwise(corners), key=lambda side: -abs(side[1] - side[0]))
-    return sides[:_SIDES_TRIED]
+    return sorted(pairwise(corners), key=lambda side: -abs(side[1] - side[0]))[:_SIDES_TRIED]
 
 
 def _initial_guesses(lot: BaseGeometry, parcel: BaseGeometry) -> list[_Motion]:
     """Each long side of the lot laid along each of the parcel's, from either end."""
     starts = []
-    for side in _longest_sides(lot):
-        for other in _longest_sides(parcel):
-            turn = cmath.rect(1, cmath.phase((other[1] - other[0]) / (side[1] - side[0])))
-            starts += [(turn, other[end] - turn * side[end]) for end in (0, 1)]
+    for side, other in product(_longest_sides(lot), _longest_sides(parcel)):
+        turn = cmath.rect(1, cmath.phase((other[1] - other[0]) / (side[1] - side[0])))
+        starts += [(turn, other[end] - turn * side[end]) for end in (0, 1)]
     return starts
 
 
@@ -136,8 +134,7 @@ def _measure_fit(view: PickSource, lot: BaseGeometry, parcel: BaseGeometry, moti
     turn, shift = motion
 
     def on_map(points: FloatArray) -> FloatArray:
-        moved = turn * view.feet_per_unit * (points @ (1, 1j)) + shift
-        return np.column_stack([moved.real, moved.imag])
+        return to_xy(turn * view.feet_per_unit * (points @ (1, 1j)) + shift)
 
     def rounded(points: FloatArray) -> tuple[XY, XY]:
         (x, y), (other_x, other_y) = points.round(4).tolist()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import Any
 from weakref import WeakValueDictionary
 
 import shapely
@@ -22,9 +22,8 @@ from ..layers.cleaning import LINE_ROLES, LOT_ROLES
 from ..layers.coordinates import CoordinateSettings
 from ..layers.source import LayersByRole, Records, SourceLayer, geometry_array
 from .cad.view import DrawingView, make_view
-from .candidates import KIND_OF_ROLE, Candidate, CandidateKind, PickSource
+from .candidates import KIND_OF_ROLE, OVER_LAYERS, Candidate, CandidateKind, PickSource
 from .linework import Text
-from .map_view import OVER_LAYERS
 from .parcel_fit import NumberedParcel
 from .stated_areas import StatedArea, compare_with_stated, find_stated_areas
 
@@ -94,9 +93,8 @@ class Drawings:
                 parcel = parcels[0].shape if len(parcels) == 1 else None
                 key = (file, drawing.sha256, self._unplaced, parcel)
                 if (view := _OPEN_VIEWS.get(key)) is None:
-                    view = _OPEN_VIEWS[key] = make_view(
-                        file, drawing.read_linework(progress), self._unplaced, parcel
-                    )
+                    linework = drawing.read_linework(progress)
+                    view = _OPEN_VIEWS[key] = make_view(file, linework, self._unplaced, parcel)
                 views.append(view)
             self._views = tuple(views)
         return self._views
@@ -137,14 +135,14 @@ class Drawings:
         layers: LayersByRole = defaultdict(list)
         for role, chosen in resolve_picks(picks, (drawn and self.views(progress)) or [OVER_LAYERS]).items():
             if not chosen:
-                empty = partial(Records, geometry_array([]), [], notes=(none_found_note(role),))
-                layers[role].append(picks_layer(role, "", [], empty))
+                layers[role].append(picks_layer(role, "", []))
             elif not self.files:
-                read = partial(_records, None, chosen)
-                layers[role].append(replace(picks_layer(role, OVER_LAYERS.file, chosen, read), is_added=True))
+                layer = picks_layer(role, OVER_LAYERS.file, chosen, crs=COUNTY_CRS)
+                layers[role].append(replace(layer, is_added=True))
             for view in self.views() if chosen else ():
                 if own := [resolved for resolved in chosen if resolved.source is view]:
-                    layer = picks_layer(role, view.file, own, partial(_records, view, own))
+                    frame: dict[str, Any] = {"units": view.linework.units, "crs_sample": view.crs_sample}
+                    layer = picks_layer(role, view.file, own, view.linework.omissions, **frame)
                     layers[role].append(replace(layer, is_drawing=True))
         return dict(layers)
 
@@ -177,7 +175,24 @@ def _advice_to_pick(offers: CandidatesByKind, labels: Mapping[Role, str]) -> Ite
     yield "Check a shape against the plan before you --pick it. `planreview inspect` lists more."
 
 
-def picks_layer(role: Role, file: str, picks: list[ResolvedPick], read: Callable[[], Records]) -> SourceLayer:
+def picks_layer(
+    role: Role, file: str, picks: Sequence[ResolvedPick], omissions: Sequence[str] = (), **frame: Any
+) -> SourceLayer:
+    """A role's picks as a layer. `frame` is what its Records say of their coordinates."""
+
+    def read() -> Records:
+        by_page = sorted(picks, key=lambda own: own.pick.selection.page or 0)
+        rows = [(own.pick.columns, shape) for own, shape in apply_cuts(by_page)]
+        if role is Role.SITE and picks and picks[0].pick.selection.page is not None:
+            lots = defaultdict(list)  # on a sheet, a patch added to a lot makes no property line
+            for columns, shape in rows:
+                lots[tuple(columns.items())].append(shape)
+            rows = [(dict(columns), union(shapes)) for columns, shapes in lots.items()]
+        notes = [own.note for own in picks] or [Note(f"The reviewer found no {role} on the plan.")]
+        notes += [Note(text, prominent=True) for text in omissions]
+        shapes, fields = geometry_array([shape for _, shape in rows]), [columns for columns, _ in rows]
+        return Records(shapes, fields, notes=tuple(notes), **frame)
+
     name, count = _PICKS_FOR + role, sum(not resolved.pick.is_cut for resolved in picks)
     return SourceLayer(name, file, count, read, name, is_picked=True)
 
@@ -185,10 +200,6 @@ def picks_layer(role: Role, file: str, picks: list[ResolvedPick], read: Callable
 def is_picks_layer(layer_name: str) -> bool:
     """Whether a layer's name is one that `picks_layer` gives."""
     return layer_name.startswith(_PICKS_FOR) and layer_name.removeprefix(_PICKS_FOR) in tuple(Role)
-
-
-def none_found_note(role: Role) -> Note:
-    return Note(f"The reviewer found no {role} on the plan.")
 
 
 def resolve_pick(pick: Pick, sources: Sequence[PickSource]) -> ResolvedPick:
@@ -215,16 +226,12 @@ def resolve_picks(picks: Sequence[Pick], sources: Sequence[PickSource]) -> Picks
             raise InputError(f"{pick.role} is picked both as a shape and as {NO_SHAPE}. Keep one.")
     for first in {(own.pick.role, own.source.file): own.pick for own in reversed(found)}.values():
         if first.is_cut:
-            raise InputError(
-                f"A shape is cut out of {first.role} before any is picked. Put the cut after it."
-            )
+            cause = f"A shape is cut out of {first.role} before any is picked."
+            raise InputError(f"{cause} Put the cut after it.")
     for own in (own for chosen in by_role.values() for own in chosen if own.candidate.shape.is_empty):
-        cause = (
-            f"A shape for {own.pick.role} is to be clipped to the site, but lies on no site that is picked."
-        )
-        raise ChoiceNeededError(
-            cause, Remedy("Pick the site, or leave out the clip.", "Pick the site, or drop the shape.")
-        )
+        cause = f"A shape for {own.pick.role} is to be clipped to the site, but lies on no site"
+        advice = Remedy("Pick the site, or leave out the clip.", "Pick the site, or drop the shape.")
+        raise ChoiceNeededError(f"{cause} that is picked.", advice)
     return by_role
 
 
@@ -271,16 +278,6 @@ def drop_idle_cuts(picks: Iterable[Pick]) -> list[Pick]:
         if (pick.role, pick.selection.page) in begun:
             kept.append(pick)
     return kept
-
-
-def _records(view: DrawingView | None, chosen: Sequence[ResolvedPick]) -> Records:
-    notes = [resolved.note for resolved in chosen]
-    rows = apply_cuts(chosen)
-    shapes, fields = geometry_array([shape for _, shape in rows]), [own.pick.columns for own, _ in rows]
-    if view is None:
-        return Records(shapes, fields, COUNTY_CRS, notes=tuple(notes))
-    notes += [Note(text, prominent=True) for text in view.linework.omissions]
-    return Records(shapes, fields, units=view.linework.units, notes=tuple(notes), crs_sample=view.crs_sample)
 
 
 def format_candidates(offers: CandidatesByKind, role: Role, most: int) -> list[str]:

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from planreview.core.base.errors import InputError
-from planreview.core.intake.takeoff.pdf import flood_fill, operators, replay
+from planreview.core.intake.takeoff.pdf import flood_fill, page_context, replay
 from planreview.core.intake.takeoff.pdf.replay import read_sheet
 from planreview.core.model.takeoff import Selection, Tool
 
@@ -215,9 +215,9 @@ def test_reading_in_pieces_gives_what_reading_whole_does():
         made.LIMITS + made.text("12 14 m 15 16 l", 1, 2) + "/G gs [3 1] 0 d .5 -.5 +1 2. re f* "
     ).encode() * 40
     content += made.LIMITS.encode() * 30
-    pieces = list(operators.parse_operations(content, None, lambda done: None))
+    pieces = list(page_context.parse_operations(content, None, lambda done: None))
     assert len(pieces) > 10
-    assert [one for piece in pieces for one in piece] == operators._parse_with_pypdf(content, None)
+    assert [one for piece in pieces for one in piece] == page_context._parse_with_pypdf(content, None)
 
 
 def test_a_face_among_thousands_of_joined_lines_is_found(sheet):

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import shapely
-from ezdxf.entities import Circle, DXFGraphic, Ellipse, Face3d, LWPolyline, Polyline, Solid, Spline, Wipeout
+from ezdxf.entities import Circle, DXFGraphic, Face3d, LWPolyline, Polyline, Solid, Spline
 from ezdxf.entities.boundary_paths import ArcEdge, EllipseEdge, LineEdge, PolylinePath, SplineEdge
 from ezdxf.entities.dxfns import DXFNamespace
 from ezdxf.entities.polygon import DXFPolygon
@@ -23,24 +23,13 @@ from shapely.geometry.base import BaseGeometry
 from ....gis.shapes import union
 from ....gis.vectors import ARC_STEP_DEGREES
 from ... import limits
-from .loading import Segment
+from .loading import DxfItem
 
-Points = NDArray[np.float64]
+Points = NDArray[np.floating]
 
 _SPLINE_FRAME_VERTEX = 16
 _TEXT_BOX_PATH = 8
 _DEEPEST_RING = {1: 1, 2: 0}  # by a hatch's style: "outer" stops at the first islands, "ignore" has none
-
-
-@dataclass(frozen=True)
-class CurveResolution:
-    pitch: float  # drawing units between an arc's points, within the bounds on the angle
-    widest_step_degrees: float
-    spline_steps_a_span: int
-
-
-_LAYER_RESOLUTION = CurveResolution(0.06, 1, 400)
-DRAWING_RESOLUTION = CurveResolution(0.25, 15, 24)  # a circle loses 0.03 square units
 
 
 @dataclass(frozen=True)
@@ -56,14 +45,22 @@ class Flattened:
 class Flattener:
     """Flattens entities into runs of points, keeping count of the vertices made."""
 
-    def __init__(self, where: str, max_vertices: int, fineness: CurveResolution = _LAYER_RESOLUTION) -> None:
-        self._where, self._most_vertices, self._fineness = where, max_vertices, fineness
-        self._vertices = 0
+    def __init__(self, where: str, is_fine: bool = False) -> None:
+        """A layer that is measured is flattened finely. In a whole drawing, a circle loses 0.03 sq units."""
+        self._where, self._vertices = where, 0
+        self._most_vertices = limits.MAX_VERTICES if is_fine else limits.MAX_DRAWN_VERTICES
+        self._pitch = 0.06 if is_fine else 0.25  # between an arc's points, within the bounds on the angle
+        self._widest_step_degrees = 1 if is_fine else 15
+        self._spline_steps_a_span = 400 if is_fine else 24
         self.scale = 1.0  # of the block being traced
 
-    def flatten(self, entity: DXFGraphic) -> Flattened:
-        """Flatten one entity. Raises ValueError or LookupError for one that is malformed."""
-        flattened = _FLATTENERS[entity.dxftype()](self, entity)
+    def flatten(self, item: DxfItem) -> Flattened:
+        """Flatten an item. Raises ValueError, with words for a refusal, or LookupError."""
+        if item.kind not in _FLATTENERS:
+            raise ValueError(f"{item.kind} objects")
+        if item.entity is None:
+            raise ValueError(f"a damaged {item.kind}")
+        flattened = _FLATTENERS[item.kind](self, item.entity)
         self.count_vertices(flattened)
         return flattened
 
@@ -76,8 +73,8 @@ class Flattener:
 
     def _ellipse(self, center: UVec, major: Points, minor: Points, start: float, sweep: float) -> Points:
         radius = max(math.hypot(*major), math.hypot(*minor)) * self.scale
-        step = max(self._fineness.pitch / max(radius, 1e-9), math.radians(ARC_STEP_DEGREES))
-        step = min(step, math.radians(self._fineness.widest_step_degrees))
+        step = max(self._pitch / max(radius, 1e-9), math.radians(ARC_STEP_DEGREES))
+        step = min(step, math.radians(self._widest_step_degrees))
         steps = max(8, math.ceil(abs(sweep) / step))
         angles = start + np.arange(steps + 1)[:, None] * (sweep / steps)
         points: Points = _xy(center) + np.cos(angles) * major + np.sin(angles) * minor
@@ -117,7 +114,7 @@ class Flattener:
             knot_values, shape, is_closed = spline.knots, spline.dxf, spline.closed
 
         controls, fitted = _all_xy(spline.control_points), _all_xy(spline.fit_points)
-        steps = self._fineness.spline_steps_a_span
+        steps = self._spline_steps_a_span
         self._reserve(max(len(controls), len(fitted)) * steps)
         if not len(controls):
             if is_closed and (fitted[0] != fitted[-1]).any():
@@ -134,9 +131,6 @@ class Flattener:
         curve = BSpline(knots, np.hstack([(controls - controls[0]) * weights, weights]), degree)
         weighted = curve(_subdivide(np.unique(knots[degree:-degree]), steps))
         return np.asarray(controls[0] + weighted[:, :2] / weighted[:, 2:])
-
-    def _line(self, line: Segment) -> Flattened:
-        return Flattened([np.array([line.start, line.end])])
 
     def _lwpolyline(self, polyline: LWPolyline) -> Flattened:
         table = np.array(polyline.lwpoints.values, float).reshape(-1, 5)  # x, y, two widths, bulge
@@ -163,19 +157,10 @@ class Flattener:
         run = self._circular(arc.dxf.center, arc.dxf.radius, *angles)
         return _to_world(Flattened([run]), arc, arc.dxf.center.z)
 
-    def _ellipse_entity(self, ellipse: Ellipse) -> Flattened:
-        return Flattened([self._elliptical(ellipse.construction_tool())])
-
-    def _spline_entity(self, spline: Spline) -> Flattened:
-        return Flattened([self._spline(spline)])
-
     def _face(self, face: Solid | Face3d) -> Flattened:
         if not face.dxf.hasattr("vtx3"):
             face.dxf.vtx3 = face.dxf.vtx2
         return Flattened([_all_xy(face.wcs_vertices())], is_filled=True)
-
-    def _wipeout(self, wipeout: Wipeout) -> Flattened:
-        return Flattened([_all_xy(wipeout.boundary_path_wcs())])
 
     def _hatch(self, hatch: DXFPolygon) -> Flattened:
         is_hatch = hatch.dxftype() == "HATCH"
@@ -209,21 +194,16 @@ class Flattener:
 
 
 _FLATTENERS: dict[str, Callable[[Flattener, Any], Flattened]] = {
-    "LINE": Flattener._line,
+    "LINE": lambda _, ends: Flattened([np.array(ends)]),
     "LWPOLYLINE": Flattener._lwpolyline,
     "POLYLINE": Flattener._polyline,
-    "ARC": Flattener._arc,
-    "CIRCLE": Flattener._arc,
-    "ELLIPSE": Flattener._ellipse_entity,
-    "SPLINE": Flattener._spline_entity,
-    "SOLID": Flattener._face,
-    "TRACE": Flattener._face,
-    "3DFACE": Flattener._face,
-    "WIPEOUT": Flattener._wipeout,
-    "HATCH": Flattener._hatch,
-    "MPOLYGON": Flattener._hatch,
+    "ELLIPSE": lambda flattener, ellipse: Flattened([flattener._elliptical(ellipse.construction_tool())]),
+    "SPLINE": lambda flattener, spline: Flattened([flattener._spline(spline)]),
+    "WIPEOUT": lambda _, wipeout: Flattened([_all_xy(wipeout.boundary_path_wcs())]),
+    **dict.fromkeys(("ARC", "CIRCLE"), Flattener._arc),
+    **dict.fromkeys(("SOLID", "TRACE", "3DFACE"), Flattener._face),
+    **dict.fromkeys(("HATCH", "MPOLYGON"), Flattener._hatch),
 }
-FLATTENABLE_TYPES = frozenset(_FLATTENERS)
 
 
 def ocs_matrix(entity: DXFGraphic, elevation: float) -> Points:
@@ -234,12 +214,14 @@ def ocs_matrix(entity: DXFGraphic, elevation: float) -> Points:
     return matrix
 
 
-def transform_points(points: Points, matrix: Points) -> Points:
+def transform_points(points: Points, matrix: Points | None) -> Points:
+    if matrix is None:
+        return points
     return points[:, :1] * matrix[:2, 0] + points[:, 1:] * matrix[:2, 1] + matrix[:2, 2]
 
 
-def transform_shape(shape: BaseGeometry, matrix: Points) -> BaseGeometry:
-    return shapely.transform(shape, lambda points: transform_points(points, matrix))
+def transform_shape(shape: BaseGeometry, matrix: Points | None) -> BaseGeometry:
+    return shape if matrix is None else shapely.transform(shape, lambda at: transform_points(at, matrix))
 
 
 def _to_world(flattened: Flattened, entity: DXFGraphic, elevation: float) -> Flattened:
@@ -255,8 +237,9 @@ def _band(polyline: LWPolyline | Polyline, run: Points, widths: Points) -> BaseG
     if len(run) < 2 or not widths.any() or not np.isfinite(run).all():
         return None
     if widths.min() == widths.max():
-        line = shapely.linestrings(run)
-        return shapely.buffer(line, widths.max() / 2, cap_style="flat", join_style="mitre")
+        return shapely.buffer(
+            shapely.linestrings(run), widths.max() / 2, cap_style="flat", join_style="mitre"
+        )
     faces = [shapely.Polygon(_all_xy(face)) for face in TraceBuilder.from_polyline(polyline).faces()]
     return union(shapely.make_valid(faces))
 

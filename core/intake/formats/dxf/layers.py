@@ -27,12 +27,11 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> Listing:
         advice = "End its name in .dwg, or save the drawing as DXF."
         raise InputError(f"{name} is a DWG under another name. {advice}")
     # ezdxf is slow to import, and most submissions hold no drawing.
-    from .blocks import BlockExpander
+    from .blocks import BlockExpander, read_layer
     from .layouts import as_shown
     from .linework import read_drawing_text, read_linework
     from .loading import MALFORMED_ERRORS, load_dxf
     from .paint import Paint
-    from .shapes import read_layer
 
     try:
         loaded = load_dxf(name, content, progress)
@@ -51,25 +50,20 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> Listing:
         titles = {key: file.layer_titles[key] for key in counts.keys() - file.hidden}
         paved = (key for key in titles if layer_cover(titles[key]) in (Cover.IMPERVIOUS, Cover.UNKNOWN))
         painted = {titles[key]: shape for key in paved if (shape := paint.painted_over(key))}
-        bare = BlockExpander(loaded)
-        model_space = (
-            None if file is loaded else read_linework(bare, read_drawing_text(bare), progress.part(1, 1))
-        )
+        bare, done = BlockExpander(loaded), progress.part(1, 1)
+        model_space = None if file is loaded else read_linework(bare, read_drawing_text(bare), done)
         return replace(linework, painted_over=painted, model_space=model_space)
 
     drawing = Drawing(hashlib.sha256(content).hexdigest(), read_all, read_text)
     layers = []
     for key, count in sorted(counts.items()):
         read = partial(read_layer, blocks, key, paint.is_label_mask)
-        layer = SourceLayer(
-            file.layer_titles[key], name, count, read, painted_over=partial(paint.painted_over, key)
-        )
-        layers.append(replace(layer, is_drawing=True, is_hidden=key in file.hidden, drawing=drawing))
+        layer = SourceLayer(file.layer_titles[key], name, count, read, is_drawing=True, drawing=drawing)
+        painted_over = partial(paint.painted_over, key)
+        layers.append(replace(layer, is_hidden=key in file.hidden, painted_over=painted_over))
     stray = f"{name} has a character that its code page lacks, so its accents and symbols may look wrong."
-    return layers, [
-        *_notes_on_missing(name, blocks.missing_blocks),
-        *([Note(stray)] if file.has_stray_bytes else []),
-    ]
+    notes = _notes_on_missing(name, blocks.missing_blocks)
+    return layers, [*notes, Note(stray)] if file.has_stray_bytes else notes
 
 
 def _notes_on_missing(name: str, blocks: set[str]) -> list[Note]:

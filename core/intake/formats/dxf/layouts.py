@@ -11,12 +11,14 @@ from ezdxf.entities import Insert, Viewport
 from shapely import Polygon
 from shapely.geometry.base import BaseGeometry
 
+from ....base.arrays import to_xy
 from ....gis.shapes import collect, union
 from .blocks import BlockExpander
 from .linework import drawn_shapes
 from .loading import MALFORMED_ERRORS, ON_A_LAYOUT, Block, DxfFile, DxfItem
 
-_VIEWPORT_OFF, _PERSPECTIVE = 0x20000, 1
+_VIEWPORT_OFF, _PERSPECTIVE, _THE_PAPER = 0x20000, 1, 1
+_CORNERS = ((-1, -1), (1, -1), (1, 1), (-1, 1))
 
 
 @dataclass(frozen=True)
@@ -45,46 +47,30 @@ def as_shown(file: DxfFile) -> DxfFile:
         windows += [window for window in own if window.is_from_above]
         _carry(with_frames(layout), own, shown)
     frozen = set().union(*(window.frozen for window in windows)) - file.frozen
-    shown.frozen = file.frozen | {
-        layer for layer in frozen if _is_frozen_wherever_seen(shown, layer, windows)
-    }
-    return (
-        file
-        if shown.blocks == file.blocks and (shown.model, shown.frozen) == (file.model, file.frozen)
-        else shown
-    )
+    frozen = {layer for layer in frozen if _is_frozen_wherever_seen(shown, layer, windows)}
+    shown.frozen = file.frozen | frozen
+    return shown if frozen or (shown.blocks, shown.model) != (file.blocks, file.model) else file
 
 
 def _windows(file: DxfFile, layout: Block) -> Iterator[_Window]:
     for item in layout.viewports:
         with suppress(*MALFORMED_ERRORS):
-            if _shows_model(item.entity):
+            view = item.entity.dxf
+            shows_itself = view.center.isclose(view.view_center_point) and view.height == view.view_height
+            if not (view.id == _THE_PAPER or shows_itself or view.flags & _VIEWPORT_OFF):
                 yield _window(file, item.entity)
-
-
-def _shows_model(viewport: Viewport) -> bool:
-    view = viewport.dxf
-    is_the_paper = view.id == 1 or (
-        view.center.isclose(view.view_center_point) and view.height == view.view_height
-    )
-    return not (is_the_paper or view.flags & _VIEWPORT_OFF)
 
 
 def _window(file: DxfFile, viewport: Viewport) -> _Window:
     view = viewport.dxf
     scale, degrees = view.view_height / view.height, -view.view_twist_angle
-    center, looked_at, target = (
-        complex(at[0], at[1]) for at in (view.center, view.view_center_point, view.view_target_point)
-    )
+    points = view.center, view.view_center_point, view.view_target_point
+    center, looked_at, target = (complex(at[0], at[1]) for at in points)
     turn = cmath.rect(1, math.radians(degrees))
     origin = target + turn * (looked_at - scale * center)
-    corners = [
-        center + complex(x * view.width, y * view.height) / 2 for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))
-    ]
-    on_paper, in_model = (
-        Polygon([(at.real, at.imag) for at in ring])
-        for ring in (corners, [origin + turn * scale * at for at in corners])
-    )
+    corners = [center + complex(x * view.width, y * view.height) / 2 for x, y in _CORNERS]
+    on_paper = Polygon(to_xy(corners))
+    in_model = Polygon(to_xy([origin + turn * scale * at for at in corners]))
     placing = {"insert": (origin.real, origin.imag), "xscale": scale, "yscale": scale, "rotation": degrees}
     frozen = {file.layer_handles.get(name, name.lower()) for name in viewport.frozen_layers}
     looks_down = view.view_direction_vector.normalize().isclose((0, 0, 1), abs_tol=1e-6)
@@ -129,8 +115,7 @@ def _is_frozen_wherever_seen(file: DxfFile, layer: str, windows: list[_Window]) 
     if thawed.is_empty:
         return True
     frozen = union(window.in_model for window in windows if layer in window.frozen)
-    inserted = replace(
-        file, model=Block(inserts=[item for item in file.model.inserts if item.layer == layer])
-    )
+    inserts = [item for item in file.model.inserts if item.layer == layer]
+    inserted = replace(file, model=Block(inserts=inserts))
     shapes = [*drawn_shapes(BlockExpander(file), layer), *drawn_shapes(BlockExpander(inserted))]
     return bool(shapely.intersects(frozen, shapes).any() and not shapely.intersects(thawed, shapes).any())

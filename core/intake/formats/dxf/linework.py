@@ -8,32 +8,34 @@ from contextlib import suppress
 
 import numpy as np
 import shapely
-from ezdxf.entities.mleader import MLeaderContext
 from ezdxf.math import UVec
+from ezdxf.tools.text import fast_plain_mtext
 from shapely.geometry.base import BaseGeometry
 
-from ....base.arrays import GeometryArray
+from ....base.arrays import GeometryArray, to_xy
 from ....base.formatting import format_brief_list
 from ....base.progress import Progress
 from ....gis.shapes import union
 from ... import limits
 from ...layers.source import geometry_array
 from ...takeoff.linework import DrawingText, Leader, Linework, Text, estimate_text_size
-from .blocks import BlockExpander, BlockInstance
-from .flattening import DRAWING_RESOLUTION, Flattened, Flattener, Points, transform_points
+from .blocks import UNREADABLE_ERRORS, BlockExpander, BlockInstance, apply_clip, to_geometries
+from .flattening import Flattened, Flattener, Points, transform_points, transform_shape
 from .loading import DxfFile, DxfItem
-from .shapes import UNREADABLE_ERRORS, apply_clip, flatten_item, to_drawing_coordinates, to_geometries
 
 _LONGEST_TEXT = 2_000
 _FARTHEST = 1e12
 _ACROSS = {1: 0.5, 2: 1.0, 4: 0.5}  # by a TEXT's horizontal alignment
 _UP = {2: 0.5, 3: 1.0}
+_UNIT_SQUARE = ((0, 0), (1, 0), (1, 1), (0, 1))
+# A text's anchor, height and angle in degrees, and how far across and up its box the anchor lies.
+_Place = tuple[UVec, float, float, float, float]
 
 
 def read_linework(blocks: BlockExpander, text: DrawingText, progress: Progress) -> Linework:
     """Flatten every visible line and fill of the drawing, by layer."""
     file = blocks.file
-    flattener = Flattener(file.name, limits.MAX_DRAWN_VERTICES, DRAWING_RESOLUTION)
+    flattener = Flattener(file.name)
     runs: dict[str, list[Points]] = defaultdict(list)
     fills: dict[str, list[BaseGeometry]] = defaultdict(list)
     in_blocks: dict[tuple[DxfItem, float], Flattened] = {}
@@ -46,7 +48,7 @@ def read_linework(blocks: BlockExpander, text: DrawingText, progress: Progress) 
                 progress.step(done / size, f"Drawing {file.name}")
             try:
                 if (flattened := in_blocks.get((item, scale))) is None or copy.is_clip_inverted:
-                    flattened = flatten_item(flattener, item, copy)
+                    flattened = copy.flatten(item, flattener)
                     if copy.matrix is not None:
                         in_blocks[item, scale] = flattened
                 else:
@@ -67,13 +69,13 @@ def read_linework(blocks: BlockExpander, text: DrawingText, progress: Progress) 
 
 def drawn_shapes(blocks: BlockExpander, wanted: str | None = None) -> Iterator[BaseGeometry]:
     """The visible lines and fills that can be read, of one layer; or all those and the lettering's places."""
-    flattener = Flattener(blocks.file.name, limits.MAX_DRAWN_VERTICES, DRAWING_RESOLUTION)
-    for copy in blocks.instances(wanted, set(), is_bounded=True):
+    flattener = Flattener(blocks.file.name)
+    for copy in blocks.instances_within_limit(wanted):
         yield from () if wanted else map(_place_of, _annotations(blocks, copy))
         for item, _ in _visible_items(blocks.file, copy, copy.block.shapes):
             if wanted in (None, copy.layer_of(item)):
                 with suppress(*UNREADABLE_ERRORS):
-                    yield from to_geometries(flatten_item(flattener, item, copy), copy.matrix)
+                    yield from to_geometries(copy.flatten(item, flattener), copy.matrix)
 
 
 def read_drawing_text(blocks: BlockExpander) -> DrawingText:
@@ -94,9 +96,8 @@ def _dimensions(file: DxfFile) -> Iterator[tuple[str, float]]:
         with suppress(AttributeError, *UNREADABLE_ERRORS):
             if (drawn := item.entity).dimtype in (drawn.LINEAR, drawn.ALIGNED):
                 span = (drawn.dxf.defpoint3 - drawn.dxf.defpoint2).vec2
-                along = (
-                    span.rotate_deg(-drawn.dxf.angle).x if drawn.dimtype == drawn.LINEAR else span.magnitude
-                )
+                is_aligned = drawn.dimtype == drawn.ALIGNED
+                along = span.magnitude if is_aligned else span.rotate_deg(-drawn.dxf.angle).x
                 yield file.blocks[drawn.dxf.geometry.lower()].texts[0].entity.plain_text(), abs(along)
 
 
@@ -120,13 +121,11 @@ def _add_shapes(flat: Flattened, copy: BlockInstance, runs: list[Points], fills:
         return
     if copy.clip is not None:
         runs += map(shapely.get_coordinates, apply_clip(to_geometries(flat, copy.matrix), copy.clip))
-    elif copy.matrix is not None:
-        runs += (transform_points(run, copy.matrix) for run in flat.runs)
     else:
-        runs += flat.runs
+        runs += [transform_points(run, copy.matrix) for run in flat.runs]
     band = flat.width_buffer
     if band is not None and band.is_valid and (flat.runs[0][0] != flat.runs[0][-1]).any():
-        fills += apply_clip([to_drawing_coordinates(band, copy)], copy.clip)
+        fills += apply_clip([transform_shape(band, copy.matrix)], copy.clip)
 
 
 def _lines(runs: list[Points]) -> GeometryArray:
@@ -155,65 +154,48 @@ def _place_of(annotation: Text | Leader) -> BaseGeometry:
 
 
 def _read_annotation(item: DxfItem, layer: str, copy: BlockInstance) -> Iterator[Text | Leader]:
-    entity = item.entity
+    entity, dxf = item.entity, item.entity.dxf
     if item.kind == "LEADER":
         yield _leader(entity.vertices, "", copy)
     elif item.kind == "MTEXT":
-        column, row = divmod(entity.dxf.attachment_point - 1, 3)[::-1]
-        place = entity.dxf.insert, entity.dxf.char_height, entity.get_rotation(), (column / 2, 1 - row / 2)
-        yield from _text(entity.plain_text(), *place, layer, copy, entity.dxf.get("width", 0))
+        row, column = divmod(dxf.attachment_point - 1, 3)
+        place = dxf.insert, dxf.char_height, entity.get_rotation(), column / 2, 1 - row / 2
+        yield from _text(entity.plain_text(), place, layer, copy, dxf.get("width", 0))
     elif item.kind in ("TEXT", "ATTRIB"):
-        across, up = _ACROSS.get(entity.dxf.halign, 0), _UP.get(entity.dxf.valign, 0)
-        anchor = entity.dxf.get("align_point", entity.dxf.insert) if across or up else entity.dxf.insert
-        place = entity.ocs().to_wcs(anchor), entity.dxf.height, entity.dxf.rotation, (across, up)
+        across, up = _ACROSS.get(dxf.halign, 0), _UP.get(dxf.valign, 0)
+        anchor = dxf.get("align_point", dxf.insert) if across or up else dxf.insert
+        place = entity.ocs().to_wcs(anchor), dxf.height, dxf.rotation, across, up
         if item.kind == "TEXT" or not entity.is_invisible:
-            yield from _text(entity.plain_text(), *place, layer, copy)
+            yield from _text(entity.plain_text(), place, layer, copy)
     else:
-        yield from _multileader(entity.context, layer, copy)
-
-
-def _multileader(context: MLeaderContext, layer: str, copy: BlockInstance) -> Iterator[Text | Leader]:
-    from ezdxf.tools.text import fast_plain_mtext
-
-    words = str(fast_plain_mtext(context.mtext.default_content)) if context.mtext else ""
-    if context.mtext and words:
-        place = context.mtext.insert, context.char_height, context.mtext.text_direction.angle_deg
-        yield from _text(words, *place, ((context.mtext.alignment - 1) / 2, 1), layer, copy)
-    for leader in context.leaders:
-        for line in leader.lines:
-            yield _leader([*line.vertices, leader.last_leader_point], words[:_LONGEST_TEXT], copy)
+        context, mtext = entity.context, entity.context.mtext
+        if words := str(fast_plain_mtext(mtext.default_content)) if mtext else "":
+            across = (mtext.alignment - 1) / 2
+            place = mtext.insert, context.char_height, mtext.text_direction.angle_deg, across, 1
+            yield from _text(words, place, layer, copy)
+        for leader in context.leaders:
+            for line in leader.lines:
+                yield _leader([*line.vertices, leader.last_leader_point], words[:_LONGEST_TEXT], copy)
 
 
 def _leader(vertices: Iterable[UVec], words: str, copy: BlockInstance) -> Leader:
     points = np.array([(vertex[0], vertex[1]) for vertex in vertices])
     if not (np.abs(points) < _FARTHEST).all():
         raise ValueError("a coordinate that is not a number")
-    return Leader(to_drawing_coordinates(shapely.linestrings(points), copy), words)
+    return Leader(transform_shape(shapely.linestrings(points), copy.matrix), words)
 
 
-def _text(
-    words: str,
-    anchor: UVec,
-    height: float,
-    degrees: float,
-    shares: tuple[float, float],
-    layer: str,
-    copy: BlockInstance,
-    column_width: float = 0,
-) -> Iterator[Text]:
-    """A text, unless blank or out of range. `shares` say how far across and up its box the anchor lies."""
+def _text(words: str, at: _Place, layer: str, copy: BlockInstance, column_width: float = 0) -> Iterator[Text]:
+    """A text, unless blank or out of range."""
+    anchor, height, degrees, across, up = at
     words = words.strip()[:_LONGEST_TEXT].encode("utf-8", "replace").decode()
     wide, tall = estimate_text_size(words, height)
     if 0 < column_width < 1.5 * wide:
         wide, tall = column_width, max(tall, height * wide / column_width)
-    turn = cmath.rect(1, math.radians(degrees))
-    corners = [
-        complex(anchor[0], anchor[1]) + turn * complex((x - shares[0]) * wide, (y - shares[1]) * tall)
-        for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))
-    ]
-    points = np.array([(corner.real, corner.imag) for corner in corners])
+    start, turn = complex(anchor[0], anchor[1]), cmath.rect(1, math.radians(degrees))
+    corners = [start + turn * complex((x - across) * wide, (y - up) * tall) for x, y in _UNIT_SQUARE]
+    points = transform_points(to_xy(corners), copy.matrix)
     if copy.matrix is not None:
-        points = transform_points(points, copy.matrix)
         height *= math.hypot(*copy.matrix[:2, 1])
         degrees = math.degrees(math.atan2(*(points[1] - points[0])[::-1]))
     if words and height > 0 and (np.abs(points) < _FARTHEST).all():

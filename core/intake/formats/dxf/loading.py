@@ -46,19 +46,8 @@ _END = DXFTag(0, "EOF")
 class DxfItem:
     kind: str
     layer: str  # in lower case, since CAD ignores case
-    entity: Any  # a Segment or ezdxf's class for `kind`; None where it could not be loaded
+    entity: Any  # a LINE's two ends, or ezdxf's class for `kind`; None where it could not be loaded
     order: int = 0  # in its block, a higher one is drawn later
-
-
-@dataclass(frozen=True, slots=True)
-class Segment:
-    """A LINE. Most of a drawing may be these, and loading each as an entity is several times as slow."""
-
-    start: tuple[float, float]
-    end: tuple[float, float]
-
-    def dxftype(self) -> str:
-        return "LINE"
 
 
 @dataclass
@@ -226,9 +215,8 @@ class _Loader:
             index = int(_value(tags, 91, "0")) - _FIRST_CLASS
             kind = f"proxy {self._classes[index]}" if 0 <= index < len(self._classes) else kind
         if kind == "DIMENSION" and block is self._file.model and _value(tags, 67) != "1":
-            self._file.dimensions.append(
-                DxfItem(kind, _layer_title(_value(tags, 8)).lower(), _entity_or_none(kind, tags))
-            )
+            layer = _layer_title(_value(tags, 8)).lower()
+            self._file.dimensions.append(DxfItem(kind, layer, _entity_or_none(kind, tags)))
         if kind not in _TEXT_TYPES and _ANNOTATION.fullmatch(kind):
             return
         first = {tag.code: tag.value for tag in reversed(tags) if tag.code in (5, 8, 60, 67)}
@@ -259,16 +247,15 @@ def _layer_title(raw: str) -> str:
 
 
 def _entity_or_none(kind: str, tags: Tags) -> Any:
-    try:
+    with suppress(*MALFORMED_ERRORS):
         return _entity(kind, tags)
-    except MALFORMED_ERRORS:
-        return None
+    return None
 
 
 def _entity(kind: str, tags: Tags) -> Any:
-    if kind == "LINE":
+    if kind == "LINE":  # most of a drawing may be these, and loading each as an entity is far slower
         first = {tag.code: tag.value for tag in reversed(tags)}
-        return Segment((float(first[10]), float(first[20])), (float(first[11]), float(first[21])))
+        return (float(first[10]), float(first[20])), (float(first[11]), float(first[21]))
     body = tags[1:]
     if kind == "MTEXT":  # LibreDWG writes the last piece's group code on the first
         words = "".join(tag.value for tag in body if tag.code in (1, 3))

@@ -10,15 +10,13 @@ from shapely.geometry.base import BaseGeometry
 
 from ....base.errors import InputError
 from ....gis.shapes import EMPTY, difference, make_valid, union
-from ... import limits
 from ...layers.names import phase_in_name
 from ...layers.off_plan import is_congruent
 from ...takeoff.linework import DrawingText
 from ...takeoff.topics import Cover, layer_cover
-from .blocks import BlockExpander, BlockInstance
-from .flattening import DRAWING_RESOLUTION, Flattener
+from .blocks import UNREADABLE_ERRORS, BlockExpander, BlockInstance, apply_clip, to_geometries
+from .flattening import Flattener
 from .loading import DxfItem
-from .shapes import UNREADABLE_ERRORS, apply_clip, flatten_item, to_geometries
 
 _LARGEST_LABEL_MASK = 6  # times its text's box
 
@@ -95,15 +93,15 @@ class Paint:
 
     def _areas(self, wanted: str | None, items: Callable[[BlockInstance], list[DxfItem]]) -> Iterator[_Area]:
         file = self.blocks.file
-        flattener = Flattener(file.name, limits.MAX_DRAWN_VERTICES, DRAWING_RESOLUTION)
-        for copy in self.blocks.instances(wanted, set(), is_bounded=True):
+        flattener = Flattener(file.name)
+        for copy in self.blocks.instances_within_limit(wanted):
             flattener.scale = copy.scale
             for item in items(copy):
                 layer = copy.layer_of(item)
                 if item.kind == "LINE" or (layer != wanted if wanted else layer in file.hidden):
                     continue
                 with suppress(*UNREADABLE_ERRORS):  # which is told where the layer is read
-                    flat = flatten_item(flattener, item, copy)
+                    flat = copy.flatten(item, flattener)
                     shapes = apply_clip(to_geometries(flat, copy.matrix), copy.clip)
                     if not flat.is_filled:
                         shapes = [shapely.Polygon(line.coords) for line in shapes if line.is_closed]

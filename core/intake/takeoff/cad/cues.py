@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import shapely
@@ -11,7 +10,8 @@ from shapely import Point
 
 from ....base.arrays import BoolArray, FloatArray, GeometryArray
 from ...layers.outlines import line_merge
-from ..edge_labels import LONGEST_LABEL
+from ...layers.source import geometry_array
+from ..lettering import LONGEST_LABEL
 from ..linework import Linework, Text
 from ..stated_areas import StatedArea
 from ..topics import Topic, label_topic, layer_topic
@@ -40,8 +40,10 @@ class TextCues:
         self._tree, self.edges = shapely.STRtree(shapes), shapely.boundary(shapes)
         drawn = linework.shapes
         self._line_middles = shapely.centroid(drawn[:: len(drawn) // 1_000 + 1])
-        self._texts = linework.text.texts
-        self._labels = [text for text in self._texts if len(text.words) <= LONGEST_LABEL]
+        texts = linework.text.texts
+        sample = [text.box for text in texts[:: len(texts) // 300 + 1]] if len(texts) >= 5 else []
+        self.share_of_text = _shares_inside(self._tree, shapely.centroid(geometry_array(sample)))  # by shape
+        self._labels = [text for text in texts if len(text.words) <= LONGEST_LABEL]
         self._arrows = [*_leaders(linework), *_loose_leaders(linework, self._labels)]
 
     def stated_areas(self, topics: Collection[Topic]) -> dict[int, StatedArea]:
@@ -70,9 +72,7 @@ class TextCues:
         is_alone = sum(other.text is area.text for other in self._stated) == 1
         return area.text.words if area.text and is_alone else area.quote
 
-    def labels_inside(
-        self, topics: Collection[Topic], is_whole: BoolArray | None = None
-    ) -> dict[int, list[str]]:
+    def labels_inside(self, topics: Sequence[Topic], is_whole: BoolArray | None) -> dict[int, list[str]]:
         """The labels on these topics in each shape. One names only the smallest whole shape around it."""
         labels = [text for text in self._labels if len(text.words) < 50 and label_topic(text.words) in topics]
         if not labels:
@@ -117,19 +117,14 @@ class TextCues:
             on_edge[index].append(point)
         return {index: points[along] for index, along in on_edge.items()}
 
-    def share_of_lines(self, indexes: Sequence[int]) -> FloatArray:
+    def share_of_lines(self, indexes: list[int]) -> FloatArray:
         """The share of the drawing's lines that lies in each of these shapes."""
-        inside = shapely.STRtree(self._shapes[list(indexes)]).query(self._line_middles, "within")[1]
-        return np.bincount(inside, minlength=len(indexes)) / max(len(self._line_middles), 1)
+        return _shares_inside(shapely.STRtree(self._shapes[indexes]), self._line_middles)
 
-    @cached_property
-    def share_of_text(self) -> FloatArray:
-        """The share of the drawing's texts that lies in each shape."""
-        texts = self._texts[:: len(self._texts) // 300 + 1]
-        if len(texts) < 5:
-            return np.zeros(len(self._shapes))
-        inside = self._tree.query(shapely.centroid([text.box for text in texts]), "within")[1]
-        return np.bincount(inside, minlength=len(self._shapes)) / len(texts)
+
+def _shares_inside(shapes: shapely.STRtree, points: GeometryArray) -> FloatArray:
+    counts = np.bincount(shapes.query(points, "within")[1], minlength=len(shapes.geometries))
+    return counts / max(len(points), 1)
 
 
 def surface_labels(linework: Linework) -> list[Arrow]:
@@ -159,11 +154,10 @@ def _loose_leaders(linework: Linework, labels: Sequence[Text]) -> Iterator[Arrow
     """Arrows drawn as plain lines and arcs that start beside a label, on a layer that is for annotation."""
     by_layer = defaultdict(list)
     for text in labels:
-        if layer_topic(text.layer) is Topic.CLUTTER and label_topic(text.words) is not Topic.OTHER:
+        is_among_notes = text.layer in linework.lines and layer_topic(text.layer) is Topic.CLUTTER
+        if is_among_notes and label_topic(text.words) is not Topic.OTHER:
             by_layer[text.layer].append(text)
     for layer, texts in by_layer.items():
-        if layer not in linework.lines:
-            continue
         lines = np.append(linework.lines[layer], line_merge(linework.lines[layer]))
         tree = shapely.STRtree([text.box for text in texts])
         for tail, tip in ((0, -1), (-1, 0)):

@@ -1,17 +1,23 @@
-"""The shapes found in a drawing, each once and under a lasting id. Lengths are in feet."""
+"""The shapes found in a drawing, each once and under a lasting id, and their parts. Lengths are in feet."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
+import scipy
 import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import GeometryArray
 from ....base.formatting import format_brief_list
+from ....gis.faces import SMALLEST_SQFT
+from ....gis.shapes import intersection, union
+from ...layers.markings import as_seen
 from ...layers.source import geometry_array
+from ..linework import Linework
 from ..topics import Topic, layer_topic
 
 _SAME_WITHIN_FT = 0.03
@@ -38,12 +44,7 @@ class FindMethod(StrEnum):
     SEEN = "what shows of a shape, with no holes for markings,"
 
 
-HATCH_METHODS = {
-    FindMethod.HATCH,
-    FindMethod.HATCH_PART,
-    FindMethod.TOUCHING_HATCHES,
-    FindMethod.HATCH_OUTER_EDGE,
-}
+HATCH_METHODS = {method for method in FindMethod if "HATCH" in method.name}
 WHOLE_METHODS = frozenset({FindMethod.OUTLINE, FindMethod.HATCH, FindMethod.OUTER_EDGE})
 
 
@@ -86,12 +87,10 @@ def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
     )
     if not found:
         return []
-    from scipy.spatial import KDTree
-
     shapes = geometry_array([item.shape for item in found])
     middles = shapely.get_coordinates(shapely.centroid(shapes))
     signatures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
-    tree, is_taken, merged = KDTree(signatures), np.zeros(len(found), bool), []
+    tree, is_taken, merged = scipy.spatial.KDTree(signatures), np.zeros(len(found), bool), []
     for start in range(0, len(found), _BATCH_SIZE):
         indexes = start + np.flatnonzero(~is_taken[start : start + _BATCH_SIZE])
         groups = tree.query_ball_point(signatures[indexes], _SAME_WITHIN_FT, p=np.inf, return_sorted=True)
@@ -106,9 +105,36 @@ def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
 
 def shape_ids(shapes: GeometryArray) -> list[str]:
     """Each shape's id. It comes from the shape's place and size, so it outlasts edits elsewhere."""
-    if not len(shapes):
-        return []
     middles = shapely.get_coordinates(shapely.centroid(shapes))
     signatures = np.column_stack([shapely.bounds(shapes), middles, shapely.area(shapes) / 10])
     rounded = np.floor(signatures * 100 + _OFF_ROUND).astype("<f8")
     return [hashlib.sha256((row + 0.0).tobytes()).hexdigest()[:8] for row in rounded]
+
+
+def parts_on(lot: BaseGeometry, pool: list[DistinctShape]) -> list[DistinctShape]:
+    """The parts on the lot of the hatches and paving that run off it."""
+    shapely.prepare(lot)
+    parts = []
+    for index in np.flatnonzero(shapely.overlaps(lot, [item.found.shape for item in pool])):
+        item = pool[index]
+        if item.methods & HATCH_METHODS or Topic.PAVING in item.topics:
+            part, whole_sqft = intersection(item.found.shape, lot), item.found.shape.area
+            if max(SMALLEST_SQFT, 0.1 * whole_sqft) < part.area < 0.97 * min(whole_sqft, lot.area):
+                parts.append(_with_shape(item, part, FindMethod.CLIPPED))
+    return parts
+
+
+def parts_seen(pool: list[DistinctShape], linework: Linework) -> dict[int, DistinctShape]:
+    """What a person sees of each shape that is painted over or has holes for markings, by its index."""
+    by_layers, seen = defaultdict(list), {}
+    for index, item in enumerate(pool):
+        by_layers[tuple(filter(linework.painted_over.get, item.layers))].append(index)
+    for layers, indexes in by_layers.items():
+        shapes = geometry_array([pool[index].found.shape for index in indexes])
+        for row, shape in as_seen(shapes, union(map(linework.painted_over.get, layers))).items():
+            seen[indexes[row]] = _with_shape(pool[indexes[row]], shape, FindMethod.SEEN)
+    return seen
+
+
+def _with_shape(item: DistinctShape, shape: BaseGeometry, method: FindMethod) -> DistinctShape:
+    return replace(item, found=replace(item.found, shape=shape, method=method))

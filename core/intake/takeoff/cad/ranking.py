@@ -19,20 +19,18 @@ from ...layers.outlines import points_along
 from ...layers.source import geometry_array
 from ..candidates import SMALLEST_LOT_SQFT, CandidateKind
 from ..closing import share_curled_around
-from ..edge_labels import count_bearings, find_edge_labels, quote_label
-from ..legends import count_border_signs, find_swatches
+from ..lettering import count_bearings, count_border_signs, find_edge_labels, find_swatches, quote_label
 from ..linework import Linework
 from ..stated_areas import StatedArea, find_stated_areas
 from ..topics import Topic, layer_topic
 from .cues import TextCues
-from .found import HATCH_METHODS, WHOLE_METHODS, DistinctShape, FindMethod
-from .parts import parts_on, parts_seen
+from .found import HATCH_METHODS, WHOLE_METHODS, DistinctShape, FindMethod, parts_on, parts_seen
 from .scores import RankedShape, Ranking, Scores
 
 MAX_CANDIDATES = {CandidateKind.SITE: 10, CandidateKind.DISTURBED: 10, CandidateKind.IMPERVIOUS: 40}
 _SHORTLIST = 150  # shapes whose overlaps are worked out
 _OTHER_LOTS = 20
-_SAME_AS_PARCEL = 0.03  # a tax map is no survey
+_LIKE_PARCEL = 0.03  # a tax map is no survey
 _SURFACES = (Topic.BUILDING, Topic.PAVING)
 _SMALLEST_LIMITS_SQFT, _PROBES = 400, 200
 _SMALLEST_NAMED_SQFT = 150  # less may be the box around the label
@@ -79,10 +77,8 @@ def parts_on_other_lots(pool: list[DistinctShape], linework: Linework) -> list[D
     if not pool:
         return []
     ranker = _Ranker(pool, linework, find_stated_areas(linework.text))
-    lots = [
-        *ranker.sites(ranker.limits(), None).best(_OTHER_LOTS),
-        *np.flatnonzero(ranker.is_border)[:_OTHER_LOTS],
-    ]
+    lots = ranker.sites(ranker.limits(), None).best(_OTHER_LOTS)
+    lots += np.flatnonzero(ranker.is_border)[:_OTHER_LOTS].tolist()
     parts = [part for index in lots for part in parts_on(pool[index].found.shape, pool)]
     return [*parts, *parts_seen(parts, linework).values()]
 
@@ -128,13 +124,15 @@ class _Ranker:
             corners = self._shapes[index].oriented_envelope.exterior.coords[:3]
             narrow, wide = sorted(np.hypot(*np.diff(corners, axis=0).T))
             self.is_border[index] = 1.2 < wide / narrow < 1.8  # as paper is
-        _, size, counts = np.unique(
-            np.round([east - west, north - south], 1), axis=1, return_inverse=True, return_counts=True
-        )
+        sides = np.round([east - west, north - south], 1)
+        _, size, counts = np.unique(sides, axis=1, return_inverse=True, return_counts=True)
         self._is_grid_cell = is_rectangle & (counts[size.ravel()] > 5) & ~is_surveyed
 
     def _found_by(self, *methods: FindMethod) -> BoolArray:
         return np.array([not item.methods.isdisjoint(methods) for item in self._pool])
+
+    def _named_for(self, *topics: Topic) -> BoolArray:
+        return np.array([not item.topics.isdisjoint(topics) for item in self._pool])
 
     def _base_scores(self, kind: CandidateKind, topics: Sequence[Topic]) -> Scores:
         """First scores, from layer names, stated areas and the way of finding."""
@@ -179,9 +177,8 @@ class _Ranker:
         if not pointed_at:  # a label with an arrow may stand beside any line
             for index, reason in find_edge_labels(self._cues.edges, self._texts, topic).items():
                 scoreboard.add([index], 1.5, reason)
-        is_whole = self._found_by(
-            FindMethod.OUTLINE, FindMethod.OUTER_EDGE, FindMethod.CLOSED_BY_LINE, FindMethod.CLOSED_ALONG
-        )
+        is_whole = self._found_by(FindMethod.OUTLINE, FindMethod.OUTER_EDGE)
+        is_whole |= self._found_by(FindMethod.CLOSED_BY_LINE, FindMethod.CLOSED_ALONG)
         is_holed = np.array([item.found.method is FindMethod.FACE_WITH_HOLES for item in self._pool])
         scoreboard.scores += 0.7 * is_whole - 3 * (self._areas < smallest_sqft) - 2 * is_holed
         scoreboard.scores += 0.3 * np.log10(np.minimum(self._areas, 1e6) / smallest_sqft)
@@ -190,24 +187,15 @@ class _Ranker:
 
     def limits(self) -> Scores:
         scoreboard = self._boundary_scores(CandidateKind.DISTURBED, Topic.LIMITS, _SMALLEST_LIMITS_SQFT)
-        named = {
-            index: points
-            for index, points in self._on_limits.items()
-            if Topic.LIMITS in self._pool[index].topics
-        }
+        is_named = self._named_for(Topic.LIMITS)
+        named = {index: points for index, points in self._on_limits.items() if is_named[index]}
         most = max(map(len, named.values()), default=0)
         is_fill = self._found_by(FindMethod.HATCH) & ~self._is_swatch
-        is_practice = is_fill & [bool(item.topics & {Topic.LIMITS, Topic.EROSION}) for item in self._pool]
+        is_practice = is_fill & self._named_for(Topic.LIMITS, Topic.EROSION)
         phases = np.array([phase_in_name(" ".join(item.layers[:1])) for item in self._pool])
-        work = (
-            (3, is_practice | (self._is_built & (phases == "after"))),
-            (1, self._is_built & (phases != "before")),
-        )
-        places = [
-            (score, shapely.point_on_surface(self._shapes[is_work]))
-            for score, is_work in work
-            if is_work.any()
-        ]
+        is_work = is_practice | (self._is_built & (phases == "after"))
+        work = shapely.point_on_surface(self._shapes[is_work])
+        maybe_work = shapely.point_on_surface(self._shapes[self._is_built & (phases != "before")])
         for index, points in named.items():
             scoreboard.add([index], 3 * len(points) / most)
             if len(points) < 0.8 * most:
@@ -215,20 +203,20 @@ class _Ranker:
             # Of their two sides, open limits bend around the one with the entrance and the new surfaces.
             shape = self._shapes[index]
             scoreboard.add([index], 1.3 * share_curled_around(shape, points))
-            for score, at in places:
-                if share := shapely.contains(shape, at).mean():
-                    scoreboard.add([index], score * share, "it holds the work" if score > 1 else "")
+            for score, at, reason in ((3, work, "it holds the work"), (1, maybe_work, "")):
+                if len(at) and (share := shapely.contains(shape, at).mean()):
+                    scoreboard.add([index], score * share, reason)
         return scoreboard
 
     def sites(self, limits: Scores, parcel: BaseGeometry | None) -> Scores:
         scoreboard = self._boundary_scores(CandidateKind.SITE, Topic.LOT, SMALLEST_LOT_SQFT)
-        for index, labels in self._cues.labels_inside([Topic.LOT]).items():
+        for index, labels in self._cues.labels_inside([Topic.LOT], None).items():
             if not self._is_frame[index]:
                 score = 1 if len(labels) < 3 else 0.3
                 scoreboard.add([index], score, f"{quote_label(labels[0])} is written in it")
         for index in np.flatnonzero(self._bearings > 1).tolist():
             scoreboard.add([index], 0.5 * min(self._bearings[index], 4), "surveyed bearings run along it")
-        scoreboard.scores -= 2 * (self._is_grid_cell & [Topic.LOT not in item.topics for item in self._pool])
+        scoreboard.scores -= 2 * (self._is_grid_cell & ~self._named_for(Topic.LOT))
         if parcel:
             scoreboard.add(self._like(parcel), 4, "it matches the county's parcel")
         work = self._shapes[limits.best(1)[0]] if limits.scores.max() >= _SURE_SCORE else EMPTY
@@ -252,16 +240,13 @@ class _Ranker:
 
     def _like(self, parcel: BaseGeometry) -> list[int]:
         """The shapes of a parcel's size and form. If any lies on the parcel, only those."""
-        alike = [
-            index for index, shape in enumerate(self._shapes) if is_congruent(shape, parcel, _SAME_AS_PARCEL)
-        ]
+        alike = [index for index, own in enumerate(self._shapes) if is_congruent(own, parcel, _LIKE_PARCEL)]
         return [index for index in alike if self._shapes[index].contains(parcel.point_on_surface())] or alike
 
     @cached_property
     def _is_built(self) -> BoolArray:
-        is_named = np.array([not item.topics.isdisjoint(_SURFACES) for item in self._pool])
         is_labeled = [index in self._surface_labels for index in range(len(self._pool))]
-        return is_named | (is_labeled & self._found_by(*HATCH_METHODS))
+        return self._named_for(*_SURFACES) | (is_labeled & self._found_by(*HATCH_METHODS))
 
     def _penalize_copies(self, scoreboard: Scores) -> None:
         """Lower the scores of shapes on another sheet's copy of the likeliest lot."""
@@ -301,9 +286,8 @@ class _Ranker:
             scoreboard.add([index], 2 if is_one_thing else 0.7, f"{quote_label(labels[0])} is written in it")
         for index, words in self._cues.areas_pointed_at(_SURFACES).items():
             scoreboard.add([index], 1, f"an arrow from {quote_label(words)} points at it")
-        scoreboard.scores += np.where(
-            self._found_by(FindMethod.HATCH), 1.5, 0.7 * self._found_by(*HATCH_METHODS)
-        )
+        is_hatch = self._found_by(FindMethod.HATCH)
+        scoreboard.scores += np.where(is_hatch, 1.5, 0.7 * self._found_by(*HATCH_METHODS))
         is_whole = self._found_by(FindMethod.OUTLINE, FindMethod.OUTER_EDGE, FindMethod.HATCH_OUTER_EDGE)
         scoreboard.scores += 0.7 * is_whole
         scoreboard.scores += np.log10(np.minimum(self._areas, 50_000) / 100)
@@ -341,10 +325,8 @@ class _Ranker:
             verdict = float(scores[best]), float(own_scores[best]), tuple(scoreboard.reasons[best])
             area = scoreboard.stated.get(best)
             stated = [self._cues.wording_of(area)] if area and area.topic in _SURFACES else []
-            labels, is_doubted = (
-                tuple(stated or self._surface_labels.get(best, ())),
-                best in scoreboard.doubted,
-            )
+            labels = tuple(stated or self._surface_labels.get(best, ()))
+            is_doubted = best in scoreboard.doubted
             chosen.append(RankedShape(self._pool[best], *verdict, is_doubted, labels, bool(stated), surface))
             for index in waiting:
                 least, most = sorted(self._areas[[best, index]])

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -10,24 +11,15 @@ from shapely import Point, Polygon, STRtree
 from shapely.geometry.base import BaseGeometry
 
 from ....base.arrays import GeometryArray
-from ....base.formatting import format_brief_list
 from ....base.progress import Progress
-from ....gis.faces import (
-    GAP_FT,
-    SMALLEST_SQFT,
-    TooManyCrossingsError,
-    face_at,
-    fill_holes,
-    line_ends,
-    polygonize_lines,
-)
+from ....gis.faces import GAP_FT, SMALLEST_SQFT, TooManyCrossingsError, face_at, fill_holes, polygonize_lines
 from ....gis.shapes import difference, union
 from ...layers.markings import MARK_WIDTHS_FT, find_corner_marks
 from ...layers.outlines import drop_duplicates, line_merge
 from ...layers.repair import HAIRLINE_FT, drop_small, parts_of_dimension
 from ...layers.source import geometry_array
 from ..candidates import SMALLEST_LOT_SQFT
-from ..closing import OVERSHOOT, close_along, join_runs
+from ..closing import OVERSHOOT, all_ends, close_along, join_runs
 from ..linework import Linework
 from ..topics import Topic, label_topic, layer_topic
 from .found import FindMethod, FoundShape
@@ -49,46 +41,30 @@ _FAMILIES = (
     (Topic.BUILDING,),
     (Topic.PAVING, Topic.BUILDING, Topic.LOT, Topic.BORDER),
 )
+_Search = tuple[list[str], Iterator[FoundShape]]  # the layers that it looks at, and what it finds
 
 
-@dataclass
 class ShapeFinder:
-    linework: Linework
-    skipped_layers: list[str] = field(default_factory=list)  # layers whose loose lines were not joined up
-    faulty_layers: list[str] = field(default_factory=list)  # those on which a search failed
-
-    def __post_init__(self) -> None:
-        drawn = self.linework.lines
+    def __init__(self, linework: Linework) -> None:
+        self.linework, drawn = linework, linework.lines
+        self.skipped_layers: list[str] = []  # layers whose loose lines were not joined up
+        self.faulty_layers: list[str] = []  # those on which a search failed
         self._lines = {layer: drawn[layer] for layer in drawn if layer_topic(layer) is not Topic.CLUTTER}
         self._owners = np.repeat(list(self._lines), [len(lines) for lines in self._lines.values()])
         self._tree = STRtree(np.concatenate([geometry_array([]), *self._lines.values()]))
-
-    @property
-    def omission(self) -> str:
-        """A sentence on the layers that were not searched in full, or nothing."""
-        layers = format_brief_list(f"'{layer}'" for layer in self.skipped_layers)
-        faulty = format_brief_list(f"'{layer}'" for layer in dict.fromkeys(self.faulty_layers))
-        sentences = (
-            layers and f"So many lines cross on {layers} that only closed outlines were taken from there.",
-            faulty and f"A faulty shape on {faulty} could not be used, so not every shape there is offered.",
-        )
-        return " ".join(filter(None, sentences))
 
     def find_all(self, progress: Progress) -> list[FoundShape]:
         """Every shape that any search finds, duplicates included. One that fails does not stop the rest."""
         found: list[FoundShape] = []
         for layers, search in self._searches(progress, found):
             try:
-                for item in search:
-                    found.append(item)
+                found.extend(search)  # which keeps what came before a failure
             except shapely.errors.GEOSException:
                 self.faulty_layers += layers
         return found
 
-    def _searches(
-        self, progress: Progress, found: list[FoundShape]
-    ) -> Iterator[tuple[list[str], Iterator[FoundShape]]]:
-        """Each search, with the layers that it looks at. The last builds on what was `found` before."""
+    def _searches(self, progress: Progress, found: list[FoundShape]) -> Iterator[_Search]:
+        """Each search in turn. The last builds on what was `found` before."""
         for done, (layer, lines) in enumerate(self.linework.lines.items()):
             progress.step(0.6 * done / len(self.linework.lines), f"Looking for shapes on {layer}")
             yield [layer], _from_closed_lines(lines, layer)
@@ -128,9 +104,7 @@ class ShapeFinder:
         lines = self._lines[layer][~find_corner_marks(self._lines[layer], MARK_WIDTHS_FT)]
         for gap_ft in _LOT_GAPS_FT if not shapely.is_closed(line_merge(lines)).all() else ():
             joined = self._from_joined_lines([layer], gap_ft, lines)
-            yield from (
-                found for found in joined if found.gap_ft > GAP_FT and found.shape.area >= SMALLEST_LOT_SQFT
-            )
+            yield from (lot for lot in joined if lot.gap_ft > GAP_FT and lot.shape.area >= SMALLEST_LOT_SQFT)
 
     def _from_open_limits(self, layer: str, found: list[FoundShape]) -> Iterator[FoundShape]:
         """Open limits closed along each shape that they stop at, or along the two lines that they end on."""
@@ -138,15 +112,14 @@ class ShapeFinder:
         others = [item for item in found if item.shape.geom_type == "Polygon" and layer not in item.layers]
         edges = STRtree([item.shape.exterior for item in others])
         runs = join_runs(drawn, _DASH_GAP_FT)
-        near = edges.query(np.concatenate(line_ends(runs)), "dwithin", OVERSHOOT * _REACH_FT)[1]
-        for closer in (
-            others[index] for index in np.flatnonzero(np.bincount(near) > 1)[:_MAX_CLOSING_SHAPES]
-        ):
+        near = edges.query(all_ends(runs), "dwithin", OVERSHOOT * _REACH_FT)[1]
+        for index in np.flatnonzero(np.bincount(near) > 1)[:_MAX_CLOSING_SHAPES]:
+            closer = others[index]
             sides = geometry_array(close_along(runs, closer.shape, _REACH_FT, _ENTRANCE_GAP_FT))
             for side in drop_small(sides, _SMALLEST_OPEN_SQFT):
                 gap_ft = _widest_gap(side, np.append(drawn, [closer.shape.exterior]))
                 yield FoundShape(side, FindMethod.CLOSED_ALONG, (layer, *closer.layers[:1]), gap_ft)
-        touched = self._tree.query(np.concatenate(line_ends(line_merge(drawn))), "dwithin", _REACH_FT)[1]
+        touched = self._tree.query(all_ends(line_merge(drawn)), "dwithin", _REACH_FT)[1]
         met = set(self._owners[touched].tolist()) - {layer, *self.skipped_layers}
         is_few = sum(len(self._lines[other]) for other in met) <= _MAX_LIMITS_LINES
         if 1 < len(met) <= _MAX_CLOSERS and is_few:
@@ -281,12 +254,10 @@ class ShapeFinder:
         short = (text for text in self.linework.text.texts if len(text.words) < 40)
         labels = [text for text in short if label_topic(text.words) in (Topic.BUILDING, Topic.PAVING)]
         for text in labels[:_MAX_LABELS]:
-            try:
+            with suppress(TooManyCrossingsError):
                 found = self.face_at(text.box.centroid, _MAX_LINES_AROUND_A_LABEL)
-            except TooManyCrossingsError:
-                continue
-            if found and found.shape.area >= SMALLEST_SQFT:
-                yield found
+                if found and found.shape.area >= SMALLEST_SQFT:
+                    yield found
 
 
 def _without_small_islands(polygon: Polygon) -> Polygon:

@@ -7,11 +7,10 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ....base.arrays import ComplexArray
+from ....base.arrays import ComplexArray, to_xy
 from ....base.errors import InputError
 from ....model.takeoff import XY
 from ...layers.outlines import points_along
-from .graphics import complex_to_xy
 from .page_content import PageContent
 
 _PROBES = 200
@@ -54,14 +53,14 @@ def align_outline(
     found: list[tuple[complex, complex]] = []
     for factor in (size * turn for size in sizes for turn in _TURNS):
         for shift in _likely_shifts(factor * corners, drawn, page):
-            moved = shapely.transform(outline, lambda at: complex_to_xy(factor * (at @ (1, 1j)) + shift))  # noqa: B023
+            moved = shapely.transform(outline, lambda at: to_xy(factor * (at @ (1, 1j)) + shift))  # noqa: B023
             is_new = all(abs(factor - other) > 0.01 or abs(shift - moved_by) > 2 for other, moved_by in found)
             if is_new and share_on_lines(moved, page) >= _MIN_SHARE:
                 found.append((factor, shift))
     if len(found) != 1:
         return None
     ends = np.array([corners[0], corners[np.abs(corners - corners[0]).argmax()]])
-    points = complex_to_xy(np.append(found[0][0] * ends + found[0][1], ends))
+    points = to_xy(np.append(found[0][0] * ends + found[0][1], ends))
     return tuple((x, y) for x, y in points.round(3).tolist())
 
 
@@ -70,7 +69,7 @@ def _likely_shifts(corners: ComplexArray, drawn: ComplexArray, page: PageContent
     shifts = np.append(drawn - corners[0], drawn - corners[len(corners) // 2])
     misses, allowed = np.zeros(len(shifts), int), len(corners) // 3
     for corner in corners:
-        moved = complex_to_xy(shifts + corner)
+        moved = to_xy(shifts + corner)
         distances, _ = page.corners.query(moved, distance_upper_bound=_SAME_CORNER_PT)
         misses += np.isinf(distances)
         shifts, misses = shifts[misses <= allowed], misses[misses <= allowed]

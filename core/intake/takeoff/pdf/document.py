@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 from pypdf import PageObject, PdfReader, PdfWriter
 from pypdf.errors import DependencyError, LimitReachedError
@@ -221,12 +221,10 @@ def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
         settle_layers(catalog)
         writer.root_object.update(_clone_entries(catalog, ("/OCProperties",), writer))
     copy.update(_clone_entries(page, ("/Contents", "/Resources", "/Group"), writer))
-    views = (
-        view for view in pdf_list(page, "/VP") if pdf_value(pdf_value(view, "/Measure"), "/Subtype") != "/GEO"
-    )
-    copy[NameObject("/VP")] = ArrayObject(
-        _clone_entries(view, ("/BBox", "/Name", "/Measure"), writer) for view in views
-    )
+    copy[NameObject("/VP")] = viewports = ArrayObject()
+    for view in pdf_list(page, "/VP"):
+        if pdf_value(pdf_value(view, "/Measure"), "/Subtype") != "/GEO":
+            viewports.append(_clone_entries(view, ("/BBox", "/Name", "/Measure"), writer))
     off = layers_off(catalog)
     copies = (_copy_annotation(annotation, off, writer) for annotation in pdf_list(page, "/Annots"))
     copy[NameObject("/Annots")] = ArrayObject(filter(None, copies))
@@ -235,9 +233,7 @@ def _single_page_pdf(page: PageObject, box: Box, turn_degrees: int) -> bytes:
     return output.getvalue()
 
 
-def _copy_annotation(
-    annotation: DictionaryObject, off: set[int], writer: PdfWriter
-) -> DictionaryObject | None:
+def _copy_annotation(annotation: Any, off: set[int], writer: PdfWriter) -> DictionaryObject | None:
     """An annotation as a viewer shows it, or None. One that is damaged is left with no rectangle."""
     try:
         if pdf_value(annotation, "/F", 0) & _HIDDEN_FLAGS or not is_shown(pdf_value(annotation, "/OC"), off):

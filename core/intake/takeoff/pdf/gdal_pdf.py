@@ -49,6 +49,5 @@ def read_pixels(name: str, dpi: float) -> Pixels:
     with _opened(name, dpi) as file:
         if (read := file.ReadRaster(band_list=[1, 2, 3])) is None:
             raise RuntimeError("GDAL gave no picture")
-        return np.moveaxis(
-            np.frombuffer(read, np.uint8).reshape(3, file.RasterYSize, file.RasterXSize), 0, -1
-        )
+        bands = np.frombuffer(read, np.uint8).reshape(3, file.RasterYSize, file.RasterXSize)
+        return np.moveaxis(bands, 0, -1)

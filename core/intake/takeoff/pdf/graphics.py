@@ -4,28 +4,25 @@ import math
 from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from pypdf.generic import DictionaryObject
 from shapely.geometry.base import BaseGeometry
 
-from ....base.arrays import ComplexArray, FloatArray, GeometryArray
+from ....base.arrays import FloatArray, GeometryArray
 from ....gis.faces import check_crossings, node_lines
 from ....gis.shapes import EMPTY, intersection, union
 from ....model.takeoff import XY
 from .document import Matrix
-from .operators import Operation
 
 Subpath = list[XY]
+Operands = Any  # numbers, names, strings or arrays, as each operator takes
+Operation = tuple[Operands, bytes]  # its operands, then its name
 
 _FLAT_PT = 0.01  # how far a curve's chords may stray from it
 _MAX_CHORDS = 200
-
-
-def complex_to_xy(points: ComplexArray) -> FloatArray:
-    return np.column_stack([points.real, points.imag])
 
 
 def box_path(left: float, bottom: float, right: float, top: float, matrix: Matrix) -> Subpath:
@@ -49,8 +46,7 @@ def flatten_curve(start: XY, first: XY, second: XY, end: XY) -> list[XY]:
 def filled_area(path: list[Subpath], is_even_odd: bool) -> BaseGeometry:
     """The area that a path fills, by the even-odd rule or the nonzero winding rule."""
     rings = [ring if ring[0] == ring[-1] else [*ring, ring[0]] for ring in path]
-    rings = [ring for ring in rings if len(ring) > 3]
-    if not rings:
+    if not (rings := [ring for ring in rings if len(ring) > 3]):
         return EMPTY
     points = np.array([point for ring in rings for point in ring])
     owners = np.repeat(np.arange(len(rings)), [len(ring) for ring in rings])
@@ -139,5 +135,5 @@ class PageGraphics:
     curve_points: "array[float]" = field(default_factory=lambda: array("d"))  # vertices that are no corners
     defects: int = 0  # parts that could not be read, and may have drawn something
     images: list[Subpath] = field(default_factory=list)
-    # Text operations, by the resources that they need.
-    text: list[tuple[DictionaryObject | None, list[Operation]]] = field(default_factory=list)
+    # Text operations with the resources that they need, by the `id` of those.
+    text: dict[int, tuple[DictionaryObject | None, list[Operation]]] = field(default_factory=dict)

@@ -1,7 +1,6 @@
 """Walking a page's operators for what they paint."""
 
 import math
-from collections.abc import Callable
 from itertools import chain
 from typing import Any, NamedTuple, cast
 
@@ -12,10 +11,9 @@ from pypdf.generic import DictionaryObject, FloatObject, StreamObject
 from ....base.errors import InputError
 from ....base.progress import Progress
 from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices
-from .graphics import Clip, Color, Fill, PageGraphics, Pen, Style, Subpath, box_path, flatten_curve
+from .graphics import Clip, Color, Fill, Operands, PageGraphics, Pen, Style, Subpath, box_path, flatten_curve
 from .objects import DAMAGE_ERRORS, pdf_list, pdf_numbers, pdf_rectangle, pdf_value
-from .operators import UNREADABLE, Operands, Operation, parse_operations
-from .page_context import AREA_BYTES, AREA_POINT_BYTES, LINE_BYTES, LINE_POINT_BYTES, PageContext
+from .page_context import LINE_BYTES, LINE_POINT_BYTES, UNREADABLE, PageContext, Piece, parse_operations
 from .visibility import is_shown
 
 MAX_NESTED_FORMS = 32
@@ -23,31 +21,12 @@ _FORM_COSTS_OPERATORS = 20
 _FARTHEST_PT = 1e12
 _IDENTITY = (1.0, 0.0, 0.0, 1.0, 0.0, 0.0)
 _BLACK = (0.0, 0.0, 0.0)
+_PLAIN_BLENDS = ("/Normal", "/Compatible", "/None")
 _TEXT_OPERATORS = frozenset(b"Td TD Tm T* Tj TJ ' \" Tc Tw Tz TL".split())
+_PAINT_OPERATORS = frozenset(b"n S s f F f* B B* b b*".split())
 # Viewers pass over any stray operands before these.
-_OPERAND_COUNTS = {
-    **dict.fromkeys(b"w g G gs cs CS sh Do".split(), 1),
-    **dict.fromkeys(b"re v y k K".split(), 4),
-    b"BDC": 2,
-    b"Tf": 2,
-    b"rg": 3,
-    b"RG": 3,
-    b"c": 6,
-    b"cm": 6,
-}
-# Whether each closes the path, strokes it, fills it, and does so by the even-odd rule.
-_PAINT_OPERATORS = {
-    b"n": (False, False, False, False),
-    b"S": (False, True, False, False),
-    b"s": (True, True, False, False),
-    b"f": (False, False, True, False),
-    b"F": (False, False, True, False),
-    b"f*": (False, False, True, True),
-    b"B": (False, True, True, False),
-    b"B*": (False, True, True, True),
-    b"b": (True, True, True, False),
-    b"b*": (True, True, True, True),
-}
+_OPERATORS_TAKING = {1: b"w g G gs cs CS sh Do", 2: b"BDC Tf", 3: b"rg RG", 4: b"re v y k K", 6: b"c cm"}
+_OPERAND_COUNTS = {name: count for count, names in _OPERATORS_TAKING.items() for name in names.split()}
 
 
 class _GraphicsState(NamedTuple):
@@ -71,12 +50,12 @@ def interpret_page(pdf_page: PdfPage, page: PageObject, progress: Progress) -> P
     content = b"\n".join(map(context.stream_data, pdf_list(page, "/Contents")))
     if context.painted.defects and not content.strip():
         raise ValueError("its drawing cannot be unpacked")
-    stream = _Interpreter(context, pdf_value(page, "/Resources"), state, 0)
+    stream = _Interpreter(context, pdf_value(page, "/Resources"), state)
     for piece in parse_operations(content, reader, lambda done: context.report_progress(done / len(content))):
         stream.run(piece)
     for annotation in pdf_list(page, "/Annots"):
         with context.counting_defect():
-            _Interpreter(context, None, state, 0).draw_annotation(annotation)
+            _Interpreter(context, None, state).draw_annotation(annotation)
     context.report_progress()
     return context.painted
 
@@ -85,12 +64,7 @@ class _Interpreter:
     """The page's own stream, or one drawing of a form."""
 
     def __init__(
-        self,
-        context: PageContext,
-        resources: DictionaryObject | None,
-        state: _GraphicsState,
-        depth: int,
-        layer: str = "",
+        self, context: PageContext, resources: Any, state: _GraphicsState, depth: int = 0, layer: str = ""
     ) -> None:
         self._context, self._resources, self._state, self._depth = context, resources, state, depth
         self._saved: list[_GraphicsState] = []
@@ -99,7 +73,7 @@ class _Interpreter:
         self._is_hidden, self._layers = [False], [layer]  # for each marked stretch that is open
         self._styled: tuple[_GraphicsState, Style] | None = None
 
-    def run(self, piece: list[Operation]) -> None:
+    def run(self, piece: Piece) -> None:
         self._context.operators += len(piece)
         for operands, name in piece:
             try:
@@ -110,18 +84,70 @@ class _Interpreter:
                         self._path.append([])
                     self._path[-1].append((a * x + c * y + e, b * x + d * y + f))
                 elif name in _PAINT_OPERATORS:
-                    self._paint(*_PAINT_OPERATORS[name])
-                elif step := _HANDLERS.get(name):
-                    count = _OPERAND_COUNTS.get(name)
-                    step(self, operands[-count:] if count else operands, name)
-                elif name in _TEXT_OPERATORS:
-                    self._record_text(operands, name)
+                    self._paint(name)
                 elif name == UNREADABLE:
                     self._context.painted.defects += 1
+                else:
+                    count = _OPERAND_COUNTS.get(name)
+                    self._operate(name, operands[-count:] if count else operands)
             except LimitReachedError:
                 raise
             except DAMAGE_ERRORS:
                 self._context.painted.defects += not self._is_hidden[-1]
+
+    def _operate(self, name: bytes, operands: Operands) -> None:
+        """Run one operator. A dash array (d) is passed over: a dashed line bounds what a solid one would."""
+        state, is_hidden = self._state, self._is_hidden[-1]
+        match name:
+            case b"c" | b"v" | b"y":
+                self._curve(operands, name)
+            case b"re":
+                x, y, width, height = operands
+                ring = box_path(x, y, x + width, y + height, state.matrix)
+                self._path += [ring, ring[:1]]
+            case b"h":
+                self._close()
+            case b"W" | b"W*":
+                self._clips_by = name
+            case b"q":
+                self._saved.append(state)
+            case b"Q" if self._saved:
+                self._state = self._saved.pop()
+            case b"cm":
+                self._transform(operands)
+            case b"w":
+                self._state = state._replace(width=float(operands[0]))
+            case b"gs":
+                self._set_style(self._resource("/ExtGState", operands[0]))
+            case b"cs" | b"CS":
+                self._set_color_space(operands, name)
+            case b"g" | b"G" | b"rg" | b"RG" | b"k" | b"K" | b"sc" | b"SC" | b"scn" | b"SCN":
+                self._set_color(operands, name)
+            case b"sh" if not is_hidden:  # a gradient, which fills whatever the clip leaves
+                color = Color(("gradient", id(self._resource("/Shading", operands[0]))))
+                self._fill(state.clip.path, state.clip.is_even_odd, color)
+            case b"BDC" | b"BMC":
+                is_layer = len(operands) == 2 and operands[0] == "/OC" and isinstance(operands[1], str)
+                layer = self._resource("/Properties", operands[1]) if is_layer else None
+                self._is_hidden.append(is_hidden or not is_shown(layer, self._context.layers_off))
+                self._layers.append(str(pdf_value(layer, "/Name", self._layers[-1])))
+            case b"EMC" if len(self._layers) > 1:
+                del self._is_hidden[-1], self._layers[-1]
+            case b"BT":
+                self._record_text(([], b"q"), (list(map(FloatObject, state.matrix)), b"cm"), ([], name))
+                if state.font:
+                    self._record_text((state.font, b"Tf"))
+            case b"ET":
+                self._record_text(([], name), ([], b"Q"))
+            case b"Tf":
+                self._state = state._replace(font=operands)
+                self._record_text((operands, name))
+            case _ if name in _TEXT_OPERATORS and not is_hidden:
+                self._record_text((operands, name))
+            case b"Do":
+                self._draw_xobject(operands[0])
+            case b"INLINE IMAGE" if not is_hidden:
+                self._context.painted.images.append(box_path(0, 0, 1, 1, state.matrix))
 
     def _curve(self, operands: Operands, name: bytes) -> None:
         a, b, c, d, e, f = self._state.matrix
@@ -136,22 +162,15 @@ class _Interpreter:
         self._context.memory_bytes += LINE_POINT_BYTES * len(between)
         self._path[-1] += [*between, points[-1]]
 
-    def _rectangle(self, operands: Operands, name: bytes) -> None:
-        x, y, width, height = operands
-        ring = box_path(x, y, x + width, y + height, self._state.matrix)
-        self._path += [ring, ring[:1]]
-
-    def _close(self, operands: Operands = (), name: bytes = b"") -> None:
+    def _close(self) -> None:
         if self._path and len(ring := self._path[-1]) > 1:
             if ring[-1] != ring[0]:
                 ring.append(ring[0])
             self._path.append(ring[:1])
 
-    def _clip(self, operands: Operands, name: bytes) -> None:
-        self._clips_by = name
-
-    def _paint(self, closes: bool, strokes: bool, fills: bool, is_even_odd: bool) -> None:
-        if closes:
+    def _paint(self, name: bytes) -> None:
+        strokes, fills, is_even_odd = name[:1] in b"SsBb", name[:1] in b"FfBb", name.endswith(b"*")
+        if name[:1] in b"sb":
             self._close()
         state, found = self._state, self._context.painted
         path, self._path = [points for points in self._path if len(points) > 1], []
@@ -181,32 +200,21 @@ class _Interpreter:
         is_veiled = state.blends or state.is_veiled or color.components[0] == "pattern"
         hides = color.opacity == 1 and not is_veiled
         found.fills.append(Fill(path, is_even_odd, color, state.clip, hides, len(found.stroke_sizes)))
-        self._context.memory_bytes += AREA_BYTES + AREA_POINT_BYTES * sum(map(len, path))
+        self._context.count_area(path)
 
-    def _save(self, operands: Operands, name: bytes) -> None:
-        self._saved.append(self._state)
-
-    def _restore(self, operands: Operands, name: bytes) -> None:
-        self._state = self._saved.pop() if self._saved else self._state
-
-    def _transform(self, operands: Operands, name: bytes = b"") -> None:
+    def _transform(self, operands: Operands) -> None:
         matrix = multiply_matrices(tuple(map(float, operands)), self._state.matrix)
         if not sum(map(abs, matrix)) < _FARTHEST_PT:
             raise ValueError("a number is out of range")
         self._state = self._state._replace(matrix=matrix)
 
-    def _set_width(self, operands: Operands, name: bytes) -> None:
-        self._state = self._state._replace(width=float(operands[0]))
-
-    def _set_style(self, operands: Operands, name: bytes) -> None:
-        style, state = self._resource("/ExtGState", operands[0]), self._state
+    def _set_style(self, style: DictionaryObject | None) -> None:
+        state = self._state
         width = float(pdf_value(style, "/LW", state.width))
         stroke = state.stroke._replace(opacity=round(float(pdf_value(style, "/CA", state.stroke.opacity)), 2))
         fill = state.fill._replace(opacity=round(float(pdf_value(style, "/ca", state.fill.opacity)), 2))
         modes = [*pdf_list(style, "/BM")[:1], *pdf_list(style, "/SMask")]
-        blends = (
-            any(mode not in ("/Normal", "/Compatible", "/None") for mode in modes) if modes else state.blends
-        )
+        blends = any(mode not in _PLAIN_BLENDS for mode in modes) if modes else state.blends
         self._state = state._replace(width=width, stroke=stroke, fill=fill, blends=blends)
 
     def _set_color_space(self, operands: Operands, name: bytes) -> None:
@@ -235,55 +243,19 @@ class _Interpreter:
         else:
             self._state = state._replace(fill=Color(parts, state.fill.opacity), fill_ink=ink)
 
-    def _shade(self, operands: Operands, name: bytes) -> None:
-        """Paint a gradient, which fills whatever the clip leaves."""
-        if not self._is_hidden[-1]:
-            clip, color = self._state.clip, Color(("gradient", id(self._resource("/Shading", operands[0]))))
-            self._fill(clip.path, clip.is_even_odd, color)
+    def _record_text(self, *operations: tuple[Operands, bytes]) -> None:
+        _, recorded = self._context.painted.text.setdefault(id(self._resources), (self._resources, []))
+        recorded += operations
 
-    def _begin_marked(self, operands: Operands, name: bytes) -> None:
-        is_layer = len(operands) == 2 and operands[0] == "/OC" and isinstance(operands[1], str)
-        layer = self._resource("/Properties", operands[1]) if is_layer else None
-        self._is_hidden.append(self._is_hidden[-1] or not is_shown(layer, self._context.layers_off))
-        self._layers.append(str(pdf_value(layer, "/Name", self._layers[-1])))
-
-    def _end_marked(self, operands: Operands, name: bytes) -> None:
-        if len(self._layers) > 1:
-            del self._is_hidden[-1], self._layers[-1]
-
-    def _begin_text(self, operands: Operands, name: bytes) -> None:
-        self._record_text([], b"q")
-        self._record_text([FloatObject(value) for value in self._state.matrix], b"cm")
-        self._record_text([], name)
-        if self._state.font:
-            self._record_text(self._state.font, b"Tf")
-
-    def _end_text(self, operands: Operands, name: bytes) -> None:
-        self._record_text([], name)
-        self._record_text([], b"Q")
-
-    def _set_font(self, operands: Operands, name: bytes) -> None:
-        self._state = self._state._replace(font=operands)
-        self._record_text(operands, name)
-
-    def _record_text(self, operands: Operands, name: bytes) -> None:
-        if not (self._is_hidden[-1] and name in _TEXT_OPERATORS):
-            self._context.text_operations(self._resources).append((operands, name))
-
-    def _draw_image(self, operands: Operands = (), name: bytes = b"") -> None:
-        if not self._is_hidden[-1]:
-            self._context.painted.images.append(box_path(0, 0, 1, 1, self._state.matrix))
-
-    def _draw_xobject(self, operands: Operands, name: bytes) -> None:
-        xobject = self._resource("/XObject", operands[0])
-        if xobject is None:
-            raise ValueError(f"its part {operands[0]} is missing")
+    def _draw_xobject(self, name: str) -> None:
+        if (xobject := self._resource("/XObject", name)) is None:
+            raise ValueError(f"its part {name} is missing")
         if self._is_hidden[-1] or not is_shown(pdf_value(xobject, "/OC"), self._context.layers_off):
             return
         if pdf_value(xobject, "/Subtype") == "/Form":
             self._draw_form(xobject)
         else:
-            self._draw_image()
+            self._context.painted.images.append(box_path(0, 0, 1, 1, self._state.matrix))
 
     def _draw_form(self, form: StreamObject) -> None:
         context = self._context
@@ -323,27 +295,3 @@ class _Interpreter:
 
 def _matrix_of(form: StreamObject) -> Matrix:
     return pdf_numbers(matrix) if (matrix := pdf_value(form, "/Matrix")) else _IDENTITY
-
-
-# A dash array (d) is passed over: a dashed line bounds what it would if it were solid.
-_HANDLERS: dict[bytes, Callable[[_Interpreter, Operands, bytes], None]] = {
-    **dict.fromkeys((b"c", b"v", b"y"), _Interpreter._curve),
-    **dict.fromkeys((b"W", b"W*"), _Interpreter._clip),
-    **dict.fromkeys((b"cs", b"CS"), _Interpreter._set_color_space),
-    **dict.fromkeys(b"g G rg RG k K sc SC scn SCN".split(), _Interpreter._set_color),
-    **dict.fromkeys((b"BDC", b"BMC"), _Interpreter._begin_marked),
-    b"EMC": _Interpreter._end_marked,
-    b"re": _Interpreter._rectangle,
-    b"h": _Interpreter._close,
-    b"q": _Interpreter._save,
-    b"Q": _Interpreter._restore,
-    b"cm": _Interpreter._transform,
-    b"w": _Interpreter._set_width,
-    b"gs": _Interpreter._set_style,
-    b"sh": _Interpreter._shade,
-    b"BT": _Interpreter._begin_text,
-    b"ET": _Interpreter._end_text,
-    b"Tf": _Interpreter._set_font,
-    b"Do": _Interpreter._draw_xobject,
-    b"INLINE IMAGE": _Interpreter._draw_image,
-}

@@ -4,16 +4,8 @@ import math
 import zlib
 from typing import Any
 
+from pypdf import generic
 from pypdf.errors import PyPdfError
-from pypdf.generic import (
-    ArrayObject,
-    DictionaryObject,
-    FloatObject,
-    NameObject,
-    NumberObject,
-    PdfObject,
-    TextStringObject,
-)
 
 from ....model.sheets import Box
 
@@ -28,7 +20,7 @@ def pdf_value(table: object, key: str, default: Any = None) -> Any:
     """A PDF dictionary's value, with any reference resolved. Anything but a dictionary gives the default."""
     found = table.get(key) if isinstance(table, dict) else None
     found = None if found is None else found.get_object()
-    return default if found is None or type(found).__name__ == "NullObject" else found
+    return default if found is None or isinstance(found, generic.NullObject) else found
 
 
 def pdf_list(table: object, key: str) -> list[Any]:
@@ -37,7 +29,7 @@ def pdf_list(table: object, key: str) -> list[Any]:
     return [item.get_object() for item in found] if isinstance(found, list) else [found]
 
 
-def pdf_numbers(array: ArrayObject) -> tuple[float, ...]:
+def pdf_numbers(array: generic.ArrayObject) -> tuple[float, ...]:
     """A PDF array as finite numbers."""
     found = tuple(float(item.get_object()) for item in array)
     if not all(map(math.isfinite, found)):
@@ -45,24 +37,25 @@ def pdf_numbers(array: ArrayObject) -> tuple[float, ...]:
     return found
 
 
-def pdf_rectangle(rectangle: ArrayObject) -> Box:
+def pdf_rectangle(rectangle: generic.ArrayObject) -> Box:
     """A PDF rectangle as left, bottom, right and top, whichever corners it names."""
     x, y, other_x, other_y = pdf_numbers(rectangle)[:4]
     return min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y)
 
 
-def pdf_table(**entries: object) -> DictionaryObject:
+def pdf_table(**entries: object) -> generic.DictionaryObject:
     """A PDF dictionary of plain values. Text that starts with a slash is a name."""
-    return DictionaryObject({NameObject(f"/{key}"): _pdf_object(value) for key, value in entries.items()})
+    pairs = {generic.NameObject(f"/{key}"): _pdf_object(value) for key, value in entries.items()}
+    return generic.DictionaryObject(pairs)
 
 
 def _pdf_object(value: Any) -> Any:
-    if isinstance(value, PdfObject):
+    if isinstance(value, generic.PdfObject):
         return value
     if isinstance(value, dict):
         return pdf_table(**value)
     if isinstance(value, list | tuple):
-        return ArrayObject(map(_pdf_object, value))
+        return generic.ArrayObject(map(_pdf_object, value))
     if isinstance(value, str):
-        return NameObject(value) if value[:1] == "/" else TextStringObject(value)
-    return NumberObject(value) if isinstance(value, int) else FloatObject(value)
+        return generic.NameObject(value) if value[:1] == "/" else generic.TextStringObject(value)
+    return generic.NumberObject(value) if isinstance(value, int) else generic.FloatObject(value)

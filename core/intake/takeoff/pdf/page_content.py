@@ -1,15 +1,21 @@
-"""A page's lines and fills, each cut to its clip path."""
+"""A page's lines and fills, each cut to its clip path, and its text, where that is not only strokes."""
 
-from collections.abc import Sequence
+import cmath
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
-from typing import TYPE_CHECKING, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
+import scipy
 import shapely
+from pypdf import PageObject
+from pypdf.generic import ArrayObject, ContentStream, NameObject
 
-from ....base.arrays import BoolArray, GeometryArray, IntArray
+from ....base.arrays import BoolArray, GeometryArray, IntArray, to_xy
 from ....base.errors import InputError
 from ....base.formatting import format_count
 from ....base.graphs import connected_components
@@ -19,15 +25,24 @@ from ....gis.shapes import EMPTY, intersection
 from ....model.takeoff import XY
 from ...layers.markings import MARK_WIDTHS_PT, find_corner_marks
 from ...layers.source import geometry_array
-from ..linework import Text
-from .document import ASK_AGAIN, PdfPage, refusing_damage
+from ..linework import Text, estimate_text_size
+from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices, refusing_damage
 from .flood_fill import Bitmap
-from .graphics import Clip, Color, Fill, PageGraphics, Pen, Style, Subpath, complex_to_xy, filled_area
+from .graphics import (
+    Clip,
+    Color,
+    Fill,
+    Operands,
+    Operation,
+    PageGraphics,
+    Pen,
+    Style,
+    Subpath,
+    box_path,
+    filled_area,
+)
 from .interpreter import interpret_page
-from .text import extract_texts
-
-if TYPE_CHECKING:
-    from scipy.spatial import KDTree
+from .objects import DAMAGE_ERRORS, pdf_list, pdf_rectangle, pdf_value
 
 REACH_PT = 5.0  # of a click, to a line or a corner
 _THICKEST_TRIANGLE_PT = 1.0
@@ -35,6 +50,9 @@ HAIR_PT = 0.01  # shapes nearer than this touch
 _SCAN_SHARE = 0.25
 
 _T = TypeVar("_T")
+_CAPITAL_HEIGHT = 0.7  # of the font's size
+_LETTER_EMS, _WIDE_SPACE_EMS = 0.55, 2
+_MAX_TEXT_OPERATORS = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +71,7 @@ class PageContent:
     colors: Sequence[Color]
     hides: BoolArray  # for each fill, whether it hides what lies under it
     strokes_before: IntArray  # for each fill
-    corners: "KDTree"  # as a tree of points
+    corners: "scipy.spatial.KDTree"
     texts: tuple[Text, ...]
     is_scan: bool  # pictures cover much of it
     omissions: tuple[str, ...]  # sentences on what could not be read
@@ -81,8 +99,7 @@ class PageContent:
 
     def corner_near(self, at: XY, reach_pt: float = REACH_PT) -> XY | None:
         distance, index = self.corners.query(at)
-        x, y = self.corners.data[index] if distance <= reach_pt else (None, None)
-        return None if x is None or y is None else (float(x), float(y))
+        return tuple(self.corners.data[index].tolist()) if distance <= reach_pt else None
 
     def snap(self, at: XY) -> XY:
         """The nearest corner within reach, or else the same point."""
@@ -125,8 +142,6 @@ def read_page_content(pdf_page: PdfPage, progress: Progress = SILENT) -> PageCon
 
 
 def _read(pdf_page: PdfPage, progress: Progress) -> PageContent:
-    from scipy.spatial import KDTree
-
     source = pdf_page.pypdf_page()
     found = interpret_page(pdf_page, source, progress.part(0, 0.7))
     progress.step(0.7, f"Sorting the lines of {pdf_page.label}")
@@ -152,8 +167,8 @@ def _read(pdf_page: PdfPage, progress: Progress) -> PageContent:
         *_factorize([fill.color for fill in seen]),
         np.array([fill.hides for fill in seen], bool),
         np.array([fill.strokes_before for fill in seen], int),
-        KDTree(complex_to_xy(corners)),
-        extract_texts(pdf_page, source, found),
+        scipy.spatial.KDTree(to_xy(corners)),
+        _extract_texts(pdf_page, source, found),
         bool(pictured > _SCAN_SHARE * width * height),
         (*pdf_page.omissions, lost) if found.defects else pdf_page.omissions,
     )
@@ -246,3 +261,73 @@ def _fills(found: PageGraphics, progress: Progress) -> GeometryArray:
         except (shapely.errors.GEOSException, TooManyCrossingsError):
             shapes[index], found.defects = EMPTY, found.defects + 1
     return _apply_clips(shapes, [fill.clip for fill in fills])
+
+
+def _extract_texts(pdf_page: PdfPage, page: PageObject, painted: PageGraphics) -> tuple[Text, ...]:
+    """The page's texts and comments. As in a drawing, y runs up, so below the top edge it is negative."""
+    found: list[Text] = []
+
+    def visit(words: str, matrix: Matrix, text_matrix: Matrix, _font: object, size: float) -> None:
+        a, b, c, d, e, f = multiply_matrices(text_matrix, matrix)
+        height = _CAPITAL_HEIGHT * size * math.hypot(c, d)
+        if words.strip() and 0 < height < math.inf:
+            found.append(_text(words.strip(), complex(e, -f), height, cmath.phase(complex(a, -b))))
+
+    for resources, operations in painted.text.values():
+        # pypdf decodes the fonts. Given the lettering alone, it does not read the whole drawing again.
+        text_page, stream = PageObject(page.pdf), ContentStream(None, page.pdf)
+        text_page.update({NameObject("/Resources"): resources, NameObject("/Contents"): stream})
+        with suppress(InputError), refusing_damage(pdf_page.label):  # no measure rests on a font
+            stream.operations = list(_split_at_wide_steps(operations[:_MAX_TEXT_OPERATORS]))
+            text_page.extract_text(visitor_text=visit)
+    # AutoCAD repeats each piece of stroked lettering as a comment over it.
+    for annotation in pdf_list(page, "/Annots"):
+        if not (isinstance(words := pdf_value(annotation, "/Contents"), str) and words.strip()):
+            continue
+        with suppress(*DAMAGE_ERRORS):
+            corners = box_path(*pdf_rectangle(pdf_value(annotation, "/Rect")), pdf_page.matrix)
+            left, low, right, high = shapely.LineString([(x, -y) for x, y in corners]).bounds
+            box = shapely.Polygon([(left, low), (right, low), (right, high), (left, high)])
+            found.append(Text(words.strip().replace("\r", "\n"), box, min(high - low, right - left)))
+    return tuple(found)
+
+
+def _split_at_wide_steps(operations: list[Operation]) -> Iterator[Operation]:
+    """Set the font again at each wide step, or pypdf would run together a scale bar's numbers."""
+    font, letters, start = None, 0, 0j
+    for operands, name in operations:
+        yield from _split_at_wide_spaces(operands[0], font) if name == b"TJ" and font else [(operands, name)]
+        if name == b"Tf":
+            font = operands
+        elif name in (b"Tj", b"TJ"):
+            runs = operands[0] if name == b"TJ" else operands
+            letters += sum(len(run) for run in runs if isinstance(run, bytes | str))
+        elif name in (b"Td", b"TD", b"Tm") and font:
+            step = complex(*operands[-2:])
+            if name == b"Tm":
+                step, start = (step - start) / (complex(*operands[:2]) or 1), step
+            if not -1 <= step.real / (abs(font[1]) or 1) <= _LETTER_EMS * letters + _WIDE_SPACE_EMS:
+                yield font, b"Tf"
+            letters = 0
+
+
+def _split_at_wide_spaces(runs: list[Any], font: Operands) -> Iterator[Operation]:
+    start, ems, moved = 0, 0.0, 0.0
+    for index, run in enumerate(runs):
+        ems += _LETTER_EMS * len(run) if isinstance(run, bytes | str) else -run / 1000
+        if not isinstance(run, bytes | str) and abs(run) > 1000 * _WIDE_SPACE_EMS:
+            yield [ArrayObject(runs[start:index])], b"TJ"
+            yield [(ems - moved) * font[1], 0], b"Td"
+            yield font, b"Tf"
+            start, moved = index + 1, ems
+    yield [ArrayObject(runs[start:])], b"TJ"
+    if moved:
+        yield from ((font, b"Tf"), ([-moved * font[1], 0], b"Td"))
+
+
+def _text(words: str, start: complex, height: float, angle: float) -> Text:
+    width, depth = estimate_text_size(words, height)
+    low = (height - depth) * 1j
+    upright = (low, low + width, width + height * 1j, height * 1j)
+    corners = [start + cmath.rect(1, angle) * at for at in upright]
+    return Text(words, shapely.Polygon(to_xy(corners)), height, math.degrees(angle))

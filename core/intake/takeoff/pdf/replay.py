@@ -3,12 +3,12 @@
 import base64
 import hashlib
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path, PurePosixPath
+from typing import cast
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -25,17 +25,8 @@ from ....model.plan import Role
 from ....model.sheets import POINTS_PER_INCH, SheetPicture, SheetTakeoff, SheetUse
 from ....model.takeoff import Pick, Scale, SheetPage, Takeoff, Tool
 from ...layers.cleaning import LINE_ROLES, LOT_ROLES
-from ...layers.source import LayersByRole, Records, geometry_array
-from ..picks import (
-    PicksByRole,
-    ResolvedPick,
-    apply_cuts,
-    group_and_clip,
-    none_found_note,
-    picks_layer,
-    resolve_pick,
-    resolve_picks,
-)
+from ...layers.source import LayersByRole
+from ..picks import ResolvedPick, apply_cuts, group_and_clip, picks_layer, resolve_pick, resolve_picks
 from ..stated_areas import compare_with_stated
 from . import scales
 from .alignment import USUAL_SCALE_FACTORS, align_outline, share_on_lines
@@ -148,7 +139,7 @@ class TakeoffReplay:
         return replace(given, feet_per_inch=own.feet_per_inch if own else None)
 
     @cached_property
-    def _picks(self) -> PicksByRole:
+    def _picks(self) -> dict[Role, list[ResolvedPick]]:
         """Each role's picks with their shapes, page by page, less any that `check` refuses."""
         found = []
         for pick in sorted(self.takeoff.shape_picks, key=lambda pick: pick.selection.page or 0):
@@ -156,12 +147,9 @@ class TakeoffReplay:
                 found.append(resolve_pick(pick, self._unscaled_views))
         return group_and_clip(found)
 
-    def _rows(self, role: Role) -> list[tuple[Pick, BaseGeometry]]:
-        return [(own.pick, shape) for own, shape in apply_cuts(self._picks.get(role, ()))]
-
     def shapes(self, role: Role) -> list[BaseGeometry]:
         """A role's shapes, in the takeoff's own coordinates."""
-        return [shape for _, shape in self._rows(role)]
+        return [shape for _, shape in apply_cuts(self._picks.get(role, ()))]
 
     @cached_property
     def site(self) -> BaseGeometry:
@@ -174,10 +162,8 @@ class TakeoffReplay:
 
     @property
     def no_scale_message(self) -> str:
-        remedy = (
-            "Pick the site, whose area gives it." if self.scale.lot_sqft else "Give its feet to the inch."
-        )
-        return f"{self._unscaled_views[0].file} has no scale yet. {remedy}"
+        step = "Pick the site, whose area gives it." if self.scale.lot_sqft else "Give its feet to the inch."
+        return f"{self._unscaled_views[0].file} has no scale yet. {step}"
 
     def layers(self) -> LayersByRole:
         """A layer for each role that has picks."""
@@ -185,20 +171,8 @@ class TakeoffReplay:
         for role, chosen in resolve_picks(self.takeoff.picks, self.views).items():
             files = {own.source.file for own in chosen}
             view = next((view for view in self.views if view.file in files), self.views[0])
-            read = partial(self._records, role, chosen)
-            layers[role] = [picks_layer(role, view.sheet_page.file, chosen, read)]
+            layers[role] = [picks_layer(role, view.sheet_page.file, chosen, system=self.views[0].system)]
         return layers
-
-    def _records(self, role: Role, chosen: Sequence[ResolvedPick]) -> Records:
-        rows = [(pick.columns, shape) for pick, shape in self._rows(role)]
-        if role is Role.SITE:  # a patch added to a lot makes no property line
-            lots = defaultdict(list)
-            for columns, shape in rows:
-                lots[tuple(columns.items())].append(shape)
-            rows = [(dict(columns), union(shapes)) for columns, shapes in lots.items()]
-        notes = [resolved.note for resolved in chosen] or [none_found_note(role)]
-        shapes, fields = geometry_array([shape for _, shape in rows]), [columns for columns, _ in rows]
-        return Records(shapes, fields, notes=tuple(notes), system=self.views[0].system)
 
     def notes(self) -> Iterator[Note]:
         first = self.views[0]
@@ -216,9 +190,8 @@ class TakeoffReplay:
                 yield Note(f"{text} follow its lines. Line it up by two points that both pages show.", True)
         roles = [role for role in self._picks if role not in LOT_ROLES]  # the lot's area checks the scale
         shapes = {role: [first.to_map(shape) for shape in self.shapes(role)] for role in roles}
-        yield from compare_with_stated(
-            [area for view in self.views for area in view.stated_areas], shapes, "sheet"
-        )
+        stated = [area for view in self.views for area in view.stated_areas]
+        yield from compare_with_stated(stated, shapes, "sheet")
 
     def is_aligned(self, view: SheetView) -> bool:
         """Whether the site's outline follows a page's lines."""
@@ -261,12 +234,9 @@ class TakeoffReplay:
         shares = {role.value: round(self._error_share(role), 4) for role in picks}
         return SheetTakeoff(tuple(map(self._use, self.used_views())), shares, round(edge_ft, 2))
 
-    def _view_of(self, resolved: ResolvedPick) -> SheetView:
-        return next(view for view in self._unscaled_views if view is resolved.source)
-
     def _edge_error(self, resolved: ResolvedPick) -> float:
         """How far a pick's edge may be off, in points of the first page."""
-        view, selection = self._view_of(resolved), resolved.pick.selection
+        view, selection = cast(SheetView, resolved.source), resolved.pick.selection
         corners = shapely.get_coordinates(view.sheet.shape(selection)) if selection.is_traced else ()
         is_by_eye = any(view.sheet.page.corner_near(corner, 0.01) is None for corner in corners)
         found_pt = _EDGE_FROM_PIXELS_PT if selection.tool is Tool.FLOOD else _EDGE_FROM_LINES_PT
@@ -276,7 +246,7 @@ class TakeoffReplay:
         """The likely error of a role's area or length, as a share of it."""
         error = 0.0
         for resolved in self._picks[role]:
-            view, selection = self._view_of(resolved), resolved.pick.selection
+            view, selection = cast(SheetView, resolved.source), resolved.pick.selection
             shape, edge = resolved.candidate.shape, self._edge_error(resolved)
             is_traced_scan = view.sheet.page.is_scan and selection.is_traced
             is_from_pixels = is_traced_scan or selection.tool is Tool.FLOOD

@@ -77,9 +77,8 @@ def page_views(page: PageContent) -> list[PageView]:
         scales = dict(scale for words in title for scale in _printed_scales(words))
         is_inset = any(map(_INSET.match, title)) or not any(map(_suits_a_plan, scales))
         words, sizes = " or ".join(scales.values()) or text.words[:40], tuple(scales)
-        views.append(
-            PageView(words, sizes, text.box, False, is_inset, any(map(_BUILDING_VIEW.search, title)))
-        )
+        is_of_a_building = any(map(_BUILDING_VIEW.search, title))
+        views.append(PageView(words, sizes, text.box, False, is_inset, is_of_a_building))
     return _VIEWS.setdefault(page, views)
 
 
@@ -104,9 +103,7 @@ def _viewports(page: PdfPage) -> Iterator[PageView]:
             across = pdf_list(pdf_value(viewport, "/Measure"), "/X")[0]
             unit, factor = parse_unit(str(pdf_value(across, "/U", ""))), float(pdf_value(across, "/C"))
             sizes = [factor * FEET_PER_UNIT[own] / page.unit_pt for own in ([unit] if unit else ["ft", "in"])]
-            sizes = [
-                size for size in sizes if (size > 0.1 / POINTS_PER_INCH if unit else _suits_a_plan(size))
-            ]
+            sizes = [own for own in sizes if (own > 0.1 / POINTS_PER_INCH if unit else _suits_a_plan(own))]
             if sizes and not math.isclose(factor * POINTS_PER_INCH, 25.4, rel_tol=0.005):  # paper, in mm
                 box = shapely.box(*pdf_rectangle(pdf_value(viewport, "/BBox")))
                 words = format_scale(sizes[0] * POINTS_PER_INCH)
@@ -124,9 +121,8 @@ def view_of(shape: BaseGeometry, views: Sequence[PageView]) -> PageView | None:
         only = plans[0] if plans and not any(plans[0].differs_from(view) for view in plans) else None
         return max(viewports, key=lambda view: view.shape.area, default=only)
     around = [view for view in viewports if view.shape.contains(shape.centroid)]
-    near = [
-        v for v in labels if not v.is_inset or v.shape.hausdorff_distance(shape.envelope) < _INSET_REACH_PT
-    ]
+    box = shape.envelope
+    near = [own for own in labels if not own.is_inset or own.shape.hausdorff_distance(box) < _INSET_REACH_PT]
     return around[-1] if around else min(near, key=lambda view: view.shape.distance(shape), default=None)
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -76,14 +76,11 @@ def find_shades(
             penalties = [float(piece.area < 3.5 * piece.length) for piece in kept]  # as narrow as furniture
             for piece, penalty in zip(kept, penalties, strict=True):
                 yield PageCandidate(piece, Tool.SHADE, color, penalty=penalty)
-            if (
-                1 < len(pieces) < _MAX_PIECES
-                and shapely.area(pieces[is_kept]).sum() > 0.8 * shapely.area(pieces).sum()
-            ):
+            is_mostly_kept = shapely.area(pieces[is_kept]).sum() > 0.8 * shapely.area(pieces).sum()
+            if 1 < len(pieces) < _MAX_PIECES and is_mostly_kept:
                 rest = [shades.visible(piece, color) for piece in pieces[~is_kept]]
-                yield PageCandidate(
-                    union([*kept, *rest]), Tool.SHADE, color, takes_all=True, penalty=min(penalties)
-                )
+                whole = union([*kept, *rest])
+                yield PageCandidate(whole, Tool.SHADE, color, takes_all=True, penalty=min(penalties))
 
 
 class OutlineSearch:
@@ -115,9 +112,8 @@ class OutlineSearch:
     def _spend(self, work: float, more: float = 0) -> bool:
         """Count work, and tell whether there is room for `more`."""
         self._work += work
-        self._progress.step(
-            min(self._work / self._allowance, 1), f"Finding the shapes on {self._page.pdf_page.label}"
-        )
+        share = min(self._work / self._allowance, 1)
+        self._progress.step(share, f"Finding the shapes on {self._page.pdf_page.label}")
         return self._work + more < self._allowance
 
     def _candidates(self, pen: int, step: int) -> Iterator[PageCandidate]:
@@ -141,11 +137,8 @@ class OutlineSearch:
 
 def _group_candidates(network: LineNetwork, group: int, pen: int, gap_pt: float) -> Iterator[PageCandidate]:
     faces = network.faces(group)
-    outlines = (
-        network.outlines(group)
-        if len(faces) > 1 and shapely.area(faces).sum() >= SMALLEST_SQ_PT
-        else faces[:0]
-    )
+    is_divided = len(faces) > 1 and shapely.area(faces).sum() >= SMALLEST_SQ_PT
+    outlines = network.outlines(group) if is_divided else faces[:0]
     drawn = shapely.STRtree(network.lines_in(group))
     for takes_all, shapes in ((False, faces), (True, outlines)):
         for shape in drop_small(shapes, SMALLEST_SQ_PT):
@@ -161,7 +154,7 @@ def find_closed_by_lots(page: PageContent, found: Sequence[PageCandidate]) -> It
     for pen in np.flatnonzero(np.bincount(page.pen_of) <= _MAX_LIMITS_LINES).tolist():
         own = page.lines[page.pen_of == pen]
         middles = shapely.line_interpolate_point(own, 0.5, normalized=True)
-        runs_at = cache(partial(_runs, page, pen))
+        runs_at = cache(lambda gap_pt, pen=pen: join_runs(page.lines_of(pen), gap_pt))
         for lot in lots if shapely.length(own).sum() > _SHORTEST_LIMITS_PT else ():
             if pen != lot.pen_or_color and shapely.dwithin(lot.shape.exterior, own, GAPS_PT[-2]).any():
                 with suppress(GEOSException):
@@ -172,10 +165,6 @@ def find_closed_by_lots(page: PageContent, found: Sequence[PageCandidate]) -> It
                         drawn = own[shapely.dwithin(side.boundary, middles, 0.01)]
                         meant = share_curled_around(side, drawn) + float(is_shaded) / 2
                         yield PageCandidate(side, Tool.OUTLINE, pen, gap_pt, penalty=0.9, closed_side=meant)
-
-
-def _runs(page: PageContent, pen: int, gap_pt: float) -> GeometryArray:
-    return join_runs(page.lines_of(pen), gap_pt)
 
 
 def _narrowest_closing(
@@ -201,18 +190,10 @@ def deduplicate(candidates: list[PageCandidate], page: PageContent) -> list[Page
     """The largest shapes, less the border. Of those all but the same, a shade stays, or the narrowest gap."""
     candidates = sorted((item for item in candidates if item.shape.area), key=lambda item: -item.shape.area)
     candidates = [item for item in candidates[:_MAX_CANDIDATES] if not is_border(item.shape, page)]
-    candidates.sort(
-        key=lambda item: (
-            item.tool is Tool.OUTLINE,
-            item.closed_side is not None,
-            item.size_pt,
-            item.takes_all,
-        )
-    )
-    shapes, gaps = (
-        geometry_array([item.shape for item in candidates]),
-        np.array([item.size_pt for item in candidates]),
-    )
+    candidates.sort(key=lambda item: (item.size_pt, item.takes_all))
+    candidates.sort(key=lambda item: (item.tool is Tool.OUTLINE, item.closed_side is not None))
+    shapes = geometry_array([item.shape for item in candidates])
+    gaps = np.array([item.size_pt for item in candidates])
     areas, boxes, tree = shapely.area(shapes), shapely.bounds(shapes), shapely.STRtree(shapes)
     for first, later in (pair for index in range(len(shapes)) for pair in _rivals(index, tree, areas, gaps)):
         one, other = candidates[first], candidates[later]

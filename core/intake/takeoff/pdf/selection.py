@@ -101,9 +101,8 @@ def sides_of_limits(runs: GeometryArray, gap_pt: float, lot: Polygon) -> Geometr
 def margins_reached(shape: BaseGeometry, page: PageContent) -> int:
     """How many of the page's four margins a shape reaches into."""
     (left, top, right, bottom), (width, height) = shape.bounds, page.pdf_page.size
-    return sum(
-        space < _MARGIN_SHARE * min(width, height) for space in (left, top, width - right, height - bottom)
-    )
+    margin_pt = _MARGIN_SHARE * min(width, height)
+    return sum(space < margin_pt for space in (left, top, width - right, height - bottom))
 
 
 def is_border(shape: BaseGeometry, page: PageContent) -> bool:

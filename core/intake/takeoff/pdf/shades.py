@@ -49,9 +49,8 @@ class Shades:
         page, plain = self._page, piece.simplify(0.05, preserve_topology=False)
         if shapely.get_num_coordinates(plain) > _MAX_STRIPED_CORNERS:  # buffering it could take minutes
             return
-        closed = plain.buffer(_WIDEST_STRIPE_PT / 2, quad_segs=2).buffer(
-            -_WIDEST_STRIPE_PT / 2, join_style="mitre"
-        )
+        grown = plain.buffer(_WIDEST_STRIPE_PT / 2, quad_segs=2)
+        closed = grown.buffer(-_WIDEST_STRIPE_PT / 2, join_style="mitre")
         slits = parts_of_dimension(difference(closed, plain.buffer(0.1, quad_segs=1)), 2)
         for slit in slits[shapely.length(slits) > 4 * _WIDEST_STRIPE_PT]:
             under = page.fill_tree.query(slit.point_on_surface(), "intersects")
@@ -63,9 +62,7 @@ class Shades:
         for hole in (hole for hole in map(Polygon, piece.interiors) if hole.area <= _LARGEST_FURNISHED_SQ_PT):
             around, grounds = hole.simplify(0.25).buffer(1, quad_segs=1), self._grounds[0]
             inside = self._page.fill_tree.query(around, "contains")
-            is_paint = [
-                not self._page.colors[color].is_green for color in self._page.color_of[inside].tolist()
-            ]
+            is_paint = [not self._page.colors[color].is_green for color in self._page.color_of[inside]]
             ground = shapely.area(grounds.geometries[grounds.query(around, "contains")]).sum()
             if self._areas[inside][is_paint].sum() > 0.6 * hole.area and ground < 0.5 * hole.area:
                 yield hole
@@ -149,9 +146,7 @@ def _filled(shape: BaseGeometry) -> Polygon:
 
 def _look_alike(one: Color, other: Color) -> bool:
     if one.rgb and other.rgb:
-        return (
-            max(abs(mine - its) for mine, its in zip(one.rgb, other.rgb, strict=True)) <= _SAME_COLOR_WITHIN
-        )
+        return bool(np.abs(np.subtract(one.rgb, other.rgb)).max() <= _SAME_COLOR_WITHIN)
     return one == other
 
 

@@ -16,17 +16,10 @@ from ....gis.faces import TooManyCrossingsError
 from ....model.takeoff import XY, Selection, Tool
 from ..linework import DrawingText
 from ..stated_areas import StatedArea, find_stated_areas
+from . import search
 from .flood_fill import UnboundedFloodError
 from .page_content import PageContent
-from .search import (
-    SMALLEST_SQ_PT,
-    OutlineSearch,
-    PageCandidate,
-    deduplicate,
-    find_closed_by_lots,
-    find_shades,
-    raggedness,
-)
+from .search import SMALLEST_SQ_PT, PageCandidate, raggedness
 from .selection import GAPS_PT, is_border, outline_face, selection_shape
 from .shades import WALL_PT, Shades
 
@@ -34,8 +27,6 @@ _ON_THE_EDGE_PT = 1.5
 _MAX_RAGGED, _MAX_FLOOD_CORNERS = 8, 4_000  # beyond them, a flood has run in among trees or hatching
 _HEAVY_LINE_PT = 1.5
 _MAX_AT_A_POINT = 10
-
-
 _Found = tuple[list[PageCandidate], shapely.STRtree]  # candidates, and an index of their shapes
 
 
@@ -74,13 +65,13 @@ class Sheet:
         return self._found
 
     def _find(self, found: Sequence[PageCandidate], is_thorough: bool, progress: Progress) -> _Found:
-        search = OutlineSearch(self.page, is_thorough, progress.part(0.3, 1))
-        shades = find_shades(self.page, self._shades, is_thorough, progress.part(0, 0.3))
-        found = deduplicate([*found, *shades, *search.find(self._searched_pens)], self.page)
-        found = deduplicate([*found, *find_closed_by_lots(self.page, found)], self.page)
-        self._searched_pens |= search.finished
+        outlines = search.OutlineSearch(self.page, is_thorough, progress.part(0.3, 1))
+        shades = search.find_shades(self.page, self._shades, is_thorough, progress.part(0, 0.3))
+        found = search.deduplicate([*found, *shades, *outlines.find(self._searched_pens)], self.page)
+        found = search.deduplicate([*found, *search.find_closed_by_lots(self.page, found)], self.page)
+        self._searched_pens |= outlines.finished
         is_cut_short = any((pen, GAPS_PT[0]) not in self._searched_pens for pen in range(len(self.page.pens)))
-        self.has_unsearched_lines |= search.has_skipped or (is_thorough and is_cut_short)
+        self.has_unsearched_lines |= outlines.has_skipped or (is_thorough and is_cut_short)
         return found, shapely.STRtree([candidate.shape for candidate in found])
 
     def search_closely(self, progress: Progress = SILENT) -> None:

@@ -1,6 +1,6 @@
 """takeoff.toml: the clicks that measure a sheet."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,18 +9,7 @@ from ....base.errors import InputError
 from ....base.keys import Dialect, Keys, Range, never_blank, toml_key_namer
 from ....base.text import read_toml
 from ....model.plan import GRADE_ROLES, Role
-from ....model.takeoff import (
-    DEFAULT_SIZE_PT,
-    NO_SHAPE,
-    XY,
-    Pick,
-    Placement,
-    Scale,
-    Selection,
-    SheetPage,
-    Takeoff,
-    Tool,
-)
+from ....model.takeoff import NO_SHAPE, XY, Pick, Placement, Scale, Selection, SheetPage, Takeoff, Tool
 from ...layers.cleaning import LINE_ROLES, LOT_ROLES
 from ...layers.source import cell_text
 
@@ -33,7 +22,7 @@ _LENGTH_FT = Range("a length in feet", 0.1, 100_000)
 _MISFIT_FT = Range("a distance in feet", 0, 10_000)
 _SIZE_PT = Range("a width in points", 0, 72)  # a gap, a flood's growth or a wall
 _NORTH_DEGREES = Range("an angle in degrees, clockwise from the top of the sheet", -360, 360)
-_FARTHEST_PT = 100_000
+_FARTHEST_PT, _MAX_CLICKS = 100_000, 10_000
 _ROLES = [role for role in Role if role not in GRADE_ROLES]
 _TOOLS = {"outline": Tool.OUTLINE, "shade": Tool.SHADE, "trace": Tool.TRACE, "flood": Tool.FLOOD}
 _SETTINGS = {"outline": ("gap", "all"), "shade": ("all", "walls"), "trace": ("snap",), "flood": ("grow",)}
@@ -47,22 +36,12 @@ _FIELDS = {
 _TAKE_ANY_FIELD = (Role.DRAINAGE_AREAS, Role.LAND_COVER)
 _PAGE_KEYS = ("sheet", "page", "feet_per_inch", "scale", "lot_sqft")
 _CONFIRMATIONS = {"scale_confirmed": "is_confirmed", "scale_for_all_views": "is_for_all_views"}
-_KEYS = (
-    *_PAGE_KEYS,
-    *_CONFIRMATIONS,
-    "none",
-    "north_degrees",
-    "place",
-    "earlier_sheet",
-    "other_page",
-    "shape",
-)
+_SECTIONS = ("place", "earlier_sheet", "other_page", "shape")
+_KEYS = (*_PAGE_KEYS, *_CONFIRMATIONS, "none", "north_degrees", *_SECTIONS)
 _DIALECT = Dialect(never_blank, top_keys=_KEYS)
 
 
-def _points(
-    keys: Keys, key: str, least: int, most: int = 10_000, farthest: float = _FARTHEST_PT
-) -> tuple[XY, ...]:
+def _points(keys: Keys, key: str, least: int, most: int, farthest: float = _FARTHEST_PT) -> tuple[XY, ...]:
     given = keys.as_list(key)
     given = [given] if _is_point(given, farthest) else given
     if not (least <= len(given) <= most and all(_is_point(at, farthest) for at in given)):
@@ -100,7 +79,10 @@ def read_takeoff_file(path: Path, name: str) -> Takeoff:
             raise InputError(f"{name} is over the limit of {most:,} [[{key}]] sections. Join some.")
     first = _file_and_page(top, ("", 1))
     lot_sqft = top.optional_number("lot_sqft", _LOT_SQFT)
-    pages = {first: SheetPage(1, *first, _confirmed_scale(top), lot_sqft, _moved_by(top))}
+    scale, moved_by = _confirmed_scale(top), tuple[XY, ...]()
+    if "earlier_sheet" in top:  # how a revised sheet lies over the first round's, whose frame is kept
+        moved_by = _matching_points(top.section("earlier_sheet", ("at", "same_as")))
+    pages = {first: SheetPage(1, *first, scale, lot_sqft, moved_by)}
     for other in top.sections("other_page", ("sheet", "page", "at", "same_as")):
         if (file_and_page := _file_and_page(other, first)) in pages:
             raise InputError(f"{other.location()}: page {file_and_page[1]} is set out already. Keep one.")
@@ -143,13 +125,6 @@ def _scale(top: Keys) -> Scale | None:
     return Scale(at=at, feet=feet, snaps=scale.yes_no("snap", True))
 
 
-def _moved_by(top: Keys) -> tuple[XY, ...]:
-    """How a revised sheet lies over the first round's, whose frame the takeoff keeps."""
-    if "earlier_sheet" not in top:
-        return ()
-    return _matching_points(top.section("earlier_sheet", ("at", "same_as")))
-
-
 def _placement(top: Keys) -> Placement | None:
     if "place" not in top:
         return None
@@ -171,18 +146,16 @@ def _pick(shape: Keys, page: int) -> Pick:
     if role not in _TAKE_ANY_FIELD:
         shape.allow_only((*settings, *_FIELDS.get(role, ())))
     tool = Tool.LINE if role in LINE_ROLES else _TOOLS[word]
-    clicks = _points(shape, "at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1))
-    usual_pt = 0 if tool is Tool.SHADE else DEFAULT_SIZE_PT
-    size_pt = shape.number(_SIZE_KEYS[tool], _SIZE_PT, usual_pt) if tool in _SIZE_KEYS else 0
+    clicks = _points(shape, "at", {Tool.OUTLINE: 2, Tool.LINE: 2, Tool.TRACE: 3}.get(tool, 1), _MAX_CLICKS)
+    size_pt = shape.number(_SIZE_KEYS[tool], _SIZE_PT, tool.default_size_pt) if tool in _SIZE_KEYS else 0
     selection = Selection(page, tool, clicks, size_pt, shape.yes_no("all"), shape.yes_no("snap", True))
     fields = {key: cell_text(value) for key, value in shape.values.items() if key not in settings}
     surface, built = fields.pop("surface", ""), fields.pop("built", "")
     removed = bool(fields.pop("removed", "")) and shape.yes_no("removed")
     connected = shape.yes_no("connected") if fields.pop("connected", "") else None
     is_cut, is_clipped = shape.yes_no("cut"), shape.yes_no("clip")
-    return Pick(
-        role, selection.id, surface, built, removed, connected, is_cut, tuple(fields.items()), is_clipped
-    )
+    others = tuple(fields.items())
+    return Pick(role, selection.id, surface, built, removed, connected, is_cut, others, is_clipped)
 
 
 def format_takeoff_file(takeoff: Takeoff) -> str:
@@ -196,24 +169,22 @@ def format_takeoff_file(takeoff: Takeoff) -> str:
     top |= {key: getattr(scale, field) or None for key, field in _CONFIRMATIONS.items()}
     top["none"] = [pick.role.value for pick in takeoff.picks if pick.id == NO_SHAPE]
     if scale.at:
-        top["scale"] = {"at": _as_lists(scale.at), "feet": scale.feet, "snap": scale.snaps}
+        top["scale"] = {"at": scale.at, "feet": scale.feet, "snap": scale.snaps}
     elif scale.lot_sqft:
         top["scale"] = {"lot_sqft": scale.lot_sqft}
     if placement:
-        top["place"] = {"at": _as_lists(_flip_y(placement.drawn)), "county": _as_lists(placement.known)}
+        top["place"] = {"at": _flip_y(placement.drawn), "county": placement.known}
         top["place"] |= _without_blanks({"parcel_misfit_ft": placement.parcel_misfit_ft})
     if first.match:
         top["earlier_sheet"] = _match_section(first)
-    pages: dict[int | None, dict[str, Any]] = {
-        page.key: {"sheet": page.file, "page": page.number} for page in others
-    }
+    pages: dict[int | None, Any] = {page.key: {"sheet": page.file, "page": page.number} for page in others}
     top["other_page"] = [pages[page.key] | _match_section(page) for page in others if page.match]
     top["shape"] = [_shape_section(pick) | pages.get(pick.selection.page, {}) for pick in takeoff.shape_picks]
     return tomlkit.dumps(_without_blanks(top))
 
 
 def _match_section(page: SheetPage) -> dict[str, Any]:
-    return {"at": _as_lists(page.match[:2]), "same_as": _as_lists(page.match[2:])}
+    return {"at": page.match[:2], "same_as": page.match[2:]}
 
 
 def _shape_section(pick: Pick) -> dict[str, Any]:
@@ -223,11 +194,7 @@ def _shape_section(pick: Pick) -> dict[str, Any]:
     section |= {"tool": word, "all": selection.takes_all or None, "snap": None if selection.snaps else False}
     if selection.tool in _SIZE_KEYS and (selection.size_pt or selection.tool is not Tool.SHADE):
         section[_SIZE_KEYS[selection.tool]] = selection.size_pt
-    return _without_blanks(section | {"clip": pick.is_clipped or None, "at": _as_lists(selection.clicks)})
-
-
-def _as_lists(points: Sequence[XY]) -> list[list[float]]:
-    return [list(point) for point in points]
+    return _without_blanks(section | {"clip": pick.is_clipped or None, "at": selection.clicks})
 
 
 def _without_blanks(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -81,9 +81,8 @@ def draw_markup(markup: DictionaryObject, writer: PdfWriter) -> DictionaryObject
 def _markup_paths(markup: DictionaryObject, width: float) -> tuple[list[list[complex]], bool]:
     """A markup's paths, and whether they close. A circle's holds its curves' control points too."""
     if (kind := pdf_value(markup, "/Subtype")) not in ("/Square", "/Circle"):
-        rows = pdf_list(markup, "/InkList") or [
-            pdf_value(markup, "/L" if kind == "/Line" else "/Vertices", [])
-        ]
+        key = "/L" if kind == "/Line" else "/Vertices"
+        rows = pdf_list(markup, "/InkList") or [pdf_value(markup, key, [])]
         paths = [list(map(complex, row[::2], row[1::2])) for row in map(pdf_numbers, rows) if len(row) > 3]
         return paths, kind == "/Polygon"
     left, bottom, right, top = pdf_rectangle(pdf_value(markup, "/Rect"))

@@ -1,6 +1,6 @@
 """The units of a drawing in local coordinates. Its header is only a claim, and is often wrong."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import median
 
@@ -41,9 +41,8 @@ def drawn_evidence(linework: Linework) -> tuple[Evidence, ...]:
 
 def linework_of(records: Records) -> Linework:
     """What is known of the drawing behind a layer that is not CAD: an import's lines, or only its units."""
-    return records.linework or Linework(
-        {}, {}, units=records.units or unit_of_local_system(records.crs or "")
-    )
+    units = records.units or unit_of_local_system(records.crs or "")
+    return records.linework or Linework({}, {}, units=units)
 
 
 def drawn_shapes(plan: Plan, system: CoordinateSystem) -> dict[Role, BaseGeometry]:
@@ -89,7 +88,14 @@ def check_units(
 ) -> tuple[str, SizeCheck]:
     """The `units`, or else the likeliest, and their check. `shapes` are in the drawing's own coordinates."""
     claimed, lot_area = linework.units or "ft", shapes[Role.SITE].area
-    found = [*drawn, *_area_evidence(linework, shapes, known, takeoff, FEET_PER_UNIT[claimed])]
+    found, picked_from = list(drawn), _lines(linework)[: None if takeoff.picks else 0]
+    # A rough match of areas bears out the claimed units, and only a close one overrules them.
+    for _, item in evidence.areas(find_stated_areas(linework.text), known, shapes, picked_from):
+        rough = replace(item, tolerance=_ROUGHLY, telling_within=7 * item.telling_within)
+        if rough.fits(FEET_PER_UNIT[claimed]):
+            found.append(rough)
+        elif any(item.fits(FEET_PER_UNIT[unit]) for unit in _USUAL_UNITS):
+            found.append(item)  # else the outline is what differs, as a note says
     units = units or likeliest_units(linework, found, lot_area)
     size, is_overruled = FEET_PER_UNIT[units], linework.units not in (None, units)
     return units, weigh_size(
@@ -102,18 +108,3 @@ def check_units(
         is_settled=is_chosen,
         remark=f"Its header says {UNIT_NAMES[claimed]}, but headers are often wrong." if is_overruled else "",
     )
-
-
-def _area_evidence(
-    linework: Linework,
-    shapes: Mapping[Role, BaseGeometry],
-    known: Sequence[evidence.KnownArea],
-    takeoff: Takeoff,
-    claimed: float,
-) -> Iterator[Evidence]:
-    """A rough match of areas bears out the claimed units, and only a close one overrules them."""
-    picked_from = _lines(linework)[: None if takeoff.picks else 0]
-    for _, item in evidence.areas(find_stated_areas(linework.text), known, shapes, picked_from):
-        rough = replace(item, tolerance=_ROUGHLY, telling_within=7 * item.telling_within)
-        if rough.fits(claimed) or any(item.fits(FEET_PER_UNIT[unit]) for unit in _USUAL_UNITS):
-            yield rough if rough.fits(claimed) else item  # else the outline is what differs, as a note says

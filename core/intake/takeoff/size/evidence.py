@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+import scipy
 import shapely
 from shapely.geometry.base import BaseGeometry
 
@@ -103,10 +104,8 @@ def _sides_along(text: Text, lines: GeometryArray) -> list[float]:
     at: ComplexArray = (points - text.box.centroid.coords[0]) @ (1, 1j)
     at *= cmath.rect(1, -math.radians(text.angle_degrees))
     start, end = at[:-1], at[1:]
-    is_along = (
-        (owners[:-1] == owners[1:]) & (start.real * end.real < 0) & (abs(end - start) > 4 * text.height)
-    )
-    is_along &= abs((end - start).imag) < 0.05 * abs(end - start)
+    is_along = (owners[:-1] == owners[1:]) & (start.real * end.real < 0)
+    is_along &= (abs(end - start) > 4 * text.height) & (abs((end - start).imag) < 0.05 * abs(end - start))
     is_along &= np.minimum(abs(start.imag), abs(end.imag)) < 2 * _LABEL_REACH * text.height
     return list(abs(end - start)[is_along][:20])
 
@@ -121,17 +120,13 @@ def _shared_size(source: str, rows: Sequence[tuple[float, Sequence[float]]]) -> 
     votes = [(len(set(feet[match])), len(set(labels[match]))) for match in matches]
     distinct, count = most = max(votes)
     if 2 * count >= len(rows):
-        agreed = tuple(
-            {round(float(size), 6) for size, vote in zip(sizes, votes, strict=True) if vote == most}
-        )
+        agreed = tuple({round(float(size), 6) for size in sizes[[vote == most for vote in votes]]})
         # One figure alone may be of another line, and lines enough will match it.
         yield Evidence(source, agreed, 0.01, distinct > 1, math.inf if distinct > 1 else 0.01 / len(agreed))
 
 
 def parking_stalls(lines: GeometryArray, is_telling: bool) -> Iterator[Evidence]:
     """The size that a row of stripes gives: equal, evenly spaced, and of a stall's proportions."""
-    from scipy.spatial import KDTree
-
     ends = shapely.get_coordinates(lines[shapely.get_num_coordinates(lines) == 2]).reshape(-1, 2, 2)
     ends = ends[(ends[:, 0] != ends[:, 1]).any(axis=1)]
     steps = (ends[:, 1] - ends[:, 0]) @ (1, 1j)
@@ -140,12 +135,10 @@ def parking_stalls(lines: GeometryArray, is_telling: bool) -> Iterator[Evidence]
     sizes = []
     for kind in distinct[counts >= _MIN_STRIPES][-200:]:
         middles, length = np.unique(ends[kinds == kind].mean(axis=1), axis=0), abs(steps[kinds == kind][0])
-        gaps = KDTree(middles).query(middles, [2])[0].ravel()
-        gap = np.median(gaps)
+        gaps = scipy.spatial.KDTree(middles).query(middles, [2])[0].ravel()
+        gap = float(np.median(gaps))
         if math.isfinite(gap) and (abs(gaps - gap) < 0.01 * gap).sum() >= _MIN_STRIPES:
-            sizes += [
-                float(wide / gap) for wide, deep in _STALLS_FT if abs(length / gap - deep / wide) < 0.01
-            ]
+            sizes += [wide / gap for wide, deep in _STALLS_FT if abs(length / gap - deep / wide) < 0.01]
     if sizes:
         yield Evidence(STALLS, tuple(sizes), 0.01, False, math.inf if is_telling else 0)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -12,18 +11,16 @@ from ....gis.shapes import union
 from ....model.plan import ROLE_LABELS, Role
 from ....model.sheets import POINTS_PER_INCH, format_scale
 from ....model.takeoff import Scale
+from ..pdf.replay import TakeoffReplay
 from ..pdf.scales import PageView, enlarged_view_of, page_views, sign_of_reduction, view_of
 from . import evidence
 from .evidence import KnownArea
 from .weighing import Evidence, SizeCheck, weigh_size
 
-if TYPE_CHECKING:
-    from ..pdf.replay import TakeoffReplay
-
 _USUAL_FEET_PER_INCH = (8, 10, 16, 20, 30, 40, 50, 60, 80, 100, 200)
 
 
-def check_scale(replay: "TakeoffReplay", known: Sequence[KnownArea]) -> SizeCheck:
+def check_scale(replay: TakeoffReplay, known: Sequence[KnownArea]) -> SizeCheck:
     """Whether a takeoff's scale is borne out, and holds for each of its shapes."""
     first, scale = replay.unplaced_views[0], replay.scale
     if not first.is_scaled:
@@ -60,7 +57,7 @@ def check_scale(replay: "TakeoffReplay", known: Sequence[KnownArea]) -> SizeChec
     return SizeCheck(f"{check.sentence} {strays} {remedy}", True, choices=choices)
 
 
-def _page_evidence(replay: "TakeoffReplay", home: PageView | None, size: float) -> Iterator[Evidence]:
+def _page_evidence(replay: TakeoffReplay, home: PageView | None, size: float) -> Iterator[Evidence]:
     first = replay.unplaced_views[0]
     page, site = first.sheet.page, first.to_page(replay.site)
     views, texts, scale = page_views(page), page.lettering, replay.scale
@@ -89,7 +86,7 @@ def _page_evidence(replay: "TakeoffReplay", home: PageView | None, size: float) 
         yield Evidence(sign, (2 * size,), 0.01, False)
 
 
-def _area_evidence(replay: "TakeoffReplay", known: Sequence[KnownArea]) -> Iterator[Evidence]:
+def _area_evidence(replay: TakeoffReplay, known: Sequence[KnownArea]) -> Iterator[Evidence]:
     first, roles = replay.unplaced_views[0], (Role.DISTURBED, Role.IMPERVIOUS_PROPOSED)
     shapes = {Role.SITE: replay.site} | {role: union(replay.shapes(role)) for role in roles}
     stated = [area for view in replay.unplaced_views for area in view.stated_areas]
@@ -104,7 +101,7 @@ def _area_evidence(replay: "TakeoffReplay", known: Sequence[KnownArea]) -> Itera
         yield replace(item, telling_within=0) if is_circular or is_floor_plan else item
 
 
-def _strays(replay: "TakeoffReplay", home: PageView | None) -> Iterator[str]:
+def _strays(replay: TakeoffReplay, home: PageView | None) -> Iterator[str]:
     """A sentence for each view, at another scale than the lot's, in which shapes were picked."""
     first = replay.unplaced_views[0]
     in_use = first.feet_per_inch / POINTS_PER_INCH
