@@ -3,21 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import Path
 
-from ..base.formatting import format_date, format_limited_list, format_list, format_money
+from ..base.formatting import format_date, format_limited_list, format_money
 from ..model.case_state import Account, CaseState
-from ..model.comments import REQUEST_KEY
 from ..model.events import Event
-from ..model.findings import PERMIT_TITLES, PermitStatus, RuleKind
-from ..model.needs import get_need
+from ..model.findings import PermitStatus
 from ..model.review import Review
 from ..model.steps import APPROVAL_STEPS, Step
 from ..office.settings import saved_day_count
 from ..ordinance.figures import figures_as_saved
-from ..reviewing.comments import inputs_to_request
-from ..reviewing.next_step import may_need_permit, outstanding_comments, pending_judgments
-from ..store.journal import Journal, read_journal
+from ..reviewing.next_step import list_items
+from ..reviewing.relevance import may_need_permit
 from .account import build_account
 from .case_file import CaseFile
 from .deadlines import START_FIGURE, permit_expiration
@@ -31,34 +27,14 @@ class OpenItem:
     text: str
     is_done: bool = False
     step: Step | None = None  # the event that settles it
-    rule: str = ""  # or the finding
+    rule: str = ""  # or the finding or comment
 
 
-def review_items(review: Review, journal: Journal) -> list[OpenItem]:
-    """What the review still leaves open: unknown permits, comments and undecided findings."""
+def review_items(review: Review) -> list[OpenItem]:
+    """What the review still leaves open."""
     if not may_need_permit(review):
         return [OpenItem("The review finds that no permit is required")]
-    unknown = [title for key, title in PERMIT_TITLES.items() if review.permits[key] is PermitStatus.UNKNOWN]
-    comments = {comment.key: comment.title for comment in outstanding_comments(review, journal)}
-    if REQUEST_KEY in comments:
-        titles = (get_need(need).title for need in inputs_to_request(review))
-        comments[REQUEST_KEY] = f"Missing: {format_list(titles)}"
-    undecided = [finding for finding in pending_judgments(review) if finding.rule not in comments]
-    simplified = review.findings_by_id.get("simplified_plan")
-    if simplified and simplified.judgment and not simplified.decided and simplified.rule not in comments:
-        undecided.append(simplified)
-    return [
-        *(OpenItem(f"Whether the {title.lower()} is required") for title in unknown),
-        *(OpenItem(title, rule=_finding_for(key, review)) for key, title in comments.items()),
-        *(OpenItem(f"Not yet decided: {finding.subject}", rule=finding.rule) for finding in undecided),
-    ]
-
-
-def _finding_for(key: str, review: Review) -> str:
-    """The finding of that name, or the first that lacks that input, those on the site's place last."""
-    findings = sorted(review.findings, key=lambda each: each.kind in (RuleKind.WATERSHED, RuleKind.PLACE))
-    lacking = (finding.rule for finding in findings if key in finding.needs)
-    return key if key in review.findings_by_id else next(lacking, "")
+    return [OpenItem(item.title, rule=item.key) for item in list_items(review)]
 
 
 def issuance_items(review: Review, state: CaseState) -> list[OpenItem]:
@@ -204,6 +180,6 @@ class OpenItems:
             yield OpenItem(f"The permit's last day would be {format_date(last_day)}, so it needs later dates")
 
 
-def find_open_items(folder: Path, review: Review, case: CaseFile, more: Sequence[str] = ()) -> OpenItems:
-    """What is open in the review in a folder, with any `more` that the register tells of."""
-    return OpenItems(case, review, (*review_items(review, read_journal(folder)), *map(OpenItem, more)))
+def find_open_items(review: Review, case: CaseFile, more: Sequence[str] = ()) -> OpenItems:
+    """What is open in a review, with any `more` that the register tells of."""
+    return OpenItems(case, review, (*review_items(review), *map(OpenItem, more)))

@@ -19,7 +19,8 @@ from ..model.review import Review
 from ..model.steps import ENDING_STEPS, ROUND_STEPS, Step
 from ..office.parcels import parcel_keys, split_parcel_numbers
 from ..ordinance.figures import COUNTY_FIGURES
-from ..reviewing.next_step import may_need_permit, next_step
+from ..reviewing.next_step import next_step
+from ..reviewing.relevance import may_need_permit
 from ..rules.fee import charges_as_revision, late_surcharge
 from ..store.folder import try_load_review
 from ..store.journal import Journal
@@ -84,7 +85,7 @@ def summarize_round(
 ) -> Round:
     """Summarize a review for the register. `earlier` is the round that it was compared with."""
     facts, (events, withdrawn) = review.facts, journal_events(journal)
-    stage = _STAGES[next_step(review, journal)[0]]
+    stage = _STAGES[next_step(review)[0]]
     periods = {key: review.figures.get(key) for key in CLOCK_FIGURES}
     round_ = Round(
         folder,

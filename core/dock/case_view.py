@@ -132,7 +132,7 @@ def load_case_view(folder: Path, review: Review, office_file: Path | None) -> Ca
     except InputError:  # the index is out of order, which the list of cases tells and mends
         case, missed = load_case_file(folder, None), ()
     case = replace(case, days=office.day_count if office_file else None)
-    status = find_open_items(folder, review, case, missed)
+    status = find_open_items(review, case, missed)
     stage, state = case.state.stage or case.own_round.stage, case.state
     is_pending = state.pending is not None and case.own_round == case.rounds[-1]
     heading, items = "", tuple[OpenItem, ...]()

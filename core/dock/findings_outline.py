@@ -1,13 +1,15 @@
 """A review as the dock lists it: the most urgent first."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from ..model.comments import REQUEST_KEY, Comment, ReviewerComment
+from ..model.comments import Comment, ReviewerComment
 from ..model.findings import Decision, Finding, FindingGroup, Status
 from ..model.notes import Note
 from ..model.review import ChangedFigure, Guidance, ReadingUsed, Review
 from ..ordinance.guidance import GUIDANCE_HEADING
-from ..reviewing.comments import information_request, reviewer_comment
+from ..reviewing.comments import raised_comments, reviewer_comment
+from ..reviewing.next_step import Item, list_items
+from ..reviewing.relevance import office_gaps
 
 OutlineSubject = (
     Finding | Guidance | Note | ReadingUsed | ChangedFigure | Decision | ReviewerComment | Comment
@@ -19,7 +21,7 @@ class OutlineRow:
     key: str  # the same from one run to the next
     title: str
     state: str
-    subject: OutlineSubject
+    subject: OutlineSubject | None  # None stands for the permits
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,23 @@ class OutlineSection:
 
 
 def build_outline(review: Review) -> list[OutlineSection]:
-    """The sections of the Findings tab, leaving out the empty ones."""
+    """The sections of the Findings tab, leaving out the empty ones. The first holds the items to clear."""
+    unlisted = {finding.rule: _finding_row(finding) for finding in review.findings}
+    for comment in raised_comments(review):
+        title = _numbered_title(review.numbers.get(comment.key), comment.title)
+        unlisted.setdefault(comment.key, OutlineRow(comment.key, title, "", comment))
+    for own in review.comments:
+        title = _numbered_title(review.numbers.get(own.key), reviewer_comment(own, review).title)
+        unlisted[own.key] = OutlineRow(own.key, title, own.state.capitalize(), own)
 
-    def findings(group: FindingGroup) -> OutlineSection:
-        rows = tuple(map(_finding_row, review.group(group)))
-        return OutlineSection(group.label, group, rows, starts_open=group is not FindingGroup.CLEAR)
+    def item_row(item: Item) -> OutlineRow:
+        row = unlisted.pop(item.key, OutlineRow(item.key or item.title, "", "", None))
+        number = row.subject.number if isinstance(row.subject, Finding) else review.numbers.get(item.key)
+        return replace(row, title=_numbered_title(number, item.title))
+
+    def findings(group: FindingGroup, title: str = "", starts_open: bool = True) -> OutlineSection:
+        rows = tuple(unlisted.pop(f.rule) for f in review.group(group) if f.rule in unlisted)
+        return OutlineSection(title or group.label, group, rows, starts_open)
 
     def notes(prominent: bool) -> tuple[OutlineRow, ...]:
         shown = [note for note in review.notes if note.prominent == prominent]
@@ -50,23 +64,25 @@ def build_outline(review: Review) -> list[OutlineSection]:
         OutlineRow(f"aside {n}", entry.rule.replace("_", " ").capitalize(), entry.action.past_tense, entry)
         for n, entry in enumerate(review.set_aside)
     )
-    comments = []
-    if request := information_request(review):
-        title = _numbered_title(request.number, "Information to ask for")
-        comments.append(OutlineRow(REQUEST_KEY, title, "", request))
-    for item in review.comments:
-        title = _numbered_title(review.numbers.get(item.key), reviewer_comment(item, review).title)
-        comments.append(OutlineRow(item.key, title, item.state.capitalize(), item))
+    items = tuple(map(item_row, list_items(review)))
+    gaps = tuple(
+        replace(unlisted.pop(waiting[0].rule), title=cause, state="")
+        for cause, waiting in office_gaps(review).items()
+        if waiting[0].rule in unlisted
+    )
+    comments = tuple(unlisted[own.key] for own in review.comments if own.key in unlisted)
     sections = [
-        findings(FindingGroup.ATTENTION),
-        OutlineSection("Comments for the applicant", FindingGroup.ATTENTION, tuple(comments)),
+        OutlineSection(FindingGroup.ATTENTION.label, FindingGroup.ATTENTION, items),
+        replace(findings(FindingGroup.ATTENTION, "For your information"), group=FindingGroup.APPLIES),
         OutlineSection("Could change an answer", FindingGroup.ATTENTION, notes(True) + changed),
-        findings(FindingGroup.UNKNOWN),
+        OutlineSection(FindingGroup.UNKNOWN.label, FindingGroup.UNKNOWN, gaps),
         OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, tuple(map(_guidance_row, advice))),
         OutlineSection("The text can be read two ways", FindingGroup.UNKNOWN, readings),
         findings(FindingGroup.APPLIES),
         findings(FindingGroup.JUDGMENT),
-        findings(FindingGroup.CLEAR),
+        findings(FindingGroup.CLEAR, starts_open=False),
+        replace(findings(FindingGroup.UNKNOWN, "Other findings", False), group=FindingGroup.CLEAR),
+        OutlineSection("Closed comments", FindingGroup.CLEAR, comments, starts_open=False),
         OutlineSection("Decisions set aside", FindingGroup.CLEAR, set_aside, starts_open=False),
         OutlineSection("Assumptions and repairs", FindingGroup.CLEAR, notes(False), starts_open=False),
     ]

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from ..model.facts import FACT_SPECS, LandUse
 from ..model.findings import TRIGGER_KINDS, FindingGroup, PermitStatus, Status
-from ..model.needs import BUILT_DATES, DECISION, LOCATION, is_office_need
+from ..model.needs import BUILT_DATES, DECISION, LOCATION, PARCEL_SITE, is_office_need
 from ..model.plan import ROLE_LABELS, Role
 from ..model.ponds import POND_MODEL
 from ..model.review import Review
@@ -45,6 +45,10 @@ def links_for_need(need: str, traced: bool = False) -> tuple[FixLink, ...]:
     if need == DECISION:
         text = "Decide the finding that it turns on"
         return (FixLink(LinkTarget.FINDING, FindingGroup.ATTENTION.label, text),)
+    if need == LOCATION:
+        return () if traced else (FixLink(LinkTarget.ROLE, Role.SITE, "Place the plan on the map"),)
+    if need == PARCEL_SITE:
+        return (_fact_link("parcel_number"),)
     if is_office_need(need):
         text = LAYER_PURPOSES[need].title.lower() if need in LAYER_PURPOSES else "elevation model"
         return (FixLink(LinkTarget.OFFICE, need, f"Set the office's {text}"),)
@@ -55,8 +59,6 @@ def links_for_need(need: str, traced: bool = False) -> tuple[FixLink, ...]:
     if need == BUILT_DATES:
         text = "Date the existing surfaces" if traced else "Choose an existing impervious layer with dates"
         return (FixLink(LinkTarget.ROLE, Role.IMPERVIOUS_EXISTING, text),)
-    if need == LOCATION and not traced:
-        return (FixLink(LinkTarget.ROLE, Role.SITE, "Choose layers in county coordinates"),)
     if need not in (TRACED_ROLES if traced else tuple(Role)):
         return ()
     role, verb = Role(need), "Trace" if traced else "Choose the layer"

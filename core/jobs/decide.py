@@ -12,6 +12,7 @@ from ..base.progress import SILENT, Progress
 from ..model.entries import ChecklistMark, Withdrawal
 from ..model.findings import VARIANCE_FINDINGS, Action, Decision, Finding, LimitSource, Status, VarianceTerms
 from ..model.review import CheckMark, Review
+from ..reviewing.quick_answers import QuickAnswer
 from ..rules.variance import can_be_varied, has_limit, meets_limit
 from ..store.journal import read_journal
 from .saved_review import save_entries
@@ -57,13 +58,31 @@ def decide(
         raise InputError(
             "Only a note can be private. A decision changes the result, so every output shows it."
         )
-    if not reason.strip():
+    if not reason.strip() and action is not Action.CONFIRM:
         raise InputError("A decision must give its reason. Add one.")
     name, day = require_name(name), made_on or date.today()
     decision = Decision(
         finding.rule, action, status, name, day, reason.strip(), finding.basis, private=private
     )
     return save_entries(folder, decision, progress=progress)
+
+
+def give_quick_answer(folder: Path, answer: QuickAnswer, *, name: str, progress: Progress = SILENT) -> Review:
+    """Save the decision that an answer makes on each of its findings."""
+    name, day, reason = require_name(name), date.today(), f"{answer.label}."
+    decisions = (
+        Decision(
+            f.rule,
+            Action.ANSWER if f.judgment else Action.OVERRIDE,
+            answer.status,
+            name,
+            day,
+            reason,
+            f.basis,
+        )
+        for f in answer.findings
+    )
+    return save_entries(folder, *decisions, progress=progress)
 
 
 def withdraw_entry(

@@ -70,7 +70,7 @@ def record_event(
     with write_lock(folder):
         review = open_consistent_review(folder) if is_approval else open_review(folder)
         _check_interval(event, review)
-        left_open = tuple(find_open_items(folder, review, case, missed).items_blocking(event))
+        left_open = tuple(find_open_items(review, case, missed).items_blocking(event))
         if left_open and event.step in GUARDED_STEPS and not (despite_open_items and event.reason):
             cause = f"'{event.step.spec.label}' cannot be recorded while anything is open"
             raise ChoiceNeededError(f"{cause}: {'; '.join(left_open)}.", _OPEN_ITEMS_ADVICE)

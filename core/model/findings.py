@@ -9,7 +9,7 @@ from enum import Enum, StrEnum, auto
 from shapely.geometry.base import BaseGeometry
 
 from ..base.formatting import COMPARISON_WORDS, format_amount, format_date, format_sentence
-from .basis import ROUND_KEY
+from .basis import RESULT_KEY, ROUND_KEY
 
 
 class Status(StrEnum):
@@ -219,12 +219,20 @@ class Decision:
         """Whether what it rested on has changed. A variance belongs to the property, and outlasts that."""
         return bool(self.changed) and self.action is not Action.VARY
 
+    def is_resolved_by(self, finding: "Finding") -> bool:
+        """Whether it was made on a deficiency that the finding, on a changed plan, no longer has."""
+        was_open = self.basis.get(RESULT_KEY, "").partition(" ")[0] in UNSETTLED
+        is_mended = finding.status not in (*UNSETTLED, Status.APPLIES)
+        is_left_to_judge = finding.judgment and self.action is Action.CONFIRM
+        return (
+            self.stale and was_open and self.status is not Status.APPLIES and (is_mended or is_left_to_judge)
+        )
+
     @property
     def text(self) -> str:
         verdict = f" as {self.status.label.lower()}" if self.status else ""
-        words = (
-            f"{self.action.past_tense}{verdict} by {self.name} on {format_date(self.made_on)}: {self.reason}"
-        )
+        words = f"{self.action.past_tense}{verdict} by {self.name} on {format_date(self.made_on)}"
+        words += f": {self.reason}" if self.reason else "."
         if self.terms:
             return " ".join([format_sentence(words), *self.terms.findings])
         if self.stale:

@@ -8,6 +8,7 @@ from .facts import FACT_SPECS
 
 LOCATION = "location"
 PARCEL_SITE = "parcel_site"
+PLACE_NEEDS = (LOCATION, PARCEL_SITE)
 BUILT_DATES = "built"
 DECISION = "decision"
 WHOLE_SITE = "whole_site"
@@ -78,7 +79,7 @@ _NEEDS = {
     "cut_cy": Need("cut", "the volume of cut", "cut_cy"),
     "fill_cy": Need("fill", "the volume of fill", "fill_cy"),
     WHOLE_SITE: Need("the whole common plan", "the whole common plan, with every phase"),
-    LOCATION: Need("a plan in county coordinates", "a plan in county coordinates"),
+    LOCATION: Need("the site's place", "the site's place on the county's map", "", True),
     PARCEL_SITE: Need("the site's parcel", "the site, by its number on the county's parcel map", "", True),
     "earlier_impervious_sqft": Need(
         "impervious area built since 2001",
@@ -93,7 +94,7 @@ _NEEDS = {
     "trout_streams": _map_need("trout stream map", "trout_streams"),
     "soils": _map_need("soil map", "soils"),
     "municipalities": Need(
-        "municipal boundaries", "the municipal boundaries", "reference layer municipalities", True
+        "municipal map", "the municipal boundaries", "reference layer municipalities", True
     ),
     DECISION: Need("the reviewer's decision", "the reviewer's decision", "", True),
     "dem": Need("DEM", "a DEM that covers the ground draining with the site", "", True),

@@ -28,9 +28,8 @@ def applicant_text(finding: Finding) -> str:
             sentences = []
         if finding.judgment or finding.status is not finding.computed_status:
             sentences.append(f"We have decided {_VERDICTS[finding.status]}.")
-        else:
-            sentences.append("We have confirmed this.")
-        sentences.append(format_sentence(decision.reason))
+        if decision.action is not Action.CONFIRM:
+            sentences.append(format_sentence(decision.reason))
     return " ".join([*sentences, *applicant_notes(finding)])
 
 
@@ -52,7 +51,8 @@ def _variance_sentences(finding: Finding) -> list[str]:
     sentences = [f"The plan's figure is {finding.value_text}."] if has_figure else []
     if finding.decision and finding.decided:
         sentences.append(f"We have decided {_VERDICTS[finding.status]}.")
-        sentences.append(format_sentence(finding.decision.reason))
+        if finding.decision.action is not Action.CONFIRM:
+            sentences.append(format_sentence(finding.decision.reason))
     return sentences
 
 

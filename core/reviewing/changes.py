@@ -24,7 +24,6 @@ from ..store.migrations import NEED_COMMENT
 from .applicant_text import applicant_text
 from .comments import (
     changed_numbers,
-    inputs_to_request,
     lettered_numbers,
     numbers_in_letters,
     open_comments,
@@ -32,6 +31,7 @@ from .comments import (
 )
 from .lookup import findings_by_rule, rule_named
 from .projects import why_another_project
+from .relevance import inputs_to_request, matters
 
 _COMPARED_ROLES = (Role.SITE, Role.DISTURBED, *IMPERVIOUS_ROLES)
 _HAIRLINE_FT = 0.05  # a change thinner than this is the noise of exporting again
@@ -134,7 +134,8 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         if key not in found and not (review.ponds and review.ponds.outfalls):
             return False, _LEFT_OUT
     if key in found:
-        return found[key].status not in UNSETTLED, applicant_text(found[key])
+        is_moot = found[key].status is Status.FLAG and not matters(found[key], review)
+        return is_moot or found[key].status not in UNSETTLED, applicant_text(found[key])
     stormwater = review.permits["stormwater"].may_be_required
     if topic is RuleTopic.STRIP or (stormwater and topic is RuleTopic.RUNOFF):
         return False, _LEFT_OUT

@@ -10,13 +10,14 @@ from shapely.geometry.base import BaseGeometry
 from ..gis.place_names import describe_part_of_site
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment, CommentState, ReviewerComment
 from ..model.entries import CommentNumber, CommentNumbers
-from ..model.findings import TRIGGER_KINDS, UNSETTLED, Finding, FindingGroup, PermitStatus, Status
-from ..model.needs import LOCATION, get_need, is_office_need
+from ..model.findings import UNSETTLED, Finding, FindingGroup, Status
+from ..model.needs import get_need
 from ..model.review import CheckMark, Review
 from ..ordinance.catalog import load_catalog
 from ..store.journal import Journal
 from ..store.migrations import is_first_release
 from .applicant_text import applicant_text
+from .relevance import inputs_to_request, matters, urgency
 
 _MAPPED_GROUPS = (FindingGroup.ATTENTION, FindingGroup.UNKNOWN, FindingGroup.APPLIES)
 
@@ -30,7 +31,7 @@ def open_comments(review: Review, journal: Journal) -> list[Comment]:
     numbers = {
         key: n for key, n in _numbers_in_review(review).items() if n not in lettered.values()
     } | lettered
-    return sort_comments([replace(c, number=numbers.get(c.key)) for c in _raised_comments(review)])
+    return sort_comments([replace(c, number=numbers.get(c.key)) for c in raised_comments(review)])
 
 
 def sort_comments(comments: Sequence[Comment]) -> list[Comment]:
@@ -45,7 +46,7 @@ def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -
     a letter need skip none, findings that ask nothing make way for a new comment until an exhibit is printed.
     """
     lettered, numbers = numbers_in_letters(journal), _numbers_in_review(review)
-    comments = _raised_comments(review)
+    comments = raised_comments(review)
     if is_current := not is_first_release(review):  # which keeps its own numbers and order
         taken = {number: key for key, number in lettered.items()}
         clashes = any(lettered.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items())
@@ -64,9 +65,15 @@ def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -
     last = max([0, *numbers.values(), *lettered.values()])
     numbers |= {key: number for number, key in enumerate(unnumbered, last + 1)}
     findings = (replace(finding, number=numbers.get(finding.rule)) for finding in review.findings)
+
+    def place(finding: Finding) -> tuple[float, ...]:
+        return finding.group.rank, *(
+            (urgency(finding.rule), finding.number or math.inf) if is_current else ()
+        )
+
     return replace(
         review,
-        findings=tuple(sorted(findings, key=lambda f: (f.group.rank, is_current and (f.number or math.inf)))),
+        findings=tuple(sorted(findings, key=place)),
         numbers={key: number for key, number in numbers.items() if key not in review.findings_by_id},
     )
 
@@ -112,8 +119,10 @@ def _numbers_in_review(review: Review) -> dict[str, int]:
     return {**review.numbers, **{f.rule: f.number for f in review.findings if f.number}}
 
 
-def _raised_comments(review: Review) -> list[Comment]:
-    findings = (_finding_comment(finding, review) for finding in review.group(FindingGroup.ATTENTION))
+def raised_comments(review: Review) -> list[Comment]:
+    """The open comments, the most urgent first. One that cannot change an answer asks nothing."""
+    flagged = sorted(review.group(FindingGroup.ATTENTION), key=lambda finding: urgency(finding.rule))
+    findings = (_finding_comment(finding, review) for finding in flagged)
     own = (reviewer_comment(c, review) for c in review.comments if c.state is CommentState.OPEN)
     return [*findings, *own, *filter(None, [missing_items(review), information_request(review)])]
 
@@ -129,6 +138,7 @@ def _finding_comment(finding: Finding, review: Review) -> Comment:
         remedy = remedy or f"Revise the plan so that it meets {finding.clause}."
     if finding.variance and finding.status is not Status.UNKNOWN:
         remedy = "Revise the plan so that it meets the standard as the variance sets it." if is_short else ""
+    remedy = remedy if matters(finding, review) else ""
     stale = decision is not None and decision.stale
     location = finding.location or _describe_location(finding.shape, review)
     comment = Comment(finding.rule, finding.title, finding.clause, text, location, remedy, stale)
@@ -147,20 +157,6 @@ def reviewer_comment(comment: ReviewerComment, review: Review) -> Comment:
 def _describe_location(shape: BaseGeometry | None, review: Review) -> str:
     site = review.layer_union("site")
     return "" if shape is None or site.is_empty else describe_part_of_site(shape, site, review.north_degrees)
-
-
-def is_for_staff(need: str, review: Review) -> bool:
-    """Whether a missing input is not the applicant's to send. It is the reviewer who places a sheet."""
-    return is_office_need(need) or (need == LOCATION and review.taken_off is not None)
-
-
-def inputs_to_request(review: Review) -> list[str]:
-    """The keys of the missing inputs that the applicant can supply, and that could still change something."""
-    if not any(permit.may_be_required for permit in review.permits.values()):
-        return []
-    moot = {kind for key, kind in TRIGGER_KINDS.items() if review.permits[key] is not PermitStatus.UNKNOWN}
-    waiting = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind not in moot and f.remedy)
-    return list(dict.fromkeys(need for f in waiting for need in f.needs if not is_for_staff(need, review)))
 
 
 def information_request(review: Review) -> Comment | None:

@@ -1,44 +1,92 @@
-"""Whose move it is, once a plan has been reviewed."""
+"""The items that stand between a review and its permit, and whose move it is. Every list of them is this."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from ..base.formatting import format_list
 from ..model.batch import NextStep
 from ..model.comments import REQUEST_KEY, Comment
-from ..model.findings import Finding, PermitStatus, RuleKind, Status
+from ..model.findings import PERMIT_TITLES, Finding, FindingGroup, PermitStatus, RuleKind, Status
 from ..model.needs import DECISION, get_need
 from ..model.review import Review
-from ..store.journal import Journal
-from .comments import inputs_to_request, is_for_staff, open_comments
-
-_BEARING_ON_A_PERMIT = (RuleKind.EROSION_TRIGGER, RuleKind.STORMWATER_TRIGGER, RuleKind.EXEMPTION)
-_WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE)
+from .comments import raised_comments
+from .lookup import findings_by_rule
+from .relevance import inputs_to_request, matters, may_need_permit, missing_inputs, urgency, waiting_for_place
 
 
-def may_need_permit(review: Review) -> bool:
-    return any(permit.may_be_required for permit in review.permits.values())
+class ItemKind(Enum):
+    """What clears an item, in the order in which each sets the next step."""
+
+    FAULT = auto()  # the applicant corrects it, or sends what hides a permit
+    DECISION = auto()  # the reviewer decides
+    REQUEST = auto()  # the applicant sends it; it waits for the decisions, so that one letter asks for all
+    APPROVAL = auto()  # the reviewer passes the plan, last of all
 
 
-def outstanding_comments(review: Review, journal: Journal) -> list[Comment]:
-    """The comments, and the gaps in the office's data, that someone must still act on."""
-    # Where a site lies matters only to the standards of a stormwater permit.
-    moot = () if review.permits["stormwater"].may_be_required else _WHERE_IT_LIES
-    wanted = _unknown_needs(review, *(kind for kind in RuleKind if kind not in moot))
+@dataclass(frozen=True)
+class Item:
+    """One cause that keeps a permit from being issued."""
 
-    def is_pressing(comment: Comment) -> bool:
-        finding = review.findings_by_id.get(comment.key)
-        if finding and finding.decided:
-            return bool(comment.remedy)
-        return finding is None or finding.kind not in moot
+    key: str  # of the finding or the comment at which it is cleared
+    title: str
+    kind: ItemKind
 
-    office_needs = [need for need in wanted if is_for_staff(need, review) and need != DECISION]
-    gaps = [Comment(need, f"Missing: {get_need(need).title}", "", "") for need in office_needs]
-    comments = list(filter(is_pressing, open_comments(review, journal)))
-    # A saved review can pass a plan by a limit that nobody granted.
-    passed = (f for f in review.findings if f.doubted_limit and f.status is Status.MET and not f.decided)
-    comments += [
-        Comment(f.rule, f"Settle the variance's limit on {f.subject}", f.clause, f.variance_reach, stale=True)
-        for f in passed
-        if f.variance and f.variance.changed and f.computed_status is not Status.MET
-    ]
-    return [*comments, *(gaps if may_need_permit(review) else ())]
+
+def list_items(review: Review) -> list[Item]:
+    """All that must be cleared before the review is done, the property line and the site's waters first."""
+    judgments = {finding.rule: finding for finding in pending_judgments(review)}
+    comments = (comment for comment in raised_comments(review) if comment.key not in judgments)
+    items = [item for comment in comments if (item := _comment_item(comment, review))]
+    items += _reviewer_items(review)
+    unknown = [title for key, title in PERMIT_TITLES.items() if review.permits[key] is PermitStatus.UNKNOWN]
+    if unknown and not items:
+        items.append(Item("", f"Whether the {unknown[0].lower()} is required", ItemKind.DECISION))
+    if judgments:
+        is_stale = any(finding.decision for finding in judgments.values())
+        title = "Approve the changed plan" if is_stale else "Approve the plan"
+        items.append(Item(next(iter(judgments)), title, ItemKind.DECISION if is_stale else ItemKind.APPROVAL))
+    return sorted(items, key=lambda item: urgency(item.key))
+
+
+def _comment_item(comment: Comment, review: Review) -> Item | None:
+    finding = review.findings_by_id.get(comment.key)
+    if comment.key == REQUEST_KEY:
+        missing = format_list(get_need(need).title for need in inputs_to_request(review))
+        hides_a_permit = PermitStatus.UNKNOWN in review.permits.values()
+        return Item(
+            REQUEST_KEY, f"Missing: {missing}", ItemKind.FAULT if hides_a_permit else ItemKind.REQUEST
+        )
+    if finding is None or finding.decided:
+        return Item(comment.key, comment.title, ItemKind.FAULT) if comment.remedy else None
+    if not matters(finding, review) or _follows_another(finding, review):
+        return None
+    is_open = comment.stale or finding.status is Status.FLAG
+    return Item(comment.key, comment.title, ItemKind.DECISION if is_open else ItemKind.FAULT)
+
+
+def _follows_another(finding: Finding, review: Review) -> bool:
+    """Whether it is infiltration, flagged while a closed watershed that would settle it is undecided."""
+    if finding.rule != "infiltration" or finding.decision:
+        return False
+    return any(f.status is Status.FLAG and not f.decided for f in review.of_kind(RuleKind.WATERSHED))
+
+
+def _reviewer_items(review: Review) -> Iterator[Item]:
+    """The items that are no comment, since only the reviewer can clear them."""
+    if unplaced := waiting_for_place(review):
+        yield Item(unplaced[0].rule, "Say where the site lies", ItemKind.DECISION)
+    bearing = findings_by_rule(review, lambda rule: rule.bears_on_a_permit)
+    has_own_item = any(f.group is FindingGroup.ATTENTION and matters(f, review) for f in bearing)
+    if not has_own_item and (waiting := missing_inputs(review).get(DECISION)):
+        yield Item(waiting[0].rule, waiting[0].title, ItemKind.DECISION)
+    for f in review.findings:
+        if f.rule == "simplified_plan" and f.group is FindingGroup.JUDGMENT and may_need_permit(review):
+            yield Item(f.rule, "Decide whether a simplified plan will do", ItemKind.APPROVAL)
+        # A saved review can pass a plan by a limit that nobody granted.
+        is_passed = f.status is Status.MET and f.computed_status is not Status.MET and not f.decided
+        if is_passed and f.doubted_limit and f.variance and f.variance.changed:
+            yield Item(f.rule, f"Settle the variance's limit on {f.subject}", ItemKind.DECISION)
 
 
 def pending_judgments(review: Review) -> list[Finding]:
@@ -55,38 +103,16 @@ def assumptions_to_weigh(review: Review) -> list[str]:
     return [*(note.public_text for note in review.notes if note.prominent), *readings]
 
 
-def next_step(review: Review, journal: Journal) -> tuple[NextStep, tuple[str, ...]]:
-    """Who must act next, and the items that make it so.
-
-    A fault, or a gap that hides a permit, goes back whatever the reviewer decides. A lesser gap waits for the
-    reviewer's calls, so that one letter can ask for everything.
-    """
-    faults: list[str] = []
-    gaps: list[str] = []
-    calls, office_items = [], []
-    is_permit_unknown = PermitStatus.UNKNOWN in review.permits.values()
-    permit_needs = _unknown_needs(review, *_BEARING_ON_A_PERMIT) if is_permit_unknown else []
-    for comment in outstanding_comments(review, journal):
-        finding = review.findings_by_id.get(comment.key)
-        if comment.stale or (finding and finding.status is Status.FLAG and not finding.decided):
-            calls.append(comment.title)
-        elif comment.key == REQUEST_KEY:
-            for need in inputs_to_request(review):
-                (faults if need in permit_needs else gaps).append(f"Missing: {get_need(need).title}")
-        elif finding or comment.remedy:
-            faults.append(comment.title)
-        else:
-            office_items.append(comment.title)
-    calls += assumptions_to_weigh(review)
-    if is_permit_unknown:
-        office_items.append("Whether a permit is required")
-    applicant, reviewer = NextStep.APPLICANT, NextStep.REVIEWER
-    for step, items in ((applicant, faults), (reviewer, calls), (applicant, gaps), (reviewer, office_items)):
-        if items:
-            return step, tuple(dict.fromkeys(items))
+def next_step(review: Review) -> tuple[NextStep, tuple[str, ...]]:
+    """Who must act next, and the titles of the items that make it so."""
+    items = list_items(review)
+    movers = {
+        ItemKind.FAULT: NextStep.APPLICANT,
+        ItemKind.DECISION: NextStep.REVIEWER,
+        ItemKind.REQUEST: NextStep.APPLICANT,
+    }
+    for kind, step in movers.items():
+        titles = [item.title for item in items if item.kind is kind]
+        if titles := titles + (assumptions_to_weigh(review) if kind is ItemKind.DECISION else []):
+            return step, tuple(dict.fromkeys(titles))
     return NextStep.READY, ()
-
-
-def _unknown_needs(review: Review, *kinds: RuleKind) -> list[str]:
-    unknown = (f for f in review.findings if f.status is Status.UNKNOWN and f.kind in kinds)
-    return list(dict.fromkeys(need for finding in unknown for need in finding.needs))

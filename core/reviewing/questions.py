@@ -1,9 +1,10 @@
 """The facts that can still change a review's answer, so that no others need be asked."""
 
 from ..model.facts import FACT_SPECS
-from ..model.findings import TRIGGER_KINDS, PermitStatus, RuleKind, Status
+from ..model.findings import PermitStatus
 from ..model.review import Review
 from .lookup import unclaimed_exemptions
+from .relevance import inputs_to_request
 
 _FACTS_FOR_LAYERS = {"drives": "longest_drive_ft", "channels": "channel_disturbed_ft"}
 # By our judgment of how often each settles a permit. The rest follow in the order of the form.
@@ -30,14 +31,8 @@ _TIMES_OF_CONCENTRATION = ("tc_pre_min", "tc_post_min")
 
 def open_questions(review: Review) -> list[str]:
     """The keys of the facts to ask for: first those that the documents leave in doubt, then the likeliest."""
-    permits, wanted = review.permits, set()
-    moot = {kind for key, kind in TRIGGER_KINDS.items() if permits[key] is not PermitStatus.UNKNOWN}
-    has_stormwater = permits["stormwater"] is PermitStatus.REQUIRED
-    for finding in review.findings:
-        is_claim = finding.kind is RuleKind.EXEMPTION and finding.rule != "exemption_connected"
-        matters = has_stormwater or is_claim or finding.kind in (*TRIGGER_KINDS.values(), RuleKind.LIMIT)
-        if finding.status is Status.UNKNOWN and finding.remedy and matters and finding.kind not in moot:
-            wanted |= {_FACTS_FOR_LAYERS.get(need, need) for need in finding.needs}
+    permits, has_stormwater = review.permits, review.permits["stormwater"] is PermitStatus.REQUIRED
+    wanted = {_FACTS_FOR_LAYERS.get(need, need) for need in inputs_to_request(review)}
     if any(permit.may_be_required and unclaimed_exemptions(review, key) for key, permit in permits.items()):
         wanted |= {"exemptions", "proposed_use"}
     if review.settings.as_declared and "earlier_impervious_sqft" in wanted:

@@ -150,6 +150,7 @@ def apply_decisions(finding: Finding, decisions: Sequence[Decision]) -> Finding:
     """The finding with its decisions applied. The last one holds, unless what it rested on has changed."""
     if not (finding.history or any(decision.rule == finding.rule for decision in decisions)):
         return finding
+    saved = finding.decision
     finding = replace(finding, status=finding.computed_status, decision=None, variance=None)
     history = tuple(
         replace(set_aside_doubted_limit(made, finding), changed=changed_since(made.rests_on, finding.basis))
@@ -161,6 +162,8 @@ def apply_decisions(finding: Finding, decisions: Sequence[Decision]) -> Finding:
     last = next((made for made in reversed(history) if made.action is not Action.ANNOTATE), None)
     if last is None or last.action in (Action.WITHDRAW, Action.VARY):
         return replace(finding, history=history)
+    if last.is_resolved_by(finding) and last != saved:  # one that was saved as stale stays so
+        return replace(finding, history=tuple(replace(m, changed=()) if m is last else m for m in history))
     status = last.status or finding.status
     if last.stale:
         # Until it is made again, a stricter decision leaves the matter open, and does not lapse into a "no".

@@ -7,6 +7,7 @@ from ..model.findings import RULED_OUT, STANDARD_KINDS, Decision, Finding, Limit
 from ..ordinance.figures import Figure
 
 _SECTIONS = ("14.11", "14.12")
+_DRAWN_FIGURES = ("14.11(1)", "14.11(1)(a)")
 _STANDARDS = (*STANDARD_KINDS.values(), RuleKind.LIMIT, RuleKind.RUNOFF, RuleKind.STRIP)
 
 
@@ -16,8 +17,10 @@ def is_variable_standard(clause: str, kind: RuleKind) -> bool:
 
 
 def can_be_varied(finding: Finding) -> bool:
-    """Whether it is such a standard, and reaches the project."""
-    return is_variable_standard(finding.clause, finding.kind) and finding.computed_status not in RULED_OUT
+    """Whether it is such a standard and reaches the project. A figure that is wrong is corrected instead."""
+    is_arithmetic = finding.clause in _DRAWN_FIGURES or finding.clause.startswith("14.12(1)")
+    is_standard = is_variable_standard(finding.clause, finding.kind) and not is_arithmetic
+    return is_standard and finding.rule != "soil_loss_slope" and finding.computed_status not in RULED_OUT
 
 
 def has_limit(finding: Finding) -> bool:

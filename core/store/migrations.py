@@ -160,7 +160,8 @@ def _restatements(earlier: Review, later: Review, skipped: set[str]) -> Iterator
         confirmed = None if was.computed_status is now.computed_status else was.computed_status
         restatement = Restatement(rule, was.basis, now.basis, confirmed)
         stale = [made for made in now.remarks if made.stale and STANDARDS_KEY not in made.changed]
-        if any(map(restatement.covers, stale)):
+        is_dropped = was.decided and not now.decision  # as if the applicant had corrected it
+        if is_dropped or any(map(restatement.covers, stale)):
             yield restatement
 
 

@@ -54,7 +54,7 @@ class FindingsTab(QWidget):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session = session
-        self._subjects: dict[str, OutlineSubject] = {}
+        self._subjects: dict[str, OutlineSubject | None] = {}
         self._shows_permits = False  # whose page keeps its place as its questions are answered
         self.tree, self.page = SectionList("Findings"), HtmlView("The finding and its clause")
         self.action_buttons = {

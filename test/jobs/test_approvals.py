@@ -29,7 +29,7 @@ SAME = {"permit_number": "A"}
 
 def still_open(office, name, step, day):
     folder = office.register / name
-    items = find_open_items(folder, open_review(folder), load_case_file(folder, office.register, rescan=True))
+    items = find_open_items(open_review(folder), load_case_file(folder, office.register, rescan=True))
     return "; ".join(items.items_blocking(Event(Step(step), date.fromisoformat(day), "")))
 
 

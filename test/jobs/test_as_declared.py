@@ -24,8 +24,8 @@ from planreview.core.outputs.exhibit.frames import default_frames
 from planreview.core.outputs.exhibit.pagination import paginate
 from planreview.core.outputs.exhibit.paper import PaperSize
 from planreview.core.outputs.exhibit.typesetting import Typesetter
-from planreview.core.reviewing.comments import inputs_to_request
 from planreview.core.reviewing.questions import open_questions
+from planreview.core.reviewing.relevance import inputs_to_request
 from planreview.core.store.folder import load_review
 
 X, Y = 820_000, 480_000

@@ -134,7 +134,7 @@ def test_a_damaged_entry_is_reported_not_skipped(review_round):
     ("rule", "action", "given", "words"),
     [
         ("oil_grease", Action.CONFIRM, {"name": " "}, "Give your name"),
-        ("oil_grease", Action.CONFIRM, {"reason": ""}, "reason"),
+        ("oil_grease", Action.ANNOTATE, {"reason": ""}, "reason"),
         ("oil_grease", Action.OVERRIDE, {}, "Say what"),
         ("rate_control", Action.OVERRIDE, {"status": Status.MET}, "Say what"),
         ("jurisdiction", Action.CONFIRM, {}, "cannot be confirmed"),

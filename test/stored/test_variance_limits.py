@@ -10,8 +10,7 @@ from planreview.core.jobs.record import verify_record, write_record
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.findings import Action
-from planreview.core.reviewing.next_step import next_step, outstanding_comments
-from planreview.core.store.journal import read_journal
+from planreview.core.reviewing.next_step import list_items, next_step
 
 
 def confirm_watershed(folder):
@@ -24,7 +23,7 @@ def test_the_saved_result_stays_and_its_reading_is_shown(varied):
     for review in (open_review(folder), confirm_watershed(folder)):
         finding = review.finding("stay_on")
         assert (finding.status, finding.doubted_limit, finding.varied_limit) == ("met", "3%", "")
-        assert "stay_on" in [comment.key for comment in outstanding_comments(review, read_journal(folder))]
+        assert "stay_on" in [item.key for item in list_items(review)]
     assert "An earlier version took 3% as the limit" in (folder / "report.html").read_text("utf-8")
 
 
@@ -45,7 +44,7 @@ def test_the_reviewer_settles_it_and_nothing_is_dropped(varied, limit, status):
     after = review.finding("stay_on")
     assert (after.status, after.doubted_limit, entry.read_bytes()) == (status, "", written)
     assert after.variance.text == before.variance.text
-    assert not any("Settle" in item for item in next_step(review, read_journal(folder))[1])
+    assert not any("Settle" in item for item in next_step(review)[1])
     assert review_again(folder).finding("stay_on").status == status
 
 
