@@ -70,6 +70,13 @@ def format_limited_list(names: Sequence[str], limit: int) -> str:
     return format_brief_list(names, limit) if len(names) > limit else format_list(names)
 
 
+def format_storms(years: Iterable[int]) -> str:
+    """Storms by their return periods, as in "the 10- and 100-year storms"."""
+    *first, last = years
+    periods = format_list([*(f"{period}-" for period in first), f"{last}-year"])
+    return f"the {periods} storm{'s' if first else ''}"
+
+
 def format_count(count: int, noun: str) -> str:
     """A count with its noun, as in "1 pond" or "2 ponds"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

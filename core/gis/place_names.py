@@ -10,6 +10,7 @@ import numpy as np
 import shapely
 from shapely.affinity import rotate
 from shapely.geometry.base import BaseGeometry
+from shapely.ops import nearest_points
 
 from ..base.arrays import FloatArray
 from ..base.formatting import format_amount, format_list
@@ -99,6 +100,17 @@ def describe_place(shape: BaseGeometry, site: BaseGeometry, north_degrees: float
     sides = site_sides(site, north_degrees)
     line, _ = describe_along_sides(shape.buffer(20), sides, _ALONG_A_LINE_FT, north_degrees)
     return f"along {line}" if line else describe_part_of_site(shape, site, north_degrees)
+
+
+def describe_from_corner(shape: BaseGeometry, site: BaseGeometry, north_degrees: float | None) -> str:
+    """A shape's distance from the site's nearest corner: "about 120 ft from the northeast corner"."""
+    shape, site = _turn_north_up(shape, north_degrees), _turn_north_up(site, north_degrees)
+    west, south, east, north = site.bounds
+    corners = {1: (east, north), 3: (east, south), 5: (west, south), 7: (west, north)}
+    ends = {way: nearest_points(site, shapely.Point(corner))[0] for way, corner in corners.items()}
+    feet, way = min((shape.centroid.distance(end), way) for way, end in ends.items())
+    words = _AS_DRAWN if north_degrees is None else _COMPASS
+    return f"about {format_amount(5 * round(feet / 5), 'ft')} from the {words[way]} corner"
 
 
 def describe_direction(start: shapely.Point, end: shapely.Point, north_degrees: float | None) -> str:

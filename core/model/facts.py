@@ -119,6 +119,7 @@ class Facts:
     expired_permit: bool = _fact(FactKind.CLAIM, "Earlier permit expired")
     permit_revision: bool = _fact(FactKind.CLAIM, "Significant revision of an issued permit")
     municipal_road_maintenance: bool = _fact(FactKind.CLAIM, "Municipal road maintenance")
+    soil_restored: bool = _fact(FactKind.CLAIM, "Disturbed soil will be restored, as by deep tilling")
     runoff: Mapping[str, Any] = field(default_factory=dict)  # the [runoff] table, read by the runoff check
     pond_model: Mapping[str, Any] = field(default_factory=dict)  # read by the pond check
     soil_loss_worksheet: Mapping[str, Any] = field(default_factory=dict)

@@ -264,6 +264,7 @@ class Finding:
     quantity: str = ""  # what the value is of, where its title leaves that open
     to_applicant: str = ""  # the message for someone outside the office, where that differs
     judgment: bool = False  # the reviewer's alone
+    part_of: str = ""  # the id of the finding that has the same cause, and is the one item for both
     kind: RuleKind = RuleKind.QUESTION
     subject: str = ""  # its title as a sentence names it
     declared: tuple[str, ...] = ()  # the applicant's own figures that it is about
@@ -283,11 +284,18 @@ class Finding:
         return self.decision is not None and not self.decision.stale
 
     @property
+    def is_part_of_another(self) -> bool:
+        """Whether another item stands for it. One that the reviewer has ruled on stands by itself."""
+        return bool(self.part_of) and not (self.decision or self.variance)
+
+    @property
     def group(self) -> FindingGroup:
         if self.decision and self.decision.stale:
             return FindingGroup.ATTENTION
         if self.judgment and not self.decided:
             return FindingGroup.JUDGMENT
+        if self.is_part_of_another:
+            return FindingGroup.APPLIES
         if self.status in (Status.FLAG, Status.NOT_MET):
             return FindingGroup.ATTENTION
         groups = {Status.UNKNOWN: FindingGroup.UNKNOWN, Status.APPLIES: FindingGroup.APPLIES}
@@ -302,6 +310,8 @@ class Finding:
     def status_text(self) -> str:
         if self.judgment and not self.decided:
             return "No ruling recorded" if self.is_past_deciding else "To decide"
+        if self.is_part_of_another:
+            return "Part of another item"
         if self.variance:
             return f"{self.status.label}, under a variance"
         if self.status is not self.computed_status and not self.judgment:

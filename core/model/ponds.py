@@ -58,12 +58,13 @@ class OutfallStorm:
     after: Peak  # without the ponds
     routed: Peak
     as_drawn_cfs: float | None = None  # with the storage that is drawn, where some pond's is short
+    is_tested: bool = True  # rate control compares this storm
 
     @property
     def rises(self) -> bool | None:
-        """Whether the routed peak is above the one before development. None where either is missing."""
+        """Whether the routed peak is above the one before development. None where that is not tested."""
         before, routed = self.before.ours, self.routed.ours
-        return None if before is None or routed is None else routed > before
+        return None if before is None or routed is None or not self.is_tested else routed > before
 
 
 @dataclass(frozen=True)
@@ -171,6 +172,7 @@ class RoutedPond:
     settling: Settling | None = None
     drawn: DrawnPond | None = None
     why_not_drawn: str = ""  # where a finished grade was sent
+    voids_cuft: int = 0  # below its bottom, which the model counts and the review does not
 
     @property
     def flood(self) -> PondStorm | None:

@@ -104,6 +104,7 @@ class ModelComparison:
     ours: float | None
     unit: str
     differs: bool | None = None  # by more than the office's tolerance
+    phase: Phase | None = None
 
 
 @dataclass(frozen=True)
@@ -145,3 +146,5 @@ class RunoffCheck:
     notes: tuple[Note, ...] = ()
     overlap_shape: BaseGeometry | None = None
     left_out_shape: BaseGeometry | None = None
+    unpaired_peaks: tuple[str, ...] = ()  # areas that declare a released peak, but none from before
+    compacted_sqft: int = 0  # disturbed ground that drops a soil group after development

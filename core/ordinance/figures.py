@@ -9,7 +9,7 @@ from decimal import Decimal
 from itertools import product
 from pathlib import Path
 
-from ..base.formatting import format_amount
+from ..base.formatting import format_amount, format_list, format_storms
 
 _SPELLED_UNITS = {"tons/acre/yr": "tons per acre per year", "in/ft": "in per foot"}
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -62,12 +62,21 @@ def fill_in_figures(words: str, figures: Figures) -> str:
     amounts = {
         name: format_amount(f.value, _SPELLED_UNITS.get(f.unit, f.unit)) for name, f in figures.items()
     }
-    return words.format_map(amounts)
+    years = rate_control_years(figures)
+    depths = format_list(amounts[f"storm_{storm}yr_in"] for storm in years)
+    storms = f"{format_storms(years)} ({depths} of rain in 24 hours)" if years else "no storm"
+    return words.format(**amounts, rate_control_storms=storms)
 
 
 def storm_depths_in(figures: Figures) -> dict[int, float]:
     """Inches of rain in each design storm, by its return period in years."""
     return {years: float(figures[f"storm_{years}yr_in"]) for years in STORM_YEARS}
+
+
+def rate_control_years(figures: Figures) -> list[int]:
+    """The design storms in which the peak after development is held against the peak before."""
+    smallest, largest = (figures[f"rate_control_{end}_years"].value for end in ("smallest", "largest"))
+    return [years for years in STORM_YEARS if smallest <= years <= largest]
 
 
 def max_curve_numbers(figures: Figures) -> dict[tuple[str, str], float]:

@@ -138,6 +138,7 @@ def _compute(rule: Rule, context: RuleContext, findings: Findings) -> Finding | 
         quantity=result.quantity,
         to_applicant=result.to_applicant,
         judgment=rule.judgment if result.judgment is None else result.judgment,
+        part_of=result.part_of,
         kind=rule.kind,
         subject=rule.subject,
         declared=tuple(key for key in rule.declares if getattr(context.facts, key) is not None),

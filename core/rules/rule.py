@@ -8,7 +8,16 @@ from typing import Any
 from shapely.geometry.base import BaseGeometry
 
 from ..base.formatting import COMPARISON_WORDS, format_amount, format_list, format_sentence
-from ..model.findings import RULED_OUT, TRIGGER_KINDS, Finding, OnSheet, RuleKind, RuleTopic, Status
+from ..model.findings import (
+    RULED_OUT,
+    TRIGGER_KINDS,
+    UNSETTLED,
+    Finding,
+    OnSheet,
+    RuleKind,
+    RuleTopic,
+    Status,
+)
 from ..model.needs import WHOLE_SITE, describe_need, format_request
 from ..model.review import REPORT_HTML
 from ..ordinance.catalog import load_catalog
@@ -35,6 +44,20 @@ class RuleResult:
     quantity: str = ""  # what the value is of, where the title leaves that open
     to_applicant: str = ""  # in place of the message, where that is for the reviewer
     judgment: bool | None = None  # where it is not the rule's usual
+    part_of: str = ""  # the id of an earlier finding with the same cause
+
+    def as_part_of(self, findings: Findings, *causes: str) -> "RuleResult":
+        """The result as no item of its own, while the first of those findings that is open stands for it.
+
+        That one's comment takes in its remedy. With no remedy it is only an echo, and stays one for good.
+        """
+        for cause in (findings[name] for name in causes if name in findings and not findings[name].judgment):
+            is_open = cause.status in UNSETTLED or (not self.remedy and cause.computed_status in UNSETTLED)
+            if is_open and self.status in UNSETTLED and not self.judgment:
+                item = findings[cause.part_of] if cause.is_part_of_another else cause
+                message, words = f'{self.message} See "{item.title}".', self.to_applicant or self.message
+                return replace(self, message=message, to_applicant=words, part_of=item.rule)
+        return self
 
     def with_shape(self, shape: BaseGeometry | None) -> "RuleResult":
         return replace(self, shape=shape)

@@ -86,12 +86,12 @@ _KEYS: Mapping[type, str] = {
         exemptions simplified_plan preliminary_letter late_filing expired_permit permit_revision
         municipal_road_maintenance runoff pond_model applicant_phone applicant_email landowner
         landowner_address landowner_phone landowner_email site_town site_section site_quarter start_date
-        stabilization_date cost_estimate form_fee seeks_shoreland_permit earlier_impervious_sqft
+        stabilization_date cost_estimate form_fee seeks_shoreland_permit earlier_impervious_sqft soil_restored
         soil_loss_worksheet drawn_slope""",
     findings.Finding: """
         rule title clause link status computed_status message value comparison threshold is_offices_threshold
         margin unit needs remedy location quantity to_applicant judgement=judgment kind subject
-        declared number basis
+        declared number basis part_of
         decision variance history""",
     findings.Decision: "rule action status name made_on reason basis changed private terms",
     findings.VarianceTerms: "hardship unique no_harm extent limit limit_source",
@@ -137,7 +137,7 @@ _KEYS: Mapping[type, str] = {
     runoff.RunoffCheck: """
         areas total areas_drawn back_to_2001 site_curve_number_before first_flush_in first_flush_sqft
         first_flush_cuft gaps overlap_sqft left_out_sqft comparisons cap_checks declared_peaks missing notes
-        overlap_shape left_out_shape""",
+        overlap_shape left_out_shape unpaired_peaks compacted_sqft""",
     runoff.AreaRunoff: "name area_sqft before after storms first_flush_cuft shape",
     runoff.Condition: """
         area_sqft patches curve_number pervious_curve_number impervious_sqft max_curve_number tc_min tc_source
@@ -146,7 +146,7 @@ _KEYS: Mapping[type, str] = {
     runoff.Storm: "years rain_in before after increase",
     runoff.Flow: "depth_in volume_cuft peak_cfs hydrograph",
     runoff.CoverGap: "area phase reason area_sqft shape",
-    runoff.ModelComparison: "area kind label declared ours unit differs",
+    runoff.ModelComparison: "area kind label declared ours unit differs phase",
     runoff.CurveNumberCheck: "area declared cap exceeds",
     runoff.DeclaredPeaks: "area years pre_cfs post_cfs released",
     ponds.PondCheck: """
@@ -155,11 +155,11 @@ _KEYS: Mapping[type, str] = {
     ponds.ModelArea: "name phase to acres curve_number tc_min from_plan plan_acres plan_curve_number",
     ponds.NonstandardStorm: "years rain_in design_in is_mse4",
     ponds.Outfall: "name storms before after routed",
-    ponds.OutfallStorm: "years before after routed as_drawn_cfs",
+    ponds.OutfallStorm: "years before after routed as_drawn_cfs is_tested",
     ponds.Peak: "ours declared differs",
     ponds.RoutedPond: """
         name to start_ft top_ft ceiling_ft undrained_ft is_buried storms devices rating inflow outflow
-        settling drawn why_not_drawn""",
+        settling drawn why_not_drawn voids_cuft""",
     ponds.PondStorm: "years inflow_cfs outflow level storage_cuft freeboard_ft overtopped drowned",
     ponds.OutletDevice: "name words invert_ft through is_culvert discharges",
     ponds.Discharge: "years cfs ft_per_s",

@@ -55,7 +55,7 @@ def test_every_figure_cites_a_clause_that_states_it():
         assert clause.citation == figure.clause
         words = " ".join(part.summary for part in (clause, *CATALOG.descendants(clause)))
         assert ("2017 edition" in figure.label) == ("2017 edition" in clause.caveat), figure.name
-        in_words = {43560: "acre", 0.5: "(0.5|1/2) inch", 1: "1 ft|one year", 2: "doubles|2%"}
+        in_words = {43560: "acre", 0.5: "(0.5|1/2) inch", 1: "1 ft|one year|the 1-,", 2: "doubles|2%"}
         assert re.search(in_words.get(float(figure), f"{figure.value:,}"), words), figure.name
 
 
