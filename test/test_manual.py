@@ -1,6 +1,8 @@
-"""Whatever the manual links to, and whatever page the source cites, exists."""
+"""The manual's links lead somewhere, its thresholds and fees are the ordinance's, and it stays short."""
 
 import re
+import tomllib
+from datetime import date
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -88,3 +90,175 @@ def test_every_source_file_that_the_manual_names_exists():
     named = {name for page in PAGES for name in re.findall(r"`([\w./]+\.py)\b", page.read_text("utf-8"))}
     assert named
     assert [name for name in named if not any(file.endswith(f"/{name}") for file in files)] == []
+
+
+def test_the_manual_is_under_25000_words():
+    pages = [README, *(ROOT / "docs").glob("*.md")]
+    assert sum(len(page.read_text("utf-8").split()) for page in pages) < 25_000
+
+
+COMPARISONS = {">": "more than ", ">=": "at least ", "<": "less than ", "<=": "at most ", None: ""}
+UNITS = {"tons/acre/yr": "tons per acre per year", "in/ft": "in per ft", "in/hr": "in per hour"}
+QUANTITY = re.compile(
+    r"\$\d[\d,.]*\b|\b\d[\d,.]*(?:%|[ -](?:sq ft|cu yd|ft|in|tons|microns?|hours?|days?|months?|years?(?<!-year))\b)"
+)
+
+# Where the manual states each figure of figures.toml. A name in braces is its comparison, value and unit.
+STATED = {
+    "rules.md": [
+        "14.06(1) | {erosion_disturbed_sqft} is disturbed",
+        "14.06(2) | cut plus fill is {erosion_earthwork_cy}",
+        "14.06(3) | {erosion_channel_ft} of open channel",
+        "14.06(4) | one new road or drive is {erosion_drive_ft} long",
+        "14.07(1) | {stormwater_impervious_sqft} of impervious area has been added on or after "
+        "{cumulative_since}",
+        "14.07(4) | {stormwater_disturbed_sqft} is disturbed",
+        "permit, if {dwelling_disturbed_sqft} is disturbed",
+        "14.11(3) still applies if {conservation_disturbed_sqft}",
+        "the first {oil_grease_in} of runoff",
+        "{new_development_sqft} is new development",
+        "{connected_share_pct} connected and {connected_impervious_sqft} total",
+        "must be {soil_loss_tons}",
+        "stay-on must be {stay_on_pct}",
+        "over {sediment_new_microns} ({sediment_new_pct} of sediment)",
+        "over {sediment_redevelopment_microns} ({sediment_redevelopment_pct})",
+        "keep {infiltration_pct} of its earlier infiltration. if that would take over {infiltration_cap_pct}",
+        "within {strip_ft} of a property line",
+        "may slope {house_slope_in_per_ft}",
+        "soil that takes {soil_infiltration_in_per_hr}",
+        "a site of {simplified_site_sqft}. slopes over {simplified_slope_pct}",
+        "disturbed for under {simplified_steep_days}",
+        "bare for under {simplified_bare_months}",
+        "{fee_simplified} for a simplified plan, {fee_erosion} for erosion control, or {fee_stormwater} for "
+        "storm",
+        "{fee_per_disturbed_sqft} per sq ft disturbed",
+        "{fee_per_impervious_sqft} per sq ft of new or replaced",
+        "{fee_preliminary_letter} for the letter, then {fee_letter_credit} off",
+        "{fee_late_factor} times the fee",
+    ],
+    "follow-a-permit.md": [
+        "{start_within_years} after applying",
+        "{application_years} after filing, or {application_unanswered_years} after an unanswered",
+        "{permit_years} after issue",
+        "every {inspection_interval_days}",
+        "{stabilized_notice_days} after stabilizing",
+        "{stabilized_inspection_days} after that notice",
+        "{as_built_notice_days} after installation",
+        "{as_built_inspection_days} after that certification",
+        "{appeal_days} after a decision",
+        "{correct_told_hours} after personal",
+        "{correct_posted_hours} after posting",
+    ],
+    "terrain.md": ["is {closed_watershed_sqft}, and the depression is {closed_depth_ft} deep"],
+    "methods.md": ["before {cumulative_since}", "cumulative impervious area is {baseline_impervious_sqft}"],
+    "runoff.md": [
+        *(f"{{storm_{years}yr_in}} ({years}-year)" for years in (1, 2, 10, 100, 200, 500)),
+        *(
+            " | ".join([cover, *(f"{{max_cn_{cover}_{group}}}" for group in "abcd")])
+            for cover in ("woodland", "grassland", "cropland")
+        ),
+    ],
+}
+
+# Quantities that could be taken for the ordinance's, but are examples or the product's own.
+NOT_THE_ORDINANCES = {
+    "rules.md": [
+        "a site added 12,000 sq ft",
+        "its total is 19,000 sq ft",
+        "a sliver under 10 sq ft",
+        "or over 4,000 sq ft of surface",
+        "or over 4,000 sq ft of new surface",
+        "part of the fee | over 20,000 sq ft disturbed",
+    ],
+    "ponds.md": [
+        "0.1 ft for levels",
+        "over 5% more storage",
+        "0.2 ft too low",
+        "the 1 ft that hec-22 advises",
+    ],
+    "runoff.md": ["storms last 24 hours"],
+}
+
+
+def read_figures():
+    return tomllib.loads((ROOT / "core/ordinance/figures.toml").read_text("utf-8"))
+
+
+def read_manual():
+    """Each page in lower case, with one paragraph, list item or table row on a line."""
+    pages = (page for page in PAGES if page.name not in ("CHANGELOG.md", "architecture.md", "speed.md"))
+    return {
+        page.name: re.sub(r"(?<=\S)\n(?![\n|]|- |\d\. ) *", " ", page.read_text("utf-8")).lower()
+        for page in pages
+    }
+
+
+def format_quantity(figure):
+    value, unit = f"{figure['value']:,}", figure.get("unit", "")
+    if unit in ("$", "%"):
+        return f"${value}" if unit == "$" else f"{value}%"
+    return f"{value} {'year' if (value, unit) == ('1', 'years') else UNITS.get(unit, unit)}".strip()
+
+
+def find_mismatches(manual, data):
+    """The statements that the manual lacks, and the quantities in it that no statement accounts for.
+
+    Those are any sum of money, any area or volume equal to a threshold, and any quantity in rules.md or
+    beside a clause or a checked statement.
+    """
+    figures, since = data["figures"], data["cumulative_since"]
+    words = {
+        name: (COMPARISONS[figure.get("comparison")] if "unit" in figure else "") + format_quantity(figure)
+        for name, figure in figures.items()
+    }
+    words["cumulative_since"] = f"{since:%B} {since.day}, {since.year}".lower()
+    areas_and_volumes = {
+        format_quantity(figure) for figure in figures.values() if figure.get("unit") in ("sq ft", "cu yd")
+    }
+    found = []
+    for page, text in manual.items():
+        for phrase in [*STATED.get(page, ()), *NOT_THE_ORDINANCES.get(page, ())]:
+            stated = phrase.format_map(words)
+            text, count = re.subn(rf"(?<![\d,.]){re.escape(stated)}(?![,.]?\d)", "§", text)
+            if not count:
+                found.append(f"{page} does not say: {stated}")
+        for line in text.splitlines():
+            is_law = page == "rules.md" or re.search(r"§|\b14\.\d\d", line)
+            found += [
+                f"{page} has an unchecked figure: {line[max(0, one.start() - 30) : one.end() + 30]}"
+                for one in QUANTITY.finditer(line)
+                if is_law or one[0] in areas_and_volumes or one[0].startswith("$")
+            ]
+    return found
+
+
+def test_the_manuals_thresholds_and_fees_are_the_ordinances():
+    assert find_mismatches(read_manual(), read_figures()) == []
+
+
+def test_a_change_to_any_figure_is_found():
+    manual, data = read_manual(), read_figures()
+    for name, figure in data["figures"].items():
+        changed = data["figures"] | {name: figure | {"value": figure["value"] + 1}}
+        assert any("does not say" in one for one in find_mismatches(manual, data | {"figures": changed})), (
+            name
+        )
+    assert find_mismatches(manual, data | {"cumulative_since": date(2001, 8, 23)})
+
+
+@pytest.mark.parametrize(
+    ("page", "old", "new"),
+    [
+        ("rules.md", "$250", "$275"),
+        ("rules.md", "more than 400 cu yd", "at least 400 cu yd"),
+        ("follow-a-permit.md", "30 days after a decision", "130 days after a decision"),
+        ("runoff.md", "| 77 |", "| 77.5 |"),
+        ("rules.md", "## plats", "a shed of 150 sq ft is exempt."),
+        ("batch.md", "## results", "each costs $35."),
+        ("batch.md", "## results", "a permit is needed over 4,000 sq ft."),
+        ("batch.md", "## results", "14.06(4) covers a drive of 150 ft."),
+    ],
+)
+def test_a_changed_or_unchecked_figure_in_the_manual_is_found(page, old, new):
+    manual = read_manual()
+    assert find_mismatches(manual | {page: manual[page].replace(old, new)}, read_figures())
