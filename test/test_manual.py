@@ -100,10 +100,11 @@ def test_the_manual_is_under_25000_words():
 COMPARISONS = {">": "more than ", ">=": "at least ", "<": "less than ", "<=": "at most ", None: ""}
 UNITS = {"tons/acre/yr": "tons per acre per year", "in/ft": "in per ft", "in/hr": "in per hour"}
 QUANTITY = re.compile(
-    r"\$\d[\d,.]*\b|\b\d[\d,.]*(?:%|[ -](?:sq ft|cu yd|ft|in|tons|microns?|hours?|days?|months?|years?(?<!-year))\b)"
+    r"\$\d[\d,.]*\b|\b\d[\d,.]*(?:%| (?:sq ft|cu yd|ft|in|tons|microns|hours?|days?|months?|years?)\b)"
 )
 
-# Where the manual states each figure of figures.toml. A name in braces is its comparison, value and unit.
+# Where the manual states each figure of figures.toml. {NAME} stands for its comparison, value and unit, and
+# {NAME_value} for the value alone.
 STATED = {
     "rules.md": [
         "14.06(1) | {erosion_disturbed_sqft} is disturbed",
@@ -123,6 +124,7 @@ STATED = {
         "over {sediment_new_microns} ({sediment_new_pct} of sediment)",
         "over {sediment_redevelopment_microns} ({sediment_redevelopment_pct})",
         "keep {infiltration_pct} of its earlier infiltration. if that would take over {infiltration_cap_pct}",
+        "from the {rate_control_smallest_years_value}-year to the {rate_control_largest_years_value}-year",
         "within {strip_ft} of a property line",
         "may slope {house_slope_in_per_ft}",
         "soil that takes {soil_infiltration_in_per_hr}",
@@ -211,6 +213,7 @@ def find_mismatches(manual, data):
         name: (COMPARISONS[figure.get("comparison")] if "unit" in figure else "") + format_quantity(figure)
         for name, figure in figures.items()
     }
+    words |= {f"{name}_value": figure["value"] for name, figure in figures.items()}
     words["cumulative_since"] = f"{since:%B} {since.day}, {since.year}".lower()
     areas_and_volumes = {
         format_quantity(figure) for figure in figures.values() if figure.get("unit") in ("sq ft", "cu yd")
