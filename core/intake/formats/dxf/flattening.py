@@ -237,9 +237,8 @@ def _band(polyline: LWPolyline | Polyline, run: Points, widths: Points) -> BaseG
     if len(run) < 2 or not widths.any() or not np.isfinite(run).all():
         return None
     if widths.min() == widths.max():
-        return shapely.buffer(
-            shapely.linestrings(run), widths.max() / 2, cap_style="flat", join_style="mitre"
-        )
+        line = shapely.linestrings(run)
+        return shapely.buffer(line, widths.max() / 2, cap_style="flat", join_style="mitre")
     faces = [shapely.Polygon(_all_xy(face)) for face in TraceBuilder.from_polyline(polyline).faces()]
     return union(shapely.make_valid(faces))
 

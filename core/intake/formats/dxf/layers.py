@@ -29,9 +29,8 @@ def dxf_layers(name: str, path: Path, progress: Progress) -> Listing:
     # ezdxf is slow to import, and most submissions hold no drawing.
     from .blocks import BlockExpander, read_layer
     from .layouts import as_shown
-    from .linework import read_drawing_text, read_linework
+    from .linework import Paint, read_drawing_text, read_linework
     from .loading import MALFORMED_ERRORS, load_dxf
-    from .paint import Paint
 
     try:
         loaded = load_dxf(name, content, progress)

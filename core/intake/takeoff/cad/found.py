@@ -44,7 +44,7 @@ class FindMethod(StrEnum):
     SEEN = "what shows of a shape, with no holes for markings,"
 
 
-HATCH_METHODS = {method for method in FindMethod if "HATCH" in method.name}
+HATCH_METHODS = frozenset(method for method in FindMethod if "HATCH" in method.name)
 WHOLE_METHODS = frozenset({FindMethod.OUTLINE, FindMethod.HATCH, FindMethod.OUTER_EDGE})
 
 
@@ -55,6 +55,13 @@ class FoundShape:
     layers: tuple[str, ...]
     gap_ft: float = 0.0  # the widest that was closed
     has_corner_marks: bool = False  # they were among the lines that made it
+    # Once its duplicates are merged into it:
+    methods: frozenset[FindMethod] = frozenset()  # every way in which it was found
+    main_layers: tuple[str, ...] = ()  # those that give the whole shape, or most of its edge
+
+    @property
+    def topics(self) -> set[Topic]:
+        return set(map(layer_topic, self.main_layers))
 
     @property
     def description(self) -> str:
@@ -65,28 +72,12 @@ class FoundShape:
         return f"{self.method}{where}{gap}"
 
 
-@dataclass(frozen=True)
-class DistinctShape:
-    """One shape, in feet, and every way in which it was found."""
-
-    found: FoundShape  # the plainest
-    methods: frozenset[FindMethod]
-    layers: tuple[str, ...]  # those that give the whole shape, or most of its edge
-
-    @property
-    def topics(self) -> set[Topic]:
-        return set(map(layer_topic, self.layers))
-
-
-def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
+def merge_duplicates(everything: Iterable[FoundShape]) -> list[FoundShape]:
     """Merge the shapes that are all but the same, keeping the most plainly drawn of each."""
     order = {method: rank for rank, method in enumerate(FindMethod)}
-    found = sorted(
-        (item for item in everything if item.shape.is_valid),
-        key=lambda item: (item.has_corner_marks, item.gap_ft > 0, len(item.layers) > 1, order[item.method]),
-    )
-    if not found:
+    if not (found := [item for item in everything if item.shape.is_valid]):
         return []
+    found.sort(key=lambda one: (one.has_corner_marks, one.gap_ft > 0, len(one.layers) > 1, order[one.method]))
     shapes = geometry_array([item.shape for item in found])
     middles = shapely.get_coordinates(shapely.centroid(shapes))
     signatures = np.column_stack([shapely.bounds(shapes), middles, np.sqrt(shapely.area(shapes)) * 3])
@@ -99,7 +90,7 @@ def merge_duplicates(everything: Iterable[FoundShape]) -> list[DistinctShape]:
                 is_taken[alike] = True
                 layers = dict.fromkeys(layer for other in alike for layer in found[other].layers[:1])
                 methods = frozenset(found[other].method for other in alike)
-                merged.append(DistinctShape(found[index], methods, tuple(layers)))
+                merged.append(replace(found[index], methods=methods, main_layers=tuple(layers)))
     return merged
 
 
@@ -111,30 +102,26 @@ def shape_ids(shapes: GeometryArray) -> list[str]:
     return [hashlib.sha256((row + 0.0).tobytes()).hexdigest()[:8] for row in rounded]
 
 
-def parts_on(lot: BaseGeometry, pool: list[DistinctShape]) -> list[DistinctShape]:
+def parts_on(lot: BaseGeometry, pool: list[FoundShape]) -> list[FoundShape]:
     """The parts on the lot of the hatches and paving that run off it."""
     shapely.prepare(lot)
     parts = []
-    for index in np.flatnonzero(shapely.overlaps(lot, [item.found.shape for item in pool])):
+    for index in np.flatnonzero(shapely.overlaps(lot, [item.shape for item in pool])):
         item = pool[index]
         if item.methods & HATCH_METHODS or Topic.PAVING in item.topics:
-            part, whole_sqft = intersection(item.found.shape, lot), item.found.shape.area
+            part, whole_sqft = intersection(item.shape, lot), item.shape.area
             if max(SMALLEST_SQFT, 0.1 * whole_sqft) < part.area < 0.97 * min(whole_sqft, lot.area):
-                parts.append(_with_shape(item, part, FindMethod.CLIPPED))
+                parts.append(replace(item, shape=part, method=FindMethod.CLIPPED))
     return parts
 
 
-def parts_seen(pool: list[DistinctShape], linework: Linework) -> dict[int, DistinctShape]:
+def parts_seen(pool: list[FoundShape], linework: Linework) -> dict[int, FoundShape]:
     """What a person sees of each shape that is painted over or has holes for markings, by its index."""
     by_layers, seen = defaultdict(list), {}
     for index, item in enumerate(pool):
-        by_layers[tuple(filter(linework.painted_over.get, item.layers))].append(index)
+        by_layers[tuple(filter(linework.painted_over.get, item.main_layers))].append(index)
     for layers, indexes in by_layers.items():
-        shapes = geometry_array([pool[index].found.shape for index in indexes])
+        shapes = geometry_array([pool[index].shape for index in indexes])
         for row, shape in as_seen(shapes, union(map(linework.painted_over.get, layers))).items():
-            seen[indexes[row]] = _with_shape(pool[indexes[row]], shape, FindMethod.SEEN)
+            seen[indexes[row]] = replace(pool[indexes[row]], shape=shape, method=FindMethod.SEEN)
     return seen
-
-
-def _with_shape(item: DistinctShape, shape: BaseGeometry, method: FindMethod) -> DistinctShape:
-    return replace(item, found=replace(item.found, shape=shape, method=method))

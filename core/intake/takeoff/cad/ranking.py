@@ -24,7 +24,7 @@ from ..linework import Linework
 from ..stated_areas import StatedArea, find_stated_areas
 from ..topics import Topic, layer_topic
 from .cues import TextCues
-from .found import HATCH_METHODS, WHOLE_METHODS, DistinctShape, FindMethod, parts_on, parts_seen
+from .found import HATCH_METHODS, WHOLE_METHODS, FindMethod, FoundShape, parts_on, parts_seen
 from .scores import RankedShape, Ranking, Scores
 
 MAX_CANDIDATES = {CandidateKind.SITE: 10, CandidateKind.DISTURBED: 10, CandidateKind.IMPERVIOUS: 40}
@@ -51,7 +51,7 @@ _NAME_MEANINGS = {
 }
 
 
-def rank_shapes(pool: list[DistinctShape], linework: Linework, parcel: BaseGeometry | None) -> Ranking:
+def rank_shapes(pool: list[FoundShape], linework: Linework, parcel: BaseGeometry | None) -> Ranking:
     """The best shapes of each kind. `pool` gains surfaces as they show, and as they lie on the lot."""
     if not pool:
         return {kind: [] for kind in CandidateKind}
@@ -59,27 +59,27 @@ def rank_shapes(pool: list[DistinctShape], linework: Linework, parcel: BaseGeome
     ranker = _Ranker(pool, linework, stated)
     limits = ranker.limits()
     sites = ranker.sites(limits, parcel)
-    lot = pool[sites.best(1)[0]].found.shape if sites.scores.max() >= _SURE_SCORE / 2 else None
+    lot = pool[sites.best(1)[0]].shape if sites.scores.max() >= _SURE_SCORE / 2 else None
     lists = {CandidateKind.SITE: ranker.rank(CandidateKind.SITE, sites)}
     lists[CandidateKind.DISTURBED] = ranker.rank_limits(limits, sites, lot)
     count = len(pool)
     pool += parts_on(lot, pool) if lot is not None else []
     seen = parts_seen(pool, linework)
-    pool += [item for item in seen.values() if item.found.shape.area >= SMALLEST_SQFT]
+    pool += [item for item in seen.values() if item.shape.area >= SMALLEST_SQFT]
     ranker = _Ranker(pool, linework, stated) if len(pool) > count else ranker
     surfaces = ranker.surfaces(lot)
     surfaces.add(seen, -np.inf)
     return lists | {CandidateKind.IMPERVIOUS: ranker.rank(CandidateKind.IMPERVIOUS, surfaces)}
 
 
-def parts_on_other_lots(pool: list[DistinctShape], linework: Linework) -> list[DistinctShape]:
+def parts_on_other_lots(pool: list[FoundShape], linework: Linework) -> list[FoundShape]:
     """The parts of surfaces on each shape that could be taken for the lot."""
     if not pool:
         return []
     ranker = _Ranker(pool, linework, find_stated_areas(linework.text))
     lots = ranker.sites(ranker.limits(), None).best(_OTHER_LOTS)
     lots += np.flatnonzero(ranker.is_border)[:_OTHER_LOTS].tolist()
-    parts = [part for index in lots for part in parts_on(pool[index].found.shape, pool)]
+    parts = [part for index in lots for part in parts_on(pool[index].shape, pool)]
     return [*parts, *parts_seen(parts, linework).values()]
 
 
@@ -90,19 +90,18 @@ def _points_on_limits(linework: Linework) -> GeometryArray:
     return points_along(shapely.MultiLineString(lines), _PROBES) if lines else geometry_array([])
 
 
-def _penalty(item: DistinctShape) -> float:
+def _penalty(item: FoundShape) -> float:
     """The penalty for gaps, corner marks and mixed layers, which often enclose an area by chance."""
     # But they seldom meet both ends of an open line by chance.
-    found = item.found
-    is_closed_by_line = found.method is FindMethod.CLOSED_BY_LINE or FindMethod.CLOSED_ALONG in item.methods
-    by_chance = 0 if is_closed_by_line else min(max(len(found.layers) - 1, 0), 3)
-    return by_chance + 2 * found.has_corner_marks + 0.1 * min(found.gap_ft, 6) + 0.9 * (found.gap_ft > 6)
+    is_closed_by_line = item.method is FindMethod.CLOSED_BY_LINE or FindMethod.CLOSED_ALONG in item.methods
+    by_chance = 0 if is_closed_by_line else min(max(len(item.layers) - 1, 0), 3)
+    return by_chance + 2 * item.has_corner_marks + 0.1 * min(item.gap_ft, 6) + 0.9 * (item.gap_ft > 6)
 
 
 class _Ranker:
-    def __init__(self, pool: list[DistinctShape], linework: Linework, stated: Sequence[StatedArea]) -> None:
+    def __init__(self, pool: list[FoundShape], linework: Linework, stated: Sequence[StatedArea]) -> None:
         self._pool = list(pool)
-        self._shapes = geometry_array([item.found.shape for item in pool])
+        self._shapes = geometry_array([item.shape for item in pool])
         self._areas = shapely.area(self._shapes)
         self._cues = TextCues(linework, self._shapes, stated)
         self._texts = linework.text.texts
@@ -138,7 +137,7 @@ class _Ranker:
         """First scores, from layer names, stated areas and the way of finding."""
         scoreboard, names = Scores(len(self._pool)), _NAME_SCORES[kind]
         for index, item in enumerate(self._pool):
-            named = {names.get(layer_topic(name), _OTHER_NAME_SCORE): name for name in reversed(item.layers)}
+            named = {names.get(layer_topic(one), _OTHER_NAME_SCORE): one for one in item.main_layers[::-1]}
             score = max(named, default=0)
             scoreboard.scores[index] = score - _penalty(item)
             if score > 0:
@@ -162,8 +161,8 @@ class _Ranker:
         may_be_lot = (self._border_signs[borders] < 3) & np.array(is_lot, bool)
         scoreboard.add(borders[may_be_lot], -6, "it may be the sheet's border")
         scoreboard.add(borders := borders[~may_be_lot], -np.inf)
-        layers = {layer for index in borders for layer in self._pool[index].layers}
-        alike = np.flatnonzero([layers.issuperset(item.layers) for item in self._pool])
+        layers = {layer for index in borders for layer in self._pool[index].main_layers}
+        alike = np.flatnonzero([layers.issuperset(item.main_layers) for item in self._pool])
         edges = shapely.STRtree(shapely.boundary(self._shapes[borders]))
         touching = alike[np.unique(edges.query(self._shapes[alike], "dwithin", 0.01)[0])]
         scoreboard.add(touching, -8, "it may be part of the sheet's border")
@@ -179,7 +178,7 @@ class _Ranker:
                 scoreboard.add([index], 1.5, reason)
         is_whole = self._found_by(FindMethod.OUTLINE, FindMethod.OUTER_EDGE)
         is_whole |= self._found_by(FindMethod.CLOSED_BY_LINE, FindMethod.CLOSED_ALONG)
-        is_holed = np.array([item.found.method is FindMethod.FACE_WITH_HOLES for item in self._pool])
+        is_holed = np.array([item.method is FindMethod.FACE_WITH_HOLES for item in self._pool])
         scoreboard.scores += 0.7 * is_whole - 3 * (self._areas < smallest_sqft) - 2 * is_holed
         scoreboard.scores += 0.3 * np.log10(np.minimum(self._areas, 1e6) / smallest_sqft)
         scoreboard.add(np.flatnonzero(self._is_swatch), -6, "it may be a legend's swatch")
@@ -192,7 +191,7 @@ class _Ranker:
         most = max(map(len, named.values()), default=0)
         is_fill = self._found_by(FindMethod.HATCH) & ~self._is_swatch
         is_practice = is_fill & self._named_for(Topic.LIMITS, Topic.EROSION)
-        phases = np.array([phase_in_name(" ".join(item.layers[:1])) for item in self._pool])
+        phases = np.array([phase_in_name(" ".join(item.main_layers[:1])) for item in self._pool])
         is_work = is_practice | (self._is_built & (phases == "after"))
         work = shapely.point_on_surface(self._shapes[is_work])
         maybe_work = shapely.point_on_surface(self._shapes[self._is_built & (phases != "before")])
@@ -336,7 +335,7 @@ class _Ranker:
 
     def _surface(self, index: int) -> str:
         """The kind of surface that a shape's layers and labels call it, where they agree."""
-        layers = self._pool[index].layers
+        layers = self._pool[index].main_layers
         is_one_part = shapely.get_num_geometries(self._shapes[index]) == 1  # or a label names only its own
         labels = self._surface_labels.get(index, ()) if is_one_part else ()
         kinds = {surface_kind(words) for words in (*layers, *labels)}

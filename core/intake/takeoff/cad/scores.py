@@ -17,7 +17,7 @@ from ...layers.names import standard_words
 from ..candidates import CandidateKind
 from ..stated_areas import StatedArea
 from ..topics import Topic, label_topic
-from .found import WHOLE_METHODS, DistinctShape, FindMethod
+from .found import WHOLE_METHODS, FindMethod, FoundShape
 
 _LEAST_SCORE = 5.5  # more than any one cue gives
 _LEAST_LEAD = 1.0
@@ -28,7 +28,7 @@ _SAME_SHARE = 0.99
 class RankedShape:
     """A shape, with its score and the reasons for it."""
 
-    item: DistinctShape
+    item: FoundShape
     score: float
     own_score: float  # before it was moved down as another's near twin
     reasons: tuple[str, ...]
@@ -39,7 +39,7 @@ class RankedShape:
 
     @property
     def shape(self) -> BaseGeometry:
-        return self.item.found.shape
+        return self.item.shape
 
 
 Ranking = Mapping[CandidateKind, list[RankedShape]]
@@ -86,7 +86,7 @@ def _share_in(shape: BaseGeometry, other: BaseGeometry) -> float:
 
 def _clear_first(ranks: Sequence[RankedShape]) -> list[RankedShape]:
     """The first shape alone, if it scores well and no different one comes near."""
-    if not ranks or ranks[0].score < _LEAST_SCORE or ranks[0].item.found.method is FindMethod.OPEN_LINE:
+    if not ranks or ranks[0].score < _LEAST_SCORE or ranks[0].item.method is FindMethod.OPEN_LINE:
         return []
     first, *rest = ranks
     rivals = (rank.shape for rank in rest if rank.own_score > first.score - _LEAST_LEAD)
@@ -101,7 +101,7 @@ def _limits(ranks: Sequence[RankedShape]) -> list[RankedShape]:
         taken = union(other.shape for other in (ranks[0], *apart))
         if Topic.LIMITS not in rank.item.topics or rank.is_doubted or _share_in(rank.shape, taken) > 0.5:
             continue
-        found = rank.item.found
+        found = rank.item
         if found.shape.area < MARK_WIDTHS_FT[1] ** 2 and taken.boundary.dwithin(found.shape.centroid, GAP_FT):
             continue  # a corner mark
         if found.method in WHOLE_METHODS and len(found.layers) == 1 and found.gap_ft <= GAP_FT:
@@ -119,10 +119,10 @@ def _surfaces(ranks: Sequence[RankedShape], site: BaseGeometry) -> Iterator[Rank
         is_a_building = any(label_topic(label) is Topic.BUILDING for label in rank.labels)
         is_named = not rank.item.topics.isdisjoint((Topic.BUILDING, Topic.PAVING))
         is_called = is_named or is_a_building or (is_hatch and rank.labels)
-        is_drawn = rank.item.methods & WHOLE_METHODS and not rank.item.found.gap_ft
+        is_drawn = rank.item.methods & WHOLE_METHODS and not rank.item.gap_ft
         # New pavement counts on to the street. Of the old, the street's own does not.
         is_whole = rank.is_stated or _phase(rank) is Role.IMPERVIOUS_PROPOSED
-        if is_whole and not rank.is_stated and rank.item.found.method is FindMethod.CLIPPED:
+        if is_whole and not rank.is_stated and rank.item.method is FindMethod.CLIPPED:
             continue
         least_share = 0.5 if is_whole else _SAME_SHARE
         if is_called and is_drawn and not rank.is_doubted and _share_in(rank.shape, site) > least_share:
@@ -134,7 +134,7 @@ def _surfaces(ranks: Sequence[RankedShape], site: BaseGeometry) -> Iterator[Rank
 
 
 def _words(rank: RankedShape) -> set[str]:
-    return {word for name in (*rank.item.layers, *rank.labels) for word in standard_words(name)}
+    return {word for name in (*rank.item.main_layers, *rank.labels) for word in standard_words(name)}
 
 
 def _phase(rank: RankedShape) -> Role | None:

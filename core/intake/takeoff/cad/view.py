@@ -29,7 +29,7 @@ from ..size.drawings import drawn_evidence, likeliest_units
 from ..size.weighing import Evidence
 from ..stated_areas import StatedArea, find_stated_areas
 from .cues import Arrow, surface_labels
-from .found import DistinctShape, FindMethod, FoundShape, merge_duplicates, shape_ids
+from .found import FindMethod, FoundShape, merge_duplicates, shape_ids
 from .ranking import Ranking, parts_on_other_lots, rank_shapes
 from .scores import RankedShape, propose
 from .search import ShapeFinder
@@ -47,7 +47,7 @@ class ShapePool:
     linework: Linework
     feet_per_unit: float
     parcel: BaseGeometry | None = None  # the county's, in feet; among the shapes if the drawing is located
-    pool: list[DistinctShape] = field(default_factory=list)
+    pool: list[FoundShape] = field(default_factory=list)
     ranks: Ranking | None = None
     _found: list[FoundShape] = field(default_factory=list)  # before duplicates were merged
 
@@ -73,7 +73,7 @@ class ShapePool:
     @cached_property
     def tree(self) -> shapely.STRtree:
         """An index of the pool's shapes, once the search is done."""
-        return shapely.STRtree([item.found.shape for item in self.pool])
+        return shapely.STRtree([item.shape for item in self.pool])
 
     def run(self, progress: Progress = SILENT) -> Ranking:
         """The ranked shapes. The first call does the search."""
@@ -95,13 +95,13 @@ class ShapePool:
 
     @cached_property
     def _shapes_by_id(self) -> dict[str, FoundShape]:
-        return self._by_id([item.found for item in self.pool])
+        return self._by_id(self.pool)
 
     @cached_property
     def _others_by_id(self) -> dict[str, FoundShape]:
         """What a saved pick may name: a near duplicate, or a part on what was then the likeliest lot."""
         parts = parts_on_other_lots(merge_duplicates(self._found), self.finder.linework)
-        return self._by_id([*self._found, *(part.found for part in parts)])
+        return self._by_id([*self._found, *parts])
 
     def _by_id(self, found: list[FoundShape]) -> dict[str, FoundShape]:
         shapes = scale_shapes(geometry_array([item.shape for item in found]), 1 / self.feet_per_unit)
@@ -170,7 +170,7 @@ class DrawingView(PickSource):
         return format_brief_list(dict.fromkeys(quote_label(one.words) for one in compress(labels, is_missed)))
 
     def _ranked_candidate(self, rank: RankedShape) -> Candidate:
-        return replace(self._candidate(rank.item.found, rank.reasons), surface=rank.surface, score=rank.score)
+        return replace(self._candidate(rank.item, rank.reasons), surface=rank.surface, score=rank.score)
 
     def faces_around(self, x: float, y: float) -> tuple[Candidate, ...]:
         """The area between the lines around a point; then the same with its islands filled, if it has any."""
@@ -193,7 +193,7 @@ class DrawingView(PickSource):
         shapes = self._search.tree.geometries
         holding = np.sort(self._search.tree.query(shapely.Point(x * scale, y * scale), "within"))
         holding = holding[np.argsort(shapely.area(shapes[holding]), kind="stable")][:_MAX_AT_A_POINT]
-        found = {offer.id: offer for offer in (self._candidate(pool[index].found) for index in holding)}
+        found = {offer.id: offer for offer in (self._candidate(pool[index]) for index in holding)}
         try:
             faces = [found.pop(Selection.from_id(face.id).digest, face) for face in self.faces_around(x, y)]
         except InputError:

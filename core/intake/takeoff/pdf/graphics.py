@@ -4,7 +4,7 @@ import math
 from array import array
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import shapely
@@ -16,10 +16,9 @@ from ....gis.faces import check_crossings, node_lines
 from ....gis.shapes import EMPTY, intersection, union
 from ....model.takeoff import XY
 from .document import Matrix
+from .objects import Operation
 
 Subpath = list[XY]
-Operands = Any  # numbers, names, strings or arrays, as each operator takes
-Operation = tuple[Operands, bytes]  # its operands, then its name
 
 _FLAT_PT = 0.01  # how far a curve's chords may stray from it
 _MAX_CHORDS = 200

@@ -11,8 +11,8 @@ from pypdf.generic import DictionaryObject, FloatObject, StreamObject
 from ....base.errors import InputError
 from ....base.progress import Progress
 from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices
-from .graphics import Clip, Color, Fill, Operands, PageGraphics, Pen, Style, Subpath, box_path, flatten_curve
-from .objects import DAMAGE_ERRORS, pdf_list, pdf_numbers, pdf_rectangle, pdf_value
+from .graphics import Clip, Color, Fill, PageGraphics, Pen, Style, Subpath, box_path, flatten_curve
+from .objects import DAMAGE_ERRORS, Operands, pdf_list, pdf_numbers, pdf_rectangle, pdf_value
 from .page_context import LINE_BYTES, LINE_POINT_BYTES, UNREADABLE, PageContext, Piece, parse_operations
 from .visibility import is_shown
 

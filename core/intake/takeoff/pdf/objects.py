@@ -9,6 +9,8 @@ from pypdf.errors import PyPdfError
 
 from ....model.sheets import Box
 
+Operands = Any  # numbers, names, strings or arrays, as each operator takes
+Operation = tuple[Operands, bytes]  # its operands, then its name
 # What pypdf lets through from a file whose parts are of the wrong kind.
 DAMAGE_ERRORS = (
     *(PyPdfError, ArithmeticError, AssertionError, AttributeError, LookupError),

@@ -28,21 +28,9 @@ from ...layers.source import geometry_array
 from ..linework import Text, estimate_text_size
 from .document import ASK_AGAIN, Matrix, PdfPage, multiply_matrices, refusing_damage
 from .flood_fill import Bitmap
-from .graphics import (
-    Clip,
-    Color,
-    Fill,
-    Operands,
-    Operation,
-    PageGraphics,
-    Pen,
-    Style,
-    Subpath,
-    box_path,
-    filled_area,
-)
+from .graphics import Clip, Color, Fill, PageGraphics, Pen, Style, Subpath, box_path, filled_area
 from .interpreter import interpret_page
-from .objects import DAMAGE_ERRORS, pdf_list, pdf_rectangle, pdf_value
+from .objects import DAMAGE_ERRORS, Operands, Operation, pdf_list, pdf_rectangle, pdf_value
 
 REACH_PT = 5.0  # of a click, to a line or a corner
 _THICKEST_TRIANGLE_PT = 1.0
@@ -133,7 +121,7 @@ class PageContent:
         return self._bitmaps[0]
 
 
-def read_page_content(pdf_page: PdfPage, progress: Progress = SILENT) -> PageContent:
+def read_page_content(pdf_page: PdfPage, progress: Progress) -> PageContent:
     try:
         with refusing_damage(pdf_page.label):
             return _read(pdf_page, progress)

@@ -12,8 +12,8 @@ from pypdf.generic import ContentStream, DecodedStreamObject, StreamObject
 from ....base.errors import InputError
 from ....base.progress import Progress
 from ....model.takeoff import XY
-from .graphics import Clip, Operation, PageGraphics, Style, Subpath
-from .objects import DAMAGE_ERRORS, pdf_list
+from .graphics import Clip, PageGraphics, Style, Subpath
+from .objects import DAMAGE_ERRORS, Operation, pdf_list
 from .visibility import layers_off
 
 Piece = list[Operation]

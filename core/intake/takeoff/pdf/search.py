@@ -22,8 +22,7 @@ from ...layers.repair import drop_small
 from ...layers.source import geometry_array
 from ..closing import join_runs, share_curled_around
 from .page_content import PageContent
-from .selection import GAPS_PT, is_border, sides_of_limits
-from .shades import Shades
+from .selection import GAPS_PT, Shades, is_border, sides_of_limits
 
 SMALLEST_SQ_PT = 150.0  # letters, symbols and the cells of a hatch are smaller
 # With more joins than these for each line, a group is lettering or stipple that a gap has run together.
@@ -55,10 +54,8 @@ def raggedness(shape: BaseGeometry) -> float:
     return max(0.0, 4 * (shape.length / shape.convex_hull.length - 1.35))
 
 
-def find_shades(
-    page: PageContent, shades: Shades, is_thorough: bool, progress: Progress
-) -> Iterator[PageCandidate]:
-    areas = shapely.area(page.fills)
+def find_shades(shades: Shades, is_thorough: bool, progress: Progress) -> Iterator[PageCandidate]:
+    page, areas = shades.page, shades.areas
     for color, tint in enumerate(page.colors):
         progress.step(color / len(page.colors), f"Finding the shapes on {page.pdf_page.label}")
         own = page.color_of == color
@@ -195,7 +192,8 @@ def deduplicate(candidates: list[PageCandidate], page: PageContent) -> list[Page
     shapes = geometry_array([item.shape for item in candidates])
     gaps = np.array([item.size_pt for item in candidates])
     areas, boxes, tree = shapely.area(shapes), shapely.bounds(shapes), shapely.STRtree(shapes)
-    for first, later in (pair for index in range(len(shapes)) for pair in _rivals(index, tree, areas, gaps)):
+    pairs = ((first, later) for first in range(len(shapes)) for later in _rivals(first, tree, areas, gaps))
+    for first, later in pairs:
         one, other = candidates[first], candidates[later]
         if math.inf in (one.penalty, other.penalty):
             continue
@@ -213,11 +211,9 @@ def deduplicate(candidates: list[PageCandidate], page: PageContent) -> list[Page
     return [candidate for candidate in candidates if candidate.penalty < math.inf]
 
 
-def _rivals(
-    first: int, tree: shapely.STRtree, areas: FloatArray, gaps: FloatArray
-) -> Iterator[tuple[int, int]]:
-    """A shape with each later one that may be it again: as large, or nearly so at a wider gap."""
+def _rivals(first: int, tree: shapely.STRtree, areas: FloatArray, gaps: FloatArray) -> list[int]:
+    """The later shapes that may be one shape again: as large, or nearly so at a wider gap."""
     later = (near := tree.query(tree.geometries[first]))[near > first]
     growth = areas[later] / areas[first]
     is_near = (abs(growth - 1) < 0.005) | ((gaps[later] > gaps[first]) & (growth > 0.6) & (growth < 1.6))
-    return ((first, other) for other in later[is_near].tolist())
+    return list(later[is_near].tolist())

@@ -20,8 +20,7 @@ from . import search
 from .flood_fill import UnboundedFloodError
 from .page_content import PageContent
 from .search import SMALLEST_SQ_PT, PageCandidate, raggedness
-from .selection import GAPS_PT, is_border, outline_face, selection_shape
-from .shades import WALL_PT, Shades
+from .selection import GAPS_PT, WALL_PT, Shades, is_border, outline_face, selection_shape
 
 _ON_THE_EDGE_PT = 1.5
 _MAX_RAGGED, _MAX_FLOOD_CORNERS = 8, 4_000  # beyond them, a flood has run in among trees or hatching
@@ -50,7 +49,7 @@ class Sheet:
     def shape(self, selection: Selection, progress: Progress = SILENT) -> BaseGeometry:
         """The shape that a selection makes, worked out once."""
         if (key := replace(selection, page=0)) not in self._shapes:
-            self._shapes[key] = selection_shape(selection, self.page, self._shades, progress)
+            self._shapes[key] = selection_shape(selection, self._shades, progress)
         return self._shapes[key]
 
     def candidates(self, progress: Progress = SILENT) -> Sequence[PageCandidate]:
@@ -66,7 +65,7 @@ class Sheet:
 
     def _find(self, found: Sequence[PageCandidate], is_thorough: bool, progress: Progress) -> _Found:
         outlines = search.OutlineSearch(self.page, is_thorough, progress.part(0.3, 1))
-        shades = search.find_shades(self.page, self._shades, is_thorough, progress.part(0, 0.3))
+        shades = search.find_shades(self._shades, is_thorough, progress.part(0, 0.3))
         found = search.deduplicate([*found, *shades, *outlines.find(self._searched_pens)], self.page)
         found = search.deduplicate([*found, *search.find_closed_by_lots(self.page, found)], self.page)
         self._searched_pens |= outlines.finished
