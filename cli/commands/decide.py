@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("review", type=Path, metavar="REVIEW_DIR")
     parser.add_argument("rule", nargs="?", metavar="FINDING", help="its id, such as closed_watershed")
     actions = ("confirm", "override", "answer", "annotate", "withdraw")
-    quick = ("restored", "clear", "outside", "approve")
+    quick = ("restored", "clear", "outside", "covered", "approve")
     in_a_word = f"{', '.join(quick)} need no status or reason; the list shows where each can be used"
     parser.add_argument("action", nargs="?", choices=(*actions, *quick), help=in_a_word)
     statuses = ("applies", "does_not_apply", "exempt", "met", "not_met", "flag")

@@ -175,10 +175,10 @@ class _Replay:
 
 
 def _merge(saved: T, before: T, after: T, gist: Callable[[Any], object], what: str) -> T:
-    """A three-way merge of one result. `gist` picks what the saved result and `before` must agree in."""
+    """A three-way merge of one result. In its `gist`, the saved result must agree with one of the two."""
     if before == after:
         return saved
-    if (saved and gist(saved)) != (before and gist(before)):
+    if (saved and gist(saved)) not in (before and gist(before), after and gist(after)):
         cause = f"This entry bears on {what}, which this version works out differently from the saved review."
         raise ReviewAgainError(cause)
     return after

@@ -9,12 +9,13 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
 from ..base.parsing import parse_number
-from ..gis.shapes import intersection, single_parts, sqft, union
+from ..gis.shapes import difference, intersection, single_parts, sqft, union
 from ..gis.units import whole_sqft
 from ..model.measured import UNNAMED_LOT_PREFIX, ImperviousLedger, Lot, Strip, StripSide
-from ..model.plan import Plan
+from ..model.plan import PAVING, Plan
 
 SURVEY_TOLERANCE_FT = 2
+_MOST_PAVED_SHARE_IF_EMPTY = 0.1  # such as a shared drive
 _NAME_FIELDS = (
     *("lot", "lot_no", "lotno", "lot_num", "lotnum", "lot_number", "lotnumber", "lot_name", "lotname"),
     *("lot_id", "lotid", "name", "label", "parcel_number", "parcelno", "parcel_no"),
@@ -70,14 +71,20 @@ def measure_lots(
     site = plan.site
     shapes = [lot.shape if site.contains(lot.shape) else intersection(lot.shape, site) for lot in lots]
     on_site = union(piece.shape for piece in strip.pieces if piece.side is not StripSide.OFF_SITE)
-    layers = (plan.disturbed, on_site, ledger.proposed, ledger.standing)
-    disturbed, near_lines, proposed, standing = (_areas_within(layer, shapes) for layer in layers)
+    kinds = (*ledger.existing_by_kind.items(), *ledger.proposed_by_kind.items())
+    buildings = difference(
+        union(shape for kind, shape in kinds if not PAVING.fullmatch(kind)), ledger.removed
+    )
+    layers = (plan.disturbed, on_site, ledger.proposed, ledger.standing, buildings)
+    disturbed, near_lines, proposed, standing, built = (_areas_within(layer, shapes) for layer in layers)
     rows = []
     for index, lot in enumerate(lots):
         allowed, area = _allowance(lot, allowance_sqft), sqft(shapes[index])
         to_come = None if allowed is None else max(0, min(whole_sqft(allowed), area) - standing[index])
         paved = None if plan.proposed is None else proposed[index]
-        rows.append(Lot(lot.name, area, disturbed[index], near_lines[index], paved, to_come))
+        is_bare = not built[index] and standing[index] < _MOST_PAVED_SHARE_IF_EMPTY * area
+        is_empty = is_bare and not _NOT_FOR_BUILDING.search(lot.name)
+        rows.append(Lot(lot.name, area, disturbed[index], near_lines[index], paved, to_come, is_empty))
     return tuple(rows)
 
 

@@ -146,6 +146,7 @@ class Lot:
     strip_sqft: int
     impervious_proposed_sqft: int | None
     allowance_sqft: int | None = None  # what it may still build, beyond what is drawn
+    is_empty: bool = False  # it is for building on, and the plan leaves it with no building and little paving
 
     @property
     def label(self) -> str:

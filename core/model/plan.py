@@ -1,5 +1,6 @@
 """A submitted plan, cleaned and in county feet. An empty layer means "none"; None means "not known"."""
 
+import re
 from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -15,6 +16,10 @@ from .parcel_history import OtherCase
 from .sheets import SheetPicture, SheetTakeoff
 
 APPROVED_PERMEABLE = "permeable_approved"
+# Patterns for the whole name of a kind of surface.
+FOOT_SURFACE = re.compile(r"(\w+_)?(walk|patio|deck|pool|terrace|stoop|trail|(tennis|basketball)_court)s?")
+PAVING = re.compile(rf"pavement|gravel|permeable|{APPROVED_PERMEABLE}|apron|curb|{FOOT_SURFACE.pattern}")
+OUTBUILDING = re.compile(r"(\w+_)?(shed|barn)s?")
 
 
 class Role(StrEnum):

@@ -32,7 +32,7 @@ def describe_duty(review: Review, citation: str) -> str:
     if citation not in catalog or not (clause := catalog[citation]).duty:
         return ""
     held = next((cited for cited in review.clauses if cited.anchor == clause.anchor), None)
-    if clause.from_2017 and held and held.quoted and len(held.text) > len(clause.heading) + 1:
+    if clause.from_2017 and held and held.quoted and held.text.strip(" .") != clause.heading:
         return f'The ordinance says: "{" ".join(held.text.split())}"'
     return fill_in_figures(clause.duty, figures_as_saved(review.figures))
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 
 from ..base.formatting import format_feet
+from ..model.facts import FACT_SPECS
 from ..model.findings import RuleTopic
 from ..model.notes import Note
 from ..model.plan import Role
@@ -22,12 +23,12 @@ def measuring_notes(context: RuleContext, findings: Findings, coordinate_step_ft
 def _input_notes(context: RuleContext) -> Iterator[Note]:
     """Notes on an input that was missing, was outweighed by another, or could not be used."""
     if context.proposed_is_known and Role.IMPERVIOUS_EXISTING not in context.sent:
-        text = "No existing impervious layer was sent, so the plan was measured as if there were none."
-        yield Note(text, prominent=not context.existing_is_known)
+        text = "No existing impervious surface is marked, so the plan was measured as if there were none."
+        yield Note(text, prominent=not (context.existing_is_known or context.builds_nothing))
     for key, length in (("longest_drive_ft", context.drive), ("channel_disturbed_ft", context.channel)):
         if length and (stated := getattr(context.facts, key)) is not None and abs(stated - length.feet) >= 1:
-            used = f"the {format_feet(length.feet)} that its layer measures was used"
-            yield Note(f"{key} is stated as {format_feet(stated)}; {used}.")
+            used = f"the {format_feet(length.feet)} measured on the plan was used"
+            yield Note(f"{FACT_SPECS[key].label} is stated as {format_feet(stated)}; {used}.")
     if Role.PROPOSED_SURFACE in context.sent and context.grading is None:
         used_for_ponds = context.ponds and any(pond.drawn for pond in context.ponds.ponds)
         for_what = " for cut and fill" if used_for_ponds else ""

@@ -27,10 +27,13 @@ def quick_answers(review: Review, rule: str) -> list[QuickAnswer]:
     unmapped = [f for f in waters if f and f.status is Status.UNKNOWN]
     is_asked = {"closed_watershed", "cold_water"} <= {finding.rule for finding in unmapped}
     unmeasured = strips if review.settings.as_declared else []
+    earlier = (undecided.get("stormwater_cumulative_impervious"),)
+    adds_none = [f for f in earlier if f and f.status is Status.FLAG and f.value is None]
     offers = (
         ("restored", "The grade is restored", Status.MET, strips),
         ("clear", "The work stays clear of the line", Status.DOES_NOT_APPLY, unmeasured),
         ("outside", _OUTSIDE, Status.DOES_NOT_APPLY, unmapped if is_asked else []),
+        ("covered", "No earlier surface needs a permit", Status.DOES_NOT_APPLY, adds_none),
         ("approve", "The materials and the design are adequate", Status.MET, pending_judgments(review)),
     )
     return [

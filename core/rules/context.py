@@ -170,7 +170,7 @@ class RuleContext(Measurements):
         is_complete, elsewhere = (
             (self.history.is_complete, self.history.elsewhere_sqft) if self.history else (True, 0)
         )
-        on_site = self.ground_sqft if self.cumulative_needs or self.is_plat or not is_complete else most
+        on_site = self.ground_sqft if self.cumulative_needs or self.facts.plat or not is_complete else most
         return AreaRange(least, None if on_site is None or elsewhere is None else on_site + elsewhere)
 
     @property
@@ -185,15 +185,29 @@ class RuleContext(Measurements):
         return max(0, self.added_sqft + (self.allowance_sqft or 0) - self._removal_credit_sqft)
 
     @property
-    def is_plat(self) -> bool:
-        """Whether the site is a plat, whose lots will add to the surface that is drawn."""
-        return bool(self.facts.plat)
+    def has_empty_lots(self) -> bool:
+        return self.as_declared or any(lot.is_empty for lot in self.lots)
+
+    @property
+    def lots_will_be_built(self) -> bool:
+        """Whether the surface that is drawn is only a floor: on a plat, or a survey map with empty lots."""
+        return bool(self.facts.plat or (self.facts.csm and self.has_empty_lots) or self.allowance_sqft)
 
     @property
     def builds_new_surface(self) -> bool:
-        """Whether the project adds more than a sliver of impervious surface, or its lots will."""
-        new, replaced = self.new_sqft, self.replaced_sqft
-        return new >= (_SLIVER_SQFT if replaced else 1) or self.is_plat or bool(self.allowance_sqft)
+        """Whether the project adds more than a sliver of impervious surface, or a plat's lots will."""
+        least_sqft = _SLIVER_SQFT if self.replaced_sqft else 1
+        return self.new_sqft >= least_sqft or bool(self.facts.plat or self.allowance_sqft)
+
+    @property
+    def builds_nothing(self) -> bool:
+        """Whether the work is known to lay no impervious surface, as with a trench or dredging."""
+        return self.new_is_known and not (self.proposed_sqft or self.lots_will_be_built)
+
+    @property
+    def proposed_kinds(self) -> list[str]:
+        """The kinds of surface that the plan draws."""
+        return [kind for kind, shape in self.ledger.proposed_by_kind.items() if sqft(shape)]
 
     @property
     def catchers_are_known(self) -> bool:

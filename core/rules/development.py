@@ -13,12 +13,15 @@ from .rule import (
     Findings,
     RuleResult,
     format_limit,
+    is_part_of_larger_site,
     needs_reviewer,
     rule,
+    those_that_hold,
     unknown_result,
     unless_site_is_partial,
 )
 from .stormwater import (
+    DEVELOPED_AS,
     IMPERVIOUS_INPUTS,
     built_out_needs,
     cumulative_result,
@@ -27,9 +30,19 @@ from .stormwater import (
 )
 
 
+def _builds_nothing(context: RuleContext, findings: Findings) -> bool:
+    return context.builds_nothing and not is_part_of_larger_site(findings)
+
+
 @rule("New development", '14.04, "New development"', RuleKind.QUESTION, *IMPERVIOUS_INPUTS)
 def new_development(context: RuleContext, findings: Findings) -> RuleResult:
-    return cumulative_result(context, findings, context.figures["new_development_sqft"]).with_shape(None)
+    figure = context.figures["new_development_sqft"]
+    result = cumulative_result(context, findings, figure).with_shape(None)
+    has_room = context.ground_sqft is None or figure.holds_for(context.ground_sqft)
+    if result.status is Status.DOES_NOT_APPLY and context.facts.csm and context.has_empty_lots and has_room:
+        doubt = f"Once the empty lots are built on, the site may have added {format_limit(figure)}"
+        result = unknown_result(doubt, *built_out_needs(context), value=result.value, figure=figure)
+    return result
 
 
 @rule("Redevelopment", '14.04, "Redevelopment"', RuleKind.QUESTION, *IMPERVIOUS_INPUTS)
@@ -37,50 +50,51 @@ def redevelopment(context: RuleContext, findings: Findings) -> RuleResult:
     replaced, is_new = context.measures["impervious_replaced_sqft"], findings["new_development"].status
     developed, use = context.site_is_developed, context.facts.existing_use
     replacing_counts = developed or context.takes_reading("redevelopment_by_replacing", "any_site")
-    if developed and is_new is Status.DOES_NOT_APPLY:
-        message = f"On a site already {use}, work short of new development is redevelopment."
-        return RuleResult(Status.APPLIES, message)
+    builds_nothing = _builds_nothing(context, findings)
+    if developed and (is_new is Status.DOES_NOT_APPLY or builds_nothing):
+        limit = format_sqft(context.figures["new_development_sqft"].value)
+        added = "the work adds no surface" if builds_nothing else f"has added less than {limit} since 2001"
+        return RuleResult(Status.APPLIES, f"The site is already {use}, and {added}.")
     if replacing_counts and replaced:
         message = f"Replacing {format_sqft(replaced)} of existing impervious surface is redevelopment."
         return RuleResult(Status.APPLIES, message, replaced, unit="sq ft")
     if developed is False and not replacing_counts:
-        return RuleResult(Status.DOES_NOT_APPLY, "The site is not of a kind that the definition lists.")
-    if not context.impervious_needs and not replaced and (is_new is Status.APPLIES or developed is False):
+        return RuleResult(Status.DOES_NOT_APPLY, f"The site is not developed as {DEVELOPED_AS}.")
+    needs = () if builds_nothing else context.impervious_needs
+    is_ruled_out = developed is False or (is_new is Status.APPLIES and not builds_nothing)
+    if not needs and not replaced and is_ruled_out:
         return RuleResult(Status.DOES_NOT_APPLY, "The project replaces no existing impervious surface.")
-    needs = (*findings["new_development"].needs, *context.impervious_needs)
+    needs += () if builds_nothing else findings["new_development"].needs
     needs += ("existing_use",) if developed is None else ()
-    doubt = "Whether the work is redevelopment cannot be told"
-    return unknown_result(doubt, *dict.fromkeys(needs or (DECISION,)))
+    return unknown_result("The work may be redevelopment", *dict.fromkeys(needs or (DECISION,)))
 
 
 def redevelopment_exemption(context: RuleContext, findings: Findings, clause: str) -> RuleResult:
     """Whether a standard that spares redevelopment reaches this project."""
-    is_new, is_redevelopment = findings["new_development"], findings["redevelopment"]
-    added, replaced = context.builds_new_surface, context.measures["impervious_replaced_sqft"]
+    is_new, is_redevelopment = findings["new_development"].status, findings["redevelopment"]
+    added = context.builds_new_surface or context.lots_will_be_built
     if is_redevelopment.status is Status.DOES_NOT_APPLY:
         return RuleResult(Status.APPLIES, "The project is not redevelopment.")
     if is_redevelopment.status is not Status.APPLIES:
-        if is_new.status is Status.APPLIES and added:
+        if is_new is Status.APPLIES and added:
             result = RuleResult(Status.APPLIES, "The project is new development.")
             return result.with_sentence(describe_assumption(context))
         doubt = f"Redevelopment is exempt ({clause}), and this may be redevelopment"
         return unknown_result(doubt, *is_redevelopment.needs or ("existing_use",))
     is_wholly_redevelopment = context.site_is_developed or is_redevelopment.decided or not added
-    if is_new.status is Status.DOES_NOT_APPLY and is_wholly_redevelopment:
+    if is_new is Status.DOES_NOT_APPLY and is_wholly_redevelopment:
         return RuleResult(Status.EXEMPT, f"Redevelopment is exempt ({clause}).")
-    if is_new.status is Status.APPLIES and not added:
-        message = (
-            f"The project only replaces surface, which is exempt ({clause}), but what was built earlier "
-            "makes the site new development."
-        )
-        return RuleResult(Status.FLAG, message)
-    if is_new.status is not Status.APPLIES and (context.site_is_developed or not added):
+    if (is_new is Status.APPLIES and not added) or _builds_nothing(context, findings):
+        verb = "makes" if is_new is Status.APPLIES else "may make"
+        earlier = f"surface built since 2001 {verb} the site new development"
+        message = f"The project adds no surface, so it is exempt as redevelopment ({clause}), but {earlier}."
+        return RuleResult(Status.FLAG, f"{message} Staff decide whether the standard applies.")
+    if is_new is not Status.APPLIES and (context.site_is_developed or not added):
         doubt = f"The replaced area is exempt ({clause}), and the rest is too unless it is new development"
-        return unknown_result(doubt, *is_new.needs or ("impervious_existing",))
+        return unknown_result(doubt, *findings["new_development"].needs or ("impervious_existing",))
     message = (
-        f"It reaches the {format_sqft(context.measures['impervious_new_sqft'])} of new impervious area and "
-        f"the rest of the site, but the {format_sqft(replaced)} replaced is redevelopment and exempt "
-        f"({clause})."
+        f"The {format_sqft(context.replaced_sqft)} of replaced surface is exempt as redevelopment "
+        f"({clause}). The standard applies to the rest of the site."
     )
     return RuleResult(Status.APPLIES, message)
 
@@ -90,7 +104,7 @@ def exemption_connected(context: RuleContext, findings: Findings) -> RuleResult:
     share, size = context.figures["connected_share_pct"], context.figures["connected_impervious_sqft"]
     standing = sqft(context.ledger.standing) + (context.allowance_sqft or 0)
     connected = sqft(context.ledger.connected) + (context.allowance_sqft or 0)
-    allowance = describe_allowance(context)
+    allowance, facts = describe_allowance(context), context.facts
     of_site = context.takes_reading("connected_share_of", "site")
     whole_sqft = sqft(context.site) if of_site else standing
     # Cut, not rounded, so that 9.999% never shows as the 10% that it is less than.
@@ -98,22 +112,24 @@ def exemption_connected(context: RuleContext, findings: Findings) -> RuleResult:
     whole_words = "site" if of_site else "impervious area"
     words = f"Connected impervious surface is {format_amount(percent, '%')} of the {whole_words}"
     if not size.holds_for(standing):
-        message = f"All impervious area is {format_sqft(standing)}; the exemption takes {format_limit(size)}."
+        message = f"The impervious area is {format_sqft(standing)}. An exempt site has {format_limit(size)}."
         return RuleResult(Status.DOES_NOT_APPLY, message, standing, size).with_sentence(allowance)
     if not share.holds_for(percent) and context.proposed_is_known:
-        limit = format_limit(share)
-        message = f"{words}, counting any surface not marked otherwise, and the exemption takes {limit}."
+        message = f"{words}, counting any that is not marked. An exempt site has {format_limit(share)}."
         return RuleResult(Status.DOES_NOT_APPLY, message, percent, share).with_sentence(allowance)
     if context.impervious_needs:
         doubt = "The connected share of impervious surface is not known"
         return unknown_result(doubt, *context.impervious_needs)
     message = f"{words}, which is {format_limit(share)}, and all impervious area is {format_limit(size)}."
-    if context.facts.plat is None:
-        doubt = f"{message} On a plat, the lots that are still to be built would count too"
-        return unknown_result(doubt, "plat", value=percent, figure=share)
-    if needs := built_out_needs(context):
-        doubt = f"{message} But a plat's lots will be built on, so it turns on the figure once they are"
-        return unknown_result(doubt, *needs, value=percent, figure=share).with_sentence(allowance)
+    if facts.plat or (facts.csm and context.has_empty_lots):
+        doubt = f"{message} But the empty lots will be built on, and that surface counts too"
+        result = unknown_result(doubt, *built_out_needs(context), value=percent, figure=share)
+        return result.with_sentence(allowance)
+    if needs := those_that_hold(
+        {"plat": facts.plat is None, "csm": facts.csm is None and context.has_empty_lots}
+    ):
+        doubt = f"{message} But if the land is being divided, what its lots will build counts too"
+        return unknown_result(doubt, *needs, value=percent, figure=share)
     result = RuleResult(Status.EXEMPT, message, percent, share).with_sentence(allowance)
     return unless_site_is_partial(result, findings)
 
@@ -133,7 +149,9 @@ def exemption_road_expansion(context: RuleContext, findings: Findings) -> RuleRe
     if existing is None:
         doubt = "Expanding a public road is exempt from infiltration, and a new one is not"
         return unknown_result(doubt, "existing_use")
-    message = "Expanding a road is exempt from infiltration, taking it as municipal or county."
+    message = (
+        "Expanding a road is exempt from infiltration. This one is taken to be a municipal or county road."
+    )
     return RuleResult(Status.EXEMPT, message)
 
 
@@ -147,5 +165,8 @@ def exemption_soil(context: RuleContext, findings: Findings) -> RuleResult | Non
 @rule("Exemption for a public road project", "14.08(3)(b)", RuleKind.EXEMPTION, "proposed_use", judgment=True)
 def exemption_road_project(context: RuleContext, findings: Findings) -> RuleResult | None:
     is_road = context.facts.proposed_use is LandUse.ROAD
-    message = "Some public road projects are exempt from rate control; see the official text for the terms."
+    message = (
+        "A public road project is exempt from rate control if it only meets design or safety guidelines, "
+        "stays in the right-of-way, adds no lane and meets the other standards."
+    )
     return needs_reviewer(message) if is_road and may_need_stormwater_permit(findings) else None

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from ..base.errors import ReviewAgainError
 from ..model.basis import RESULT_KEY, ROUND_KEY, STANDARDS_KEY, VERSION_KEY, changed_since
-from ..model.findings import Action, Decision, Finding, Status, standards_that_apply
+from ..model.findings import RULED_OUT, Action, Decision, Finding, Status, standards_that_apply
 from . import (
     closed_watershed,
     cold_water,
@@ -32,7 +32,7 @@ from . import (
 )
 from .context import RuleContext
 from .rule import RULES_BY_ID, Findings, Rule, clause_link
-from .variance import can_be_varied, is_variable_standard, set_aside_doubted_limit, status_under_variance
+from .variance import is_variable_standard, set_aside_doubted_limit, status_under_variance
 
 # Rules are applied file by file in this order, and within a file from the top down.
 _FILES = (
@@ -165,7 +165,9 @@ def apply_decisions(finding: Finding, decisions: Sequence[Decision]) -> Finding:
         return replace(finding, history=history)
     if last.is_resolved_by(finding) and last != saved:  # one that was saved as stale stays so
         return replace(finding, history=tuple(replace(m, changed=()) if m is last else m for m in history))
-    status = last.status or finding.status
+    status, rule = last.status or finding.status, RULES_BY_ID.get(finding.rule)
+    if last.action is Action.CONFIRM and finding.status is Status.FLAG and rule and rule.rests_on_document:
+        status = Status.EXEMPT
     if last.stale:
         # Until it is made again, a stricter decision leaves the matter open, and does not lapse into a "no".
         lapses_into_a_no = status in _STRICT and finding.status in _LENIENT
@@ -176,13 +178,16 @@ def apply_decisions(finding: Finding, decisions: Sequence[Decision]) -> Finding:
 def with_case_variances(finding: Finding, decisions: Sequence[Decision]) -> Finding:
     """An approved finding under the variances that stand among all of its case's decisions, of any round."""
     made_then = {(made.action, made.made_on, made.reason) for made in finding.history}
+    reaches_as_standard = (
+        is_variable_standard(finding.clause, finding.kind) and finding.computed_status not in RULED_OUT
+    )
     falls_short = finding.computed_status in (Status.NOT_MET, Status.FLAG)
 
     def bears_on_it(made: Decision) -> bool:
         if (made.action, made.made_on, made.reason) in made_then:
             return True
         is_of_this_plan = not changed_since(made.basis, finding.basis)
-        terms = made.terms if can_be_varied(finding) else None
+        terms = made.terms if reaches_as_standard else None
         return terms is not None and (is_of_this_plan or falls_short or terms.limit is not None)
 
     own = [made for made in decisions if made.rule == finding.rule and bears_on_it(made)]

@@ -6,6 +6,7 @@ from ..model.findings import PERMIT_TITLES, RuleKind, RuleTopic, Status
 from . import claims
 from .claims import Evidence, check_claim
 from .context import RuleContext
+from .permits import may_need_any_permit, may_need_erosion_permit
 from .rule import Findings, RuleResult, format_limit, rule, statuses_of, unless_site_is_partial
 
 _NEW_WORK = ("impervious_proposed", "proposed_use", "plat")
@@ -22,19 +23,36 @@ def _result_if_claimed(
     return check_claim(claim, evidence, RuleResult(Status.EXEMPT, f"As claimed, {message}."))
 
 
+def _awaiting_document(claim: str, document: str, could_lift: object) -> RuleResult:
+    """A claim that nothing in a plan can check, and so lifts nothing until the reviewer confirms it."""
+    claimed = f"The application claims {claim}."
+    if not could_lift:
+        return RuleResult(Status.DOES_NOT_APPLY, f"{claimed} The project does not need it.")
+    message = f"{claimed} Confirm this once you have seen {document}."
+    return RuleResult(Status.FLAG, message, remedy=f"Send us {document}.", to_applicant=claimed)
+
+
 @rule("Exemption for crops", "14.08(1)(a)", RuleKind.EXEMPTION, *_NEW_WORK, lifts_permits=_BOTH_PERMITS)
 def exemption_crops(context: RuleContext, findings: Findings) -> RuleResult | None:
-    message = (
-        "the work is raising crops, which is outside the whole chapter. All of it must serve that purpose"
-    )
+    message = "the work is for raising crops, which needs no permit. All of the work must serve that purpose"
     evidence = claims.crops_evidence(context)
     return _result_if_claimed(context, Exemption.CROPS, "the crop exemption", evidence, message)
 
 
-@rule("Exemption by statute", "14.08(1)(b)", RuleKind.EXEMPTION, lifts_permits=_BOTH_PERMITS)
+@rule(
+    "Exemption by statute",
+    "14.08(1)(b)",
+    RuleKind.EXEMPTION,
+    lifts_permits=_BOTH_PERMITS,
+    rests_on_document=True,
+)
 def exemption_statute(context: RuleContext, findings: Findings) -> RuleResult | None:
-    message = "a statute puts the project outside the whole chapter; the owner must document that"
-    return _result_if_claimed(context, Exemption.STATUTE, "an exemption by statute", Evidence(), message)
+    if Exemption.STATUTE not in context.facts.exemptions:
+        return None
+    could_lift = may_need_any_permit(findings) or context.strip.pieces or context.as_declared
+    return _awaiting_document(
+        "an exemption by statute", "proof that a statute exempts the project", could_lift
+    )
 
 
 @rule(
@@ -59,10 +77,16 @@ def exemption_udc_dwelling(context: RuleContext, findings: Findings) -> RuleResu
     if Exemption.UDC_DWELLING not in context.facts.exemptions:
         if not (figure.holds_for(area) and _may_be_a_house(context, findings)) or evidence.contradictions:
             return None
-        return RuleResult(Status.FLAG, f"It is not claimed, but {terms}", area, figure, judgment=True)
+        return RuleResult(
+            Status.FLAG,
+            f"The applicant has not claimed this exemption, but {terms}",
+            area,
+            figure,
+            judgment=True,
+        )
     if not figure.holds_for(area):
         limit = format_limit(figure)
-        message = f"The dwelling exemption covers {limit}, and the work disturbs {format_sqft(area)}."
+        message = f"An exempt dwelling may disturb {limit}, and the work disturbs {format_sqft(area)}."
         return RuleResult(Status.DOES_NOT_APPLY, message, area, figure)
     as_claimed = RuleResult(Status.EXEMPT, f"As claimed, {terms}", area, figure)
     return unless_site_is_partial(check_claim("the dwelling exemption", evidence, as_claimed), findings)
@@ -75,14 +99,18 @@ def _may_be_a_house(context: RuleContext, findings: Findings) -> bool:
     return is_open and (context.facts.proposed_use is LandUse.ONE_TWO_FAMILY or looks_like_one)
 
 
-@rule("Exemption for a shoreland permit", "14.08(2)(b)", RuleKind.EXEMPTION, lifts_permits=_EROSION_PERMIT)
+@rule(
+    "Exemption for a shoreland permit",
+    "14.08(2)(b)",
+    RuleKind.EXEMPTION,
+    lifts_permits=_EROSION_PERMIT,
+    rests_on_document=True,
+)
 def exemption_shoreland_permit(context: RuleContext, findings: Findings) -> RuleResult | None:
-    message = (
-        "a Chapter 11 shoreland permit stands in for the erosion control permit. The applicant must show "
-        "that it is approved"
-    )
-    claim = "the shoreland exemption"
-    return _result_if_claimed(context, Exemption.SHORELAND_PERMIT, claim, Evidence(), message)
+    if Exemption.SHORELAND_PERMIT not in context.facts.exemptions:
+        return None
+    claim = "that a Chapter 11 shoreland permit takes the place of the erosion control permit"
+    return _awaiting_document(claim, "the approved shoreland permit", may_need_erosion_permit(findings))
 
 
 @rule(
@@ -97,7 +125,7 @@ def exemption_cropped_field(context: RuleContext, findings: Findings) -> RuleRes
         "upkeep of a cropped field needs no erosion control permit. The applicant must show an approved "
         "conservation plan"
     )
-    claim, evidence = "the cropped field exemption", claims.cropped_field_evidence(context)
+    claim, evidence = "the cropped field exemption", claims.crops_evidence(context, LandUse.AGRICULTURAL)
     return _result_if_claimed(context, Exemption.CROPPED_FIELD, claim, evidence, message)
 
 
@@ -138,7 +166,7 @@ def exemption_road_maintenance(context: RuleContext, findings: Findings) -> Rule
     if not context.facts.municipal_road_maintenance:
         return None
     message = (
-        "As claimed, maintaining a municipal road pays no fee. The applicant must show that the road is one."
+        "As claimed, road maintenance pays no fee. The applicant must show that the road is a municipal one."
     )
     evidence = claims.road_maintenance_evidence(context, findings)
     return check_claim("the fee exemption for road maintenance", evidence, RuleResult(Status.EXEMPT, message))

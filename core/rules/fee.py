@@ -86,14 +86,14 @@ def _base_fees(context: RuleContext, findings: Findings, erosion: bool, stormwat
 
 def _area_fees(context: RuleContext, erosion: bool, stormwater: bool) -> list[FeeLine]:
     lines = []
-    if erosion and context.measures["disturbed_sqft"] is not None:
-        rate, area = context.figures["fee_per_disturbed_sqft"].value, context.disturbed_sqft
+    if erosion and (area := context.disturbed_sqft):
+        rate = context.figures["fee_per_disturbed_sqft"].value
         lines.append(_fee_line(f"{format_sqft(area)} disturbed at {format_money(rate)}", rate * area))
-    if stormwater and context.new_is_known:
+    parts = {"new": context.new_sqft, "replaced": context.replaced_sqft}
+    if stormwater and context.new_is_known and (area := sum(parts.values())):
         rate = context.figures["fee_per_impervious_sqft"].value
-        new, replaced = context.new_sqft, context.replaced_sqft
-        areas = f"{format_amount(new)} new" + (f" and {format_amount(replaced)} replaced" if replaced else "")
-        lines.append(_fee_line(f"{areas} sq ft impervious at {format_money(rate)}", rate * (new + replaced)))
+        areas = format_list(f"{format_amount(part)} {word}" for word, part in parts.items() if part)
+        lines.append(_fee_line(f"{areas} sq ft impervious at {format_money(rate)}", rate * area))
     return lines
 
 
@@ -125,7 +125,7 @@ def _remarks(context: RuleContext, findings: Findings) -> list[str]:
         ),
         f"The preliminary letter's own fee of {letter} is not in this total.": facts.preliminary_letter,
         "The fee counts the impervious area that is drawn, and not what the lots will add later.": (
-            context.is_plat or context.allowance_sqft
+            context.lots_will_be_built
         ),
         "These are the county's rates, which hold only where the county administers the chapter.": (
             county_rates and not county_administers(findings)

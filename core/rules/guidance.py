@@ -1,4 +1,4 @@
-"""County guidance that bears on a plan but is not in Chapter 14."""
+"""What the county's manual and pages say that bears on a plan."""
 
 from ..base.formatting import format_amount, format_feet, format_list, format_sqft
 from ..gis.shapes import sqft
@@ -7,7 +7,7 @@ from ..model.needs import describe_need
 from ..model.review import Guidance
 from ..ordinance import guidance as manual
 from .context import RuleContext
-from .permits import permit_rulings
+from .permits import may_need_stormwater_permit, permit_rulings
 from .rule import RULES_BY_ID, Findings, status_of
 
 
@@ -23,7 +23,7 @@ def _glosses(findings: Findings) -> list[manual.GuidanceNote]:
     in_play = {rule.gloss for name, rule in RULES_BY_ID.items() if status_of(findings, name) in may_apply}
     glosses = [gloss for gloss in manual.GUIDANCE_NOTES if gloss in in_play]
     of_a_mixed_site = ("new_development", "redevelopment", "sediment_control")
-    if all(findings[name].status is Status.APPLIES for name in of_a_mixed_site):
+    if all(status_of(findings, name) is Status.APPLIES for name in of_a_mixed_site):
         glosses.append(manual.MIXED_SITE)
     if any(ruling.permit is PermitStatus.REQUIRED for ruling in permit_rulings(findings).values()):
         glosses.append(manual.SECURITY)
@@ -65,7 +65,8 @@ def _shoreland(context: RuleContext) -> Guidance:
 
 def _green_infrastructure(context: RuleContext, findings: Findings) -> Guidance | None:
     redevelopment = findings["redevelopment"]
-    if redevelopment.status is Status.DOES_NOT_APPLY:
+    is_moot = context.builds_nothing or not may_need_stormwater_permit(findings)
+    if is_moot or redevelopment.status is Status.DOES_NOT_APPLY:
         return None
     before, after = sqft(context.ledger.existing), sqft(context.ledger.standing)
     test = f"more than {manual.GREEN_OVER_EXISTING_PCT}% of the existing impervious area"
@@ -74,12 +75,10 @@ def _green_infrastructure(context: RuleContext, findings: Findings) -> Guidance 
     if redevelopment.status is not Status.APPLIES or context.impervious_needs:
         needs = format_list(map(describe_need, context.impervious_needs or redevelopment.needs))
         status = Status.UNKNOWN
-        message = f"Redevelopment that leaves {test} must {duty}; the review needs {needs}."
+        message = f"Redevelopment that leaves {test} must {duty}. The review needs {needs}."
     elif 100 * after > manual.GREEN_OVER_EXISTING_PCT * before:
         status = Status.FLAG
-        message = (
-            f"The redevelopment leaves {areas}; that is {test}, so under a stormwater permit it must {duty}."
-        )
+        message = f"The redevelopment leaves {areas}. That is {test}, so it must {duty}."
     else:
         status, message = Status.DOES_NOT_APPLY, f"The redevelopment leaves {areas}, which is not {test}."
     return Guidance("green_infrastructure", "Green infrastructure", status, message, manual.GREEN_SOURCE)
@@ -92,9 +91,9 @@ def _depression(context: RuleContext) -> Guidance | None:
     figure = context.figures["closed_watershed_sqft"]
     agree = figure.holds_for(largest.pond_sqft) == figure.holds_for(largest.watershed_sqft)
     message = (
-        f"The county's manual holds the depression against {format_sqft(figure.value)}, and the ordinance "
-        f"its watershed. Here the depression covers {format_sqft(largest.pond_sqft)} and the watershed "
-        f"{format_sqft(largest.watershed_sqft)}, so the two {'agree' if agree else 'disagree'}."
+        f"The county's manual applies the {format_sqft(figure.value)} test to the depression, which covers "
+        f"{format_sqft(largest.pond_sqft)}. The ordinance applies it to the watershed, which covers "
+        f"{format_sqft(largest.watershed_sqft)}. Here the two {'agree' if agree else 'disagree'}."
     )
     status = Status.DOES_NOT_APPLY if agree else Status.FLAG
     return Guidance("depression", "Size of the depression", status, message, manual.CLOSED_SOURCE)
@@ -106,7 +105,7 @@ def _steep_slopes(context: RuleContext) -> Guidance | None:
     slopes = context.grading.existing_slopes if context.grading else None
     message = f"The {manual.STEEP_SLOPE_CITY} adds a permit trigger for {manual.STEEP_SLOPE_PCT}% slopes; "
     if slopes is None:
-        status, message = Status.UNKNOWN, message + "the review needs a DEM to measure them."
+        status, message = Status.UNKNOWN, message + "the review needs an elevation model to measure them."
     else:
         steep = format_sqft(slopes.over_12_pct_sqft)
         status, message = Status.FLAG, message + f"{steep} of the disturbed area is steeper than that."

@@ -84,6 +84,7 @@ def _ruling(findings: Findings, permit: str) -> PermitRuling:
     unsettled += [f for f in _with_status(discretion, Status.FLAG) if was_found_to_apply(f)]
     lifting = _with_status(lifted_by, Status.EXEMPT)
     might_lift = _with_status(lifted_by, Status.UNKNOWN)
+    might_lift += [f for f in _with_status(lifted_by, Status.FLAG) if RULES_BY_ID[f.rule].rests_on_document]
     if lifting and met:
         reason = f"Triggered by {_cite(met)}, but lifted by the {_cite_exemptions(lifting)}."
         return PermitRuling(PermitStatus.EXEMPT, reason)
@@ -101,7 +102,7 @@ def _ruling(findings: Findings, permit: str) -> PermitRuling:
     if waived:
         return PermitRuling(PermitStatus.EXEMPT, f"The reviewer found {_cite(waived)} exempt.")
     cleared = [f for f in _with_status(triggers, Status.DOES_NOT_APPLY) if f.status != f.computed_status]
-    reason = "No measurable trigger is met."
+    reason = "Nothing that can be measured triggers it."
     if cleared:
         reason = f"The reviewer ruled out {_cite(cleared)}, and no other trigger is met."
     clauses = format_list(rule.clause for rule in RULES_BY_ID.values() if rule.requires_permit == permit)

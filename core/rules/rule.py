@@ -92,6 +92,7 @@ class Rule:
     # What it does to the permits, which go by their keys in PERMIT_TITLES. A trigger says so by its kind.
     requires_permit: str = ""  # where staff find that it applies
     lifts_permits: tuple[str, ...] = ()  # where it is exempt
+    rests_on_document: bool = False  # an exemption that is a flag until the reviewer confirms it
     unsettles_permits: bool = False  # while it is flagged, no permit can be ruled out
 
     # How it follows from another rule.
@@ -188,7 +189,7 @@ def unknown_result(
     question: str, *needs: str, value: float | None = None, figure: Figure | None = None
 ) -> RuleResult:
     """A result that lacks an input. `question` is what cannot be told; `needs` would tell it."""
-    message = f"{question}; the review needs {format_list(map(describe_need, needs))}."
+    message = f"{question}. The review needs {format_list(map(describe_need, needs))}."
     result = RuleResult(Status.UNKNOWN, message, value, figure, needs=needs)
     return replace(result, remedy=format_request(needs), to_applicant=f"{question}.")
 

@@ -9,7 +9,7 @@ from .rule import Findings, RuleResult, needs_reviewer, rule, status_of, was_fou
 
 @rule("Larger common plan", '14.04, "Site"', RuleKind.QUESTION, "site", "related_cases", judgment=True)
 def common_plan(context: RuleContext, findings: Findings) -> RuleResult:
-    consequence = "If what was sent is only part of a larger plan, the site takes in all of that plan."
+    consequence = "If this project is part of a larger common plan, all of that plan counts as the site."
     if context.history is None or not context.history.related:
         return needs_reviewer(consequence)
     message = f"This may be one plan with {'; and with '.join(context.history.related)}. {consequence}"
@@ -51,7 +51,9 @@ def size_is_in_doubt(context: RuleContext, findings: Findings) -> bool:
 def simplified_plan(context: RuleContext, findings: Findings) -> RuleResult | None:
     if not context.facts.simplified_plan:
         return None
-    as_claimed = needs_reviewer("A simplified plan is claimed; see the official text for who may send one.")
+    as_claimed = needs_reviewer(
+        f"Staff decide whether the site qualifies. {context.describe_duty('14.10(2)(d)1.')}"
+    )
     return check_claim("a simplified plan", claims.simplified_plan_evidence(context), as_claimed)
 
 

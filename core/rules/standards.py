@@ -8,12 +8,23 @@ from ..base.formatting import format_amount, format_list
 from ..gis.shapes import sqft
 from ..model.facts import LandUse
 from ..model.findings import RULED_OUT, OnSheet, PermitStatus, RuleKind, RuleTopic, Status
+from ..model.plan import FOOT_SURFACE
 from ..ordinance.guidance import INFILTRATION, OIL_GREASE, SEDIMENT, SOIL_LOSS, THERMAL, THERMAL_SOURCE
 from .cold_water import describe_flow_path, path_to_trout
 from .context import RuleContext
 from .development import redevelopment_exemption
 from .permits import PermitRuling, erosion_permit, is_exempt_from_chapter, stormwater_permit
-from .rule import Findings, RuleResult, format_limit, needs_reviewer, rule, status_of, unknown_result
+from .rule import (
+    Findings,
+    RuleResult,
+    format_limit,
+    is_part_of_larger_site,
+    needs_reviewer,
+    rule,
+    status_of,
+    unknown_result,
+    unless_site_is_partial,
+)
 from .stormwater import IMPERVIOUS_INPUTS
 
 INFILTRATION_EXEMPTIONS = (
@@ -34,7 +45,7 @@ def _without_permit(ruling: PermitRuling, kind: str) -> RuleResult | None:
         return RuleResult(Status.UNKNOWN, message, needs=ruling.needs)
     if ruling.permit is PermitStatus.EXEMPT:
         return RuleResult(Status.EXEMPT, f"The project is exempt from needing {kind} permit.")
-    return RuleResult(Status.DOES_NOT_APPLY, f"The project does not trigger {kind} permit.")
+    return RuleResult(Status.DOES_NOT_APPLY, f"The project does not need {kind} permit.")
 
 
 def without_stormwater_permit(findings: Findings) -> RuleResult | None:
@@ -62,12 +73,16 @@ def with_stormwater_permit(standard: Standard) -> Standard:
 def erosion_standards(context: RuleContext, findings: Findings) -> RuleResult:
     figure, area = context.figures["conservation_disturbed_sqft"], context.disturbed_sqft
     is_practice = status_of(findings, "exemption_conservation_practice") is Status.EXEMPT
-    if is_practice and figure.holds_for(area) and not is_exempt_from_chapter(findings):
-        limit = format_limit(figure)
-        message = f"A conservation practice that disturbs {limit} must still meet them (14.08(2)(d))."
-        return RuleResult(Status.APPLIES, message, area, figure)
-    applies = RuleResult(Status.APPLIES, context.describe_duty("14.11(3)"))
-    return _without_permit(erosion_permit(findings), "an erosion control") or applies
+    duty, lifted = (
+        context.describe_duty("14.11(3)"),
+        _without_permit(erosion_permit(findings), "an erosion control"),
+    )
+    if is_practice and lifted and not is_exempt_from_chapter(findings):
+        if not figure.holds_for(area):
+            return unless_site_is_partial(lifted, findings)
+        why = f"A conservation practice that disturbs {format_limit(figure)} must meet these standards"
+        return RuleResult(Status.APPLIES, f"{why} (14.08(2)(d)). {duty}", area, figure)
+    return lifted or RuleResult(Status.APPLIES, duty)
 
 
 @rule("Sediment control", "14.12(2)(a)", RuleKind.STORMWATER_STANDARD, gloss=SEDIMENT)
@@ -80,14 +95,23 @@ def sediment_control(context: RuleContext, findings: Findings) -> RuleResult:
 @with_stormwater_permit
 def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
     use, depth = context.facts.proposed_use, format_amount(context.figures["oil_grease_in"].value, "in")
+    kinds = context.proposed_kinds
+    is_all_for_people = all(map(FOOT_SURFACE.fullmatch, kinds)) and (kinds or context.builds_nothing)
+    if is_all_for_people and not (context.lots_will_be_built or is_part_of_larger_site(findings)):
+        return RuleResult(
+            Status.DOES_NOT_APPLY, "The project builds no building and no surface for vehicles."
+        )
     if use is None:
-        return unknown_result("Oil and grease control turns on the use", "proposed_use")
+        return unknown_result("Oil and grease control depends on the use", "proposed_use")
     if use in (LandUse.COMMERCIAL, LandUse.INDUSTRIAL):
         message = f"The use is {use}. {context.describe_duty('14.12(2)(b)')}"
         if context.runoff and (volume := context.runoff.first_flush_cuft):
             message += f" Over all impervious area that is {format_amount(volume, 'cu ft')}."
         return RuleResult(Status.APPLIES, message)
-    message = f"For this use, staff decide whether the first {depth} of runoff must be treated."
+    message = (
+        f"Staff decide whether this use could pollute with oil or grease. If so, the first {depth} of "
+        "runoff must be treated."
+    )
     return RuleResult(Status.FLAG, message)
 
 
@@ -96,7 +120,7 @@ def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
 def rate_control(context: RuleContext, findings: Findings) -> RuleResult:
     road = findings.get("exemption_road_project")
     if road and road.status is Status.EXEMPT:
-        return RuleResult(Status.EXEMPT, f"The reviewer found the road project exempt ({road.clause}).")
+        return RuleResult(Status.EXEMPT, f"We have found the road project exempt ({road.clause}).")
     return redevelopment_exemption(context, findings, "14.08(3)(a)")
 
 
@@ -129,7 +153,7 @@ def infiltration(context: RuleContext, findings: Findings) -> RuleResult:
     if result.status is not Status.EXEMPT or closed.status in RULED_OUT:
         return result
     if closed.status is Status.FLAG:
-        doubt = "that is lost if staff confirm the closed watershed (14.12(2)(g))"
+        doubt = "that exemption is lost if the site is found to be in a closed watershed (14.12(2)(g))"
         return replace(result, status=Status.FLAG).with_sentence(doubt)
     doubt = f"{result.message} That holds unless the site is in a closed watershed"
     return unknown_result(doubt, *closed.needs or ("closed_watersheds",))
@@ -141,15 +165,18 @@ def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Find
     if result.status is Status.EXEMPT:
         return result
     if lifting := next((other for other in others if other.status is Status.EXEMPT), None):
-        why = lifting.decision.reason if lifting.decision and lifting.decided else lifting.message
+        is_overruled = lifting.status is not lifting.computed_status
+        why = lifting.decision.reason if lifting.decision and is_overruled else lifting.message
         return RuleResult(Status.EXEMPT, f"It is exempt under {lifting.clause}.").with_sentence(why)
     if result.status is not Status.APPLIES:
         return result
     if unsettled := next((other for other in others if other.status is Status.UNKNOWN), None):
-        doubt = f"The {unsettled.subject} may lift it ({unsettled.clause})"
+        doubt = f"The {unsettled.subject} ({unsettled.clause}) may apply"
         return unknown_result(doubt, *unsettled.needs or ("impervious_proposed",))
     if not context.facts.proposed_use:
-        result = result.with_sentence("no use is stated, so it is taken as neither a farm nor a road")
+        result = result.with_sentence(
+            "no use is stated, so the exemptions for farms and roads were not applied"
+        )
     return result
 
 
@@ -167,14 +194,13 @@ def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Find
 )
 @with_stormwater_permit
 def thermal_control(context: RuleContext, findings: Findings) -> RuleResult:
-    guidance = f"the county maps the land that this standard reaches ({THERMAL_SOURCE})"
     if context.thermal.found:
         return RuleResult(Status.APPLIES, "The county's map shows that the site drains to cold water.")
     if context.thermal.mapped:
-        message = f"The site is outside the county's mapped thermal watersheds ({THERMAL_SOURCE})."
+        message = "The site is outside the county's mapped thermal watersheds."
         return RuleResult(Status.DOES_NOT_APPLY, message)
     if flow_path := path_to_trout(context):
-        message = f"No thermal map covers the site, but {describe_flow_path(context)}; {guidance}."
+        message = f"No thermal map covers the site, but {describe_flow_path(context)}. See {THERMAL_SOURCE}."
         to_applicant = "Runoff from the site appears to reach a trout stream."
         result = RuleResult(Status.FLAG, message, flow_path.length_ft, unit="ft", quantity="of flow")
         return replace(result, shape=flow_path.line, to_applicant=to_applicant)
@@ -204,4 +230,4 @@ def stormwater_goals(context: RuleContext, findings: Findings) -> RuleResult | N
         goals.append("40% less sediment from a street that is rebuilt (14.12(3)(b))")
     if stormwater_permit(findings).permit is not PermitStatus.REQUIRED or not goals:
         return None
-    return needs_reviewer(f"Wherever it is possible, the plan must aim at {format_list(goals)}.")
+    return needs_reviewer(f"Where possible, the plan should achieve {format_list(goals)}.")

@@ -27,7 +27,9 @@ from .rule import (
     unless_site_is_partial,
 )
 
+DEVELOPED_AS = "commercial, industrial, institutional or multifamily"
 IMPERVIOUS_INPUTS = ("impervious_proposed", "impervious_existing", "existing_use")
+_EARLIER_SURFACE = {"impervious_existing", BUILT_DATES, "earlier_impervious_sqft"}
 
 
 def cumulative_reaches(context: RuleContext, figure: Figure) -> bool | None:
@@ -39,12 +41,10 @@ def cumulative_reaches(context: RuleContext, figure: Figure) -> bool | None:
 
 
 def built_out_needs(context: RuleContext) -> tuple[str, ...]:
-    """What it takes to count the surface that a plat's lots will add.
+    """What it takes to count the surface that empty lots will add.
 
-    An allowance can show that a plat passes a limit; that it stays under one is the reviewer's call.
+    An allowance can show that they pass a limit; that they stay under one is the reviewer's decision.
     """
-    if not context.is_plat:
-        return ()
     return ("lot_allowance_sqft",) if context.allowance_sqft is None else (DECISION,)
 
 
@@ -54,14 +54,14 @@ def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) 
     ground, undated = context.ground_sqft, ledger.undated_standing_sqft
     subject = f"Impervious area added since {format_date(CUMULATIVE_SINCE)} comes to"
     dates = (BUILT_DATES,) if sqft(ledger.undated) else ()
-    in_doubt = _history_in_doubt(context)
-    needs = context.cumulative_needs + dates + ((DECISION,) if in_doubt else built_out_needs(context))
+    in_doubt, lots = _history_in_doubt(context), built_out_needs(context) if context.facts.plat else ()
+    needs = context.cumulative_needs + dates + ((DECISION,) if in_doubt else lots)
     if reaches is None and not context.new_is_known:
         return unknown_result("The impervious area is not known", *needs, figure=figure)
     if reaches is None:
-        so_far = "with the lots' allowance" if context.allowance_sqft else "on what was sent"
-        doubt = f"{subject} {format_sqft(area)} {so_far}, too little to tell if it is {format_limit(figure)}"
-        doubt += ", since a plat's lots will be built on" if context.is_plat else in_doubt
+        so_far = "with the lots' allowance" if context.allowance_sqft else "so far"
+        doubt = f"{subject} {format_sqft(area)} {so_far}, but may or may not be {format_limit(figure)} in all"
+        doubt += ", since the lots will be built on" if lots else in_doubt
         return unknown_result(doubt, *needs, value=area, figure=figure).with_shape(ledger.undated)
     if not reaches and needs and ground is not None and not figure.holds_for(ground):
         message = (
@@ -96,7 +96,7 @@ def _history_in_doubt(context: RuleContext) -> str:
 def describe_allowance(context: RuleContext) -> str:
     """A clause that says so, where an area counts what the lots may still build."""
     allowed = context.allowance_sqft
-    return f"that takes in {format_sqft(allowed)} allowed on the lots and not yet drawn" if allowed else ""
+    return f"that includes {format_sqft(allowed)} allowed on the lots and not yet drawn" if allowed else ""
 
 
 def describe_assumption(context: RuleContext) -> str:
@@ -121,9 +121,17 @@ def stormwater_cumulative_impervious(context: RuleContext, findings: Findings) -
         message = f"The plan shows no new impervious surface, yet {format_sqft(declared)} is declared as new."
         return RuleResult(Status.FLAG, message, area, figure, remedy=SHOW_OR_CORRECT)
     earlier_sqft = context.cumulative_range.least - context.new_sqft
-    if context.builds_new_surface or not figure.holds_for(earlier_sqft):
-        return cumulative_result(context, findings, figure)
     since = format_date(CUMULATIVE_SINCE)
+    if context.builds_new_surface or not figure.holds_for(earlier_sqft):
+        result = cumulative_result(context, findings, figure)
+        if not (context.builds_nothing and result.needs and _EARLIER_SURFACE.issuperset(result.needs)):
+            return result
+        adds_none = "The project builds no impervious surface."
+        message = (
+            f"{adds_none} It could need a permit only if {format_limit(figure)} was built on the site since "
+            f"{since} without one."
+        )
+        return RuleResult(Status.FLAG, message, figure=figure, to_applicant=adds_none)
     already = f"The site already has {format_sqft(area)} of impervious area built since {since}"
     if not context.new_is_known:
         doubt = f"{already}, so any more needs a permit"
@@ -150,7 +158,9 @@ def stormwater_csm(context: RuleContext, findings: Findings) -> RuleResult:
         return RuleResult(Status.DOES_NOT_APPLY, "The proposed use is neither commercial nor industrial.")
     if csm is None or use is None:
         needs = those_that_hold({"csm": csm is None, "proposed_use": use is None})
-        return unknown_result("A certified survey map counts only for commercial or industrial use", *needs)
+        return unknown_result(
+            "A certified survey map for commercial or industrial use needs a stormwater permit", *needs
+        )
     return RuleResult(Status.APPLIES, f"The development needs a certified survey map, for {use} use.")
 
 
@@ -171,9 +181,9 @@ def stormwater_developed_site(context: RuleContext, findings: Findings) -> RuleR
         small = check_trigger("The work disturbs", area, figure)
         return small if context.site_is_developed is False else unless_site_is_partial(small, findings)
     if context.site_is_developed is None:
-        doubt = f"Disturbing {format_limit(figure)} counts only on some kinds of developed site"
+        doubt = f"Disturbing {format_limit(figure)} needs a stormwater permit on a {DEVELOPED_AS} site"
         return unknown_result(doubt, "existing_use", value=area, figure=figure)
-    message = "The site is not now developed as commercial, industrial, institutional or multifamily."
+    message = f"The site is not developed as {DEVELOPED_AS}."
     return RuleResult(Status.DOES_NOT_APPLY, message)
 
 
@@ -242,5 +252,5 @@ def stormwater_discretion(context: RuleContext, findings: Findings) -> RuleResul
     if Status.APPLIES in statuses_of(findings, RuleKind.STORMWATER_TRIGGER):
         return None
     return needs_reviewer(
-        "Staff may require a stormwater permit for other work that could do real harm downstream."
+        "Staff may require a stormwater permit for other work that could cause significant harm downstream."
     )

@@ -182,7 +182,7 @@ _KEYS: Mapping[type, str] = {
         name problem is_faulty flow_cfs slope_pct depth_ft velocity_fps shear_psf bank_ft allowed_psf assumed
         shape""",
     # measured.json
-    measured.Lot: "name site_sqft disturbed_sqft strip_sqft impervious_proposed_sqft allowance_sqft",
+    measured.Lot: "name site_sqft disturbed_sqft strip_sqft impervious_proposed_sqft allowance_sqft is_empty",
     measured.Measurements: """
         located sent site disturbed disturbed_off_site_sqft ledger strip drive channel mapped_layers
         municipalities closed thermal floodplain trout shores drainage in_dem_watersheds grading runoff

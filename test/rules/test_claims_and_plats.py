@@ -38,7 +38,13 @@ def plat(names=("1", "2", "3", "Outlot A"), **fields):
         ("conservation_practice", FARM | {"proposed": (surface(patch(3999)),)}, "exempt"),
         ("conservation_practice", FARM | {"proposed": (surface(patch(4000)),)}, "exempt"),
         ("conservation_practice", FARM | {"proposed": (surface(patch(4001)),)}, "flag"),
-        ("shoreland_permit", {"plat": True}, "exempt"),
+        *(
+            ("udc_dwelling", HOUSE | {"proposed": (surface(patch(2000), kind),)}, "flag")
+            for kind in ("patio", "deck", "pool", "swimming_pool", "walk", "permeable_approved", "pole_shed")
+        ),
+        ("udc_dwelling", HOUSE | {"proposed": (surface(patch(2000), "dwelling"),)}, "exempt"),
+        ("udc_dwelling", HOUSE | {"proposed": (*HOUSE["proposed"], surface(patch(3000), "patio"))}, "exempt"),
+        ("conservation_practice", FARM | {"proposed": (surface(patch(100), "barn"),)}, "flag"),
     ],
 )
 def test_a_claim_is_applied_contradicted_or_untested(claim, given, expected):

@@ -15,9 +15,7 @@ PAVED = (surface(patch(20_000)),)
     ("claim", "erosion", "stormwater", "strip"),
     [
         ("crops", "exempt", "exempt", "exempt"),
-        ("statute", "exempt", "exempt", "exempt"),
         ("udc_dwelling", "exempt", "required", "flag"),
-        ("shoreland_permit", "exempt", "required", "flag"),
         ("conservation_practice", "exempt", "required", "flag"),
         ("floodplain_fill", "required", "required", "exempt"),
     ],

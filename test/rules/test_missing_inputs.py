@@ -50,10 +50,9 @@ def test_a_no_holds_whatever_the_missing_inputs_turn_out_to_be(project, withheld
     partial = reviewed(**project | dict.fromkeys(withheld - set(MAPS)) | {"reference": reference})
     whole = answers(reviewed(**project))
     for key, answer in answers(partial).items():
-        is_of_the_drawing = "plat" in withheld and key not in (*partial.permits, "exemption_connected")
-        assert (
-            answer not in NOES or whole.get(key, answer) in NOES or (is_of_the_drawing and project["plat"])
-        ), key
+        is_divided = any(project[fact] for fact in withheld & {"plat", "csm"})
+        is_of_the_drawing = is_divided and key not in (*partial.permits, "exemption_connected")
+        assert answer not in NOES or whole.get(key, answer) in NOES or is_of_the_drawing, key
     for finding in partial.findings:
         assert finding.status != "unknown" or (finding.needs and all(map(describe_need, finding.needs)))
 
@@ -63,7 +62,9 @@ def test_with_nothing_stated_both_permits_are_unknown_and_the_fee_is_open():
     assert dict(review.permits) == {"erosion": "unknown", "stormwater": "unknown"}
     assert (review.fee.complete, review.fee.text) == (False, "Not yet known")
     assert review.measures["impervious_proposed_sqft"] is review.measures["earthwork_cy"] is None
-    assert "cut_cy" in review.finding("erosion_earthwork").message
+    assert review.finding("erosion_earthwork").message.endswith(
+        "needs the volume of cut and the volume of fill."
+    )
 
 
 @pytest.mark.parametrize(("cut", "expected"), [(400, "unknown"), (401, "applies")])
