@@ -30,7 +30,7 @@ def decided(rule, action, becomes=None, basis=None):
         ("erosion_standards", ["gully", "5 tons per acre per year", "outlet"]),
         ("sediment_control", ["80%", "5 microns", "40%", "20 microns"]),
         ("oil_grease", ["0.5 in"]),
-        ("rate_control", ["1-, 2-, 10- and 100-year", "6.66 in", "soil group"]),
+        ("rate_control", ["no higher than before", "100", "soil group"]),
         ("stable_outlets", ["without eroding"]),
         ("infiltration", ["90%", "2%"]),
         ("thermal_control", ["cool the runoff"]),
