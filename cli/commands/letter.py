@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...core.model.events import parse_time
 from ..options import add_office_option, date_argument, read_office
-from ..terminal import print_lines, warn_of_drift
+from ..terminal import print_lines, warn, warn_of_drift
 
 HELP = "write a letter from a review"
 DESCRIPTION = "Write a letter to the applicant, as a Word file in the review's letters folder."
@@ -56,7 +56,7 @@ def run(args: argparse.Namespace) -> None:
         return
     kind = LetterKind(args.kind)
     path = write_letter(
-        args.review, kind, office=office, signer=args.signer, out=args.out, reply_by=args.reply_by
+        args.review, kind, office=office, signer=args.signer, out=args.out, reply_by=args.reply_by, warn=warn
     )
     warn_of_drift(args.review)
     print_lines(f"{kind.label}: {path}")

@@ -10,6 +10,7 @@ COMPARISON_WORDS = {">": "more than", ">=": "at least", "<": "less than", "<=": 
 DISCLAIMER_ENDING = "is an aid. Staff make the determination."
 DISCLAIMER = f"This review {DISCLAIMER_ENDING}"
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_PLURAL_UNIT = re.compile(r"^(ton|acre|micron|minute|hour|day|month|year)s\b")
 _NUMBER = re.compile(r"-\$?[\d,]*\.?\d+")
 
 
@@ -24,6 +25,7 @@ def format_amount(value: float | Decimal | None, unit: str = "") -> str:
         return "not known"
     if unit == "$":
         return format_money(value)
+    unit = _PLURAL_UNIT.sub(r"\1", unit) if value == 1 else unit
     return f"{format_number(value)}{unit if unit in ('', '%') else ' ' + unit}"
 
 

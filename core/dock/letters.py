@@ -1,5 +1,7 @@
 """A letter as the dock writes it."""
 
+import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,13 +22,14 @@ def write_dock_letter(
     office_file: Path | None,
     reviewer: str,
     of: str = "",
+    warn: Callable[[str], object] = warnings.warn,
 ) -> Path:
     """Write a letter on today's letterhead. The reviewer signs, unless the office has named who does."""
     office = _letterhead_office(saved, office_file)
     signer = office.letterhead.signer or reviewer
     if isinstance(kind, PermitDocumentKind):
         return write_permit_document(saved.folder, kind, of=of, office=office, signer=signer)
-    return write_letter(saved.folder, kind, office=office, signer=signer)
+    return write_letter(saved.folder, kind, office=office, signer=signer, warn=warn)
 
 
 def write_dock_markup(

@@ -1,10 +1,11 @@
 """Writing a letter from a review, and the marked-up plan that it encloses."""
 
 import filecmp
-from collections.abc import Mapping
-from contextlib import suppress
+import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cache
 from pathlib import Path
 
 from ..base.atomic import stage_files, temporary_folder, unused_path, write_atomically
@@ -14,15 +15,17 @@ from ..base.locks import write_lock
 from ..base.ownership import check_replaceable
 from ..base.progress import SILENT, Progress
 from ..cases.parcel_history import describe_changed_permits
-from ..model.comments import REQUEST_KEY
+from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment
 from ..model.entries import CommentNumbers
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..office.comments import load_comments
 from ..office.settings import Office
 from ..outputs.letter.letter import Letter, LetterKind, letter_docx
 from ..outputs.letter.permit_documents import addressed_to_permittee
+from ..reviewing.applicant_text import word_comment
 from ..reviewing.changes import earlier_comments
-from ..reviewing.comments import assign_letter_numbers, open_comments
+from ..reviewing.comments import assign_letter_numbers, numbers_in_letters, open_comments
+from ..reviewing.relevance import matters
 from ..rules.engine import RULES
 from ..store.folder import check_is_review
 from ..store.inputs import unpack_inputs
@@ -47,6 +50,7 @@ def write_letter(
     signer: str = "",
     out: Path | None = None,
     reply_by: date | None = None,
+    warn: Callable[[str], object] = warnings.warn,
 ) -> Path:
     """Write to the review's letters folder, and to `out` as well. No letter is ever overwritten.
 
@@ -63,12 +67,13 @@ def write_letter(
         review = open_consistent_review(folder)
         office = office or saved_office(folder, review)
         letter, journal = _compose_letter(review, read_journal(folder), kind, office, signer)
-        letter = replace(letter, reply_by=reply_by or letter.reply_by)
         addressed = addressed_to_permittee(review, case.state.live_permit)
-        markup = b""
-        with suppress(InputError):  # the letter has every comment, and then mentions no enclosure
+        letter, markup = replace(letter, review=addressed, reply_by=reply_by or letter.reply_by), b""
+        try:
             markup = _mark_up(folder, letter, office, SILENT) if letter.comments else b""
-        content = letter_docx(replace(letter, review=addressed, encloses_markup=bool(markup)), office)
+        except InputError as error:
+            warn(f"The letter has every comment, but encloses no marked-up plan. {error}")
+        content = letter_docx(letter, office, encloses_markup=bool(markup))
         asks = letter.comments and kind in (LetterKind.DEFICIENCY, LetterKind.DETERMINATION)
         return save_letter(
             folder, kind, content, review, journal, out, letter.reply_by if asks else None, markup
@@ -101,26 +106,25 @@ def write_markup(
             check_replaceable(out, is_kept)
         content = _mark_up(folder, letter, office, progress)
         path = unused_path(folder / LETTERS_FOLDER / f"{date.today()}{_MARKUP_ENDING}")
-        with stage_files(folder) as drafts:
-            draft_entries(drafts, folder, journal)
-            (drafts / f"{LETTERS_FOLDER}/{path.name}").write_bytes(content)
+        _save_files(folder, review, journal, {path.name: content})
     if out:
         write_atomically(out, content, is_kept)
     return out or path
 
 
 def _mark_up(folder: Path, letter: Letter, office: Office, progress: Progress) -> bytes:
-    from ..intake.submission import unpack_pdfs
+    from ..intake.submission import unpack_document
     from ..outputs.markup.markup import markup_pdf
 
-    review, author = letter.review, letter.signer or office.letterhead.signer or office.letterhead.name
+    @cache
+    def find_pdf(file: str) -> Path:
+        own = unused_path(scratch / "pdf")
+        submission, _ = unpack_inputs(folder / INPUTS_ZIP, own, letter.review.settings.submission)
+        return unpack_document(submission, file, own)
+
+    author = letter.signer or office.letterhead.signer or office.letterhead.name
     with temporary_folder() as scratch:
-        pdfs: Mapping[str, Path] = {}
-        if review.packet.documents:
-            (scratch / "pdfs").mkdir()
-            submission, _ = unpack_inputs(folder / INPUTS_ZIP, scratch, review.settings.submission)
-            pdfs = unpack_pdfs(submission, scratch / "pdfs")
-        return markup_pdf(review, letter.comments, pdfs, author or "Plan review", progress)
+        return markup_pdf(letter, find_pdf, author or "Plan review", progress)
 
 
 def check_letter_path(out: Path | None) -> None:
@@ -142,14 +146,9 @@ def save_letter(
     """Save a letter in the review's folder, and at `out` if that is given. Hold the folder's lock."""
     path = unused_path(folder / LETTERS_FOLDER / f"{date.today()}-{kind}.docx")
     journal = journal.with_entries(CommentNumbers((), path.stem, reply_by)) if reply_by else journal
-    with stage_files(folder, review_ownership(folder)) as drafts:
-        draft_entries(drafts, folder, journal)
-        (drafts / f"{LETTERS_FOLDER}/{path.name}").write_bytes(content)
-        if markup:
-            (drafts / f"{LETTERS_FOLDER}/{path.stem}{_MARKUP_ENDING}").write_bytes(markup)
-        # The folder's review can change later, so the figures behind this letter are kept beside it.
-        drafts.keep_as(folder / REVIEW_JSON, f"{LETTERS_FOLDER}/{path.stem}.json")
-        draft_comparison(drafts, folder, review, journal)  # it shows the comments' numbers
+    # The folder's review can change later, so the figures behind this letter are kept beside it.
+    files = {path.name: content, f"{path.stem}.json": (folder / REVIEW_JSON).read_bytes()}
+    _save_files(folder, review, journal, files | ({path.stem + _MARKUP_ENDING: markup} if markup else {}))
     if out:
         write_atomically(out, content)
     if out and markup:
@@ -157,11 +156,31 @@ def save_letter(
     return out or path
 
 
+def _save_files(folder: Path, review: Review, journal: Journal, files: Mapping[str, bytes]) -> None:
+    """Save files in the letters folder, with the numbers that they give their comments."""
+    with stage_files(folder, review_ownership(folder)) as drafts:
+        draft_entries(drafts, folder, journal)
+        for name, content in files.items():
+            (drafts / f"{LETTERS_FOLDER}/{name}").write_bytes(content)
+        draft_comparison(drafts, folder, review, journal)  # it shows those numbers
+
+
+def _with_earlier_numbers(comment: Comment, journal: Journal) -> Comment:
+    """The list of missing items, with the number that an earlier release's letter gave each."""
+    if not comment.key.startswith(CHECKLIST_PREFIX):
+        return comment
+    numbers = (numbers_in_letters(journal).get(CHECKLIST_PREFIX + key) for key in comment.declared)
+    items = (
+        f"{item} (was comment {n})" if n else item for item, n in zip(comment.items, numbers, strict=True)
+    )
+    return replace(comment, items=tuple(items))
+
+
 def _compose_letter(
     review: Review, journal: Journal, kind: LetterKind, office: Office, signer: str
 ) -> tuple[Letter, Journal]:
     """The letter's content, and the journal with the numbers that it gives its comments."""
-    stale = [finding.title for finding in review.findings if finding.decision and finding.decision.stale]
+    stale = [f.title for f in review.findings if f.decision and f.decision.stale and matters(f, review)]
     if stale and kind is LetterKind.DETERMINATION:
         raise InputError(
             f"The plan has changed since these were decided: {format_list(stale)}. Decide each again, or "
@@ -170,10 +189,11 @@ def _compose_letter(
     wording = load_comments(office.comments)
     wording.check_keys([REQUEST_KEY, *(rule.name for rule in RULES)])
     resolved, unchecked = earlier_comments(review, journal)
-    # The office's own wording would demand the full standard.
-    varied = {finding.rule for finding in review.findings if finding.variance}
     comments = (comment for comment in open_comments(review, journal) if comment.remedy)
-    asked = [comment if comment.key in varied else wording.reword(comment) for comment in comments]
+    asked = [word_comment(review, _with_earlier_numbers(c, journal), wording.reword) for c in comments]
+    # The result of a test that is now passed is of no use to the applicant. A decision or a note is.
+    untouched = {finding.rule for finding in review.findings if not finding.remarks}
+    resolved = [replace(comment, text="") if comment.key in untouched else comment for comment in resolved]
     asked += [replace(comment, remedy="Send what is needed to check it again.") for comment in unchecked]
     if kind is LetterKind.DEFICIENCY and not asked:
         raise InputError(

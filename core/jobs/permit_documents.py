@@ -23,7 +23,6 @@ from ..outputs.letter.permit_documents import (
     addressed_to_permittee,
     document_for,
 )
-from ..reviewing.comments import open_comments
 from ..reviewing.projects import names_agree
 from ..rules.engine import with_case_variances
 from ..store.folder import check_is_review, load_review
@@ -75,8 +74,7 @@ def write_permit_document(
         else:
             findings = tuple(with_case_variances(finding, entries.decisions) for finding in subject.findings)
             document = replace(document, review=replace(subject, findings=findings))
-            asked = [item for item in open_comments(document.review, journal) if item.remedy and item.number]
-            content = permit_docx(document, state.permit, asked)
+            content = permit_docx(document, state.permit)
         return save_letter(folder, kind, content, review, journal, out)
 
 

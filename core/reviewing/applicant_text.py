@@ -1,11 +1,17 @@
 """A finding and the reviewer's decision on it, for someone outside the office."""
 
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
 from ..base.formatting import format_date, format_sentence
-from ..model.findings import Action, Finding, Status
+from ..model.comments import Comment
+from ..model.facts import Exemption, LandUse
+from ..model.findings import RULED_OUT, STANDARD_KINDS, Action, Finding, RuleKind, RuleTopic, Status
 from ..model.review import Review
 from ..rules.variance import has_limit
 from .citations import describe_duty
-from .lookup import findings_by_rule
+from .lookup import findings_about, rule_named
 
 _VERDICTS = {
     Status.APPLIES: "that this applies",
@@ -15,45 +21,79 @@ _VERDICTS = {
     Status.NOT_MET: "that this is not met",
     Status.FLAG: "to keep this open",
 }
+_MEET_THE_VARIANCE = "Show that the plan meets the standard as the variance sets it."
+# What earlier releases saved, and no letter repeats.
+_DATED_WORDS = re.compile(r"[;.] [Ss]ee the ordinance for the standard itself[^.]*|(?<=(?<![\d.,])1 ton)s")
+_HOUSE_SLOPE = re.compile(r", or slopes no more than .*? away from the house")
 
 
 def applicant_text(finding: Finding) -> str:
     """What a letter says of a finding and its decision. A result that was overturned is left out."""
     sentences, decision = [finding.to_applicant or finding.message], finding.decision
-    if finding.variance:
-        return " ".join([*_variance_sentences(finding), *applicant_notes(finding)])
+    if finding.variance:  # the computed sentence demands the full standard
+        has_figure = has_limit(finding) and finding.value is not None
+        sentences = [f"The plan's figure is {finding.value_text}."] if has_figure else []
+    sentences = [_DATED_WORDS.sub("", words) for words in sentences]
     if decision and finding.decided:
-        is_borne_out = finding.status is Status.NOT_MET and finding.computed_status is Status.FLAG
-        if finding.judgment or not (finding.status is finding.computed_status or is_borne_out):
-            sentences = []
         if finding.judgment or finding.status is not finding.computed_status:
-            sentences.append(f"We have decided {_VERDICTS[finding.status]}.")
+            is_borne_out = finding.status is Status.NOT_MET and finding.computed_status is Status.FLAG
+            stands = finding.variance or (is_borne_out and not finding.judgment)
+            sentences = [*(sentences if stands else ()), f"We have decided {_VERDICTS[finding.status]}."]
         if decision.action is not Action.CONFIRM:
             sentences.append(format_sentence(decision.reason))
-    return " ".join([*sentences, *applicant_notes(finding)])
+    return " ".join(filter(None, (*sentences, *applicant_notes(finding))))
 
 
 def standard_text(review: Review, finding: Finding) -> str:
-    """What a letter says of a standard. Where its limit has been varied, it points to the variance."""
-    name = finding.rule
-    limits = findings_by_rule(review, lambda rule: rule.sets_limit_of and rule.sets_limit_of.name == name)
-    varied = next((limit for limit in limits if limit.variance), None)
-    if varied and finding.status is Status.APPLIES and not finding.variance:
+    """What a letter says of a standard: what it asks or, where that has been varied, the variance."""
+    if finding.variance or finding.status in RULED_OUT:
+        return applicant_text(finding)
+    if varied := next((part for part in review.findings if part.variance and _checks(part, finding)), None):
         return " ".join([f"A variance relaxes it for {varied.subject} (14.17).", *applicant_notes(finding)])
-    words = applicant_text(finding)
-    duty = describe_duty(review, finding.clause) if finding.status is Status.APPLIES else ""
-    return words if finding.variance or duty in words else f"{words} {duty}"
+    words = applicant_text(_with_standards_variance(review, finding))
+    is_binding = finding.status is Status.APPLIES and finding.kind in STANDARD_KINDS.values()
+    duty = describe_duty(review, finding.clause) if is_binding else ""
+    return words if duty in words else f"{duty} {words}".strip()
 
 
-def _variance_sentences(finding: Finding) -> list[str]:
-    """The sentences on a varied finding. The computed one is left out, since it demands the full standard."""
-    has_figure = has_limit(finding) and finding.value is not None
-    sentences = [f"The plan's figure is {finding.value_text}."] if has_figure else []
-    if finding.decision and finding.decided:
-        sentences.append(f"We have decided {_VERDICTS[finding.status]}.")
-        if finding.decision.action is not Action.CONFIRM:
-            sentences.append(format_sentence(finding.decision.reason))
-    return sentences
+def word_comment(review: Review, comment: Comment, reword: Callable[[Comment], Comment]) -> Comment:
+    """A comment as it is mailed. Under a variance it is never reworded, which could demand too much."""
+    if (finding := review.findings_by_id.get(comment.key)) is None:
+        return reword(comment)
+    if finding.variance:
+        return comment
+    parts = (part for part in review.findings if part.is_part_of_another and part.part_of == finding.rule)
+    causes = [_with_standards_variance(review, cause) for cause in (finding, *parts)]
+    if any(cause.variance for cause in causes):
+        remedies = (_MEET_THE_VARIANCE if cause.variance else cause.remedy for cause in causes)
+        is_routed = finding in findings_about(review, RuleTopic.PONDS)  # its figures demand nothing
+        texts = [comment.text, *map(variance_text, causes)] if is_routed else map(applicant_text, causes)
+        return replace(
+            comment, text=" ".join(texts).strip(), remedy=" ".join(dict.fromkeys(remedies)).strip()
+        )
+    comment, facts = reword(comment), review.facts
+    is_home = facts.proposed_use is LandUse.ONE_TWO_FAMILY or Exemption.UDC_DWELLING in facts.exemptions
+    if is_home and finding in findings_about(review, RuleTopic.STRIP):
+        slope = f"{describe_duty(review, '14.11(5)(a)').removesuffix('.')} (14.11(5)(a))."
+        return replace(comment, text=_HOUSE_SLOPE.sub("", comment.text), remedy=f"{comment.remedy} {slope}")
+    return comment
+
+
+def _checks(part: Finding, standard: Finding) -> bool:
+    """Whether a finding tests the plan against a standard, so that a variance from either reaches both."""
+    rule = rule_named(part.rule)
+    if rule and any(other and other.name == standard.rule for other in (rule.sets_limit_of, rule.settles)):
+        return True
+    is_standard = standard.kind in STANDARD_KINDS.values()
+    return is_standard and part.kind is RuleKind.LIMIT and standard.clause.startswith(part.clause)
+
+
+def _with_standards_variance(review: Review, finding: Finding) -> Finding:
+    """The finding under the variance from the one standard that it tests, if there is such a variance."""
+    rule = rule_named(finding.rule)
+    varied = (standard for standard in review.findings if standard.variance and _checks(finding, standard))
+    standard = None if rule and rule.covers_standards else next(varied, None)
+    return replace(finding, variance=standard.variance) if standard else finding
 
 
 def applicant_notes(finding: Finding) -> list[str]:

@@ -62,16 +62,21 @@ class OutputsBar(QWidget):
             f"Saved {Path(path.parent.name, path.name)}. {caution}".strip(), offer
         )
 
-    def _open_output(self, path: Path) -> None:
-        if open_externally(path):
+    def _open_output(self, path: Path, caution: str = "") -> None:
+        if open_externally(path) and not caution:
             self._session.banner.show_message(f"Saved {Path(path.parent.name, path.name)}.")
         else:
-            self._offer_folder(path)
+            self._offer_folder(path, caution)
 
     def write_letter(self, kind: LetterKind | PermitDocumentKind, of: str = "") -> None:
         if saved := self._session.require_current_review():
+            cautions: list[str] = []
             write = partial(write_dock_letter, saved, kind, office_file(), get_preference("name"), of)
-            self._session.write_output("Writing the letter", lambda _: write(), self._open_output)
+            self._session.write_output(
+                "Writing the letter",
+                lambda _: write(cautions.append),
+                lambda path: self._open_output(path, " ".join(cautions)),
+            )
 
     def write_markup(self) -> None:
         if saved := self._session.require_current_review():

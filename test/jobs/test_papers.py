@@ -79,8 +79,9 @@ def test_the_card_has_the_countys_contents_and_the_conditions_follow(issued):
     card, conditions = paper(issued, "permit").split("Conditions of the permit")
     rows = ("Permit numberA", "ProjectShop", "LandownerMill Trust", "PermitteeMill Farm", "number0708-123")
     places = ("Town of Verona", "Section12", "Quarter sectionNE", "Issued byA Reviewer, on April 1, 2026")
-    areas = ("disturbed14,400 sq ft", "New impervious area14,400 sq ft", "Redeveloped impervious area0 sq ft")
+    areas = ("disturbed14,400 sq ft", "New impervious area14,400 sq ft")
     dates = ("Start dateApril 15, 2026", "Stabilization dateOctober 15", "Expiration dateOctober 15, 2026")
+    assert lacking(card, "Redeveloped", "Site address") == ["Redeveloped", "Site address"]
     assert lacking(card, *rows, *places, *areas, *dates) == []
     assert lacking(conditions, f"plan.gpkg (file dated {format_date(date.today())})", "14.10(4)(c)") == []
 
@@ -134,14 +135,14 @@ def test_a_permit_never_demands_what_its_variance_relaxes(register_office, limit
     terms = VarianceTerms("No room.", "Bedrock.", "No harm.", "As designed.", limit)
     grant_variance(folder, open_review(folder).finding("soil_loss"), terms, name="The Director")
     permit = paper(office, "permit")
-    assert ("(14.17), so the standard here is: As designed." in permit, "at most 5" in permit) == (
+    assert ("(14.17), so the standard here is: As designed." in permit, "5 tons per" in permit) == (
         True,
         False,
     )
     (entry,) = (folder / "decisions").glob("*-decision.json")
     withdraw_event(folder, entry.stem, name="R", reason="A slip.")
     permit = paper(office, "permit")
-    assert ("14.17" in permit, "at most 5" in permit) == (False, True)
+    assert ("14.17" in permit, "5 tons per" in permit) == (False, True)
 
 
 def test_a_denied_revision_leaves_the_permit_and_a_denied_application_gives_none(issued):

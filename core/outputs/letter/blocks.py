@@ -1,19 +1,20 @@
 """The lists in a letter. They are formatted directly, so that they look right in any office's template."""
 
+import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
-from ...base.formatting import format_sentence
+from ...base.formatting import format_money, format_sentence
 from ...model.comments import Comment
 from ...model.review import Review
 from ..tables.runoff import storms_table
-from ..tables.site import fee_table
 from .docx import paragraph_xml, run_xml
 
 _TIGHT = '<w:spacing w:after="40"/>'
 _INDENTED = f'{_TIGHT}<w:ind w:left="420"/>'
-_KEPT_WITH_NEXT = f"<w:keepNext/><w:keepLines/>{_INDENTED}"
-_NUMBERED = '<w:keepNext/><w:spacing w:before="120" w:after="40"/><w:ind w:left="420" w:hanging="420"/>'
+_BULLETED = f'{_TIGHT}<w:ind w:left="660" w:hanging="240"/>'
+_HANGING = '<w:ind w:left="420" w:hanging="420"/>'
+_NUMBERED = f'<w:keepNext/><w:spacing w:before="120" w:after="40"/>{_HANGING}'
 _FEE_LINE = f'<w:tabs><w:tab w:val="right" w:leader="dot" w:pos="9360"/></w:tabs>{_TIGHT}'
 _RULE = 'w:val="single" w:sz="4" w:space="2" w:color="8D949E"'
 _CARD_LETTERS = 45  # on a line
@@ -29,27 +30,38 @@ def comments_xml(items: Sequence[Comment]) -> str:
     """The numbered comments as paragraphs. In each, what to do comes first, and why after it."""
     lines = []
     for comment in items:
-        parts = [run_xml(format_sentence(comment.remedy))]
-        parts += [run_xml(f"\u2022 {item[:1].upper()}{item[1:]}") for item in comment.items]
-        if comment.text:
-            parts.append(run_xml("Why: ", italic=True) + run_xml(comment.text))
-        if comment.location:
-            parts.append(run_xml("Where: ", italic=True) + run_xml(format_sentence(comment.location)))
-        lines.append(_comment_heading(comment))
-        lines += [paragraph_xml(part, properties=_KEPT_WITH_NEXT) for part in parts[:-1]]
-        lines.append(paragraph_xml(parts[-1], properties=_INDENTED))
+        parts = [(run_xml(format_sentence(comment.remedy)), _INDENTED)]
+        parts += [
+            (run_xml("\u2022") + _TAB + run_xml(item[:1].upper() + item[1:]), _BULLETED)
+            for item in comment.items
+        ]
+        for lead, words in (("Why: ", comment.text), ("Where: ", comment.location)):
+            if words:
+                parts.append((run_xml(lead, italic=True) + run_xml(format_sentence(words)), _INDENTED))
+        title = run_xml(comment.title, bold=True) + run_xml(comment.clause and f" ({comment.clause})")
+        lines.append(
+            paragraph_xml(run_xml(f"{comment.number}.", bold=True), _TAB, title, properties=_NUMBERED)
+        )
+        lines += [
+            paragraph_xml(runs, properties=f"<w:keepNext/><w:keepLines/>{look}") for runs, look in parts[:-1]
+        ]
+        lines.append(paragraph_xml(parts[-1][0], properties=parts[-1][1]))
+    if [comment.number for comment in items] != list(range(1, len(items) + 1)):
+        lines.append(caption_xml("A comment keeps its number throughout, so some numbers are skipped."))
     return "".join(lines)
 
 
 def resolved_xml(items: Sequence[Comment]) -> str:
-    """The numbered comments that are resolved, as paragraphs."""
-    return "".join(_comment_heading(c) + paragraph_xml(run_xml(c.text), properties=_INDENTED) for c in items)
-
-
-def _comment_heading(comment: Comment) -> str:
-    number, title = run_xml(f"{comment.number}.", bold=True), run_xml(comment.title, bold=True)
-    clause = run_xml(f" ({comment.clause})") if comment.clause else ""
-    return paragraph_xml(number, _TAB, title, clause, properties=_NUMBERED)
+    """A line for each numbered comment that is resolved."""
+    lines = (
+        (
+            run_xml(f"{c.number}."),
+            _TAB,
+            run_xml(f"{c.title}{c.clause and f' ({c.clause})'}. {c.text}".strip()),
+        )
+        for c in items
+    )
+    return "".join(paragraph_xml(*runs, properties=f"{_TIGHT}{_HANGING}") for runs in lines)
 
 
 def text_xml(*paragraphs: str, bold: bool = False, keep: bool = False) -> str:
@@ -69,7 +81,8 @@ def statements_xml(pairs: Iterable[tuple[str, str]]) -> str:
 
 
 def card_xml(rows: Mapping[str, str | None]) -> str:
-    """A ruled line for each label and its value, to fit one page. One that is unknown is left to write in."""
+    """A ruled line for each label and its value, to fit one page. None has no line, and "" is to write in."""
+    rows = {label: value for label, value in rows.items() if value is not None}
     values = [
         textwrap.shorten(value or "", 4 * _CARD_LETTERS, placeholder="\u2026") for value in rows.values()
     ]
@@ -86,14 +99,17 @@ def card_xml(rows: Mapping[str, str | None]) -> str:
 
 
 def fee_xml(review: Review) -> str:
-    """The fee's lines, total and remarks, as paragraphs."""
-    xml = ""
-    for row in fee_table(review, "Total, under 14.15").rows:
-        cells = _TAB.join(run_xml(cell, bold=row.is_total) for cell in row.cells)
-        xml += paragraph_xml(cells, properties=_FEE_LINE if row.is_total else f"<w:keepNext/>{_FEE_LINE}")
+    """The fee's lines, total and remarks, as paragraphs. An area of nothing is left out."""
+    fee, xml = review.fee, ""
+    rows = [(re.sub("^0 new and ", "", line.label), format_money(line.amount)) for line in fee.lines]
+    for label, amount in (row for row in rows if not row[0].startswith("0 ")):
+        xml += paragraph_xml(run_xml(label), _TAB, run_xml(amount), properties=f"<w:keepNext/>{_FEE_LINE}")
+    if rows:
+        total = run_xml("Total, under 14.15", True), _TAB, run_xml(fee.text, True)
+        xml += paragraph_xml(*total, properties=_FEE_LINE)
     changed = [figure for figure in review.changed_figures if figure.clause == "14.15"]
     remarks = [f"{figure.label} is {figure.office} here, not {figure.county}." for figure in changed]
-    return xml + text_xml(*review.fee.remarks, *remarks)
+    return xml + text_xml(*fee.remarks, *remarks)
 
 
 def runoff_xml(review: Review) -> str:

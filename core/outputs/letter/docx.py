@@ -7,8 +7,9 @@ import io
 import re
 import struct
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from html import escape, unescape
+from itertools import islice
 from pathlib import Path
 
 from ...base.errors import InputError
@@ -30,6 +31,10 @@ _TEXT = re.compile(r"<w:t(?: [^>]*)?(?<!/)>(.*?)</w:t>", re.DOTALL)
 _PLACEHOLDER = re.compile(r"\{\{\s*([#/]?\w+)\s*\}\}")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _OPEN_TEXT = '<w:t xml:space="preserve">'
+_EMPTY_ELEMENT = re.compile(r"<(w:p|w:pPr)( [^>]*)?/>")
+_PARAGRAPH_START = re.compile(r"(<w:p\b[^>]*>)(<w:pPr>(<w:pStyle [^>]*/>)?)?")
+_KEEPING = re.compile(r"<w:keep(Next|Lines)\b[^>]*/>")
+_KEPT_BEFORE = {"signature": 3, "copies": 1}  # how many paragraphs of text stay on the page of each
 _EMPTY_CONTAINER = re.compile(
     r"(</w:tcPr>|<w:tc>|<w:(?:hdr|ftr|txbxContent)\b[^>]*>)(</w:(?:tc|hdr|ftr|txbxContent)>)"
 )
@@ -95,14 +100,15 @@ class TemplateFiller:
         return parts | {name: self._fill_part(parts[name].decode()).encode() for name in names}
 
     def _fill_part(self, xml: str) -> str:
-        pieces, end = [], 0
+        pieces: list[str] = []
         inside: list[str] = []
+        xml, end = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", xml), 0
         for match in _PARAGRAPH.finditer(xml):
             wanted = all(self._sections[section] for section in inside)
             if wanted:
                 pieces.append(xml[end : match.start()])
             end = match.end()
-            alone = _PLACEHOLDER.fullmatch(unescape("".join(_TEXT.findall(match[0]))).strip())
+            alone = _PLACEHOLDER.fullmatch(text_of(match[0]).strip())
             name = alone[1] if alone else ""
             if name.startswith("#"):
                 inside.append(_check_known(name[1:], self._sections))
@@ -111,8 +117,10 @@ class TemplateFiller:
                     raise InputError(
                         f"The letter template ends the section '{name[1:]}' out of turn. Mend it."
                     )
-            elif wanted:
-                pieces.append(self._fill_paragraph(match[0], name))
+            elif wanted and (filled := self._fill_paragraph(match[0], name)):
+                if kept := max(_KEPT_BEFORE.get(mark, 0) for mark in (name, *marks_in(match[0]))):
+                    pieces = [_keep_with_next("".join(pieces), kept)]
+                pieces.append(filled)
         if inside:
             raise InputError(f"End the letter template's section '{inside[-1]}', which is left open.")
         return _EMPTY_CONTAINER.sub(r"\1<w:p/>\2", "".join(pieces) + xml[end:])
@@ -123,23 +131,46 @@ class TemplateFiller:
             return self._blocks[alone]
         if alone and not self._fields[_check_known(alone, {**self._fields, **self._blocks})]:
             return ""
-        # Word splits a placeholder across runs as it is edited, so each is sought in the whole paragraph.
-        texts = [unescape(text) for text in _TEXT.findall(xml)]
-        letters = list("".join(texts))
-        for match in _PLACEHOLDER.finditer("".join(texts)):
-            value = self._fields[_check_known(match[1], self._fields)]
-            letters[match.start() : match.end()] = [value, *[""] * (len(match[0]) - 1)]
-        remaining, lengths = iter(letters), iter(map(len, texts))
-
-        def refill(_: re.Match[str]) -> str:
-            return f"{_OPEN_TEXT}{_escape_text(''.join(next(remaining) for _ in range(next(lengths))))}</w:t>"
-
-        return _TEXT.sub(refill, xml)
+        return replace_text(xml, _PLACEHOLDER, lambda mark: self._fields[_check_known(mark[1], self._fields)])
 
 
-def placeholders_in(parts: DocxParts) -> set[str]:
-    """The names in the body's placeholders. That of a section's start or end has its # or /."""
-    return set(_PLACEHOLDER.findall(unescape("".join(_TEXT.findall(parts[DOCUMENT_PART].decode())))))
+def replace_text(xml: str, pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], str]) -> str:
+    """The XML with each match in its text replaced, though Word has split it across runs in editing."""
+    texts = [unescape(text) for text in _TEXT.findall(xml)]
+    letters = list("".join(texts))
+    for match in pattern.finditer("".join(texts)):
+        letters[match.start() : match.end()] = [replacement(match), *[""] * (len(match[0]) - 1)]
+    remaining, lengths = iter(letters), iter(map(len, texts))
+    return _TEXT.sub(
+        lambda _: f"{_OPEN_TEXT}{_escape_text(''.join(islice(remaining, next(lengths))))}</w:t>", xml
+    )
+
+
+def text_of(xml: str) -> str:
+    return unescape("".join(_TEXT.findall(xml)))
+
+
+def marks_in(xml: str) -> list[str]:
+    """The names in the placeholders, in order. That of a section's start or end has its # or /."""
+    return _PLACEHOLDER.findall(text_of(xml))
+
+
+def paragraphs_in(xml: str) -> list[re.Match[str]]:
+    return list(_PARAGRAPH.finditer(xml))
+
+
+def _keep_with_next(xml: str, count: int) -> str:
+    """The XML with its last `count` paragraphs of text, and blank ones among them, kept with what follows."""
+
+    def keep(start: re.Match[str]) -> str:
+        return f"{start[1]}<w:pPr>{start[3] or ''}<w:keepNext/><w:keepLines/>{'' if start[2] else '</w:pPr>'}"
+
+    for paragraph in reversed(paragraphs_in(xml)):
+        if count:
+            kept = _PARAGRAPH_START.sub(keep, _KEEPING.sub("", paragraph[0]), 1)
+            xml = xml[: paragraph.start()] + kept + xml[paragraph.end() :]
+            count -= bool(text_of(kept).strip())
+    return xml
 
 
 def _check_known(name: str, known: Collection[str]) -> str:

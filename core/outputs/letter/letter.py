@@ -5,6 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ...base.errors import InputError
 from ...base.formatting import format_date, format_money
@@ -12,11 +14,24 @@ from ...model.comments import Comment
 from ...model.findings import RuleKind
 from ...model.review import Review
 from ...office.settings import Office
-from ..maps.figure import MapFigure, letter_map
+from ...reviewing.relevance import may_need_permit
+from ..maps.figure import letter_map
 from ..takeoff import sheet_overlays
 from . import blocks, statements
-from .docx import DocxParts, TemplateFiller, placeholders_in, read_parts, with_logo, with_picture, zip_parts
-from .template import default_template
+from .docx import (
+    DOCUMENT_PART,
+    DocxParts,
+    TemplateFiller,
+    marks_in,
+    read_parts,
+    with_logo,
+    with_picture,
+    zip_parts,
+)
+from .template import default_template, marks_shown, upgrade_template
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 _SHEET_HEIGHT_EMU = 5_486_400  # 6 in
 _FACT_FIELDS = ("permit_number", "applicant", "applicant_address", "parcel_number", "site_address")
@@ -44,47 +59,52 @@ class Letter:
     resolved: Sequence[Comment]
     signer: str
     reply_by: date
-    encloses_markup: bool = False
+
+    @cached_property
+    def site_map(self) -> "Image":
+        """The map without its numbers, drawn once for the letter and the marked-up plan."""
+        from ..maps.picture import map_image
+
+        return map_image(letter_map(self.review, ()))
 
 
-def letter_docx(letter: Letter, office: Office) -> bytes:
+def letter_docx(letter: Letter, office: Office, encloses_markup: bool) -> bytes:
     """Fill in the office's template, or ours, and return the Word file."""
     review, comments, count = letter.review, letter.comments, len(letter.comments)
     parts, logo = with_logo(read_template(office), office.letterhead.logo)
-    map_xml = ""
-    if comments and "site" in review.layers:
-        about = "A map of the site, with the numbers of the comments"
-        parts, map_xml = with_picture(parts, _draw_png(letter_map(review, comments)), "map", about)
-        map_xml += blocks.caption_xml(_numbering_note(comments))
-    parts, sheets = _with_sheets(parts, review)
+    is_notice, shown = letter.kind is LetterKind.DEFICIENCY, marks_shown(parts, letter.kind)
+    parts, pictures = _with_pictures(parts, letter)
     elsewhere = [comment.key for comment in comments]
-    resolved = [comment.key for comment in letter.resolved] if letter.kind is LetterKind.DEFICIENCY else []
+    noted = [comment.key for comment in letter.resolved] if is_notice else []
+    if is_notice and "standards" in shown:
+        noted += [f.rule for key in review.permits for f in statements.stated_standards(review, key, True)]
     about_runoff = any(finding.rule in elsewhere for finding in review.of_kind(RuleKind.RUNOFF))
-    lists = {
+    lists = pictures | {
         "logo": logo,
-        "map": map_xml,
-        "sheet": sheets,
         "comments": blocks.comments_xml(comments),
         "resolved": blocks.resolved_xml(letter.resolved),
         "permits": blocks.statements_xml(statements.permit_statements(review, comments)),
-        "standards": blocks.statements_xml(statements.standard_statements(review, comments)),
+        "standards": blocks.statements_xml(statements.standard_statements(review, comments, is_notice)),
         "findings": blocks.statements_xml(statements.decision_statements(review, elsewhere)),
-        "notes": blocks.statements_xml(statements.note_statements(review, elsewhere + resolved)),
+        "notes": blocks.statements_xml(statements.note_statements(review, elsewhere + noted)),
         "fee": blocks.fee_xml(review) if review.fee.lines or review.fee.remarks else "",
         "runoff": blocks.runoff_xml(review) if about_runoff else "",
-        "guidance": blocks.statements_xml(statements.guidance_statements(review)),
-        "dates": blocks.statements_xml(statements.deadline_statements(review)),
+        "guidance": blocks.statements_xml(statements.guidance_statements(review, "summary" in shown)),
+        "dates": blocks.statements_xml(statements.deadline_statements(review, office.day_count)),
     }
-    fields = letter_fields(review, office, letter.kind.label, letter.signer) | {
+    title = "Review comments" if is_notice and not may_need_permit(review) else letter.kind.label
+    fields = letter_fields(review, office, title, letter.signer) | {
+        "summary": statements.summary_text(review, leads=not is_notice),
+        "verdict": statements.verdict_text(review),
+        "next_step": statements.next_step_text(review, is_notice),
         "reply_by": format_date(letter.reply_by),
         "these_comments": "the comment below" if count == 1 else f"the {count} comments below",
         "letter_fee": format_money(review.figures["fee_preliminary_letter"]),
         "letter_credit": format_money(review.figures["fee_letter_credit"]),
     }
-    if letter.encloses_markup:  # beside the copies, which every office's template has a place for
-        fields["copies"] = (
-            f"Enclosure: your plan, marked up with these comments (PDF)\n{fields['copies']}".strip()
-        )
+    if encloses_markup:  # beside the copies, which every office's template has a place for
+        enclosure = "Enclosure: your plan, marked up with these comments (PDF)"
+        fields["copies"] = f"{enclosure}\n{fields['copies']}".strip()
     return fill_template(parts, (letter.kind, "letter", "review"), fields, lists, required=["comments"])
 
 
@@ -96,7 +116,7 @@ def fill_template(
     required: Collection[str],
 ) -> bytes:
     """The Word file, with those sections and those of its lists. Another kind's marks are left empty."""
-    marks = placeholders_in(default_template())
+    marks = marks_in(default_template()[DOCUMENT_PART].decode())
     blanks = {mark: "" for mark in marks if mark.isidentifier() and mark not in lists}
     names = (*lists, *(mark.lstrip("#/") for mark in marks))
     wanted = {name: name in sections or bool(lists.get(name)) for name in names}
@@ -134,40 +154,30 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
         "project_name": review.title,
         **{key: getattr(facts, key) or "" for key in _FACT_FIELDS},
         "municipality": review.municipality or "",
-        "summary": statements.summary_text(review, leads=kind != LetterKind.DEFICIENCY.label),
+        "summary": statements.summary_text(review),
         "shoreland": review.shoreland_notice,
         "basis": statements.basis_text(review),
         "fee_total": review.fee.text,
     }
 
 
-def _numbering_note(comments: Sequence[Comment]) -> str:
-    is_unbroken = [comment.number for comment in comments] == list(range(1, len(comments) + 1))
-    skipped = "" if is_unbroken else ", so some numbers are skipped"
-    note = f"A comment keeps its number until the review ends{skipped}."
-    is_mapped = any(comment.shape for comment in comments)
-    return f"The numbers on the map are those of the comments. {note}" if is_mapped else note
+def _with_pictures(parts: DocxParts, letter: Letter) -> tuple[DocxParts, dict[str, str]]:
+    """The parts with the map and a picture of each takeoff sheet added, and the paragraphs that show them."""
+    from ..maps.picture import map_png
 
-
-def _with_sheets(parts: DocxParts, review: Review) -> tuple[DocxParts, str]:
-    """The parts with a picture of each takeoff sheet added, and the paragraphs that show them."""
-    shown = ""
+    review, shown = letter.review, {"map": "", "sheet": ""}
+    if letter.comments and "site" in review.layers:
+        figure = letter_map(review, letter.comments)
+        about = f"A map of the site{', with the numbers of the comments' if figure.marks else ''}."
+        parts, picture = with_picture(parts, map_png(figure, letter.site_map), "map", about)
+        shown["map"] = picture + blocks.caption_xml(about)
     for place, overlay in enumerate(sheet_overlays(review), 1):
         about = f"The shapes that we measured, over {overlay.use.title}"
-        png = _draw_png(overlay.figure)
-        parts, picture = with_picture(parts, png, f"sheet{place}", about, _SHEET_HEIGHT_EMU)
-        shown += picture + blocks.caption_xml(f"{about}. Tell us if any is wrong.")
+        parts, picture = with_picture(
+            parts, map_png(overlay.figure), f"sheet{place}", about, _SHEET_HEIGHT_EMU
+        )
+        shown["sheet"] += picture + blocks.caption_xml(f"{about}. Tell us if any is wrong.")
     return parts, shown
-
-
-def _draw_png(figure: MapFigure) -> bytes:
-    try:
-        from ..maps.picture import map_png
-    except ImportError as error:
-        raise InputError(
-            "A letter's map needs the Python package Pillow. Install it, and try again."
-        ) from error
-    return map_png(figure)
 
 
 def read_template(office: Office) -> DocxParts:
@@ -175,7 +185,7 @@ def read_template(office: Office) -> DocxParts:
     if (path := office.letter_template) is None:
         return default_template()
     try:
-        return read_parts(path.read_bytes(), path.name)
+        return upgrade_template(read_parts(path.read_bytes(), path.name))
     except OSError as error:
         raise InputError(
             f"Cannot read the letter template {path}: {error.strerror}. Check its path."

@@ -76,10 +76,15 @@ def stop_work_docx(document: PermitDocument, order: Order, find_file: FindFile) 
     files = [name for notice in order.notices for name in notice.files]
     photos, _ = load_photos(files, find_file, f"the order of {format_date(given.when)}")
     holder = {"Permittee" if document.state.permit else "Applicant": document.review.facts.applicant}
+    # An order must give its town and section, so those are left to write in.
+    rows = {
+        k: v or ("" if k.startswith(("Town", "Section")) else None)
+        for k, v in (document.site_rows | holder).items()
+    }
     lifted = [f"This order was lifted on {format_date(order.lifted_by.when)}."] if order.lifted_by else []
     lists = {
         "standing": text_xml(*lifted, bold=True),
-        "card": card_xml({"Date of this order": format_moment(given.moment)} | document.site_rows | holder),
+        "card": card_xml({"Date of this order": format_moment(given.moment)} | rows),
         "problems": text_xml(*dict.fromkeys(notice.reason for notice in order.notices if notice.reason)),
         "time": text_xml(deadline, bold=True, keep=True) + text_xml(" ".join(notices), keep=True),
         "consequences": text_xml(

@@ -1,18 +1,17 @@
 """The permit: a card to post, then its conditions. Each printing says what is true that day."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from ...base.formatting import format_amount, format_count, format_date, format_list, format_sentence
 from ...cases.deadlines import START_FIGURE, inspection_interval, permit_expiration
 from ...cases.open_items import issuance_items
 from ...model.case_state import Permit
-from ...model.comments import Comment
 from ...model.files import document_dates
-from ...model.findings import PermitStatus, RuleKind
+from ...model.findings import PermitStatus, RuleKind, Status
 from ...model.review import Review
 from ...model.steps import Step
-from ...reviewing.applicant_text import variance_text
+from ...reviewing.applicant_text import standard_text, variance_text
 from . import blocks, statements
 from .permit_documents import PermitDocument
 from .statements import Statement
@@ -25,19 +24,23 @@ _AREAS = {
 }
 
 
-def permit_docx(document: PermitDocument, permit: Permit, comments: Sequence[Comment]) -> bytes:
-    """`comments` are those that were open when the plan was approved."""
+def permit_docx(document: PermitDocument, permit: Permit) -> bytes:
+    """The permit asks nothing more of the plan. What is left to do on the site is among its conditions."""
     review, applied_on = document.review, document.state.applied_on
     expires_on = permit_expiration(document.figures, permit, document.office.day_count)
     required = [words for key, words in _PERMIT_WORDS.items() if review.permits[key] is PermitStatus.REQUIRED]
     title = f"{'amended ' if permit.amendments else ''}{format_list(required) or 'Chapter 14'} permit"
     start_by = f"by {document.last_day(applied_on, START_FIGURE)}" if applied_on else ""
     varied = (finding for finding in review.findings if finding.variance)
+    standards = (
+        finding for key in _PERMIT_WORDS for finding in statements.stated_standards(review, key, True)
+    )
+    binding = (f for f in standards if (f.status is Status.APPLIES or f.judgment) and not f.variance)
     statement_lists: dict[str, Iterable[Statement]] = {
         "plan": _plan_statements(review, permit),
         "own_conditions": [(f"{n}.", format_sentence(words)) for n, words in enumerate(permit.conditions, 1)],
         "conditions": _standard_conditions(document).items(),
-        "standards": statements.standard_statements(review, comments),
+        "standards": [(f"{f.title} ({f.clause}).", standard_text(review, f)) for f in binding],
         "variances": [(f"{f.title} ({f.clause}).", variance_text(f)) for f in varied],
         "dates": _date_statements(document, permit, start_by, expires_on),
     }
@@ -48,7 +51,6 @@ def permit_docx(document: PermitDocument, permit: Permit, comments: Sequence[Com
     lists |= {
         "standing": blocks.text_xml(standing, bold=True) if standing else "",
         "card": blocks.card_xml(_card_rows(document, permit, start_by, expires_on)),
-        "comments": blocks.comments_xml(comments),
         "paperwork": blocks.text_xml(*papers),
     }
     return document.fill(permit.approval.when, lists, kind=title[0].upper() + title[1:])
@@ -62,18 +64,19 @@ def _card_rows(
     approvers = dict.fromkeys(decision.name for decision in judged if decision)
     unit = "sq ft, as declared" if review.settings.as_declared else "sq ft"
     areas = {label: review.measures.get(key) for key, label in _AREAS.items()}
-    return {
+    rows = {
         **document.site_rows,
         "Quarter section": facts.site_quarter,
         "Landowner at application" if permit.transfer else "Landowner": facts.landowner,
         "Permittee": facts.applicant,
-        **{label: None if area is None else format_amount(area, unit) for label, area in areas.items()},
+        **{label: format_amount(area, unit) for label, area in areas.items() if area},
         "Plan approved by": format_list(approvers) or permit.approval.name,
         "Issued by": f"{permit.issued.name}, on {format_date(permit.issued.when)}",
         "Start date": format_date(permit.start_on) if permit.start_on else start_by.replace("by", "By", 1),
         "Stabilization date": format_date(permit.stabilize_by) if permit.stabilize_by else None,
         "Expiration date": format_date(expires_on) if expires_on else "None is set",
     }
+    return {label: value or None for label, value in rows.items()}
 
 
 def _standing(document: PermitDocument, permit: Permit, expires_on: date | None) -> Iterator[str]:

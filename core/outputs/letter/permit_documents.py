@@ -15,7 +15,7 @@ from ...office.settings import Office
 from ...ordinance.figures import Figures, figures_as_saved
 from ..photos import Photo
 from . import blocks, statements
-from .docx import placeholders_in, with_logo, with_picture
+from .docx import DOCUMENT_PART, marks_in, with_logo, with_picture
 from .letter import fill_template, letter_fields, read_template
 from .template import default_template
 
@@ -94,7 +94,7 @@ class PermitDocument:
     def fill(self, dated: date, lists: Mapping[str, str], photos: Sequence[Photo] = (), **own: str) -> bytes:
         """The Word file, from the office's template if that has this kind. `own` are fields of its own."""
         template = read_template(self.office)
-        if f"#{self.kind}" not in placeholders_in(template):
+        if f"#{self.kind}" not in marks_in(template[DOCUMENT_PART].decode()):
             template = default_template()
         parts, logo = with_logo(template, self.office.letterhead.logo)
         shown = ""

@@ -5,8 +5,18 @@ from datetime import date
 
 from ...base.formatting import format_amount, format_date, format_list
 from ...model.comments import REQUEST_KEY, Comment
-from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, Finding, PermitStatus, RuleKind, Status
+from ...model.findings import (
+    PERMIT_TITLES,
+    RULED_OUT,
+    STANDARD_KINDS,
+    Finding,
+    PermitStatus,
+    RuleKind,
+    Status,
+)
 from ...model.review import Review
+from ...ordinance.day_count import DayCount
+from ...ordinance.figures import figures_as_saved
 from ...reviewing.applicant_text import applicant_notes, applicant_text, standard_text
 from ...reviewing.lookup import (
     permit_doubts,
@@ -15,6 +25,7 @@ from ...reviewing.lookup import (
     permit_triggers,
     unclaimed_exemptions,
 )
+from ...reviewing.relevance import may_need_permit
 from ..takeoff import takeoff_statement
 
 Statement = tuple[str, str]  # a lead in bold, and what follows it
@@ -43,12 +54,15 @@ def summary_text(review: Review, leads: bool = True) -> str:
     def permits_that_are(*permits: PermitStatus) -> list[str]:
         return [words for key, words in _A_PERMIT.items() if review.permits[key] in permits]
 
-    sentences = []
-    if needed := permits_that_are(PermitStatus.REQUIRED):
-        sentences.append(f"The project needs {format_list(needed)}.")
-    if spared := permits_that_are(PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED):
-        sentences.append(f"{'It' if sentences else 'The project'} does not need {format_list(spared, 'or')}.")
-    if unsure := permits_that_are(PermitStatus.UNKNOWN):
+    needed, unsure = permits_that_are(PermitStatus.REQUIRED), permits_that_are(PermitStatus.UNKNOWN)
+    spared = permits_that_are(PermitStatus.EXEMPT, PermitStatus.NOT_TRIGGERED)
+    project, sentences = "Under Chapter 14, the project" if review.shoreland_notice else "The project", []
+    if needed:
+        but = "".join(f", but no {words.partition(' ')[2]}" for words in spared)
+        sentences.append(f"{project} needs {format_list(needed)}{but}.")
+    elif spared:
+        sentences.append(f"{project} does not need {format_list(spared, 'or')}.")
+    if unsure:
         subject = "it" if sentences else "the project"
         sentences.append(f"We cannot yet tell whether {subject} needs {format_list(unsure, 'or')}.")
     if review.fee.total:
@@ -61,15 +75,36 @@ def summary_text(review: Review, leads: bool = True) -> str:
         if permit is not PermitStatus.NOT_TRIGGERED:
             offers = unclaimed_exemptions(review, key)
             sentences += [f"{advice} ({offer.clause})." for offer, advice in offers]
-    if review.shoreland_notice:
-        sentences.insert(0, "Under Chapter 14 alone, the answer is this.")
     return " ".join([review.shoreland_notice if leads else "", *sentences]).strip()
+
+
+def verdict_text(review: Review) -> str:
+    """Why a letter that has comments asks for an answer."""
+    if PermitStatus.REQUIRED in review.permits.values():
+        return "We cannot approve it yet."
+    if PermitStatus.UNKNOWN in review.permits.values():
+        return "We cannot finish our review yet."
+    return "It needs no permit under that chapter, but some of the chapter's rules still apply."
+
+
+def next_step_text(review: Review, is_notice: bool) -> str:
+    """What a notice of deficiencies or a determination amounts to, and what must come before the permit."""
+    if not may_need_permit(review):
+        return "If the plan changes, ask us again before you start work."
+    steps = ["the plan is approved", *(["the fee is paid"] if review.fee.total else [])]
+    if review.permits["stormwater"] is PermitStatus.REQUIRED:
+        steps += ["the maintenance agreement is in", "an affidavit is recorded with the Register of Deeds"]
+    standing = "our written notice of deficiencies under 14.10(3)" if is_notice else "not a permit"
+    return (
+        f"This letter is {standing}. Work that needs a permit may not begin without one (14.10(1)). We issue "
+        f"it once {format_list(steps)}."
+    )
 
 
 def basis_text(review: Review) -> str:
     """How the areas were measured, and that they are not a survey."""
     if review.settings.as_declared:
-        return "The areas here are the applicant's own figures, as declared. We have not measured them."
+        return "The areas in this letter are your own figures, as declared. We have not measured them."
     if review.taken_off:
         return takeoff_statement(review.taken_off)
     if review.is_traced:
@@ -107,11 +142,13 @@ def _text_with_clause(finding: Finding) -> str:
     return f"{lead}{applicant_text(finding)} See {finding.clause}."
 
 
-def standard_statements(review: Review, comments: Sequence[Comment]) -> Iterator[Statement]:
-    """Each performance standard with its result. Those that come only with a permit are grouped."""
+def standard_statements(
+    review: Review, comments: Sequence[Comment], in_brief: bool = False
+) -> Iterator[Statement]:
+    """Each standard with its result or, `in_brief`, those that apply or may. The rest are grouped."""
     numbers = {comment.key: comment.number for comment in comments}
     for key, kind in STANDARD_KINDS.items():
-        stated = _stated_standards(review, key)
+        stated = stated_standards(review, key, in_brief)
         for finding in stated:
             verdict = _VERDICTS.get(finding.status, "not yet determined")
             verdict = "a goal" if finding.judgment and not finding.decided else verdict
@@ -120,22 +157,27 @@ def standard_statements(review: Review, comments: Sequence[Comment]) -> Iterator
             words = f"See comment {numbers[finding.rule]}." if is_comment else standard_text(review, finding)
             if finding.status is Status.UNKNOWN and REQUEST_KEY in numbers and finding.remedy:
                 words += f" See comment {numbers[REQUEST_KEY]}."
-            yield f"{finding.title} ({finding.clause}): {verdict}.", words
-        if rest := [finding for finding in review.of_kind(kind) if finding not in stated]:
+            is_plain = in_brief and verdict == "applies"
+            yield f"{finding.title} ({finding.clause}){'' if is_plain else f': {verdict}'}.", words
+        is_unknown = review.permits[key] is PermitStatus.UNKNOWN
+        rest = [finding for finding in review.of_kind(kind) if finding not in stated]
+        if rest and (is_unknown or not in_brief):
             lead = format_list([rest[0].title, *(finding.subject for finding in rest[1:])])
-            verdict = "not yet determined" if review.permits[key] is PermitStatus.UNKNOWN else "not required"
+            verdict = "not yet determined" if is_unknown else "not required"
             yield f"{lead}: {verdict}.", f"These come with {_A_PERMIT[key]}."
 
 
-def _stated_standards(review: Review, key: str) -> list[Finding]:
+def stated_standards(review: Review, key: str, in_brief: bool = False) -> list[Finding]:
     """A permit's standards that have more to say than that there is no permit."""
     is_required, standards = review.permits[key] is PermitStatus.REQUIRED, permit_standards(review, key)
+    if in_brief:
+        standards = [f for f in standards if f.status not in RULED_OUT and f.kind is not RuleKind.LIMIT]
     return [f for f in standards if is_required or f.status is Status.APPLIES or f.remarks]
 
 
 def decision_statements(review: Review, elsewhere: Collection[str]) -> Iterator[Statement]:
     """Where the site lies, and each decision or note that the letter does not give under another heading."""
-    stated = {*elsewhere, *(f.rule for key in PERMIT_TITLES for f in _stated_standards(review, key))}
+    stated = {*elsewhere, *(f.rule for key in PERMIT_TITLES for f in stated_standards(review, key))}
     for key, permit in review.permits.items():
         deciding = {PermitStatus.REQUIRED: Status.APPLIES, PermitStatus.EXEMPT: Status.EXEMPT}.get(permit)
         findings = (*permit_triggers(review, key), *permit_exemptions(review, key))
@@ -143,7 +185,7 @@ def decision_statements(review: Review, elsewhere: Collection[str]) -> Iterator[
     for finding in review.findings:
         tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)
         if finding.rule not in stated and (finding.decided or applicant_notes(finding) or tells_where):
-            yield f"{finding.title} ({finding.clause}).", applicant_text(finding)
+            yield f"{finding.title} ({finding.clause}).", standard_text(review, finding)
     for figure in review.changed_figures:
         if figure.clause != "14.15":
             words = f"It is {figure.office} here, where the county has {figure.county}."
@@ -157,21 +199,27 @@ def note_statements(review: Review, elsewhere: Collection[str]) -> Iterator[Stat
             yield f"{finding.title} ({finding.clause}).", " ".join(remarks)
 
 
-def guidance_statements(review: Review) -> Iterator[Statement]:
-    """What is flagged from the county's manual."""
+def guidance_statements(review: Review, has_summary: bool) -> Iterator[Statement]:
+    """What is flagged from the county's manual, and bears on the applicant."""
+    left_out = {
+        "shoreland": has_summary,
+        "green_infrastructure": not review.permits["stormwater"].may_be_required,
+    }
     for item in review.guidance:
-        if item.status is Status.FLAG and item.topic != "depression":
+        if item.status is Status.FLAG and not left_out.get(item.topic, item.topic == "depression"):
             yield f"{item.title}.", f"{item.message} ({item.source})"
 
 
-def deadline_statements(review: Review) -> Iterator[Statement]:
+def deadline_statements(review: Review, days: DayCount) -> Iterator[Statement]:
     """The deadlines to start work and to appeal."""
     for deadline in review.deadlines:
         due = f", by {format_date(deadline.due)}" if deadline.due else ""
         if deadline.key == "start_within_years" and PermitStatus.REQUIRED in review.permits.values():
             yield "Starting work.", f"{deadline.label} {deadline.rule}{due} ({deadline.clause})."
         elif deadline.key == "appeal_days":
-            is_this_decision = deadline.start is not None and deadline.start >= date.today()
+            is_this_decision = (deadline.start or date.today()) >= date.today()
+            last_day = days.last_day(date.today(), figures_as_saved(review.figures)[deadline.key])
+            due = due or f", by {format_date(last_day)}"
             yield "Appeal.", appeal_text(review, due if is_this_decision else "")
 
 

@@ -1,4 +1,4 @@
-"""A map as a PNG, with its legend beneath it. This alone needs Pillow."""
+"""A map as a PNG, with its legend beneath it."""
 
 import base64
 import io
@@ -25,8 +25,16 @@ _INK, _FRAME = "#1c2430", "#8b9098"
 _LEGEND_ROW, _LEGEND_COLUMNS = 20, 3
 
 
-def map_png(figure: MapFigure) -> bytes:
-    image, content = map_image(figure), io.BytesIO()
+def map_png(figure: MapFigure, unnumbered: Image.Image | None = None) -> bytes:
+    """The map with its numbers. `unnumbered` is its `map_image`, where that is already drawn."""
+    canvas, content = _Canvas(1, 1, _PIXELS_PER_UNIT), io.BytesIO()
+    image = canvas.image = unnumbered.copy() if unnumbered else map_image(figure)
+    leaders = [LineString([(mark.x, mark.y), (mark.to_x, mark.to_y)]) for mark in figure.marks]
+    canvas.stroke(leaders, LineStyle(_INK, 1.2))
+    for mark in figure.marks:
+        canvas.dot(mark.to_x, mark.to_y, 3.5, GROUP_COLORS[mark.group])
+        canvas.dot(mark.x, mark.y, 12.5, GROUP_COLORS[mark.group])
+        canvas.text(mark.x, mark.y, str(mark.number), "mm", "white", 15)
     (image if figure.backdrop_png else image.reduce(2)).save(content, "PNG")  # small print needs every pixel
     return content.getvalue()
 
@@ -52,7 +60,10 @@ class _Canvas:
     def __init__(self, width: float, height: float, scale: float) -> None:
         self.width, self.height, self.scale = width, height, scale
         self.image = Image.new("RGB", (round(width * scale), round(height * scale)), "white")
-        self.draw = ImageDraw.Draw(self.image)
+
+    @property
+    def draw(self) -> ImageDraw.ImageDraw:
+        return ImageDraw.Draw(self.image)
 
     def layer(self, layer: MapLayer, units_per_mm: float) -> None:
         if not layer.shapes:
@@ -125,17 +136,11 @@ def _draw(figure: MapFigure, scale: float) -> _Canvas:
 
 
 def _annotate(canvas: _Canvas, figure: MapFigure) -> None:
-    """Draw the frame, the lots' names, the numbers, the scale bar and the north arrow."""
+    """Draw the frame, the lots' names, the scale bar and the north arrow."""
     frame = shapely.box(0.5, 0.5, figure.width - 0.5, figure.height - 0.5)
     canvas.stroke([frame.exterior], LineStyle(_FRAME, 1))
     for name, x, y in figure.lot_names:
         canvas.text(x, y, name[:20], "mm", size=12)
-    leaders = [LineString([(mark.x, mark.y), (mark.to_x, mark.to_y)]) for mark in figure.marks]
-    canvas.stroke(leaders, LineStyle(_INK, 1.2))
-    for mark in figure.marks:
-        canvas.dot(mark.to_x, mark.to_y, 3.5, GROUP_COLORS[mark.group])
-        canvas.dot(mark.x, mark.y, 12.5, GROUP_COLORS[mark.group])
-        canvas.text(mark.x, mark.y, str(mark.number), "mm", "white", 15)
     if figure.bar_ft:
         foot, end = figure.height - 12, 14 + figure.bar_width
         bar = LineString([(14, foot - 6), (14, foot), (end, foot), (end, foot - 6)])

@@ -1,7 +1,7 @@
 """Which pages are sent back, and what goes on each."""
 
 import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -22,6 +22,7 @@ from ...model.comments import Comment, ReviewerComment
 from ...model.plan import Role
 from ...model.review import Review
 from ...model.sheets import POINTS_PER_INCH
+from ..letter.letter import Letter
 from ..maps.figure import WIDTH, letter_map
 from ..maps.scene import MapScene
 from ..maps.styles import STYLES, Style, takeoff_style
@@ -46,6 +47,7 @@ _LINES = {
     Role.DRIVES: ("longest_drive_ft", "the longest is {}"),
     Role.CHANNELS: ("channel_disturbed_ft", "{} is disturbed"),
 }
+_FindPdf = Callable[[str], Path]  # one of the submission's, by its name
 _Transform = Callable[[BaseGeometry], BaseGeometry]
 
 
@@ -66,21 +68,16 @@ class _MeasuredShape:
     shape: BaseGeometry
 
 
-def markup_pdf(
-    review: Review,
-    comments: Sequence[Comment],
-    pdfs: Mapping[str, Path],
-    author: str,
-    progress: Progress = SILENT,
-) -> bytes:
-    """The measured sheets and then any other that has a comment, marked up. `pdfs` are the submission's."""
-    pages = _measured_pages(review, pdfs) or _main_page(review, pdfs)
+def markup_pdf(letter: Letter, find_pdf: _FindPdf, author: str, progress: Progress = SILENT) -> bytes:
+    """The measured sheets and then any other that has one of the letter's comments, marked up."""
+    review = letter.review
+    pages = _measured_pages(review, find_pdf) or _main_page(letter, find_pdf)
     first, own = next(iter(pages.values())), {comment.key: comment for comment in review.comments}
-    for comment in comments:
+    for comment in letter.comments:
         written = own.get(comment.key)
         if written and written.sheet and (sheet := review.packet.find_sheet(written.sheet)):
             if (sheet.file, sheet.page) not in pages:
-                pages[sheet.file, sheet.page] = _Page(_read_page(pdfs, sheet.file, sheet.page))
+                pages[sheet.file, sheet.page] = _Page(_read_page(find_pdf, sheet.file, sheet.page))
             pages[sheet.file, sheet.page].comments.append((comment, written.shape))
         else:
             place = first.from_plan(comment.shape) if first.from_plan and comment.shape else None
@@ -107,37 +104,34 @@ def markup_pdf(
     return content.getvalue()
 
 
-def _read_page(pdfs: Mapping[str, Path], file: str, number: int) -> PdfPage:
-    if file not in pdfs:
-        raise InputError(f"The review's copy of {file} is missing. Review the submission again.")
-    with open_document(file, pdfs[file]) as document:
+def _read_page(find_pdf: _FindPdf, file: str, number: int) -> PdfPage:
+    with open_document(file, find_pdf(file)) as document:
         return document.extract_page(number)
 
 
-def _measured_pages(review: Review, pdfs: Mapping[str, Path]) -> dict[tuple[str, int], _Page]:
+def _measured_pages(review: Review, find_pdf: _FindPdf) -> dict[tuple[str, int], _Page]:
     """The sheets that the areas were taken off. Older reviews did not keep where the shapes lie on them."""
     overlays = [overlay for overlay in sheet_overlays(review) if overlay.picture.on_page]
     return {
         (use.file, use.page): _Page(
-            _read_page(pdfs, use.file, use.page), overlay.to_page, use.roles if later else tuple(Role)
+            _read_page(find_pdf, use.file, use.page), overlay.to_page, use.roles if later else tuple(Role)
         )
         for later, (overlay, use) in enumerate((overlay, overlay.use) for overlay in overlays)
     }
 
 
-def _main_page(review: Review, pdfs: Mapping[str, Path]) -> dict[tuple[str, int], _Page]:
+def _main_page(letter: Letter, find_pdf: _FindPdf) -> dict[tuple[str, int], _Page]:
     """Our own map of a plan that was not measured on a sheet; or, with nothing to map, the first sheet."""
     from PIL import Image
 
-    from ..maps.picture import map_image
-
+    review = letter.review
     sheet = next(iter(review.packet.plan_sheets), None)
     if review.settings.as_declared and sheet:
-        return {(sheet.file, sheet.page): _Page(_read_page(pdfs, sheet.file, sheet.page))}
+        return {(sheet.file, sheet.page): _Page(_read_page(find_pdf, sheet.file, sheet.page))}
     if not review.layers.get("site"):
         raise InputError("The review has no plan sheet and no site, so there is nothing to mark up.")
     figure = letter_map(review, ())
-    picture, content = map_image(figure), io.BytesIO()
+    picture, content = letter.site_map, io.BytesIO()
     per_pt, scale = picture.width / _MAP_WIDTH_PT, _MAP_WIDTH_PT / WIDTH
     paper = Image.new("RGB", [round(side * per_pt) for side in _MAP_PAGE_PT], "white")
     paper.paste(picture, (round(_MAP_MARGIN_PT * per_pt),) * 2)
