@@ -1,13 +1,12 @@
 """One clause of Chapter 14, and the summaries that ship with the product."""
 
 import re
-import tomllib
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from .figures import COUNTY_FIGURES, fill_in_figures
+from .tables import read_table
 
 DEFINITIONS = "14.04"
 _FROM_2017 = "Our copy lacks part of this clause, so the summary follows the county's 2017 edition."
@@ -53,9 +52,8 @@ class Clause:
 @cache
 def summarized_clauses() -> tuple[Clause, ...]:
     """Every clause in clauses.toml, in the chapter's order."""
-    rows = tomllib.loads(Path(__file__).with_name("clauses.toml").read_text("utf-8"))
     clauses: dict[str, Clause] = {}
-    for clause_id, row in rows.items():
+    for clause_id, row in read_table("clauses").items():
         last_level = _LAST_LEVEL.search(clause_id)
         parent = clauses[clause_id[: last_level.start()]] if last_level else None
         clauses[clause_id] = _clause_from_row(clause_id, row, parent)

@@ -1,15 +1,14 @@
 """The ordinance's thresholds and rates, each with its unit and clause."""
 
 import operator
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from itertools import product
-from pathlib import Path
 
 from ..base.formatting import format_amount, format_list, format_storms
+from .tables import read_table
 
 _SPELLED_UNITS = {"tons/acre/yr": "tons per acre per year", "in/ft": "in per foot"}
 _COMPARISONS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
@@ -42,7 +41,7 @@ class Figure:
 
 Figures = Mapping[str, Figure]
 
-_DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"), parse_float=Decimal)
+_DATA = read_table("figures")
 CUMULATIVE_SINCE: date = _DATA["cumulative_since"]
 COUNTY_FIGURES: Figures = {
     name: Figure(name, **row | {"value": Decimal(row["value"])}) for name, row in _DATA["figures"].items()

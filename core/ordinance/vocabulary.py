@@ -4,12 +4,12 @@ The ordinance page's script repeats `to_ascii`, `split_words`, `stem` and `terms
 """
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from pathlib import Path
+
+from .tables import read_table
 
 LONGEST_PHRASE = 3
 WORD = re.compile(r"\d+(?:\.\d+)?|[a-z]+")
@@ -53,7 +53,7 @@ class Vocabulary:
 
 @cache
 def load_vocabulary() -> Vocabulary:
-    stored = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+    stored = read_table("vocabulary")
     return Vocabulary(
         ignored=frozenset(stored["ignored"].split()),
         same={" ".join(_stems(phrase)): _stems(group[0]) for group in stored["same"] for phrase in group},

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from decimal import Decimal
 
-from ..base.formatting import format_amount, format_list, format_sentence, format_sqft
+from ..base.formatting import format_amount, format_list, format_sqft
 from ..gis.units import round_half_up
 from ..model.findings import RULED_OUT, PermitStatus, RuleKind, Status
 from ..model.plan import IMPERVIOUS_ROLES
@@ -55,8 +55,8 @@ def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
         return RuleResult(Status.UNKNOWN, "The declared areas were accepted without being measured.")
     if not stated:
         # The chapter asks for the limits to be drawn, not for a figure, so nothing is asked of the applicant.
-        result = unknown_result("The application declares no area to compare", "declared_disturbed_sqft")
-        return replace(result, remedy="")
+        message = "The application declares no area to compare."
+        return RuleResult(Status.UNKNOWN, message, needs=("declared_disturbed_sqft",))
     wrong, unmeasured, percents = [], [], []
     for key, declared in stated.items():
         words, measure = _AREAS[key]
@@ -72,7 +72,7 @@ def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
     worst_pct = max(percents, default=None)
     if wrong:
         largest_pct = worst_pct if worst_pct is not None and not tolerance.holds_for(worst_pct) else None
-        message = format_sentence(f"{'; '.join(wrong)}, which is more than {within} apart")
+        message = f"{join_sentences(wrong)} The office's tolerance is {within}."
         if largest_pct:
             message += f" The largest difference is {format_amount(largest_pct, '%')}."
         remedy = "Correct the application or the drawing so that they agree."

@@ -50,9 +50,8 @@ def exemption_statute(context: RuleContext, findings: Findings) -> RuleResult | 
     if Exemption.STATUTE not in context.facts.exemptions:
         return None
     could_lift = may_need_any_permit(findings) or context.strip.pieces or context.as_declared
-    return _awaiting_document(
-        "an exemption by statute", "proof that a statute exempts the project", could_lift
-    )
+    document = "proof that a statute exempts the project"
+    return _awaiting_document("an exemption by statute", document, could_lift)
 
 
 @rule(
@@ -77,13 +76,8 @@ def exemption_udc_dwelling(context: RuleContext, findings: Findings) -> RuleResu
     if Exemption.UDC_DWELLING not in context.facts.exemptions:
         if not (figure.holds_for(area) and _may_be_a_house(context, findings)) or evidence.contradictions:
             return None
-        return RuleResult(
-            Status.FLAG,
-            f"The applicant has not claimed this exemption, but {terms}",
-            area,
-            figure,
-            judgment=True,
-        )
+        message = f"The applicant has not claimed this exemption, but {terms}"
+        return RuleResult(Status.FLAG, message, area, figure, judgment=True)
     if not figure.holds_for(area):
         limit = format_limit(figure)
         message = f"An exempt dwelling may disturb {limit}, and the work disturbs {format_sqft(area)}."

@@ -8,26 +8,28 @@ from ..model.review import Guidance
 from ..ordinance import guidance as manual
 from .context import RuleContext
 from .permits import may_need_stormwater_permit, permit_rulings
-from .rule import RULES_BY_ID, Findings, status_of
+from .rule import Findings, status_of
 
 
 def county_guidance(context: RuleContext, findings: Findings) -> tuple[Guidance, ...]:
     """Each item of county guidance that bears on this plan."""
     items = _shoreland(context), _green_infrastructure(context, findings), _depression(context)
-    glosses = (Guidance(n.topic, n.title, Status.APPLIES, n.text, n.source) for n in _glosses(findings))
-    return tuple(filter(None, (*items, _steep_slopes(context), *glosses)))
+    return (*filter(None, (*items, _steep_slopes(context))), *_notes(findings))
 
 
-def _glosses(findings: Findings) -> list[manual.GuidanceNote]:
-    may_apply = (Status.APPLIES, Status.FLAG)
-    in_play = {rule.gloss for name, rule in RULES_BY_ID.items() if status_of(findings, name) in may_apply}
-    glosses = [gloss for gloss in manual.GUIDANCE_NOTES if gloss in in_play]
+def _notes(findings: Findings) -> list[Guidance]:
     of_a_mixed_site = ("new_development", "redevelopment", "sediment_control")
-    if all(status_of(findings, name) is Status.APPLIES for name in of_a_mixed_site):
-        glosses.append(manual.MIXED_SITE)
-    if any(ruling.permit is PermitStatus.REQUIRED for ruling in permit_rulings(findings).values()):
-        glosses.append(manual.SECURITY)
-    return glosses
+    is_shown = {
+        "mixed_site": all(findings[name].status is Status.APPLIES for name in of_a_mixed_site),
+        "security": any(
+            ruling.permit is PermitStatus.REQUIRED for ruling in permit_rulings(findings).values()
+        ),
+    }
+    return [
+        Guidance(note.topic, note.title, Status.APPLIES, note.text, note.source)
+        for note in manual.GUIDANCE_NOTES
+        if is_shown.get(note.topic) or status_of(findings, note.rule) in (Status.APPLIES, Status.FLAG)
+    ]
 
 
 def _shoreland(context: RuleContext) -> Guidance:
@@ -75,7 +77,7 @@ def _green_infrastructure(context: RuleContext, findings: Findings) -> Guidance 
     if redevelopment.status is not Status.APPLIES or context.impervious_needs:
         needs = format_list(map(describe_need, context.impervious_needs or redevelopment.needs))
         status = Status.UNKNOWN
-        message = f"Redevelopment that leaves {test} must {duty}. The review needs {needs}."
+        message = f"Redevelopment that leaves {test} must {duty}. Still needed: {needs}."
     elif 100 * after > manual.GREEN_OVER_EXISTING_PCT * before:
         status = Status.FLAG
         message = f"The redevelopment leaves {areas}. That is {test}, so it must {duty}."

@@ -98,7 +98,7 @@ def _ruling(findings: Findings, permit: str) -> PermitRuling:
     if met or unsettled:
         waiting = might_lift if met else unsettled
         needs = dict.fromkeys(need for finding in waiting for need in finding.needs or (DECISION,))
-        return PermitRuling(PermitStatus.UNKNOWN, f"It turns on {_cite(waiting)}.", tuple(needs))
+        return PermitRuling(PermitStatus.UNKNOWN, f"It depends on {_cite(waiting)}.", tuple(needs))
     if waived:
         return PermitRuling(PermitStatus.EXEMPT, f"The reviewer found {_cite(waived)} exempt.")
     cleared = [f for f in _with_status(triggers, Status.DOES_NOT_APPLY) if f.status != f.computed_status]

@@ -22,7 +22,6 @@ from ..model.needs import WHOLE_SITE, describe_need, format_request
 from ..model.review import REPORT_HTML
 from ..ordinance.catalog import load_catalog
 from ..ordinance.figures import Figure
-from ..ordinance.guidance import GuidanceNote
 from .context import RuleContext
 
 Findings = Mapping[str, Finding]  # the findings so far, each as the reviewer has decided it
@@ -105,7 +104,6 @@ class Rule:
     on_sheet: OnSheet = OnSheet.ALWAYS  # of its topic, in an exhibit
     with_standards_of: str = ""  # the permit among whose standards a letter states it
     if_unclaimed: str = ""  # what a letter says where this exemption may fit, but was not claimed
-    gloss: GuidanceNote | None = None  # the county's guidance, shown wherever it may apply
 
     @property
     def bears_on_a_permit(self) -> bool:
@@ -189,7 +187,7 @@ def unknown_result(
     question: str, *needs: str, value: float | None = None, figure: Figure | None = None
 ) -> RuleResult:
     """A result that lacks an input. `question` is what cannot be told; `needs` would tell it."""
-    message = f"{question}. The review needs {format_list(map(describe_need, needs))}."
+    message = f"{question}. Still needed: {format_list(map(describe_need, needs))}."
     result = RuleResult(Status.UNKNOWN, message, value, figure, needs=needs)
     return replace(result, remedy=format_request(needs), to_applicant=f"{question}.")
 

@@ -51,8 +51,9 @@ def size_is_in_doubt(context: RuleContext, findings: Findings) -> bool:
 def simplified_plan(context: RuleContext, findings: Findings) -> RuleResult | None:
     if not context.facts.simplified_plan:
         return None
-    as_claimed = needs_reviewer(
-        f"Staff decide whether the site qualifies. {context.describe_duty('14.10(2)(d)1.')}"
+    terms = "" if context.office.official_text else context.describe_duty("14.10(2)(d)1.")
+    as_claimed = needs_reviewer("Staff decide whether the site qualifies under 14.10(2)(d)1.").with_sentence(
+        terms
     )
     return check_claim("a simplified plan", claims.simplified_plan_evidence(context), as_claimed)
 

@@ -9,7 +9,7 @@ from ..gis.shapes import sqft
 from ..model.facts import LandUse
 from ..model.findings import RULED_OUT, OnSheet, PermitStatus, RuleKind, RuleTopic, Status
 from ..model.plan import FOOT_SURFACE
-from ..ordinance.guidance import INFILTRATION, OIL_GREASE, SEDIMENT, SOIL_LOSS, THERMAL, THERMAL_SOURCE
+from ..ordinance.guidance import THERMAL_SOURCE
 from .cold_water import describe_flow_path, path_to_trout
 from .context import RuleContext
 from .development import redevelopment_exemption
@@ -17,6 +17,7 @@ from .permits import PermitRuling, erosion_permit, is_exempt_from_chapter, storm
 from .rule import (
     Findings,
     RuleResult,
+    findings_where,
     format_limit,
     is_part_of_larger_site,
     needs_reviewer,
@@ -27,12 +28,6 @@ from .rule import (
 )
 from .stormwater import IMPERVIOUS_INPUTS
 
-INFILTRATION_EXEMPTIONS = (
-    "exemption_connected",
-    "exemption_farm",
-    "exemption_road_expansion",
-    "exemption_soil",
-)
 Standard = Callable[[RuleContext, Findings], RuleResult]
 
 
@@ -63,20 +58,12 @@ def with_stormwater_permit(standard: Standard) -> Standard:
     return where_required
 
 
-@rule(
-    "Erosion control standards",
-    "14.11(3)",
-    RuleKind.EROSION_STANDARD,
-    topic=RuleTopic.DISTURBED,
-    gloss=SOIL_LOSS,
-)
+@rule("Erosion control standards", "14.11(3)", RuleKind.EROSION_STANDARD, topic=RuleTopic.DISTURBED)
 def erosion_standards(context: RuleContext, findings: Findings) -> RuleResult:
     figure, area = context.figures["conservation_disturbed_sqft"], context.disturbed_sqft
     is_practice = status_of(findings, "exemption_conservation_practice") is Status.EXEMPT
-    duty, lifted = (
-        context.describe_duty("14.11(3)"),
-        _without_permit(erosion_permit(findings), "an erosion control"),
-    )
+    duty = context.describe_duty("14.11(3)")
+    lifted = _without_permit(erosion_permit(findings), "an erosion control")
     if is_practice and lifted and not is_exempt_from_chapter(findings):
         if not figure.holds_for(area):
             return unless_site_is_partial(lifted, findings)
@@ -85,22 +72,20 @@ def erosion_standards(context: RuleContext, findings: Findings) -> RuleResult:
     return lifted or RuleResult(Status.APPLIES, duty)
 
 
-@rule("Sediment control", "14.12(2)(a)", RuleKind.STORMWATER_STANDARD, gloss=SEDIMENT)
+@rule("Sediment control", "14.12(2)(a)", RuleKind.STORMWATER_STANDARD)
 @with_stormwater_permit
 def sediment_control(context: RuleContext, findings: Findings) -> RuleResult:
     return RuleResult(Status.APPLIES, "Every stormwater plan must control sediment.")
 
 
-@rule("Oil and grease control", "14.12(2)(b)", RuleKind.STORMWATER_STANDARD, "proposed_use", gloss=OIL_GREASE)
+@rule("Oil and grease control", "14.12(2)(b)", RuleKind.STORMWATER_STANDARD, "proposed_use")
 @with_stormwater_permit
 def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
     use, depth = context.facts.proposed_use, format_amount(context.figures["oil_grease_in"].value, "in")
     kinds = context.proposed_kinds
     is_all_for_people = all(map(FOOT_SURFACE.fullmatch, kinds)) and (kinds or context.builds_nothing)
     if is_all_for_people and not (context.lots_will_be_built or is_part_of_larger_site(findings)):
-        return RuleResult(
-            Status.DOES_NOT_APPLY, "The project builds no building and no surface for vehicles."
-        )
+        return RuleResult(Status.DOES_NOT_APPLY, "The work lays no roof and no surface for vehicles.")
     if use is None:
         return unknown_result("Oil and grease control depends on the use", "proposed_use")
     if use in (LandUse.COMMERCIAL, LandUse.INDUSTRIAL):
@@ -138,7 +123,6 @@ def stable_outlets(context: RuleContext, findings: Findings) -> RuleResult:
     "closed_watersheds",
     "proposed_use",
     *IMPERVIOUS_INPUTS,
-    gloss=INFILTRATION,
 )
 @with_stormwater_permit
 def infiltration(context: RuleContext, findings: Findings) -> RuleResult:
@@ -161,7 +145,7 @@ def infiltration(context: RuleContext, findings: Findings) -> RuleResult:
 
 def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Findings) -> RuleResult:
     result = redevelopment_exemption(context, findings, "14.08(4)(a)")
-    others = [findings[name] for name in INFILTRATION_EXEMPTIONS if name in findings]
+    others = findings_where(findings, lambda rule: rule.clause.startswith("14.08(4)"))
     if result.status is Status.EXEMPT:
         return result
     if lifting := next((other for other in others if other.status is Status.EXEMPT), None):
@@ -174,9 +158,7 @@ def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Find
         doubt = f"The {unsettled.subject} ({unsettled.clause}) may apply"
         return unknown_result(doubt, *unsettled.needs or ("impervious_proposed",))
     if not context.facts.proposed_use:
-        result = result.with_sentence(
-            "no use is stated, so the exemptions for farms and roads were not applied"
-        )
+        result = result.with_sentence("with no use stated, it is not exempted as a farm or a road")
     return result
 
 
@@ -190,7 +172,6 @@ def _infiltration_outside_closed_watersheds(context: RuleContext, findings: Find
     rests_on_value=False,
     topic=RuleTopic.COLD_WATER,
     on_sheet=OnSheet.IN_FULL_OR_REMARKED,
-    gloss=THERMAL,
 )
 @with_stormwater_permit
 def thermal_control(context: RuleContext, findings: Findings) -> RuleResult:

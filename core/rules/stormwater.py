@@ -60,7 +60,7 @@ def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) 
         return unknown_result("The impervious area is not known", *needs, figure=figure)
     if reaches is None:
         so_far = "with the lots' allowance" if context.allowance_sqft else "so far"
-        doubt = f"{subject} {format_sqft(area)} {so_far}, but may or may not be {format_limit(figure)} in all"
+        doubt = f"{subject} {format_sqft(area)} {so_far}, but the total is not known"
         doubt += ", since the lots will be built on" if lots else in_doubt
         return unknown_result(doubt, *needs, value=area, figure=figure).with_shape(ledger.undated)
     if not reaches and needs and ground is not None and not figure.holds_for(ground):
