@@ -146,7 +146,7 @@ class Lot:
     strip_sqft: int
     impervious_proposed_sqft: int | None
     allowance_sqft: int | None = None  # what it may still build, beyond what is drawn
-    is_empty: bool = False  # it is for building on, and the plan leaves it with no building and little paving
+    is_empty: bool | None = None  # for building on, with no building and little paving. None in older reviews
 
     @property
     def label(self) -> str:
