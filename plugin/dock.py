@@ -29,7 +29,8 @@ from .tabs.outputs_bar import OutputsBar
 from .tabs.plan import PlanTab
 from .tabs.rounds import RoundsTab
 from .tabs.start_page import StartPage
-from .widgets.controls import Banner, Label, button, menu_button
+from .widgets.controls import Banner, Label, button, menu_button, toggle_button
+from .widgets.html_view import HtmlLabel, HtmlView
 from .widgets.layouts import column, row, widget_with
 
 WIDTH_PX = 380
@@ -52,25 +53,14 @@ class ReviewDock(QgsDockWidget):
         self._list_page: QWidget | None = None  # shown in place of what is open
         self.start_page = StartPage(session, show_options, self.inbox_page.ask_for_inbox)
         self.outputs_bar = OutputsBar(session, iface)
-        self.plan_tab = PlanTab(session)
-        self.findings_tab = FindingsTab(session)
-        self.checklist_tab = ChecklistTab(session)
-        self.case_tab = CaseTab(session)
-        self.figures_tab = FiguresTab(session)
-        self.rounds_tab = RoundsTab(session)
+        self.plan_tab, self.findings_tab = PlanTab(session), FindingsTab(session)
+        self.checklist_tab, self.case_tab = ChecklistTab(session), CaseTab(session)
+        self.figures_tab, self.rounds_tab = FiguresTab(session), RoundsTab(session)
         self.documents = DocumentsWindow(self, session, partial(self.findings_tab.write_comment, None))
         self._lay_out()
-        for part in (
-            self.findings_tab,
-            self.checklist_tab,
-            self.rounds_tab,
-            self.cases_page,
-            self.inbox_page,
-            self.plan_tab.packet_summary,
-        ):
-            part.page.link_clicked.connect(self.follow_link)
-        for part in (self.case_tab, self.figures_tab, self.plan_tab.facts_form):
-            part.link_clicked.connect(self.follow_link)
+        for part in (*self.findChildren((HtmlView, HtmlLabel)), self.case_tab, self.plan_tab.facts_form):
+            if part is not self.case_tab.page:  # whose tab passes on the links that are not its own
+                part.link_clicked.connect(self.follow_link)
         self.plan_tab.packet_summary.accepted.connect(partial(self._review, as_declared=True))
         self.cases_page.register_changed.connect(self._refresh)
         self.inbox_page.finished.connect(partial(self._show_list, self.inbox_page))
@@ -129,7 +119,7 @@ class ReviewDock(QgsDockWidget):
         if self.cases_page.register or self.cases_page.jobs.current:
             self._show_list(self.cases_page)
         else:
-            message = "The office has no register: a folder that holds all of its reviews."
+            message = "To list the cases, the office needs a register: one folder for all of its reviews."
             self.banner.show_message(message, ("Set one up…", partial(self._show_options, "register")))
 
     def shut_down(self) -> None:
@@ -163,25 +153,20 @@ class ReviewDock(QgsDockWidget):
             (self.cases_page, "Cases", "The office's cases, and what is due"),
             (self.inbox_page, "Inbox", "The inbox that was last reviewed"),
         ):
-            self.list_buttons[page] = button(text, partial(self._toggle_list, page), tooltip)
-            self.list_buttons[page].setCheckable(True)
+            self.list_buttons[page] = toggle_button(text, partial(self._toggle_list, page), tooltip)
         self.title_label, self.unreviewed_label, self.status_label = Label(bold=True), Label(), Label()
         self.tabs = QTabWidget()
         self.tabs.setDocumentMode(True)
         self.tabs.tabBar().setStyleSheet("QTabBar::tab { padding: 4px 6px; min-width: 0; }")
-        self.tabs.addTab(self.plan_tab, "Plan")
-        self.tabs.addTab(self.findings_tab, "Findings")
-        self.tabs.addTab(self.checklist_tab, "Checklist")
-        self.tabs.addTab(self.case_tab, "Case")
-        self.tabs.addTab(self.figures_tab, "Figures")
-        self.tabs.addTab(self.rounds_tab, "Rounds")
-        self.review_button = button(
-            "Review", self._review, "Review the plan (Ctrl+Enter)", "mActionStart.svg", bold=True
-        )
+        tabs = {"Plan": self.plan_tab, "Findings": self.findings_tab, "Checklist": self.checklist_tab}
+        tabs |= {"Case": self.case_tab, "Figures": self.figures_tab, "Rounds": self.rounds_tab}
+        for title, tab in tabs.items():
+            self.tabs.addTab(tab, title)
+        tooltip = "Review the plan (Ctrl+Enter)"
+        self.review_button = button("Review", self._review, tooltip, "mActionStart.svg", bold=True)
         self._review_buttons = widget_with(row(self.review_button, self.outputs_bar))
-        self._review_page = widget_with(column(self.tabs, self.unreviewed_label))
         self._pages = QStackedWidget()
-        for page in (self.start_page, self._review_page, self.cases_page, self.inbox_page):
+        for page in (self.start_page, self.tabs, self.cases_page, self.inbox_page):
             self._pages.addWidget(page)
         self.progress_bar, self.cancel_button = QProgressBar(), button("Cancel", self.session.cancel)
         self.progress_bar.setTextVisible(False)
@@ -193,15 +178,16 @@ class ReviewDock(QgsDockWidget):
         self._heading = QStackedWidget()
         tooltip = "Read the submission's documents and sheets, and comment on them"
         self.documents_button = button("Documents", self.documents.show_sheet, tooltip)
-        title = row(self.title_label, self.documents_button, stretch=self.title_label)
-        self._heading.addWidget(widget_with(title))
+        heading = row(self.title_label, self.documents_button, stretch=self.title_label)
+        self._heading.addWidget(widget_with(heading))
         progress = row(self.progress_bar, self.status_label, self.cancel_button, stretch=self.status_label)
         self._heading.addWidget(widget_with(progress))
         top = row(self.open_button, *self.list_buttons.values(), None, *self._help_buttons)
-        # The banner takes its room from the foot of the page, for the same reason.
-        layout = column(
-            top, self._heading, self._pages, self.banner, self._review_buttons, margin=4, stretch=self._pages
-        )
+        # Messages come between a page and the buttons at its foot, for the same reason.
+        footed = (self.plan_tab, self.findings_tab, self.checklist_tab, self.cases_page, self.inbox_page)
+        self._feet = {page: page.foot for page in footed}
+        below = (self.unreviewed_label, self.banner, *self._feet.values(), self._review_buttons)
+        layout = column(top, self._heading, self._pages, *below, margin=4, stretch=self._pages)
         self.setWidget(widget_with(layout))
         self.setFocusProxy(self.open_button)
 
@@ -210,16 +196,16 @@ class ReviewDock(QgsDockWidget):
         page = self._switch_page()
         self.title_label.setText("")
         has_documents = bool(session.inspection.application.packet.documents)
-        self.documents_button.setVisible(has_documents and page is self._review_page)
-        if draft and page is self._review_page:
+        self.documents_button.setVisible(has_documents and page is self.tabs)
+        if draft and page is self.tabs:
             project = draft.facts.value("project_name") or ""
             names = dict.fromkeys(" ".join(name.split())[:_MAX_TITLE_CHARS] for name in (project, draft.name))
             self.title_label.setText(" · ".join(filter(None, names)))
         for index in range(1, self.tabs.count()):
             self.tabs.setTabEnabled(index, session.saved is not None)
         is_behind = session.has_unreviewed_changes and not session.jobs.has(REVIEW_JOB)
-        reminder = "Changed since the review. Press Review to take it in."
-        self.unreviewed_label.show_text(reminder if is_behind else "")
+        reminder = "You have made changes. Press Review to apply them."
+        self.unreviewed_label.show_text(reminder if is_behind and page is self.tabs else "")
 
     def _switch_page(self) -> QWidget:
         """Bring the right page to the front, and return it: with a register and nothing open, the cases."""
@@ -231,9 +217,10 @@ class ReviewDock(QgsDockWidget):
         if self._list_page and is_available[self._list_page]:
             page = self._list_page
         elif self.session.draft:
-            page = self._review_page
+            page = self.tabs
         self._pages.setCurrentWidget(page)
-        self._review_buttons.setVisible(page is self._review_page)
+        self._review_buttons.setVisible(page is self.tabs)
+        self._show_foot()
         styles = Qt.ToolButtonStyle
         style = styles.ToolButtonIconOnly if all(is_available.values()) else styles.ToolButtonTextBesideIcon
         for tool_button in self._help_buttons:  # or five buttons would widen the dock
@@ -242,6 +229,14 @@ class ReviewDock(QgsDockWidget):
             tool_button.setVisible(is_available[list_page])
             tool_button.setChecked(page is list_page)
         return page
+
+    def _show_foot(self) -> None:
+        page = self._pages.currentWidget()
+        current = self.tabs.currentWidget() if page is self.tabs else page
+        for page in sorted(
+            self._feet, key=lambda page: page is current
+        ):  # two at once could stretch the dock
+            self._feet[page].setVisible(page is current)
 
     def _toggle_list(self, page: QWidget) -> None:
         self._show_list(None if self._list_page is page else page)
@@ -255,7 +250,7 @@ class ReviewDock(QgsDockWidget):
     def _show_progress(self) -> None:
         jobs, job = self.session.jobs, self.session.jobs.current
         self._heading.setCurrentIndex(int(job is not None))
-        for part in (self._pages, self._review_buttons):
+        for part in (self._pages, self._review_buttons, *self._feet.values()):
             part.setEnabled(not jobs.has(OPEN_JOB))
         self.review_button.setEnabled(not jobs.has(REVIEW_JOB))
         self.outputs_bar.setEnabled(self.session.saved is not None and not jobs.has(REVIEW_JOB))
@@ -281,6 +276,7 @@ class ReviewDock(QgsDockWidget):
         self.findings_tab.tree.setFocus()
 
     def _on_tab_changed(self) -> None:
+        self._show_foot()
         self.session.map.set_layer_visible("changes", self.tabs.currentWidget() is self.rounds_tab)
         if self.tabs.currentWidget() is not self.findings_tab:
             self.session.map.clear_highlight()

@@ -16,6 +16,7 @@ from qgis.PyQt.QtWidgets import QAction
 
 from ..processing.provider import Provider
 from ..processing.requirements import unmet_requirement
+from .preferences import get_preference, set_preference
 
 if TYPE_CHECKING:
     from qgis.gui import QgisInterface
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 NAME = "Stormwater Plan Review"
 MENU = "&Stormwater Plan Review"
 _PACKAGE = __name__.partition(".")[0]
+_DOCK_IS_OPEN = "dock_is_open"
 _POLL_MS, _STATUS_MESSAGE_MS = 50, 2000
 
 
@@ -75,9 +77,12 @@ class Plugin:
         self._add_action("Open the &example", self.open_example)
         if self._check_requirements():
             self._add_options_and_locator()
+            if get_preference(_DOCK_IS_OPEN):
+                self._reopen_dock()
 
     def unload(self) -> None:
         if self.dock:
+            set_preference(_DOCK_IS_OPEN, "" if self.dock.isHidden() else "yes")
             self.dock.shut_down()
             self.iface.removeDockWidget(self.dock)
             self.dock.deleteLater()
@@ -106,6 +111,7 @@ class Plugin:
             self.dock = ReviewDock(self.iface, self.show_clause, self.show_options)
             self.iface.addTabifiedDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock, [], True)
             self.iface.mainWindow().resizeDocks([self.dock], [WIDTH_PX], Qt.Orientation.Horizontal)
+        set_preference(_DOCK_IS_OPEN, "yes")
         self.dock.setUserVisible(True)
         self.dock.setFocus()
         return self.dock
@@ -136,6 +142,13 @@ class Plugin:
 
             self.viewer = OrdinanceViewer(self.iface.mainWindow())
         self.viewer.show_at(anchor)
+
+    def _reopen_dock(self) -> None:
+        """Bring the dock back once QGIS is up, so that its start takes no longer."""
+        if self.iface.mainWindow().isVisible():
+            QTimer.singleShot(0, self.actions[0].trigger)
+        else:
+            self.iface.initializationCompleted.connect(self.actions[0].trigger)
 
     def _add_options_and_locator(self) -> None:
         from .dialogs.options_factory import OptionsFactory

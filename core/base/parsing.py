@@ -11,11 +11,13 @@ from datetime import date, datetime, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
+from urllib.parse import unquote
 
 _YES = {"yes", "y", "true", "t", "1", "1.0", "-1", "x", "on", "checked", "\u2713", "\u2714", "\u2611"}
 _NO = {"no", "n", "false", "f", "0", "0.0", "off", "unchecked", "\u2610"}
 _NOT_STATED = {"", "na", "n/a", "n.a.", "#n/a", "null", "<null>", "nan", "unknown", "unk", "tbd"}
 _NOT_STATED |= {"?", "-", "--"}
+_AROUND_A_PATH = ' \t\r\n"\u201c\u201d\u00a0\u202a\u202c\ufeff'
 _NUMBER = re.compile(r"[-+]?(([1-9]\d{0,2}(,\d{3})+|[1-9]\d{0,2}([ ']\d{3})+|\d+)(\.\d*)?|\.\d+)(e[-+]?\d+)?")
 _TIME_OF_DAY = re.compile(r"[ t]\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?(am|pm)? ?(z|utc|gmt|[-+]\d\d(:?\d\d)?)?$")
 _MONTH_NAMES = "january february march april may june july august september october november december"
@@ -200,3 +202,11 @@ def closest_match(word: str, known: Iterable[str]) -> str:
 def similarity(word: str, key: str) -> float:
     """How alike two names are, from 0 for nothing in common to 1 for the same words."""
     return difflib.SequenceMatcher(None, snake_case(word)[:100], snake_case(key)).ratio()
+
+
+def parse_path(typed: str) -> str:
+    """A path as it is typed or pasted: less Windows' quotes and hidden marks, and not as a file: link."""
+    text = typed.strip(_AROUND_A_PATH)
+    if not text.lower().startswith("file://"):
+        return text
+    return unquote(re.sub(r"(?i)^file:(///(?=[a-z]:)|//(?=/))?", "", text))

@@ -171,14 +171,14 @@ def preview_runoff(draft: Draft, office_file: Path | None, progress: Progress = 
 
 
 @contextmanager
-def submission_paths(draft: Draft) -> Iterator[tuple[Path, ...]]:
-    """The paths of the draft's submission, unpacked or written out if need be, within a `with` block."""
+def submission_paths(draft: Draft, only: str = "") -> Iterator[tuple[Path, ...]]:
+    """The paths of the draft's submission, within a `with` block. Of a saved copy, `only` may be enough."""
     with temporary_folder() as scratch:
         if draft.source is DraftSource.TRACED:
             yield (write_tracing(scratch, draft.takeoff),)
         elif draft.source is DraftSource.SAVED_COPY:
             original_paths = [str(path) for path in draft.submission]
-            yield unpack_inputs(draft.folder / INPUTS_ZIP, scratch, original_paths)[0]
+            yield unpack_inputs(draft.folder / INPUTS_ZIP, scratch, original_paths, only)[0]
         else:
             yield draft.submission
 

@@ -78,13 +78,11 @@ class DraftFacts:
             facts = facts.with_typed_fact(key, value) if facts.value(key) is None else facts
         return facts
 
-    def remark(self, key: str) -> str:
-        """What to say under a fact of the reviewer's own."""
-        if key not in self.reviewer:
+    def describe_change(self, key: str) -> str:
+        """What the applicant gave for a fact that the reviewer has changed. Empty for any other."""
+        if key not in self.reviewer or key not in self.applicant:
             return ""
-        if key not in self.applicant:
-            return "Stated by you."
-        return f"Changed by you. The applicant gave {format_fact(self.applicant[key]).replace('_', ' ')}."
+        return f"You changed this. The applicant gave {format_fact(self.applicant[key]).replace('_', ' ')}."
 
     def for_resubmittal(self, applicant: Mapping[str, Any]) -> "DraftFacts":
         """The next round's facts: the reviewer's carry forward, unless the applicant says something new."""

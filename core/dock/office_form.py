@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.formatting import format_amount
-from ..base.parsing import parse_number, snake_case
+from ..base.parsing import parse_number, parse_path, snake_case
 from ..model.plan import ROLE_LABELS
 from ..office.settings import Screening
 from ..ordinance.figures import COUNTY_FIGURES
@@ -55,7 +55,7 @@ class Setting:
             except ValueError:
                 return text
             return int(number) if number == int(number) else number
-        return text.strip()
+        return parse_path(text) if self.editor_kind in _PATH_KINDS else text.strip()
 
 
 @dataclass(frozen=True)
@@ -97,17 +97,20 @@ def _number(key: str, label: str, default: float | Decimal, unit: str) -> Settin
 
 _OFFICE = (
     Setting("register", "Register", EditorKind.FOLDER, "The folder that holds the office's reviews"),
-    Setting("jurisdiction", "Jurisdiction", hint="county, or a city or village; if empty, as mapped"),
     Setting(
-        "holidays", "Holidays beside the state's", EditorKind.LINES, "One date a line, such as 12/24/2027"
+        "jurisdiction", "Jurisdiction", hint="Type county, or your city or village. Empty goes by the map."
     ),
+    Setting("holidays", "Other office holidays", EditorKind.LINES, "One date a line, such as 12/24/2027"),
 )
 _REFERENCE = _file(
-    "reference", "Or many at once", "A GeoPackage or folder of layers under our names", or_folder=True
+    "reference",
+    "Or many at once",
+    "A GeoPackage or folder of layers, named as the manual lists",
+    or_folder=True,
 )
 _DATA = (
     _file("dem", "Elevation model", "A GeoTIFF or VRT, or a folder of tiles", or_folder=True),
-    _choice("dem_units", "Its heights", {"": "As it says", "ft": "Feet", "m": "Meters"}),
+    _choice("dem_units", "Its heights are in", {"": "The units that it states", "ft": "Feet", "m": "Meters"}),
     _file("official_text", "Official text", "A CSV or JSON file; without it, summaries"),
     _file("dwg2dxf", "DWG converter", "LibreDWG's dwg2dxf, if it is not on PATH"),
 )

@@ -36,9 +36,7 @@ class OpenResult:
     saved: SavedReview | None = None
     notice: str = ""
     draft_file: DraftFile | None = None
-    alternative: Draft | None = (
-        None  # the draft without the work that was put back, or with work that was not
-    )
+    alternative: Draft | None = None  # without the work that was put back, or with work that was not
 
 
 def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progress = SILENT) -> OpenResult:
@@ -130,7 +128,7 @@ def open_resubmittal(
     if draft.earlier_shapes:
         notice = f"The last round's shapes are dashed over the sheet. {notice}"
     if facts.reviewer:
-        notice += " So do the facts marked as yours: check that they still hold."
+        notice += " So do the facts that you entered: check that they still hold."
     if len(facts.reviewer) < len(earlier.facts.reviewer):
         notice += " Where the applicant has changed a fact, theirs is used in place of yours."
     return replace(opened, notice=" ".join([*(note.text for note in notes), notice]))

@@ -97,7 +97,7 @@ def _explain_total(role: Role, listed: float, added: Sequence[BaseGeometry], sta
         overlap = round(sum(shape.length for shape in added) - merged.length, 1)
     else:
         overlap = round(sum(shape.area for shape in added) - merged.area)
-    steps = [f"less {_format_size(role, overlap)} that overlap"] if overlap else []
+    steps = [f"less {_format_size(role, overlap)} of overlap"] if overlap else []
     if rounding := round(total - listed + overlap, 1):
         steps.append(f"{'plus' if rounding > 0 else 'less'} {_format_size(role, abs(rounding))} for rounding")
     result = f", {', '.join(steps)}, which leaves {_format_size(role, total)}" if steps else ""

@@ -1,6 +1,7 @@
 """What the dock does with a submission's PDFs: their thumbnails, the current page, and its scale."""
 
 import re
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from ..base.errors import InputError, translate_os_errors
 from ..base.parsing import parse_number
 from ..base.progress import Progress
 from ..gis.units import SQFT_PER_ACRE
-from ..intake.submission import list_documents, unpack_document, unpack_pdfs
+from ..intake.submission import list_documents, unpack_document
 from ..intake.takeoff.pdf import scales
 from ..intake.takeoff.pdf.document import PdfPage, open_document
 from ..intake.takeoff.pdf.gdal_pdf import Pixels
@@ -37,21 +38,14 @@ class Thumbnail:
 
 
 @contextmanager
-def _pdf_path(draft: Draft, file: str) -> Iterator[Path]:
-    """Where one of the submission's PDFs can be read, within a `with` block."""
-    with (
-        translate_os_errors(),
-        submission_paths(draft) as paths,
-        temporary_folder() as scratch,
-    ):
-        pdfs = unpack_pdfs(paths, scratch)
-        if file not in pdfs:
-            raise InputError(f"{file} is no longer in the submission. Open the submission again.")
-        yield pdfs[file]
+def _document_path(draft: Draft, file: str) -> Iterator[Path]:
+    """Where one of the submission's documents can be read, within a `with` block."""
+    with translate_os_errors(), submission_paths(draft, file) as paths, temporary_folder() as scratch:
+        yield unpack_document(paths, file, scratch)
 
 
 def read_page(draft: Draft, sheet: SheetRef) -> PdfPage:
-    with _pdf_path(draft, sheet.file) as path, open_document(sheet.file, path) as document:
+    with _document_path(draft, sheet.file) as path, open_document(sheet.file, path) as document:
         return document.extract_page(sheet.page)
 
 
@@ -64,8 +58,8 @@ def list_every_sheet(draft: Draft, progress: Progress) -> list[Document]:
 def copy_document(draft: Draft, file: str, folder: Path) -> Path:
     """A copy of a document for another program to open, so that nothing can change the submitted file."""
     folder.mkdir(parents=True)
-    with translate_os_errors(), submission_paths(draft) as paths:
-        return unpack_document(paths, file, folder)
+    with _document_path(draft, file) as path:
+        return Path(shutil.copyfile(path, folder / f"document{Path(file).suffix.lower()}"))
 
 
 def draw_thumbnails(
@@ -76,7 +70,7 @@ def draw_thumbnails(
     progress: Progress,
 ) -> None:
     """Render each page that `next_page` gives, until it gives None, and pass it to `show`."""
-    with _pdf_path(draft, file) as path, open_document(file, path) as document:
+    with _document_path(draft, file) as path, open_document(file, path) as document:
         show(Thumbnail(0, document.page_count, None))
         while (number := next_page()) is not None:
             progress.step(0)
@@ -92,7 +86,7 @@ def turn_to_page(
     draft: Draft, replay: TakeoffReplay | None, file: str, number: int, progress: Progress
 ) -> tuple[Takeoff, Sheet]:
     """The takeoff with that page added, and the page as read: hold that, and it will not be read twice."""
-    with _pdf_path(draft, file) as path:
+    with _document_path(draft, file) as path:
         sheet = read_sheet(file, path, number, progress)
     return add_page(replay, file, number, sheet.page), sheet
 

@@ -58,6 +58,7 @@ class Inspection:
     replay: "TakeoffReplay | None" = field(default=None, compare=False)  # of a takeoff from them
     size: SizeCheck | None = field(default=None, compare=False)  # of a sheet, or of local coordinates
     parcels: tuple[NumberedParcel, ...] = ()  # the county's, by the number in the facts or those on the plan
+    needs_picks: bool = False  # its problem is only that a page or a shape is still to be chosen
     is_gis: bool = False  # it is on the map with no drawing or sheet, so that only practices are traced
 
     @property
@@ -79,8 +80,10 @@ class Inspection:
         return replace(self, application=merged, notes=self.notes + notes)
 
     def with_refusal(self, refusal: InputError) -> "Inspection":
-        roles = refusal.roles if isinstance(refusal, PickNeededError) else ()
-        return replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock, unsettled_roles=roles)
+        refused = replace(self, problem=str(refusal), problem_in_dock=refusal.in_dock)
+        if isinstance(refusal, PickNeededError):
+            return replace(refused, needs_picks=True, unsettled_roles=refusal.roles)
+        return refused
 
     def as_json(self) -> dict[str, Any]:
         candidates = {

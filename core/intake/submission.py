@@ -2,7 +2,6 @@
 
 import math
 import os
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -232,13 +231,13 @@ def unpack_pdfs(paths: Paths, scratch: Path) -> _Files:
 
 
 def unpack_document(paths: Paths, file: str, scratch: Path) -> Path:
-    """A copy of one of a submission's documents in `scratch`, with its own ending, for a viewer to open."""
+    """Where one of a submission's documents can be read. If need be it alone is unpacked, into `scratch`."""
     unpacker = _unpack(paths, scratch, lambda name: name == file or file.startswith(f"{name}/"))
     if file not in unpacker.files:
         raise InputError(
             unpacker.problems.get(file, f"{file} is no longer in the submission. Open it again.")
         )
-    return Path(shutil.copyfile(unpacker.files[file], scratch / f"document{suffix_of(file)}"))
+    return unpacker.files[file]
 
 
 def list_documents(paths: Paths, forms: Sequence[FormMap], progress: Progress = SILENT) -> list[Document]:

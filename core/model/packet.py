@@ -152,10 +152,15 @@ class Packet:
         stating = (each.source for each in self.statements if each.fact == fact and not each.problem)
         return "" if fact in self.disputed else "; ".join(stating)
 
+    def document_stating(self, fact: str) -> str:
+        """The form whose field gives the applicant's value of a fact, if one does."""
+        forms = (each.document for each in self.statements if each.fact == fact and each.form_field)
+        return next(forms, "") if self.source(fact) else ""
+
     def questions(self, settled: Collection[str] = ()) -> dict[str, str]:
         """By fact, what the reviewer must settle: a disagreement, or an answer that was not understood."""
-        questions = {}
-        for fact in dict.fromkeys(each.fact for each in self.statements if each.fact not in settled):
+        questions, moot = {}, {*settled, "form_fee"}  # a review works out its own fee
+        for fact in dict.fromkeys(each.fact for each in self.statements if each.fact not in moot):
             stated = [each for each in self.statements if each.fact == fact]
             said = format_list(
                 f'{each.document} says "{each.text}"' + (f", which is {each.problem}" if each.problem else "")

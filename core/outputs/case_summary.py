@@ -99,6 +99,7 @@ def _describe_inspection(inspection: Inspection) -> str:
 
 def _describe_appeal(appeal: Appeal) -> str:
     filed, against = appeal.filed, appeal.against
-    what = f", against {against.title}" if against else ""
+    decision = "stop work order" if against and against.step is Step.STOP_WORK else "decision"
+    what = f", against the {decision} of {format_date(against.when)}" if against else ""
     end = f"Decided{_on(appeal.decision.when)}" if appeal.decision else "Not yet decided"
     return f"Filed{_on(filed.when)}{filed.party and f' by {filed.party}'}{what}. {end}"

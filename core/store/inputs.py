@@ -23,20 +23,26 @@ def write_inputs(path: Path, received: Mapping[str, Path], official_text: Path |
             archive.write(official_text, f"{_OFFICIAL_TEXT}/{official_text.name}")
 
 
-def unpack_zip(path: Path, scratch: Path, remedy: str) -> None:
+def unpack_zip(path: Path, scratch: Path, remedy: str, only: str = "") -> None:
     """Unpack one of our own zips. Python keeps every member inside `scratch`, and to its declared size."""
     try:
         with ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise InputError(f"{path.name} unpacks to more than {MAX_UNPACKED_BYTES >> 30} GB. {remedy}")
-            archive.extractall(scratch)
+            names = [name for name in archive.namelist() if f"{only}/".startswith(f"{name}/")]
+            archive.extractall(scratch, names or None)
     except (OSError, EOFError, RuntimeError, BadZipFile, zlib.error) as error:
         raise InputError(f"Cannot open {path} ({error}). {remedy}") from error
 
 
-def unpack_inputs(path: Path, scratch: Path, given: Sequence[str]) -> tuple[tuple[Path, ...], Path | None]:
-    """Unpack inputs.zip. Returns the submission, named as it was first given, and any official text."""
-    unpack_zip(path, scratch, REVIEW_AGAIN)
+def unpack_inputs(
+    path: Path, scratch: Path, given: Sequence[str], only: str = ""
+) -> tuple[tuple[Path, ...], Path | None]:
+    """Unpack inputs.zip, or the file in it that is or holds the document `only`.
+
+    Returns the submission, named as it was first given, and any official text.
+    """
+    unpack_zip(path, scratch, REVIEW_AGAIN, f"{SUBMISSION_FOLDER}/{only}")
     files = tuple(scratch / SUBMISSION_FOLDER / PureWindowsPath(name).name for name in given)
     submission = files if all(file.is_file() for file in files) else (scratch / SUBMISSION_FOLDER,)
     return submission, next((scratch / _OFFICIAL_TEXT).glob("*"), None)

@@ -11,23 +11,16 @@ from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ...core.base.errors import InputError
+from ...core.base.parsing import parse_path
 from ...core.dock.office_form import path_for_office_file
 from ...core.jobs.county_layers import LayerStatus, SourcePreview, layer_statuses, preview_source
 from ...core.office.settings import Office, parse_office
 from ...core.office.sources import FIELD_LABELS, LAYER_PURPOSES, PARCELS, LayerSource
 from ..jobs import JobQueue
-from ..widgets.controls import (
-    ComboBox,
-    Label,
-    OkCancelDialog,
-    button,
-    fill_menu,
-    menu_button,
-    single_shot_timer,
-)
+from ..widgets.controls import ComboBox, Commands, Label, OkCancelDialog, button, single_shot_timer
 from ..widgets.html_view import theme_colors
-from ..widgets.layouts import column, form_layout, row
-from .files import pick_file, pick_folder
+from ..widgets.layouts import StatusArea, column, form_layout, keep_room, row
+from .files import PathEdit, pick_file, pick_folder
 
 _SOURCES_PREFIX = "sources."
 _LAYER_FILTER = "Map layers (*.shp *.gpkg *.zip *.geojson *.json *.kml);;All files (*)"
@@ -49,18 +42,18 @@ class CountyLayersPanel(QWidget):
         self.choose_buttons: dict[str, QWidget] = {}
         self.remove_buttons: dict[str, QWidget] = {}
         grid = QGridLayout()
-        grid.setVerticalSpacing(8)
         grid.setColumnStretch(1, 1)
         for row_index, (name, purpose) in enumerate(LAYER_PURPOSES.items()):
             self.choose_buttons[name] = choose = button("Choose…", partial(self._ask_for_source, name))
             self.remove_buttons[name] = remove = button("Remove", partial(self._set_source, name, None))
             choose.setAccessibleName(f"Choose {purpose.title.lower()}")
-            remove.hide()
+            keep_room(remove).hide()
+            status = StatusArea(self.status_labels[name], lines=3)
             title = Label(purpose.title, bold=True)
             title.setFixedWidth(20 * self.fontMetrics().averageCharWidth())
-            for column_index, part in enumerate((title, self.status_labels[name], choose, remove)):
+            for column_index, part in enumerate((title, status, choose, remove)):
                 grid.addWidget(part, row_index, column_index, Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(self.summary_label, grid))
+        self.setLayout(column(StatusArea(self.summary_label, lines=2), grid))
 
     def show_settings(self, settings: Mapping[str, Any], office_file: Path) -> None:
         """Start from the settings as the office file has them, dropping any unsaved changes."""
@@ -70,7 +63,7 @@ class CountyLayersPanel(QWidget):
 
     def use_reference(self, path: str) -> None:
         """Count the layers in that GeoPackage or folder too."""
-        self._reference = path.strip()
+        self._reference = parse_path(path)
         self._check_layers()
 
     def _edited_office(self) -> Office:
@@ -107,7 +100,7 @@ class CountyLayersPanel(QWidget):
             chosen = self._edited_office().sources.get(name)
         except InputError:
             chosen = None
-        dialog = SourceDialog(self, name, chosen)
+        dialog = SourceDialog(self, name, chosen, self._file.parent)
         dialog.accepted.connect(lambda: self._set_source(name, dialog.source))
         dialog.open()
 
@@ -118,35 +111,44 @@ class CountyLayersPanel(QWidget):
 
 
 class SourceDialog(OkCancelDialog):
-    def __init__(self, parent: QWidget, name: str, source: LayerSource | None) -> None:
+    def __init__(self, parent: QWidget, name: str, source: LayerSource | None, folder: Path = Path()) -> None:
+        """A relative path that is typed starts from `folder`."""
         super().__init__(parent, LAYER_PURPOSES[name].title, "Use it")
+        self._folder = folder
         self._name, self.source, purpose = name, source, LAYER_PURPOSES[name]
         self.jobs = JobQueue(self, self._show_error)
         self._preview_timer = single_shot_timer(self, _PREVIEW_DELAY_MS, self._on_edited)
-        self.file_edit, self.layer_combo = QLineEdit(readOnly=True), ComboBox()
+        self._path_timer = single_shot_timer(self, _PREVIEW_DELAY_MS, self._use_typed_path)
+        pickers = {
+            "A file…": partial(pick_file, file_filter=_LAYER_FILTER),
+            "A File Geodatabase…": pick_folder,
+        }
+        self.file_edit = PathEdit(purpose.title, pickers, "Type or paste its path", self._project_layers())
+        self.layer_combo = ComboBox()
+        self._asked_path: Path | None = None  # None while another is being typed
         self.filter_edit = QLineEdit(source.where if source else "")
         self.filter_edit.setPlaceholderText("Optional, such as STATUS = 'current'")
         self.field_combos = {field: ComboBox(FIELD_LABELS[field]) for field in purpose.fields}
         self.constant_edits = {field: QLineEdit() for field in purpose.fields if field in _CONSTANT_FIELDS}
-        self.partial_box = QCheckBox("It covers only part of the county, so it can rule nothing out")
+        self.partial_box = QCheckBox("It covers only part of the county")
         self.partial_box.setChecked(bool(source and source.partial))
         self.partial_box.setHidden(name in (PARCELS, "county", "coverage"))
         self.summary_label, self.cautions_label = Label(bold=True), Label()
         self.sample_table = QTreeWidget(accessibleName="A sample", rootIsDecorated=False, headerHidden=True)
         header = self.sample_table.header()
         header.setSectionResizeMode(header.ResizeMode.ResizeToContents)
-        self.choose_button = menu_button("Choose", ())
-        self._fill_source_menu()
         self._lay_out(f"From: {purpose.publisher}.")
         for line in (self.filter_edit, *self.constant_edits.values()):
             line.textEdited.connect(self._wait_for_typing)
         for combo in self.field_combos.values():
             combo.activated.connect(self._on_edited)
+        self.file_edit.textEdited.connect(self._wait_for_path)
+        self.file_edit.editingFinished.connect(self._use_typed_path)
         self.layer_combo.activated.connect(self._on_layer_changed)
         self.partial_box.clicked.connect(self._on_edited)
         self.finished.connect(self.jobs.shut_down)
         for field, line in self.constant_edits.items():
-            line.setPlaceholderText("or one for every shape")
+            line.setPlaceholderText("or type one for all")
             line.setText(source.values.get(field, "") if source else "")
         self.summary_label.setText("Choose the file, or a layer of the open project.")
         if source:
@@ -161,37 +163,40 @@ class SourceDialog(OkCancelDialog):
 
     def _lay_out(self, about: str) -> None:
         self.ok_button.setEnabled(False)
-        fields = form_layout()
-        fields.addRow("File", row(self.file_edit, self.choose_button))
-        fields.addRow("&Layer", self.layer_combo)
+        fields = form_layout(("File", self.file_edit.row), ("&Layer", self.layer_combo))
         for field, combo in self.field_combos.items():
             constant = [self.constant_edits[field]] if field in self.constant_edits else []
             fields.addRow(FIELD_LABELS[field], row(combo, *constant))
-        fields.addRow("Only &where", self.filter_edit)
-        preview = (self.summary_label, self.cautions_label, self.sample_table)
+        fields.addRow("&Filter", self.filter_edit)
+        preview = (self.sample_table, StatusArea(self.summary_label, self.cautions_label, lines=6))
         self.lay_out(Label(about), fields, self.partial_box, *preview)
         self.resize(560, 480)
 
-    def _fill_source_menu(self) -> None:
-        menu = self.choose_button.menu()
-        files = [
-            ("A file…", lambda: self._use_path(pick_file(self, self.windowTitle(), _LAYER_FILTER))),
-            ("A File Geodatabase…", lambda: self._use_path(pick_folder(self, "The .gdb folder"))),
-        ]
-        fill_menu(menu, files)
-        layers = [
-            (layer.name(), partial(self._use_layer, layer))
+    def _project_layers(self) -> Commands:
+        return [
+            (f"{layer.name()} (on the map)", partial(self._use_layer, layer))
             for layer in QgsProject.instance().mapLayers().values()
             if isinstance(layer, QgsVectorLayer) and layer.isSpatial()
             if not any("planreview" in key for key in layer.customPropertyKeys())
         ]
-        if layers:
-            menu.addSection("In the open project")
-            fill_menu(menu, layers)
 
-    def _use_path(self, path: Path | None) -> None:
-        if path:
-            self.use_source(LayerSource(path))
+    def _typed_path(self) -> Path | None:
+        return (path := self.file_edit.path()) and self._folder / path
+
+    def _wait_for_path(self) -> None:
+        """Read the file after a pause, once it has an ending: a share's name half typed is slow to fail."""
+        self._asked_path = None
+        self.ok_button.setEnabled(False)
+        self._path_timer.start() if Path(
+            parse_path(self.file_edit.text())
+        ).suffix else self._path_timer.stop()
+
+    def _use_typed_path(self) -> None:
+        if (path := self._typed_path()) and path != self._asked_path:
+            if self.source and self.source.path == path:
+                self._start_preview(self.source)
+            else:
+                self.use_source(LayerSource(path))
 
     def _use_layer(self, layer: QgsVectorLayer) -> None:
         """Use the file behind a layer of the open project, with that layer's filter."""
@@ -211,13 +216,16 @@ class SourceDialog(OkCancelDialog):
             self.use_source(LayerSource(self.source.path, self.layer_combo.currentText()))
 
     def _on_edited(self) -> None:
-        if source := self.source:
+        if (source := self.source) and source.path == self._asked_path:
             values = {key: text for key, line in self.constant_edits.items() if (text := line.text().strip())}
             fields = {key: name for key, combo in self.field_combos.items() if (name := combo.currentData())}
             source = replace(source, fields=fields, values=values, partial=self.partial_box.isChecked())
             self._start_preview(replace(source, where=self.filter_edit.text().strip()))
 
     def _start_preview(self, source: LayerSource) -> None:
+        self._asked_path = source.path
+        if self._typed_path() != source.path:
+            self.file_edit.setText(str(source.path))
         self.ok_button.setEnabled(False)
         self.summary_label.setText("Reading…")
         self.jobs.run(partial(preview_source, self._name, source), self._show_preview)
@@ -226,10 +234,9 @@ class SourceDialog(OkCancelDialog):
         self.cautions_label.show_text(str(error), theme_colors(self).attention)
 
     def _show_preview(self, result: SourcePreview) -> None:
-        if self.jobs.current or self._preview_timer.isActive():
+        if self.jobs.current or self._preview_timer.isActive() or self._asked_path is None:
             return  # a later preview is on its way
         self.source = result.source
-        self.file_edit.setText(str(result.source.path))
         self.layer_combo.set_texts(result.layers)
         self.layer_combo.setCurrentText(result.source.layer)
         for field, combo in self.field_combos.items():

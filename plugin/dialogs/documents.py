@@ -12,6 +12,7 @@ from qgis.PyQt.QtCore import QPoint, QRect, Qt, QTimer
 from qgis.PyQt.QtWidgets import QDialog, QSplitter, QWidget
 
 from ...core.base.arrays import Geometries
+from ...core.base.errors import InputError
 from ...core.dock.sheets import copy_document, list_every_sheet, read_page
 from ...core.intake.documents.forms import find_form
 from ...core.intake.takeoff.pdf.document import PdfPage
@@ -50,29 +51,19 @@ class DocumentsWindow(QDialog):
         self.canvas.setDestinationCrs(county_crs())  # a point stands for a foot
         self._pan_tool, self._bands = QgsMapToolPan(self.canvas), RubberBands(self.canvas)
         self.canvas.setMapTool(self._pan_tool)
-        self.jobs = JobQueue(self, lambda error: self.status_label.show_text(error.in_dock))
+        self.jobs = JobQueue(self, self._show_error)
         self.title_jobs = JobQueue(self, session.show_refusal)  # its own, so that no page waits on it
         self._lacks_titles = False
-        self.renderer = SheetRenderer(
-            self.canvas, lambda error: self.status_label.show_text(str(error)), self
-        )
+        self.renderer = SheetRenderer(self.canvas, self._show_error, self)
         self.pin_tool = PinTool(self.canvas, self._on_pinned)
-        self.open_button = button(
-            "Open a copy", self._open_copy, "In the program that your computer has for it"
-        )
+        self.open_button = button("Open a copy", self._open_copy, "In your usual program for it")
         fit_button = button("Whole page", self._zoom_to_page, "The wheel zooms, and dragging moves the page")
-        self.map_button = button("Map its fields…", lambda: self.map_form(self._selected_name))
-        tools = row(
-            fit_button,
-            self.open_button,
-            self.map_button,
-            None,
-            Label("Comment:"),
-            *self.pin_tool.buttons.values(),
-        )
+        self.map_button = button("Match its fields…", lambda: self.map_form(self._selected_name))
+        pins = (Label("Comment:"), *self.pin_tool.buttons.values())
+        tools = row(fit_button, self.open_button, self.map_button, None, *pins)
         splitter = QSplitter(childrenCollapsible=False)
         splitter.addWidget(self.tree)
-        splitter.addWidget(widget_with(column(tools, self.status_label, self.canvas, stretch=self.canvas)))
+        splitter.addWidget(widget_with(column(tools, self.canvas, self.status_label, stretch=self.canvas)))
         splitter.setSizes([220, 700])
         self.setLayout(column(splitter, margin=4))
         self.tree.currentItemChanged.connect(self._show_selected)
@@ -118,6 +109,9 @@ class DocumentsWindow(QDialog):
             part.shut_down()
         self.close()
 
+    def _show_error(self, error: InputError) -> None:
+        self.status_label.show_text(error.in_dock)
+
     def _on_plan_opened(self) -> None:
         self._packet = Packet()
         self.hide()
@@ -132,13 +126,13 @@ class DocumentsWindow(QDialog):
         self.tree.clear_rows()
         for document in packet.documents:
             pages = document.page_refs
-            parent = self.tree.add_row(self.tree.invisibleRootItem(), document.name, document.title, "")
-            parent.setText(0, f"{parent.text(0)} \u00b7 {document.name}")
+            title = f"{document.title} \u00b7 {document.name}"
+            parent = self.tree.add_row(self.tree.invisibleRootItem(), document.name, title)
             self._rows[document.name] = document, next(iter(pages), None)
             labels = {sheet.page: sheet.label for sheet in document.sheets}
             for sheet in pages if len(pages) > 1 or labels else ():
                 self._rows[key := f"{document.name}/{sheet.page}"] = document, sheet
-                self.tree.add_row(parent, key, labels.get(sheet.page, f"Page {sheet.page}"), "")
+                self.tree.add_row(parent, key, labels.get(sheet.page, f"Page {sheet.page}"))
             parent.setExpanded(document.kind is DocumentKind.PLAN)
         self._show_page(None)
 
@@ -175,16 +169,13 @@ class DocumentsWindow(QDialog):
 
     def _draw_comments(self) -> None:
         saved, sheet = self._session.saved, self.page and self.sheet
-        comments = (
-            [each for each in saved.review.comments if each.state is CommentState.OPEN] if saved else []
-        )
-        here = (
-            each.shape for each in comments if each.sheet and self._packet.find_sheet(each.sheet) == sheet
-        )
-        self._bands.draw("comments", [_flip(shape) for shape in here if shape and sheet], PIN_COLOR)
-        self._bands.draw(
-            "edge", [_flip(shapely.box(0, 0, *self.page.size))] if self.page else [], "#8b9098", 1
-        )
+        self._bands.clear()
+        if self.page:
+            self._bands.draw("edge", [_flip(shapely.box(0, 0, *self.page.size))], "#8b9098", 1)
+        if saved and sheet:
+            comments = (each for each in saved.review.comments if each.state is CommentState.OPEN)
+            here = (each for each in comments if each.sheet and self._packet.find_sheet(each.sheet) == sheet)
+            self._bands.draw("comments", [_flip(each.shape) for each in here if each.shape], PIN_COLOR)
         for kind_button in self.pin_tool.buttons.values():
             kind_button.setEnabled(bool(sheet))
 

@@ -14,7 +14,7 @@ from ...core.model.packet import SheetRef
 from ..map.pin_tool import Pin, PinTool
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, button
 from ..widgets.html_view import theme_colors
-from ..widgets.layouts import column, form_layout, row
+from ..widgets.layouts import StatusArea, column, form_layout, row
 from .files import pick_files
 
 Values = dict[str, Any]  # by the fields' keys
@@ -177,11 +177,12 @@ class EntryDialog(OkCancelDialog):
         about: str = "",
         *,
         refusal: Callable[[Values], str] = lambda values: "",
-        caution: Callable[[Values], str] | None = None,
+        caution: Callable[[Values], str] = lambda values: "",
+        message_lines: int = 1,
         width: int = 520,
         height: int | None = None,
     ) -> None:
-        """`refusal` and `caution` are said below the fields. Only a refusal stands in the way of saving."""
+        """Any `refusal` or `caution` is said below the fields. Only a refusal stands in the way of saving."""
         super().__init__(parent, title, "Save")
         self._fields, self._refusal, self._caution = fields, refusal, caution
         self.editors = {field.key: field.editor for field in fields}
@@ -194,7 +195,8 @@ class EntryDialog(OkCancelDialog):
             field.editor.changed.connect(self._validate)
         above = (Label(heading, bold=True), Label(about))
         slack = [] if height else [None]
-        self.lay_out(*(label for label in above if label.text()), self._form, *slack, self._message)
+        status = StatusArea(self._message, lines=message_lines)
+        self.lay_out(*(label for label in above if label.text()), self._form, *slack, status)
         self._validate()
         self.resize(width, height or self.sizeHint().height())
         self.accepted.connect(lambda: save(self._values))
@@ -232,8 +234,5 @@ class EntryDialog(OkCancelDialog):
             if field.note and note is not None:
                 note.setText(field.note(value))
         errors = errors or list(filter(None, [self._refusal(self._values)]))
-        if self._caution:  # its line is kept free, so that the buttons stay where they are
-            self._message.setText(errors[0] if errors else self._caution(self._values))
-        else:
-            self._message.show_text(errors[0] if errors else "")
+        self._message.setText(errors[0] if errors else self._caution(self._values))
         self.ok_button.setEnabled(is_complete and not errors)

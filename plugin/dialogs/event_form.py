@@ -14,6 +14,7 @@ from ...core.base.parsing import parse_date
 from ...core.cases.deadlines import INSPECTION_FIGURE
 from ...core.cases.event_checks import complete_event
 from ...core.dock.case_view import CaseView
+from ...core.model.case_state import Order
 from ...core.model.events import Event, Observation, format_moment, parse_dollars, parse_time
 from ...core.model.steps import (
     CORRECTION_STEPS,
@@ -25,21 +26,12 @@ from ...core.model.steps import (
     Step,
 )
 from ..widgets.controls import Label
-from .entry import (
-    ChoiceEditor,
-    DaysEditor,
-    EntryDialog,
-    Field,
-    FilesEditor,
-    FlagEditor,
-    FlagsEditor,
-    LineEditor,
-    TextEditor,
-    Values,
-)
+from . import entry
+from .entry import ChoiceEditor, EntryDialog, Field, FlagEditor, LineEditor, TextEditor, Values
 from .entry_forms import SaveEntry, name_field, parse_line, remember_name, typed_today
 
-_MAX_OPEN_ITEMS_LISTED = 12
+_MAX_MESSAGE_LINES = 12
+_NO_ORDER_LABELS = {Step.STOP_WORK: "None: this is a new order", Step.APPEAL_DECIDED: "No stop work order"}
 
 
 class ObservationsEditor(QScrollArea):
@@ -106,22 +98,15 @@ def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> N
             complete_event(event_of(values), view.status.case)
         except InputError as error:
             return error.in_dock
-        return (
-            "Give your reason for going ahead."
-            if values.get("despite") and not values["reason"].strip()
-            else ""
-        )
+        lacks_reason = values.get("despite") and not values["reason"].strip()
+        return "Give your reason for going ahead." if lacks_reason else ""
 
     def caution(values: Values) -> str:
-        future = f"{format_date(values['when'])} has not come yet. Check the date."
-        items = open_items(values)
-        listed, rest = items[:_MAX_OPEN_ITEMS_LISTED], items[_MAX_OPEN_ITEMS_LISTED:]
-        still_open = "\n• ".join(
-            ["Still open on that day:", *listed, *([f"and {len(rest)} more"] if rest else [])]
-        )
-        return "\n".join(
-            words for words, is_so in ((future, values["when"] > date.today()), (still_open, items)) if is_so
-        )
+        is_future, items = values["when"] > date.today(), open_items(values)
+        lines = [f"{format_date(values['when'])} has not come yet. Check the date."] if is_future else []
+        if items:
+            lines += ["Still open on that day:", *(f"• {item}" for item in items)]
+        return "\n".join(lines)
 
     def save_values(values: Values) -> None:
         event = event_of(remember_name(values))
@@ -133,15 +118,21 @@ def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> N
         *filter(None, (_field(key, step, view) for key in spec.takes)),
         Field("despite", "", despite, required=True, shown_if=is_blocked),
         Field("reason", spec.label_of("reason"), TextEditor(), required="reason" in spec.needs),
-        Field("files", "Photos or files", FilesEditor()),
+        Field("files", "Photos or files", entry.FilesEditor()),
         name_field(),
     ]
-    heading, width = (
-        ", ".join(filter(None, (spec.label, spec.clause))),
-        720 if "observations" in spec.takes else 520,
-    )
+    heading, width = f"{spec.label}, {spec.clause}".strip(", "), 720 if "observations" in spec.takes else 520
+    lines = min(3 + len(open_items({})), _MAX_MESSAGE_LINES)
     dialog = EntryDialog(
-        parent, spec.label, fields, save_values, heading, refusal=refusal, caution=caution, width=width
+        parent,
+        spec.label,
+        fields,
+        save_values,
+        heading,
+        refusal=refusal,
+        caution=caution,
+        message_lines=lines,
+        width=width,
     )
     if "observations" in spec.takes:
         dialog.editors["observations"].tie_to(dialog.editors["found_problems"])
@@ -170,7 +161,7 @@ def _field(key: str, step: Step, view: CaseView) -> Field | None:
             )
         case FieldKind.DAYS:
             longest = int(view.status.review.figures[INSPECTION_FIGURE])
-            editor = DaysEditor(
+            editor = entry.DaysEditor(
                 (state.live_permit and state.live_permit.inspect_every_days) or longest, longest
             )
         case FieldKind.FLAG:
@@ -178,26 +169,31 @@ def _field(key: str, step: Step, view: CaseView) -> Field | None:
         case FieldKind.CHOICES:
             follow_ups = [Purpose.FOLLOW_UP for inspection in state.inspections if inspection.needs_follow_up]
             checked = (NoticeMethod.POSTED, *(follow_ups or state.awaited_purposes or [Purpose.ROUTINE])[:1])
-            editor = FlagsEditor({choice: choice.words.capitalize() for choice in spec.choices}, checked)
+            editor = entry.FlagsEditor(
+                {choice: choice.words.capitalize() for choice in spec.choices}, checked
+            )
         case FieldKind.OBSERVATIONS:
             editor = ObservationsEditor(view.inspection_subjects)
         case FieldKind.ORDER:
             if not (orders := state.orders if step is Step.APPEALED else state.standing_orders):
                 return None
-            words = {
-                one.given.moment: f"The order of {format_moment(one.given.moment)}: {one.given.reason[:40]}"
-                for one in orders
-            }
-            is_lifted = step in CORRECTION_STEPS
-            none = (
-                "Choose…"
-                if is_lifted
-                else "None: this is a new order"
-                if step is Step.STOP_WORK
-                else "No order"
-            )
-            editor = ChoiceEditor(words if is_lifted and len(words) == 1 else {"": none} | words)
+            editor = _order_editor(step, orders, state.decisions[-1])
     return Field(key, label, editor, required=key in step.spec.needs or bool(spec.choices))
+
+
+def _order_editor(step: Step, orders: Sequence[Order], last_decision: Event) -> ChoiceEditor:
+    """A choice among stop work orders. An appeal is taken to be against the office's latest decision."""
+    given = (order.given for order in orders)
+    labels = {
+        one.moment: f"The stop work order of {format_moment(one.moment)}: {one.reason[:40]}" for one in given
+    }
+    if step in CORRECTION_STEPS and len(orders) == 1:
+        return ChoiceEditor(labels)
+    none, appealed = _NO_ORDER_LABELS.get(step, "Choose…"), None
+    if step is Step.APPEALED:
+        appealed = next((order.given.moment for order in orders if last_decision in order.notices), None)
+        none = f"The decision of {format_date(last_decision.when)}: {last_decision.step.spec.label.lower()}"
+    return ChoiceEditor(labels if appealed else {"": none} | labels, appealed)
 
 
 def _parse_event_date(text: str) -> date:

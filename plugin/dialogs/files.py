@@ -1,15 +1,42 @@
 """Asking for files and folders, starting where the reviewer last was."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
-from qgis.PyQt.QtWidgets import QFileDialog, QWidget
+from qgis.PyQt.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from ...core.base.parsing import parse_path
 from ..preferences import documents_folder, get_preference, set_preference
+from ..widgets.controls import Commands, button, menu_button
+from ..widgets.layouts import row
 
+Picker = Callable[[QWidget, str], Path | None]  # takes a parent and a title
 _SUBMISSION_FILTER = (
     "Submissions (*.zip *.gpkg *.dxf *.dwg *.kml *.kmz *.shp *.geojson *.json *.tif *.toml "
     "*.pdf);;All files (*)"
 )
+
+
+class PathEdit(QLineEdit):
+    """A box for a path to be typed, pasted or chosen. Lay out its `row`. A choice ends as typing does."""
+
+    def __init__(self, name: str, pickers: Mapping[str, Picker], hint: str = "", more: Commands = ()) -> None:
+        """Choose offers `pickers`, by their menu texts, and then `more`."""
+        super().__init__(accessibleName=name, placeholderText=hint)
+        choices = [*((text, partial(self._browse, pick)) for text, pick in pickers.items()), *more]
+        self.choose_button = (
+            menu_button("Choose", choices) if choices[1:] else button("Choose…", choices[0][1])
+        )
+        self.row = row(self, self.choose_button)
+
+    def path(self) -> Path | None:
+        return Path(text) if (text := parse_path(self.text())) else None
+
+    def _browse(self, pick: Picker) -> None:
+        if path := pick(self, self.accessibleName()):
+            self.setText(str(path))
+            self.editingFinished.emit()
 
 
 def pick_files(parent: QWidget, title: str, file_filter: str = _SUBMISSION_FILTER) -> list[Path]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from textwrap import shorten
 
-from qgis.PyQt.QtWidgets import QScrollArea, QWidget
+from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.base.parsing import snake_case
 from ...core.intake.documents.forms import find_form
@@ -15,14 +15,14 @@ from ...processing.settings import office_file, set_office_file
 from ..preferences import profile_folder
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, line_edit
-from ..widgets.layouts import form_layout, row, set_scroll_contents
+from ..widgets.layouts import ScrollArea, form_layout, row
 
 _ABOUT = "Choose the fact that each field states. The office's settings keep this for every form like it."
 
 
 class FormMapper(OkCancelDialog):
     def __init__(self, parent: QWidget, session: ReviewSession, document: Document) -> None:
-        super().__init__(parent, "Map a form's fields", "Save")
+        super().__init__(parent, "Match a form's fields", "Save")
         self._session, self._file = session, office_file() or profile_folder() / "office.toml"
         forms = load_office(office_file()).forms
         known = find_form(document.fields, tuple(forms.values()))
@@ -33,14 +33,14 @@ class FormMapper(OkCancelDialog):
         self.title_edit.setReadOnly(known is not None)
         facts = {"": "Not used"} | {key: spec.label for key, spec in FACT_SPECS.items()}
         self.combos = {name: ComboBox(name, facts, min_chars=24) for name in document.fields}
-        fields, area, self._message = form_layout(), QScrollArea(), Label()
+        fields, self._message = form_layout(), Label()
         for name, combo in sorted(self.combos.items(), key=lambda item: not document.fields[item[0]]):
             combo.select_data(mapped.get(name, ""))
             combo.currentIndexChanged.connect(self._validate)
             answer = Label(shorten(document.fields[name], 80) or "(blank)", bold=True)
             fields.addRow(Label(name), row(answer, combo, stretch=answer))
-        set_scroll_contents(area, fields)
-        self.lay_out(Label(_ABOUT), row(Label("The form's name"), self.title_edit), self._message, area)
+        title = row(Label("The form's name"), self.title_edit)
+        self.lay_out(Label(_ABOUT), title, ScrollArea(fields), self._message)
         self.title_edit.textChanged.connect(self._validate)
         self._validate()
         self.resize(680, 520)
@@ -48,7 +48,9 @@ class FormMapper(OkCancelDialog):
     def _validate(self) -> None:
         is_mapped = any(combo.currentData() for combo in self.combos.values())
         name = snake_case(self.title_edit.text())
-        self._message.show_text("Another form has that name. Choose a new one." * (name in self._taken))
+        self._message.show_text(
+            "Another form has that name. Choose a new one." if name in self._taken else ""
+        )
         self.ok_button.setEnabled(is_mapped and name not in ("", *self._taken))
 
     def accept(self) -> None:

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from qgis.gui import QgsCollapsibleGroupBoxBasic, QgsOptionsPageWidget
-from qgis.PyQt.QtCore import QTimer, pyqtSignal
-from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QScrollArea, QWidget
+from qgis.PyQt.QtCore import QFileInfo, QTimer, pyqtSignal
+from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from ...core.base.errors import InputError
 from ...core.dock import office_form
@@ -19,10 +19,10 @@ from ...processing.settings import office_file, set_office_file
 from ...processing.worker import run_in_own_thread
 from ..jobs import JobQueue
 from ..preferences import profile_folder
-from ..widgets.controls import Banner, ComboBox, Label, button, menu_button, open_externally
-from ..widgets.layouts import column, form_layout, row, set_scroll_contents
+from ..widgets.controls import Banner, ComboBox, Label, open_externally
+from ..widgets.layouts import ScrollArea, column, form_layout, row
 from .county_layers import CountyLayersPanel
-from .files import pick_file, pick_folder, pick_new_file
+from .files import PathEdit, Picker, pick_file, pick_folder, pick_new_file
 
 _ABOUT = (
     "These settings are kept in the office file. Colleagues can share one on a network drive, and the "
@@ -30,6 +30,11 @@ _ABOUT = (
 )
 _OFFICE_FILTER = "Office file (*.toml)"
 _NO_FILE_HINT = "None yet: one is made in your QGIS profile when you save a setting"
+_PICKERS: dict[EditorKind, dict[str, Picker]] = {
+    EditorKind.FILE: {"A file…": pick_file},
+    EditorKind.FOLDER: {"A folder…": pick_folder},
+    EditorKind.FILE_OR_FOLDER: {"A file…": pick_file, "A folder…": pick_folder},
+}
 _TEMPLATES: dict[str, tuple[str, Callable[[Path], None]]] = {
     "official_text": ("official_text.csv", write_official_template),
     "comments": ("comments.toml", write_comments_template),
@@ -42,16 +47,18 @@ class OptionsPage(QgsOptionsPageWidget):
 
     def __init__(self, parent: QWidget | None, focus_key: str = "") -> None:
         super().__init__(parent)
-        self.banner, self.scroll_area = Banner(), QScrollArea()
+        self.banner = Banner()
         self.jobs = JobQueue(self, self.banner.show_error)
         self.fields: dict[str, QWidget] = {}
         self.county_layers_panel = CountyLayersPanel()
-        self.office_file_edit = QLineEdit(readOnly=True, placeholderText=_NO_FILE_HINT)
+        existing = {"An existing one…": partial(pick_file, file_filter=_OFFICE_FILTER)}
+        self.office_file_edit = PathEdit(
+            "Office file", existing, _NO_FILE_HINT, [("A new one…", self._pick_new)]
+        )
         self._path: Path | None = None
         self._saved_settings: Settings | None = None  # None until the file has been read
         self._focus_key, self._has_saved = focus_key, False
-        files = [("An existing one…", self._pick_existing), ("A new one…", self._pick_new)]
-        chooser = row(Label("Office file"), self.office_file_edit, menu_button("Choose", files))
+        chooser = row(Label("Office file"), self.office_file_edit.row)
         layout = column(margin=2)
         for section in SECTIONS:
             box, fields = QgsCollapsibleGroupBoxBasic(section.title), form_layout()
@@ -64,8 +71,9 @@ class OptionsPage(QgsOptionsPageWidget):
             box.setCollapsed(not (section.starts_open or has_focus))
             layout.addWidget(box)
         layout.addStretch()
-        set_scroll_contents(self.scroll_area, layout)
-        self.setLayout(column(Label(_ABOUT), chooser, self.banner, self.scroll_area))
+        self.scroll_area = ScrollArea(layout)
+        self.setLayout(column(Label(_ABOUT), chooser, self.scroll_area, self.banner))
+        self.office_file_edit.editingFinished.connect(self._use_typed_file)
         reference = self.fields["reference"]
         reference.editingFinished.connect(lambda: self.county_layers_panel.use_reference(reference.text()))
         self.use_file(office_file())
@@ -80,11 +88,12 @@ class OptionsPage(QgsOptionsPageWidget):
     def isValid(self) -> bool:
         """Save, and say whether that worked. By `apply` the dialog is closing, and would lose the typing."""
         try:
-            self._save()
+            if is_named := self._use_typed_file():
+                self._save()
         except InputError as error:
             self.banner.show_error(error)
             return False
-        return True
+        return is_named
 
     def apply(self) -> None:
         if self.isValid() and (self._has_saved or self._path != office_file()):
@@ -111,6 +120,7 @@ class OptionsPage(QgsOptionsPageWidget):
             self._has_saved = True
             settings = run_in_own_thread(write)
             self._path = target
+            self.office_file_edit.setText(str(target))
             self._show_settings(target, settings)
 
     def _show_settings(self, path: Path | None, settings: Settings) -> None:
@@ -137,22 +147,18 @@ class OptionsPage(QgsOptionsPageWidget):
         elif kind is EditorKind.LINES:
             field = QPlainTextEdit(tabChangesFocus=True)
             field.setFixedHeight(3 * field.fontMetrics().lineSpacing() + 12)
+        elif kind in _PICKERS:
+            template = ("Save a template to fill in…", partial(self._write_template, setting.key))
+            more = [template] if setting.key in _TEMPLATES else []
+            field = PathEdit(setting.label, _PICKERS[kind], setting.hint, more)
+            field.editingFinished.connect(partial(self._tidy_path, field))
         else:
             field = QLineEdit(placeholderText=setting.hint)
         field.setAccessibleName(setting.label)
-        self.fields[setting.key], parts = field, [field]
-        browse = []
-        if kind in (EditorKind.FILE, EditorKind.FILE_OR_FOLDER):
-            browse.append(("A file…", partial(self._browse, setting, pick_file)))
-        if kind in (EditorKind.FOLDER, EditorKind.FILE_OR_FOLDER):
-            browse.append(("A folder…", partial(self._browse, setting, pick_folder)))
-        if setting.key in _TEMPLATES:
-            browse.append(("Save a template to fill in…", partial(self._write_template, setting.key)))
-        if browse:
-            parts.append(menu_button("Choose", browse) if browse[1:] else button("Choose…", browse[0][1]))
+        self.fields[setting.key] = field
         label = Label(setting.label)
         label.setMinimumWidth(min(len(setting.label) + 2, 54) * label.fontMetrics().averageCharWidth())
-        fields.addRow(label, row(*parts))
+        fields.addRow(label, field.row if kind in _PICKERS else field)
 
     def _field_text(self, key: str) -> str:
         field = self.fields[key]
@@ -171,11 +177,9 @@ class OptionsPage(QgsOptionsPageWidget):
         else:
             field.setText(text)
 
-    def _browse(self, setting: Setting, pick: Callable[[QWidget, str], Path | None]) -> None:
-        if picked := pick(self, setting.label):
-            self._set_field_text(setting.key, office_form.path_for_office_file(picked, self._file_to_save()))
-            if setting.key == "reference":
-                self.county_layers_panel.use_reference(self._field_text("reference"))
+    def _tidy_path(self, field: PathEdit) -> None:
+        if (path := field.path()) and path.is_absolute():
+            field.setText(office_form.path_for_office_file(path, self._file_to_save()))
 
     def _write_template(self, key: str) -> None:
         name, write = _TEMPLATES[key]
@@ -189,9 +193,14 @@ class OptionsPage(QgsOptionsPageWidget):
 
         self.jobs.run(partial(write, path), on_done)
 
-    def _pick_existing(self) -> None:
-        if path := pick_file(self, "The office file", _OFFICE_FILTER):
+    def _use_typed_file(self) -> bool:
+        """Turn to the office file that the box names, and say whether there is one."""
+        if (path := self.office_file_edit.path()) != self._path:
+            if path and not QFileInfo(str(path)).isFile():
+                self.banner.show_error(f"There is no office file at {path}. Correct it, or choose a new one.")
+                return False
             self.use_file(path)
+        return True
 
     def _pick_new(self) -> None:
         if path := pick_new_file(self, "A new office file", Path("office.toml"), _OFFICE_FILTER):

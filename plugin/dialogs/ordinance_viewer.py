@@ -129,7 +129,7 @@ class OrdinanceViewer(QDialog):
         self.save_button = button("Save as a page…", self._save_page, tooltip)
         splitter = QSplitter()
         splitter.addWidget(self.contents_tree)
-        splitter.addWidget(widget_with(column(self.banner, self.page)))
+        splitter.addWidget(widget_with(column(self.page, self.banner)))
         splitter.setSizes([320, 580])
         top = row(self.back_button, self.search_box, self.copy_link_button, self.save_button)
         self.setLayout(column(top, splitter, self.status_label, margin=8, stretch=splitter))

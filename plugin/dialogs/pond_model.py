@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from qgis.PyQt.QtWidgets import QAbstractItemView, QFileDialog, QScrollArea, QTabWidget, QWidget
+from qgis.PyQt.QtWidgets import QAbstractItemView, QTabWidget, QWidget
 
 from ...core.base.errors import InputError
 from ...core.base.formatting import format_limited_list
@@ -25,7 +25,8 @@ from ...core.model.runoff import Phase
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, single_shot_timer
 from ..widgets.editable_table import EditableTable
 from ..widgets.html_view import theme_colors
-from ..widgets.layouts import column, row, set_scroll_contents, widget_with
+from ..widgets.layouts import ScrollArea, column, row, widget_with
+from .files import pick_file
 from .pond_editor import DeclaredPeaks, PeaksTable, PondEditor, column_labels, format_peak, format_remark
 
 _ROUTE_DELAY_MS = 250
@@ -69,32 +70,32 @@ class PondDialog(OkCancelDialog):
         self.remove_pond_button = button("Remove this pond", self._remove_pond, icon="symbologyRemove.svg")
         opener = button("Open a model file…", self._pick_file, icon="mActionFileOpen.svg")
         buttons = row(opener, None, self.button_box)
-        self.setLayout(column(self.notice_label, self._build_body(), self.problem_label, buttons, margin=10))
+        self.setLayout(column(self._build_body(), self.notice_label, self.problem_label, buttons, margin=10))
         self.resize(1160, min(860, parent.screen().availableGeometry().height() - 80))
         self._load(table)
 
-    def _build_body(self) -> QScrollArea:
+    def _build_body(self) -> ScrollArea:
         def section(title: str, about: str, *widgets: QWidget) -> QWidget:
             return widget_with(column(Label(title, bold=True), Label(about), *widgets, None))
 
         about = (
-            "Gray figures are the plan's, and follow it. Type over them with the report's. A row with no "
-            "name is another cover of the one above."
+            "Gray figures come from the plan. Type the report's over them. For a second kind of cover, add "
+            "a row with no name below it."
         )
         after = section("Subcatchments", about, self.subcatchments_table, self.weighting_combo)
-        about = "With no rows, the plan's drainage areas are used where they are plainly the same ground."
+        about = "If this is empty, the plan's drainage areas are used wherever they match."
         before = section("Before development", about, self.before_table)
         junctions = section("Junctions", "Points where flows join, such as a ditch.", self.junctions_table)
-        buildings = section("Buildings", "Each is set against the 200-year level.", self.buildings_table)
+        buildings = section(
+            "Buildings", "Each is compared with the 200-year water level.", self.buildings_table
+        )
         about = "Type the report's peaks beside ours."
         leaving = section("Leaving the site", about, self.outfalls_table, self.cautions_label)
-        area = QScrollArea()
         ponds = row(Label("Ponds", bold=True), None, self.add_pond_button, self.remove_pond_button)
         areas, points = row(after, before, even=True), row(junctions, buildings, even=True)
         layout = column(areas, ponds, self.tabs, points, leaving, None)
         layout.setSpacing(10)
-        set_scroll_contents(area, layout)
-        return area
+        return ScrollArea(layout)
 
     @property
     def pond_editors(self) -> list[PondEditor]:
@@ -162,8 +163,8 @@ class PondDialog(OkCancelDialog):
         self.route()
 
     def _pick_file(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Pond model", "", "TOML (*.toml)")[0]:
-            self.open_file(Path(path))
+        if path := pick_file(self, "Pond model", "TOML (*.toml)"):
+            self.open_file(path)
 
     def _on_edited(self) -> None:
         self.is_edited = True

@@ -23,7 +23,14 @@ from ...processing.settings import office_file
 from ..dialogs.files import pick_new_file
 from ..jobs import JobQueue
 from ..session import ReviewSession
-from ..widgets.controls import ComboBox, Label, button, menu_button, open_externally, single_shot_timer
+from ..widgets.controls import (
+    ComboBox,
+    button,
+    menu_button,
+    open_externally,
+    single_shot_timer,
+    toggle_button,
+)
 from ..widgets.layouts import column, row
 from .list_page import ListPage
 
@@ -46,7 +53,7 @@ class CasesPage(ListPage):
         self.jobs = JobQueue(self, self._on_error)  # its own, so that a slow share holds up no review
         self._listing, self._day_count = CaseList([], date.min), Office().day_count
         self._error, self._is_behind = "", False
-        self.search_box, self.order_combo, self.status_label = QgsFilterLineEdit(), ComboBox("Order"), Label()
+        self.search_box, self.order_combo = QgsFilterLineEdit(), ComboBox("Order")
         self.search_box.setPlaceholderText("Name, number, parcel or address")
         self.search_box.setAccessibleName("Search the cases")
         self.order_combo.addItems(list(_ORDERS))
@@ -55,10 +62,7 @@ class CasesPage(ListPage):
         self.period_combo.addItems(NAMED_PERIODS)
         self.period_combo.setToolTip("Choose a period, or type one such as 2026-04-01 to 2026-06-30")
         self.period_combo.hide()
-        self.totals_button = button(
-            "Totals", self._show_totals, "Add up the work of last month, or of any period"
-        )
-        self.totals_button.setCheckable(True)
+        self.totals_button = toggle_button("Totals", self._show_totals, "Add up the work of any period")
         self.map_button = button("Map", self._show_on_map, "Show every case as a map layer")
         exports = [
             ("A spreadsheet…", partial(self._export, ".csv", "Spreadsheet (*.csv)")),
@@ -67,12 +71,7 @@ class CasesPage(ListPage):
         ]
         self.export_button = menu_button("Export", exports, "Save the cases that are listed")
         top = row(self.search_box, self.order_combo, stretch=self.search_box)
-        self.lay_out(
-            column(top, self.period_combo, self.status_label),
-            self.totals_button,
-            self.map_button,
-            self.export_button,
-        )
+        self.lay_out(column(top, self.period_combo), self.totals_button, self.map_button, self.export_button)
         self._search_timer = single_shot_timer(self, _SEARCH_DELAY_MS, self._fill_list)
         self._refresh_timer = QTimer(self)
         self.search_box.textChanged.connect(lambda: self._search_timer.start())
@@ -157,11 +156,8 @@ class CasesPage(ListPage):
     def _fill_list(self) -> None:
         today, words, period, refusal = date.today(), self.search_box.text(), None, ""
         try:
-            period = (
-                read_period(self.period_combo.currentText(), today)
-                if self.totals_button.isChecked()
-                else None
-            )
+            if self.totals_button.isChecked():
+                period = read_period(self.period_combo.currentText(), today)
         except InputError as error:
             refusal = str(error)
         self.status_label.show_text(refusal or self._error)
@@ -194,9 +190,8 @@ class CasesPage(ListPage):
         listing, period, session = self._listing, self._listing.period, self._session
         name = f"Work {period.first} to {period.last}" if period else f"Cases {listing.today}"
         name = "Cases" if suffix == ".ics" else name
-
-        def on_done(saved: Path) -> None:
-            session.banner.show_message(f"Saved {saved.name}.", ("Open it", partial(open_externally, saved)))
-
         if path := pick_new_file(self, "Save the cases", Path(name + suffix), file_filter):
-            session.jobs.start("export", "Saving", lambda _: export_cases(path, listing), on_done)
+            session.jobs.start("export", "Saving", lambda _: export_cases(path, listing), self._offer_file)
+
+    def _offer_file(self, path: Path) -> None:
+        self._session.banner.show_message(f"Saved {path.name}.", ("Open it", partial(open_externally, path)))

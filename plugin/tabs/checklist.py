@@ -3,7 +3,6 @@
 from functools import partial
 from itertools import groupby
 
-from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QAbstractItemView, QWidget
 
 from ...core.dock.pages import checklist_page
@@ -13,10 +12,9 @@ from ..dialogs.entry_forms import ask_reviewer_name
 from ..session import ReviewSession
 from ..widgets.controls import button, line_edit
 from ..widgets.html_view import HtmlView, theme_colors
-from ..widgets.layouts import column, row
+from ..widgets.layouts import SplitPanes, column, row, widget_with
 from ..widgets.section_list import SectionList
 
-_MARK_LABELS = {mark: mark.label for mark in CheckMark} | {CheckMark.NOT_CHECKED: "To check"}  # for room
 _SECTION_TITLES = {
     "14.10(2)": "Every application",
     "14.11(1)": "Erosion control plan",
@@ -34,10 +32,8 @@ class ChecklistTab(QWidget):
         self.remark_edit = line_edit("Remark", "A remark, such as what is lacking (optional)")
         self.mark_buttons = {mark: button(mark.label, partial(self._save_mark, mark)) for mark in CheckMark}
         buttons = row(*self.mark_buttons.values(), even=True)
-        layout = column(self.tree, self.page, self.remark_edit, buttons, margin=2)
-        layout.setStretch(0, 3)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.foot = widget_with(column(self.remark_edit, buttons))
+        self.setLayout(column(SplitPanes(self.tree, self.page, 70), margin=2))
         self.tree.itemSelectionChanged.connect(self._show_details)
         session.redraw_when_loaded(self, self._refresh)
         session.plan_opened.connect(self.remark_edit.clear)
@@ -45,19 +41,15 @@ class ChecklistTab(QWidget):
     def _refresh(self) -> None:
         items = self._session.saved.review.checklist if self._session.saved else ()
         colors = theme_colors(self.tree)
-        tints = {
-            CheckMark.PRESENT: colors.clear,
-            CheckMark.MISSING: colors.attention,
-            CheckMark.NOT_CHECKED: colors.soft,
-        }
         with self.tree.refilling():
             for clause, grouped in groupby(items, lambda item: item.key.rpartition("(")[0]):
                 section_items = list(grouped)
                 title = f"{clause} {_SECTION_TITLES.get(clause, 'Items')}"
                 parent = self.tree.add_section(title, len(section_items))
                 for item in section_items:
-                    tree_item = self.tree.add_row(parent, item.key, item.heading, _MARK_LABELS[item.mark])
-                    tree_item.setForeground(1, QColor(tints[item.mark]))
+                    state = "" if item.mark is CheckMark.NOT_CHECKED else item.mark.label
+                    color = colors.attention if item.mark is CheckMark.MISSING else colors.clear
+                    self.tree.add_row(parent, item.key, item.heading, state, color)
         self._show_details()
 
     def _selected_keys(self) -> list[str]:

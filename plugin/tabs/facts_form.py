@@ -1,12 +1,13 @@
 """The facts of the application, drawn from FACT_SPECS."""
 
 from functools import partial
-from html import escape
 from typing import Any
 from urllib.parse import quote
 
-from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QWidget
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtWidgets import QLayout, QLineEdit, QToolButton, QWidget
 
 from ...core.dock.draft_facts import EXEMPTION_LABELS, USE_LABELS, DraftFacts, exemption_clause, fact_sections
 from ...core.dock.questions import facts_to_show
@@ -14,11 +15,11 @@ from ...core.model.facts import FACT_SPECS, FactKind, FactSpec
 from ...core.model.ponds import POND_MODEL
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, WrappingCheckBox, button, plain_tooltip
-from ..widgets.html_view import HtmlLabel, theme_colors
-from ..widgets.layouts import column, form_layout, widget_with
+from ..widgets.html_view import theme_colors
+from ..widgets.layouts import column, keep_room, row, widget_with
 
 NOT_STATED = "Not stated"
-_LABEL_WIDTH_CHARS = 20
+_LABEL_WIDTH_CHARS, _SOURCE_BUTTON_PX = 22, 22
 _CHOICES: dict[FactKind, dict[Any, str]] = {
     FactKind.USE: dict(USE_LABELS),
     FactKind.YES_NO: {True: "Yes", False: "No"},
@@ -34,9 +35,8 @@ class FactsForm(QWidget):
         self._session = session
         self.editors: dict[str, QWidget] = {}
         self.exemption_boxes: dict[str, WrappingCheckBox] = {}
-        self.remark_labels: dict[str, Label] = {}
         self._errors: dict[str, str] = {}
-        self.source_labels: dict[str, HtmlLabel] = {}
+        self.source_buttons: dict[str, QToolButton] = {}  # to the document, or back to the applicant's value
         self._rows: dict[str, QWidget] = {}
         self._headings: dict[Label, list[str]] = {}
         self._shown: set[str] = set()  # it only grows, so that no row goes from under the pointer
@@ -48,9 +48,10 @@ class FactsForm(QWidget):
             layout.addWidget(heading)
             self._headings[heading] = keys
             for key in keys:
-                self._rows[key] = widget_with(form_layout())
-                self._rows[key].layout().setVerticalSpacing(0)
-                self._add_fact(self._rows[key].layout(), FACT_SPECS[key])
+                self.source_buttons[key] = source = button("", partial(self._go_to_source, key))
+                source.setAutoRaise(True)
+                source.setFixedSize(_SOURCE_BUTTON_PX, _SOURCE_BUTTON_PX)
+                self._rows[key] = widget_with(row(self._build_fact(FACT_SPECS[key]), keep_room(source)))
                 layout.addWidget(self._rows[key])
         layout.addWidget(self.all_button)
         self.setLayout(layout)
@@ -69,36 +70,36 @@ class FactsForm(QWidget):
         self._shown |= {key} if key in FACT_SPECS else {*FACT_SPECS}
         self._refresh()
 
-    def _add_fact(self, layout: QFormLayout, spec: FactSpec) -> None:
+    def _build_fact(self, spec: FactSpec) -> QLayout:
         key = spec.key
         if spec.kind is FactKind.EXEMPTIONS:
             for exemption, text in EXEMPTION_LABELS.items():
                 box = WrappingCheckBox(f"{text}, {exemption_clause(exemption)}")
                 self.exemption_boxes[exemption.value] = box
+                self.editors.setdefault(key, box)
                 box.clicked.connect(self._on_exemption_clicked)
-                layout.addRow(box)
-            editor = next(iter(self.exemption_boxes.values()))
-        elif spec.kind is FactKind.CLAIM:
-            editor = WrappingCheckBox(spec.label)
+            return column(*self.exemption_boxes.values())
+        if spec.kind is FactKind.CLAIM:
+            self.editors[key] = editor = WrappingCheckBox(spec.label)
             editor.clicked.connect(partial(self._set_fact, key))
-            layout.addRow(editor)
+            return row(editor)
+        if spec.kind in _CHOICES:
+            editor = ComboBox(min_chars=8)
+            editor.on_chosen(partial(self._set_fact, key))
         else:
-            if spec.kind in _CHOICES:
-                editor = ComboBox(min_chars=8)
-                editor.on_chosen(partial(self._set_fact, key))
-            else:
-                editor = QLineEdit(placeholderText=NOT_STATED, acceptDrops=False)
-                editor.editingFinished.connect(partial(self._commit_typing, key))
-            label = Label(f"{spec.label}, {spec.unit}" if spec.unit else spec.label)
-            label.setFixedWidth(_LABEL_WIDTH_CHARS * label.fontMetrics().averageCharWidth())
-            editor.setAccessibleName(label.text())
-            layout.addRow(label, editor)
-        self.editors[key], self.remark_labels[key] = editor, Label()
-        self.source_labels[key] = source = HtmlLabel()
-        source.setAlignment(Qt.AlignmentFlag.AlignRight)
-        source.link_clicked.connect(self.link_clicked)
-        layout.addRow(self.remark_labels[key])
-        layout.addRow(source)
+            editor = QLineEdit(placeholderText=NOT_STATED, acceptDrops=False)
+            editor.editingFinished.connect(partial(self._commit_typing, key))
+        self.editors[key], label = editor, Label(f"{spec.label}, {spec.unit}" if spec.unit else spec.label)
+        label.setFixedWidth(_LABEL_WIDTH_CHARS * label.fontMetrics().averageCharWidth())
+        editor.setAccessibleName(label.text())
+        return row(label, editor, stretch=editor)
+
+    def _go_to_source(self, key: str) -> None:
+        if self._session.draft and key in self._session.draft.facts.reviewer:
+            self._set_fact(key, None)
+        else:
+            document = self._session.inspection.application.packet.document_stating(key)
+            self.link_clicked.emit("document", quote(document))
 
     def _commit_typing(self, key: str) -> None:
         line = self.editors[key]
@@ -112,11 +113,13 @@ class FactsForm(QWidget):
     def _set_fact(self, key: str, value: object) -> None:
         if self._session.draft is None:
             return
-        self._errors.pop(key, None)
+        if self._errors.pop(key, None) == self._session.banner.message:
+            self._session.banner.show_message("")
         try:
             self._session.update_draft(facts=self._session.draft.facts.with_typed_fact(key, value))
         except ValueError as error:
-            self._errors[key] = f"That is {error}. Correct it, or clear it."
+            self._errors[key] = f"{FACT_SPECS[key].label} is {error}. Correct it, or clear it."
+            self._session.show_refusal(self._errors[key])
             self._refresh()
 
     def _reset(self) -> None:
@@ -128,17 +131,12 @@ class FactsForm(QWidget):
 
     def _refresh(self) -> None:
         facts = self._session.draft.facts if self._session.draft else DraftFacts()
-        colors, packet, saved = (
-            theme_colors(self),
-            self._session.inspection.application.packet,
-            self._session.saved,
-        )
+        packet, saved = self._session.inspection.application.packet, self._session.saved
         self._shown |= facts_to_show(packet, facts, saved.review if saved else None)
         for heading, keys in self._headings.items():
             heading.setVisible(not self._shown.isdisjoint(keys))
         self.all_button.setVisible(not self._shown.issuperset(FACT_SPECS))
         self.all_shown.emit(self.all_button.isHidden() or POND_MODEL in {*facts.applicant, *facts.reviewer})
-        sources = {each.fact: each.document for each in reversed(packet.statements) if each.form_field}
         for key, editor in self.editors.items():
             kind, value = FACT_SPECS[key].kind, facts.value(key)
             if kind is FactKind.EXEMPTIONS:
@@ -155,11 +153,15 @@ class FactsForm(QWidget):
                 editor.setText(facts.text(key))
                 editor.setCursorPosition(0)
             self._rows[key].setVisible(key in self._shown)
-            name = sources.get(key, "") if key not in facts.reviewer and packet.source(key) else ""
-            link = f'<small>From <a href="document:{quote(name)}">{escape(name)}</a></small>'
-            self.source_labels[key].show_html(link if name else "")
-            self.source_labels[key].setToolTip(plain_tooltip(packet.source(key)))
-            remark = self.remark_labels[key]
-            remark.show_text(self._errors.get(key) or facts.remark(key))
-            if remark.text():
-                remark.set_color(colors.attention if key in self._errors else colors.link)
+            if isinstance(editor, QLineEdit):
+                palette = self.palette()
+                if key in self._errors:
+                    palette.setColor(palette.ColorRole.Text, QColor(theme_colors(self).attention))
+                editor.setPalette(palette)
+            source, change = self.source_buttons[key], facts.describe_change(key)
+            document = key not in facts.reviewer and packet.document_stating(key)
+            source.setVisible(bool(change or document))
+            source.setIcon(QgsApplication.getThemeIcon("mActionUndo.svg" if change else "mIconFile.svg"))
+            tooltip = f"{change} Press to put that back." if change else f"Open {packet.source(key)}"
+            source.setToolTip(plain_tooltip(tooltip))
+            source.setAccessibleName(tooltip)

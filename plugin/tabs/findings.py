@@ -16,7 +16,7 @@ from ...core.jobs.decide import (
     withdraw_entry,
 )
 from ...core.model.comments import CommentState, ReviewerComment
-from ...core.model.findings import PERMIT_TITLES, Action, Finding, PermitStatus
+from ...core.model.findings import PERMIT_TITLES, Action, Finding
 from ...core.model.packet import SheetRef
 from ...processing.settings import office_file
 from ..dialogs.entry_forms import (
@@ -31,7 +31,7 @@ from ..session import ReviewSession
 from ..takeoff.size_form import SizeForm
 from ..widgets.controls import button
 from ..widgets.html_view import HtmlView, theme_colors
-from ..widgets.layouts import column, row, split_panes
+from ..widgets.layouts import SplitPanes, column, row, widget_with
 from ..widgets.section_list import SectionList
 
 _HEADLINE_KEY = "permits"
@@ -70,8 +70,8 @@ class FindingsTab(QWidget):
         self._row_buttons = (*self.action_buttons.values(), self.edit_button, *self.state_buttons.values())
         buttons = row(*self._row_buttons, self.comment_button, even=True)
         self.size_form = SizeForm(session, reviews=True)
-        self._panes, self._is_asking = split_panes(self.tree, self.page, 55), False
-        self.setLayout(column(self.size_form, self._panes, buttons, margin=2))
+        self.foot = widget_with(column(self.size_form, buttons))
+        self.setLayout(column(SplitPanes(self.tree, self.page, 50), margin=2))
         self.tree.currentItemChanged.connect(self._on_selected)
         self.tree.itemClicked.connect(self._on_selected)
         self.tree.itemActivated.connect(self._on_activated)
@@ -102,10 +102,6 @@ class FindingsTab(QWidget):
             if self._session.saved:
                 review, colors = self._session.saved.review, theme_colors(self.tree)
                 headline = {title: review.permits[key].label for key, title in PERMIT_TITLES.items()}
-                is_asking = review.settings.as_declared and PermitStatus.UNKNOWN in review.permits.values()
-                if is_asking != self._is_asking:  # the questions need the room more than the list does
-                    self._is_asking = is_asking
-                    self._panes.setSizes([500, 1500] if is_asking else [1100, 900])
                 if review.shoreland_notice:
                     state = "Applied for" if review.facts.seeks_shoreland_permit else "May be needed"
                     headline = {"Shoreland permit": state} | headline

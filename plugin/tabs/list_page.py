@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QLayout, QWidget
 
 from ...core.dock.lists import ListRow, ListSection
 from ..session import ReviewSession
-from ..widgets.controls import button
+from ..widgets.controls import Label, button
 from ..widgets.html_view import HtmlView, theme_colors
-from ..widgets.layouts import column, row, split_panes
+from ..widgets.layouts import SplitPanes, column, row, widget_with
 from ..widgets.section_list import SectionList
 
 
@@ -19,7 +18,7 @@ class ListPage(QWidget):
         super().__init__()
         self._session = session
         self._lines: dict[str, ListRow] = {}
-        self.tree, self.page = SectionList(name), HtmlView(f"{name}: the one in hand")
+        self.tree, self.page = SectionList(name), HtmlView(f"{name}: the selected one")
         self.open_row_button = button("Open it", self.open_current, bold=True)
         self.tree.currentItemChanged.connect(self._on_selected)
         self.tree.itemActivated.connect(self.open_current)
@@ -30,23 +29,23 @@ class ListPage(QWidget):
 
     def lay_out(self, top: QWidget | QLayout, *buttons: QWidget) -> None:
         """Put `top` above the list, and `buttons` beside Open."""
-        self.splitter = splitter = split_panes(self.tree, self.page, 70)
-        bottom = row(self.open_row_button, *buttons, even=True)
-        self.setLayout(column(top, splitter, bottom, stretch=splitter))
+        self.splitter, self.status_label = SplitPanes(self.tree, self.page, 65), Label()
+        self.status_label.hide()
+        self.foot = widget_with(row(self.open_row_button, *buttons, even=True))
+        self.setLayout(column(top, self.splitter, self.status_label, stretch=self.splitter))
 
-    def fill(self, headings: Sequence[ListSection], expand_all: bool = False) -> None:
-        self._lines = {line.folder: line for heading in headings for line in heading.rows}
+    def fill(self, sections: Sequence[ListSection], expand_all: bool = False) -> None:
+        self._lines = {line.folder: line for section in sections for line in section.rows}
         red = theme_colors(self.tree).attention
         with self.tree.refilling():
-            for heading in headings:
-                color = red if heading.is_urgent else ""
-                section = self.tree.add_section(heading.title, len(heading.rows), color, heading.starts_open)
-                rows = [self.tree.new_row(line.folder, line.title, line.state) for line in heading.rows]
-                for line, item in zip(heading.rows, rows, strict=True):
-                    if line.is_urgent:
-                        item.setForeground(1, QColor(red))
-                section.addChildren(rows)
-                section.setExpanded(expand_all or section.isExpanded())
+            for section in sections:
+                color = red if section.is_urgent else ""
+                parent = self.tree.add_section(section.title, len(section.rows), color, section.starts_open)
+                for line in section.rows:
+                    self.tree.add_row(
+                        parent, line.folder, line.title, line.state, red if line.is_urgent else ""
+                    )
+                parent.setExpanded(expand_all or parent.isExpanded())
         self._on_selected()
 
     def details_html(self, subject: object) -> str:

@@ -1,11 +1,11 @@
 """The Plan tab: the layers, the facts, and where the review is saved."""
 
+import math
 from pathlib import Path
 
 from qgis.PyQt.QtCore import QEventLoop, Qt
-from qgis.PyQt.QtWidgets import QApplication, QScrollArea, QWidget
+from qgis.PyQt.QtWidgets import QApplication, QWidget
 
-from ...core.base.formatting import format_count
 from ...core.dock.draft import Draft, DraftSource
 from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import Role
@@ -18,13 +18,13 @@ from ..takeoff.sheet_form import SheetForm
 from ..takeoff.size_form import SizeForm
 from ..widgets.controls import ComboBox, Label, button
 from ..widgets.html_view import theme_colors
-from ..widgets.layouts import column, row, set_scroll_contents, widget_with
+from ..widgets.layouts import ScrollArea, StatusArea, column, row, widget_with
 from .facts_form import FactsForm
+from .model_bars import PondBar, SoilLossBar
 from .packet_summary import PacketSummary
-from .pond_bar import PondBar
 from .roles_form import RolesForm
-from .soil_loss_bar import SoilLossBar
 
+_LINE_CHARS, _MAX_STATUS_LINES = 50, 5
 _OFFICE_CHOICES = ("Use the office settings that came with it", "Use today's office settings")
 
 
@@ -43,29 +43,20 @@ class PlanTab(QWidget):
         self.sheet_form = SheetForm(session, self.pick_form.place_form)
         self.size_form, self.north_form = SizeForm(session), NorthForm(session)
         self.soil_loss_bar, self.pond_bar = SoilLossBar(session), PondBar(session)
-        self.office_combo = ComboBox("Office settings")
-        self.office_combo.addItems(_OFFICE_CHOICES)
+        self.office_combo = ComboBox("Office settings", dict(enumerate(_OFFICE_CHOICES)))
         self.office_combo.activated.connect(lambda index: session.update_draft(uses_own_office=index == 0))
         self.change_folder_button = button("Change…", self._move, "Save the review in another folder")
         where = row(self.folder_label, self.change_folder_button, stretch=self.folder_label)
+        takeoff = (self.packet_summary, self.sheet_form, self.pick_form, self.trace_button)
+        layers = (self._layers_heading, self.roles_form, self.practices_button)
+        models = widget_with(column(self.soil_loss_bar, self.pond_bar))
+        self.facts_form.all_shown.connect(models.setVisible)
+        parts = (*takeoff, *layers, self.facts_form, models, self.office_combo, where)
+        self.scroll_area = area = ScrollArea(column(*parts, None, margin=6))
         # Text that grows and shrinks stands below the controls, which then never move under the pointer.
-        takeoff = (
-            self.packet_summary,
-            self.sheet_form,
-            self.pick_form,
-            self.practices_button,
-            self.summary_label,
-            self.trace_button,
-        )
-        layers = (self._layers_heading, self.roles_form, self.cautions_label)
-        ponds = widget_with(column(self.soil_loss_bar, self.pond_bar))
-        facts = (ponds, self.facts_form)
-        self.facts_form.all_shown.connect(ponds.setVisible)
-        self.scroll_area = area = QScrollArea()
-        set_scroll_contents(area, column(*takeoff, where, self.office_combo, *layers, *facts, None, margin=6))
-        foot = column(self.size_form, self.north_form)  # which no screen is too short to show
-        foot.setContentsMargins(6, 0, 6, 0)
-        self.setLayout(column(area, foot, stretch=area))
+        self._status_area = StatusArea(self.summary_label, self.cautions_label, lines=2)
+        self.foot = widget_with(column(self.size_form, self.north_form))
+        self.setLayout(column(area, self._status_area))
         self.packet_summary.measuring_chosen.connect(self._measure)
         session.draft_changed.connect(self._refresh)
         session.plan_opened.connect(self.sheet_form.on_plan_opened)
@@ -94,21 +85,7 @@ class PlanTab(QWidget):
         session, draft, inspection = self._session, self._session.draft, self._session.inspection
         if draft is None:
             return
-        colors = theme_colors(self)
-        cautions = [note.dock_text for note in inspection.notes if note.prominent]
-        if draft.as_declared:
-            self.summary_label.show_text("")
-        elif inspection.problem:
-            self.summary_label.show_text(inspection.problem_in_dock)
-        else:
-            notes_phrase = f", the {format_count(len(cautions), 'note')} below them" if cautions else ""
-            to_check = "the shapes" if inspection.replay or session.is_traced else f"the layers{notes_phrase}"
-            self.summary_label.show_text(
-                f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft is "
-                f"disturbed. Check {to_check} and the facts, then press Review."
-            )
-        self.summary_label.set_color(colors.attention if inspection.problem else "")
-        self.cautions_label.show_text("\n\n".join(cautions), colors.unknown)
+        self._show_status(draft)
         has_shapes = inspection.layers or inspection.replay or session.saved or session.is_traced
         self.trace_button.setVisible(bool(inspection.problem) and not has_shapes)
         self.soil_loss_bar.setVisible(not draft.as_declared)
@@ -123,11 +100,30 @@ class PlanTab(QWidget):
         self.practices_button.setVisible(inspection.is_gis and not (is_adding or draft.as_declared))
         self.office_combo.setVisible(draft.own_office is not None)
         self.office_combo.setCurrentIndex(0 if draft.uses_own_office else 1)
-        is_copy = draft.source is DraftSource.SAVED_COPY
-        copy_note = " The submission is read from the copy there." if is_copy else ""
+        copy_note = " It holds a copy of the submission." if draft.source is DraftSource.SAVED_COPY else ""
         where = Path(draft.folder.parent.name, draft.folder.name)
         self.folder_label.setText(f"{'Saved' if session.saved else 'To be saved'} in {where}.{copy_note}")
         self.change_folder_button.setVisible(not (session.saved or session.is_traced))
+
+    def _show_status(self, draft: Draft) -> None:
+        """Say what was measured, or what stands in the way. A step still to be taken is no fault."""
+        session, inspection, colors = self._session, self._session.inspection, theme_colors(self)
+        cautions = [note.dock_text for note in inspection.notes if note.prominent]
+        if draft.as_declared or inspection.problem:
+            summary = "" if draft.as_declared else inspection.problem_in_dock
+        else:
+            summary = (
+                f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft "
+                "is disturbed."
+            )
+            if not session.saved:
+                to_check = "shapes" if inspection.replay or session.is_traced else "layers"
+                summary += f" Check the {to_check} and the facts, then press Review."
+        is_fault = inspection.problem and not (inspection.pick_sources or inspection.needs_picks)
+        self.summary_label.show_text(summary, colors.attention if is_fault else "")
+        self.cautions_label.show_text("\n".join(cautions), colors.unknown)
+        length = len(summary) + sum(map(len, cautions))
+        self._status_area.set_lines(min(math.ceil(length / _LINE_CHARS) + bool(cautions), _MAX_STATUS_LINES))
 
     def _measure(self) -> None:
         if self._session.inspection.problem and self._session.inspection.uses_pdf_sheets:

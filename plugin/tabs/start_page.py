@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from qgis.PyQt.QtCore import Qt
-from qgis.PyQt.QtWidgets import QMenu, QPushButton, QScrollArea
+from qgis.PyQt.QtWidgets import QMenu, QPushButton, QWidget
 
 from ...core.dock.draft_file import unfinished_drafts
 from ...processing.settings import office_file
@@ -14,7 +14,7 @@ from ..dialogs.files import pick_files, pick_folder, pick_new_file
 from ..preferences import drafts_folder, recent_reviews
 from ..session import ReviewSession
 from ..widgets.controls import Commands, Label, as_slot, fill_menu
-from ..widgets.layouts import column, set_scroll_contents
+from ..widgets.layouts import ScrollArea, column
 
 _MAX_UNFINISHED = 4
 _DROP_HERE = (
@@ -27,7 +27,7 @@ _NO_OFFICE = (
 )
 
 
-class StartPage(QScrollArea):
+class StartPage(QWidget):
     def __init__(
         self, session: ReviewSession, show_options: Callable[[str], None], ask_for_inbox: Callable[[], None]
     ) -> None:
@@ -54,7 +54,7 @@ class StartPage(QScrollArea):
                 layout.addSpacing(14)
                 layout.addLayout(column(Label(heading), *_push_buttons(choices)))
         layout.addStretch()
-        set_scroll_contents(self, layout)
+        self.setLayout(column(ScrollArea(layout)))
 
     def fill_open_menu(self, menu: QMenu) -> None:
         """Fill a menu with the ways to open something, and then the recent reviews."""

@@ -11,7 +11,7 @@ from ...core.model.takeoff import XY
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
 from ..session import ReviewSession
 from ..widgets.controls import Label, button
-from ..widgets.layouts import row
+from ..widgets.layouts import StatusArea, row
 from .shape_picker import HOVER_COLOR
 
 _SIDES: dict[float, str] = {0: "at the top", 90: "to the right", 180: "at the bottom", 270: "to the left"}
@@ -30,7 +30,7 @@ class NorthForm(QWidget):
         )
         self.set_button.setCheckable(True)
         self.clear_button = button("Clear", lambda: self._set_north(None))
-        self.setLayout(row(self.set_button, self.clear_button, self.status_label, stretch=self.status_label))
+        self.setLayout(row(self.set_button, StatusArea(self.status_label, lines=2), self.clear_button))
         self.pointer.pressed.connect(self._on_pressed)
         self.pointer.moved.connect(self._on_moved)
         self.pointer.clicked.connect(self._on_released)

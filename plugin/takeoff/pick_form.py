@@ -32,7 +32,7 @@ from ...core.model.takeoff import Pick
 from ..dialogs.soil_loss import SwaleDialog
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, button, line_edit, plain_tooltip
-from ..widgets.layouts import column, fixed_height, row, widget_with
+from ..widgets.layouts import StatusArea, column, row, widget_with
 from .place_form import PlaceForm
 from .runoff_preview import RunoffPreview
 from .shape_picker import HOVER_COLOR, ROLE_COLORS, PickMode
@@ -87,8 +87,8 @@ class PickForm(QWidget):
             *self.mode_buttons.values(), self.cut_button, self.clip_button, self.undo_button, even=True
         )
         roles = (self._build_guide(), self._build_role_grid(), tools, self._build_details())
-        shapes = (self.shape_list, self.runoff_label, self.sum_label, self.reasons_label, self.source_combo)
-        self.setLayout(column(*roles, *shapes, self.place_form))
+        status = StatusArea(self.runoff_label, self.sum_label, self.reasons_label, lines=3)
+        self.setLayout(column(*roles, self.shape_list, status, self.source_combo, self.place_form))
         picker.changed.connect(self._refresh)
         picker.pick_added.connect(self._select)
 
@@ -122,7 +122,7 @@ class PickForm(QWidget):
             row(*self.proposal_buttons.values(), self.georeference_button, even=True)
         )
         self._guide_buttons.setFixedHeight(self.georeference_button.sizeHint().height())
-        return column(fixed_height(column(self.instructions_label, None), lines=2), self._guide_buttons)
+        return column(StatusArea(self.instructions_label, lines=2), self._guide_buttons)
 
     def _build_role_grid(self) -> QGridLayout:
         grid = QGridLayout()

@@ -28,14 +28,14 @@ from ..map.backdrop import backdrop_layers
 from ..map.pointer import CursorPosition, PointerTool, RubberBands
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, button, line_edit
-from ..widgets.layouts import column, row, widget_with
+from ..widgets.layouts import StatusArea, column, row, widget_with
 
 _FIT_JOB = "fit"
 _MARK_COLOR = "#008a3e"
-_UNPLACED = "Not placed. It is measured as it is, and whatever needs its location is unknown."
+_UNPLACED = "Not placed on the map. It can be measured, but not checked against the county's maps."
 _OFFER = "Not placed. The county has parcel {}: press Fit to a parcel to lay the lot on it."
 _FIND_PARCEL = "Find the parcel on the map and click it. For several, select them in their layer first."
-_SEVERAL_FITS = "The lot fits that parcel {} ways. Look at each, and keep the true one."
+_SEVERAL_FITS = "The lot fits that parcel {} ways. Look at each, and keep the right one."
 _NO_PARCELS = "No parcels are on the map. Add the county's parcel layer, or use Two points."
 _TWO_POINT_PROMPTS = (
     "Click a point on the plan whose place you know, such as a lot corner.",
@@ -59,7 +59,7 @@ class PlaceForm(QWidget):
         self.fit_button = button("Fit to a parcel", self._start_fit, tooltip)
         tooltip = "Place it by two points that you know"
         self.two_points_button = button("Two points", self._start_points, tooltip)
-        self.unplace_button = button("Unplace", lambda: self._set_placement(None))
+        self.unplace_button = button("Take off the map", lambda: self._set_placement(None))
         self.cancel_button = button("Cancel", self._cancel_and_zoom)
         self.fits_combo = ComboBox("The ways in which the lot fits")
         self.fits_combo.activated.connect(self._preview_fit)
@@ -72,9 +72,9 @@ class PlaceForm(QWidget):
             line.returnPressed.connect(self._place_by_points)
         self._fit_chooser = widget_with(row(self.fits_combo, self.keep_fit_button))
         self._point_editors = widget_with(row(*self.known_point_edits))
-        heading = Label("Location", bold=True)
+        heading, status = Label("Location", bold=True), StatusArea(self.status_label, lines=3)
         buttons = row(self.fit_button, self.two_points_button, self.unplace_button, self.cancel_button, None)
-        self.setLayout(column(heading, self.status_label, self._fit_chooser, self._point_editors, buttons))
+        self.setLayout(column(heading, buttons, status, self._fit_chooser, self._point_editors))
         self.pointer.clicked.connect(self._on_clicked)
         self.pointer.escape_pressed.connect(self._cancel_and_zoom)
         self._picker.pointer.activated.connect(self._cancel)

@@ -24,7 +24,7 @@ from ..map.sheet_picture import SheetRenderer
 from ..session import ReviewSession
 from ..widgets.controls import Label, button, line_edit
 from ..widgets.html_view import theme_colors
-from ..widgets.layouts import column, fixed_height, row, widget_with
+from ..widgets.layouts import StatusArea, column, row, widget_with
 from .page_chooser import PageChooser
 from .place_form import PlaceForm
 from .shape_picker import HOVER_COLOR, PAGE_JOB, ROLE_COLORS
@@ -87,12 +87,12 @@ class SheetForm(QWidget):
         self.scale_status_label, self.prompt_label, self.overlay_label = Label(), Label(bold=True), Label()
         scale = row(QLabel("Scale: 1 in ="), self.scale_edit, QLabel("ft"), self.measure_button)
         lot = row(QLabel("Lot"), self.lot_area_edit, self.parcel_button, self.scale_by_lot_button)
-        overlay = row(self.overlay_label, self.line_up_button, stretch=self.overlay_label)
+        overlay = row(StatusArea(self.overlay_label, lines=2), self.line_up_button)
         self._scale_controls, self._overlay_controls = widget_with(column(scale, lot)), widget_with(overlay)
         self._prompt_controls = widget_with(row(self.feet_edit, self.cancel_button))
         self.feet_edit.setMaximumWidth(2 * _MIN_EDITOR_PX)
         prompt = row(self.prompt_label, self._prompt_controls, stretch=self.prompt_label)
-        self._status_area = fixed_height(column(prompt, self.scale_status_label, None), lines=3)
+        self._status_area = StatusArea(prompt, self.scale_status_label, lines=3)
         self.setLayout(
             column(self.page_chooser, self._scale_controls, self._overlay_controls, self._status_area)
         )

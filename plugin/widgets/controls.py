@@ -17,7 +17,6 @@ from qgis.PyQt.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFrame,
-    QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
@@ -28,7 +27,7 @@ from qgis.PyQt.QtWidgets import (
     QWidget,
 )
 
-from .layouts import column, row
+from .layouts import column, row, widget_with
 
 Command = tuple[str, Callable[[], object]]  # a button's or menu item's text, and what it does
 Commands = Sequence[Command]
@@ -44,25 +43,19 @@ class Label(QLabel):
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setWordWrap(True)
-        if bold:
-            self.setStyleSheet("font-weight: bold")
-        elif color:
-            self.set_color(color)
+        if bold or color:
+            self.setStyleSheet("font-weight: bold" if bold else f"color: {color}")
         self.setText(text)
-
-    def set_color(self, color: str) -> None:
-        """Set the text's color, or with an empty one go back to the theme's."""
-        self.setStyleSheet(f"color: {color}" if color else "")
 
     def setText(self, text: str) -> None:
         super().setText(_LONG_WORD.sub(lambda word: "\u200b".join(_WORD_PIECE.findall(word[0])), text))
 
     def show_text(self, text: str, color: str | None = None) -> None:
-        """Show the text, in another color if one is given, or take up no room if there is none."""
+        """Show the text, or take up no room if there is none. An empty `color` is the theme's."""
         self.setText(text)
         self.setVisible(bool(text))
         if color is not None:
-            self.set_color(color)
+            self.setStyleSheet(f"color: {color}" if color else "")
 
 
 class WrappingCheckBox(QCheckBox):
@@ -130,10 +123,9 @@ class Banner(QFrame):
         self.second_button = button("", partial(self._take_offer, 1))
         close = button("\u00d7", self.hide, "Dismiss")
         close.setAutoRaise(True)
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(8, 4, 2, 4)
-        layout.addLayout(column(self._label, row(self.first_button, self.second_button, None)), 1)
-        layout.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
+        words = widget_with(column(self._label, row(self.first_button, self.second_button, None)))
+        self.setLayout(row(words, column(close, None), stretch=words))
+        self.layout().setContentsMargins(8, 4, 2, 4)
         self.hide()
 
     def show_message(self, message: str, *offers: Command, is_problem: bool = False) -> None:
@@ -145,7 +137,7 @@ class Banner(QFrame):
         tint = "214, 69, 56" if is_problem else "52, 130, 214"
         self.setStyleSheet(
             f"#banner {{ background: rgba({tint}, 45); border-left: 3px solid rgb({tint}); }}"
-            "QLabel { background: transparent; }"
+            "QLabel, .QWidget { background: transparent; }"
         )
         self._offers = offers
         for index, offer_button in enumerate((self.first_button, self.second_button)):
@@ -207,6 +199,13 @@ def button(
     if callback:
         tool_button.clicked.connect(as_slot(callback))
     return tool_button
+
+
+def toggle_button(text: str, callback: Callable[[], object], tooltip: str = "") -> QToolButton:
+    """A tool button that stays down."""
+    toggle = button(text, callback, tooltip)
+    toggle.setCheckable(True)
+    return toggle
 
 
 def as_slot(callback: Callable[[], object]) -> Callable[[], object]:

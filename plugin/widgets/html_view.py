@@ -37,6 +37,10 @@ class HtmlView(QTextBrowser):
         super().__init__(accessibleName=name, openLinks=False, acceptDrops=False)
         self._html = ""
         self.document().setDocumentMargin(6)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(
+            Qt.ScrollBarPolicy.ScrollBarAlwaysOn
+        )  # or its coming would move links
         self.anchorClicked.connect(self._on_anchor_clicked)
 
     def show_html(self, html: str, keep_scroll: bool = False) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtGui import QResizeEvent
 from qgis.PyQt.QtWidgets import (
     QFormLayout,
     QHBoxLayout,
@@ -17,10 +18,10 @@ from qgis.PyQt.QtWidgets import (
 _MIN_BUTTON_PX = 48
 
 
-def row(*parts: QWidget | None, even: bool = False, stretch: QWidget | None = None) -> QHBoxLayout:
+def row(*parts: QWidget | QLayout | None, even: bool = False, stretch: QWidget | None = None) -> QHBoxLayout:
     """Lay widgets side by side, as `column` stacks them. With `even` they share the width."""
     for part in parts:
-        if even and part is not None:
+        if even and isinstance(part, QWidget):
             part.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
             part.setMinimumWidth(_MIN_BUTTON_PX)
     return _fill_box(QHBoxLayout(), parts, 0, stretch)
@@ -44,11 +45,14 @@ def _fill_box(box: QLayout, parts: Iterable[object], margin: int, stretch: QWidg
     return box
 
 
-def form_layout() -> QFormLayout:
+def form_layout(*rows: tuple[QWidget | str, QWidget | QLayout]) -> QFormLayout:
+    """A form, with any rows of a label and its field."""
     layout = QFormLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setVerticalSpacing(4)
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for label, field in rows:
+        layout.addRow(label, field)
     return layout
 
 
@@ -59,26 +63,49 @@ def widget_with(layout: QLayout) -> QWidget:
     return widget
 
 
-def set_scroll_contents(area: QScrollArea, layout: QLayout) -> None:
-    """Make the layout the frameless contents of a scroll area."""
-    area.setWidgetResizable(True)
-    area.setFrameShape(QScrollArea.Shape.NoFrame)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setWidget(widget_with(layout))
+def keep_room(widget: QWidget) -> QWidget:
+    """Have a widget keep its room while it is hidden."""
+    policy = widget.sizePolicy()
+    policy.setRetainSizeWhenHidden(True)
+    widget.setSizePolicy(policy)
+    return widget
 
 
-def fixed_height(layout: QLayout, lines: int) -> QScrollArea:
-    """Room for that many lines of text, which scrolls if it must, so that nothing below it ever moves."""
-    set_scroll_contents(area := QScrollArea(), layout)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setFixedHeight(lines * area.fontMetrics().lineSpacing() + 4)
-    return area
+class ScrollArea(QScrollArea):
+    """A layout that scrolls, with no frame."""
+
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__(widgetResizable=True, focusPolicy=Qt.FocusPolicy.NoFocus)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.setWidget(widget_with(layout))
 
 
-def split_panes(top: QWidget, bottom: QWidget, top_percent: int) -> QSplitter:
-    splitter = QSplitter(Qt.Orientation.Vertical)
-    splitter.setChildrenCollapsible(False)
-    splitter.addWidget(top)
-    splitter.addWidget(bottom)
-    splitter.setSizes([20 * top_percent, 20 * (100 - top_percent)])
-    return splitter
+class StatusArea(ScrollArea):
+    """Room for some lines of text, which scrolls if it must, so that nothing around it ever moves."""
+
+    def __init__(self, *parts: QWidget | QLayout, lines: int) -> None:
+        super().__init__(column(*parts, None))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.set_lines(lines)
+
+    def set_lines(self, lines: int) -> None:
+        self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 4)
+
+
+class SplitPanes(QSplitter):
+    """One pane over another. They share the window's height, but a message takes only from the lower."""
+
+    def __init__(self, top: QWidget, bottom: QWidget, top_percent: int) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._window_px = 0
+        self.addWidget(top)
+        self.addWidget(bottom)
+        bottom.setMinimumHeight(1)
+        self.setSizes([20 * top_percent, 20 * (100 - top_percent)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        top_px = self.sizes()[0]
+        super().resizeEvent(event)
+        if self._window_px == self.window().height():
+            self.moveSplitter(top_px, 1)
+        self._window_px = self.window().height()

@@ -3,13 +3,29 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from qgis.PyQt.QtCore import QSignalBlocker, QSize, Qt
-from qgis.PyQt.QtGui import QColor
-from qgis.PyQt.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem
+from qgis.PyQt.QtCore import QModelIndex, QSignalBlocker, QSize, Qt
+from qgis.PyQt.QtGui import QColor, QPainter
+from qgis.PyQt.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
 
 from .controls import plain_tooltip
 
 _KEY_ROLE = Qt.ItemDataRole.UserRole
+
+
+class _RowDelegate(QStyledItemDelegate):
+    """Gives each row's state only the room that it needs, where a column would cut every title short."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        state, left, right = (
+            index.siblingAtColumn(1),
+            QStyleOptionViewItem(option),
+            QStyleOptionViewItem(option),
+        )
+        if state.data():
+            right.rect.setLeft(option.rect.right() - self.sizeHint(option, state).width() - 4)
+            left.rect.setRight(right.rect.left() - 1)
+            super().paint(painter, right, state)
+        super().paint(painter, left, index)
 
 
 class SectionList(QTreeWidget):
@@ -18,10 +34,9 @@ class SectionList(QTreeWidget):
         self.items_by_key: dict[str, QTreeWidgetItem] = {}
         self._was_expanded: dict[str, bool] = {}
         self.setUniformRowHeights(True)
-        self.setAllColumnsShowFocus(True)
-        self.header().setStretchLastSection(False)
-        self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
+        self.setItemDelegate(_RowDelegate(self))
+        self.hideColumn(1)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
 
     def current_key(self) -> str:
         return str(self.currentItem().data(0, _KEY_ROLE)) if self.currentItem() else ""
@@ -62,37 +77,31 @@ class SectionList(QTreeWidget):
             self.setAutoScroll(True)
             self.blockSignals(False)
 
-    def add_headline(self, key: str, title: str, state: str) -> None:
+    def add_headline(self, key: str, title: str, state: str = "") -> QTreeWidgetItem:
         """Add a bold row at the top level."""
-        self._make_bold(self.add_row(self.invisibleRootItem(), key, title, state))
+        item, font = self.add_row(self.invisibleRootItem(), key, title, state), self.font()
+        font.setBold(True)
+        for column in (0, 1):
+            item.setFont(column, font)
+        return item
 
     def add_section(self, title: str, count: int, color: str = "", is_open: bool = True) -> QTreeWidgetItem:
-        item = self.add_row(self.invisibleRootItem(), title, f"{title} ({count})", "")
-        self._make_bold(item)
-        item.setFirstColumnSpanned(True)
+        item = self.add_headline(title, f"{title} ({count})")
         item.setExpanded(self._was_expanded.get(title, is_open))
         if color:
             item.setForeground(0, QColor(color))
         return item
 
-    def add_row(self, parent: QTreeWidgetItem, key: str, title: str, state: str) -> QTreeWidgetItem:
-        item = self.new_row(key, title, state)
-        parent.addChild(item)
-        item.setFirstColumnSpanned(not state)
-        return item
-
-    def new_row(self, key: str, title: str, state: str) -> QTreeWidgetItem:
-        """Make a row without adding it. Add many at once: each change in the list measures all rows again."""
-        item = QTreeWidgetItem([" ".join(title.split()), state])
+    def add_row(
+        self, parent: QTreeWidgetItem, key: str, title: str, state: str = "", state_color: str = ""
+    ) -> QTreeWidgetItem:
+        self.items_by_key[key] = item = QTreeWidgetItem([" ".join(title.split()), state])
         item.setData(0, _KEY_ROLE, key)
+        item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, state)
         item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 4))
         item.setToolTip(0, plain_tooltip(title))
         item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.items_by_key[key] = item
+        if state_color:
+            item.setForeground(1, QColor(state_color))
+        parent.addChild(item)
         return item
-
-    def _make_bold(self, item: QTreeWidgetItem) -> None:
-        font = self.font()
-        font.setBold(True)
-        for column in range(self.columnCount()):
-            item.setFont(column, font)

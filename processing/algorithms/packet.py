@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from ...core.base.parsing import parse_path
 from ..base import Algorithm, AlgorithmRun, Outputs, folder_parameter, text_parameter
 from ..exhibit.options import add_exhibit_parameters, run_exhibit_algorithm
 
@@ -17,6 +18,6 @@ class Packet(Algorithm):
         add_exhibit_parameters(self, "Packet", "PDF (*.pdf)")
 
     def work(self, run: AlgorithmRun) -> Outputs:
-        folders = [Path(name) for line in run.lines("REVIEWS") if (name := line.strip().strip('"'))]
+        folders = [Path(name) for line in run.lines("REVIEWS") if (name := parse_path(line))]
         batch = run.path("BATCH")
         return run_exhibit_algorithm(run, [batch, *folders] if batch else folders, packet=True)

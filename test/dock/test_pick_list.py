@@ -36,8 +36,7 @@ def test_overlaps_cuts_and_clips_are_each_told(lot):
     rows, text = list_shapes(with_box(state, (12, 5, 17, 50), is_cut=True), ROLE)
     assert [row.label for row in rows] == ["200 sq ft", "900 sq ft, clipped to the site", "Less 25 sq ft"]
     assert (
-        text
-        == "The checked shapes add up to 1,075 sq ft, less 100 sq ft that overlap, which leaves 975 sq ft."
+        text == "The checked shapes add up to 1,075 sq ft, less 100 sq ft of overlap, which leaves 975 sq ft."
     )
 
 

@@ -143,7 +143,7 @@ def test_another_form_is_mapped_once_and_its_facts_lead_back_to_it(at, user):
     dialog.title_edit.setText("Town form")
     user.press(dialog.ok_button)
     assert tab.facts_form.editors["declared_disturbed_sqft"].text().replace(",", "") == "4500"
-    click_link(user, tab.facts_form.source_labels["declared_disturbed_sqft"], "document:own.pdf")
+    user.press(tab.facts_form.source_buttons["declared_disturbed_sqft"])
     assert user.dock.documents.sheet.file == "own.pdf"
     user.dock.documents.shut_down()
 

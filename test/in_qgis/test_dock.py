@@ -53,7 +53,8 @@ def test_only_what_the_reviewer_states_or_changes_is_sent(user, plan):
     pick(facts.editors["plat"], "No")
     pick(facts.editors["csm"], "No")
     facts.editors["late_filing"].click()
-    assert "The applicant gave yes" in facts.remark_labels["csm"].text()
+    assert "The applicant gave yes" in facts.source_buttons["csm"].toolTip()
+    assert [key for key, button in facts.source_buttons.items() if not button.isHidden()] == ["csm"]
     user.run()
     assert user.review.settings.facts == {"fill_cy": 0, "plat": False, "csm": False, "late_filing": True}
     assert user.state_of("erosion_earthwork") == user.state_of("erosion_plat") == "Does not apply"

@@ -58,7 +58,7 @@ def test_a_layer_of_the_open_project_becomes_a_source_with_its_filter(project, t
     assert "A parcel number cannot give the site" in page.county_layers_panel.status_labels["parcels"].text()
     page.county_layers_panel.choose_buttons["parcels"].click()
     dialog = open_dialog(page)
-    dialog.choose_button.menu().actions()[-1].trigger()
+    dialog.file_edit.choose_button.menu().actions()[-1].trigger()
     wait_until(dialog.ok_button.isEnabled)
     assert (dialog.summary_label.text(), dialog.sample_table.topLevelItem(0).text(0)) == (
         "1 of 2 shapes.",

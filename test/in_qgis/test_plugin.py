@@ -75,3 +75,55 @@ def test_with_a_package_missing_it_loads_and_says_what_to_install(tmp_path):
 
 def test_a_pip_install_can_load_its_printing_in_a_qgis_that_lacks_our_libraries(tmp_path):
     assert output_of(WITHOUT_THE_BUNDLE, tmp_path).split() == ["write_exhibit"]
+
+
+RESTARTED = """
+import importlib.util, sys
+from qgis.core import QgsApplication
+from qgis.gui import QgsStatusBar
+from qgis.PyQt.QtCore import QSettings, pyqtSignal
+QgsApplication.setOrganizationName("planreview-tests")
+QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, ".")
+app = QgsApplication([], True, ".")
+spec = importlib.util.spec_from_file_location("planreview", sys.argv[1])
+sys.modules["planreview"] = package = importlib.util.module_from_spec(spec)
+spec.loader.exec_module(package)
+sys.path.append(sys.argv[2])
+from dock_driver import Frame, QTest, wait_until
+
+class Desktop(Frame):
+    initializationCompleted = pyqtSignal()
+    statusBarIface = staticmethod(QgsStatusBar)
+    def addTabifiedDockWidget(self, area, dock, *_):
+        self.window.addDockWidget(area, dock)
+    def __getattr__(self, name):
+        return lambda *_: None
+
+def start():
+    plugin = package.classFactory(desktop := Desktop())
+    plugin.initGui()
+    QTest.qWait(100)
+    print(plugin.dock is None and "geopandas" not in sys.modules)
+    desktop.window.show()
+    desktop.initializationCompleted.emit()
+    return plugin
+
+from planreview.plugin.preferences import set_preference
+set_preference("dock_is_open", "yes")
+first = start()
+wait_until(lambda: first.dock and first.dock.isVisible())
+first.unload()
+second = start()
+wait_until(lambda: second.dock and second.dock.isVisible())
+second.dock.close()
+second.unload()
+third = start()
+QTest.qWait(300)
+print(third.dock)
+"""
+
+
+def test_the_dock_comes_back_once_qgis_is_up_unless_it_was_closed(tmp_path):
+    first_start_was_light, *_, third_dock = output_of(RESTARTED, tmp_path).split()
+    assert (first_start_was_light, third_dock) == ("True", "None")

@@ -51,6 +51,6 @@ def test_a_model_is_pasted_routed_saved_and_found_again(user, tmp_path, monkeypa
     assert form.pond_editors[0].outlets_table.rows()[0]["flows"] == "904 0; 905 10"
     assert form.routing_result.table == user.review.facts.pond_model
     form.reject()
-    user.press(bar.remove_model_button)
+    user.press(bar.remove_button)
     user.run()
     assert user.review.ponds is None

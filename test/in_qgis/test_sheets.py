@@ -88,7 +88,7 @@ def test_one_press_on_the_form_settles_the_scale(at, user):
     at.take(Role.SITE, 350, 250)
     at.settle()
     form = user.dock.plan_tab.size_form
-    labels = ["1 in = 72 ft is right: a lot of 60,000 sq ft", "Use 1 in = 144 ft: a lot of 240,000 sq ft"]
+    labels = ["Keep 1 in = 72 ft: a lot of 60,000 sq ft", "Use 1 in = 144 ft: a lot of 240,000 sq ft"]
     assert [choice.text() for choice in form.buttons if choice.isVisible()] == labels
     user.press(form.buttons[1])
     at.settle()

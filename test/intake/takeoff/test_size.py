@@ -138,7 +138,7 @@ def test_a_parcel_or_a_declared_area_checks_a_bare_drawing(tmp_path):
 @pytest.mark.parametrize("header", ["in", "ft", None])
 def test_a_bare_drawing_is_in_doubt_until_its_units_are_chosen(tmp_path, header):
     path = Drawing(header).save(tmp_path)
-    choices = {"Feet is right: a lot of 66,000 sq ft": "ft", "Use inches: a lot of 458 sq ft": "in"}
+    choices = {"Keep feet: a lot of 66,000 sq ft": "ft", "Use inches: a lot of 458 sq ft": "in"}
     assert inspected(path).size.in_doubt and inspected(path).size.choices == choices
     chosen = inspected(path, units="in")
     assert chosen.site_sqft == 458 and not chosen.size.in_doubt and chosen.size.is_notable

@@ -51,7 +51,7 @@ def check_scale(replay: TakeoffReplay, known: Sequence[KnownArea]) -> SizeCheck:
     )
     if scale.is_for_all_views or not (strays := " ".join(dict.fromkeys(_strays(replay, home)))):
         return check
-    label = f"{format_scale(first.feet_per_inch)} is right for every shape"
+    label = f"Keep {format_scale(first.feet_per_inch)} for every shape"
     choices = check.choices or {label: replace(scale, is_for_all_views=True)}
     remedy = "Pick such shapes on the view that shows the lot."
     return SizeCheck(f"{check.sentence} {strays} {remedy}", True, choices=choices)

@@ -82,7 +82,7 @@ def weigh_size(
     if is_settled or (support and not dissent and not is_absurd):
         return SizeCheck(sentence, is_notable=bool(dissent or is_absurd or remark))
     others = [*dissent.values()] or [other for other in usual if not math.isclose(other, size)][:1]
-    labels = {size: f"{name(size).capitalize()} is right"} | {other: f"Use {name(other)}" for other in others}
+    labels = {size: f"Keep {name(size)}"} | {other: f"Use {name(other)}" for other in others}
     choices = {
         f"{label}: a lot of {_format_lot(lot_sqft * (option / size) ** 2)}": setting
         for option, label in labels.items()
