@@ -88,6 +88,9 @@ class ReviewDock(QgsDockWidget):
         elif scheme == "role":
             self.tabs.setCurrentWidget(self.plan_tab)
             self.plan_tab.focus_role(Role(key))
+        elif scheme == "place":
+            self.tabs.setCurrentWidget(self.plan_tab)
+            self.plan_tab.focus_placing()
         elif scheme == "office":
             self._show_options(key)
         elif scheme in ("finding", "decide"):

@@ -17,7 +17,7 @@ DWELLING = exemption_udc_dwelling.name
 _LENGTH_FACTS = {Role.DRIVES: "longest_drive_ft", Role.CHANNELS: "channel_disturbed_ft"}
 _HOUSE_LABELS = {
     LandUse.UNDEVELOPED: "This is a new house on a vacant lot",
-    LandUse.ONE_TWO_FAMILY: "This is work on a house that is there",
+    LandUse.ONE_TWO_FAMILY: "This is a house, or work on one",
 }
 
 
@@ -29,6 +29,7 @@ class LinkTarget(StrEnum):
     OFFICE = "office"
     FINDING = "finding"
     HOUSE = "house"
+    PLACE = "place"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def links_for_need(need: str, traced: bool = False) -> tuple[FixLink, ...]:
         text = "Decide the finding that it turns on"
         return (FixLink(LinkTarget.FINDING, FindingGroup.ATTENTION.label, text),)
     if need == LOCATION:
-        return () if traced else (FixLink(LinkTarget.ROLE, Role.SITE, "Place the plan on the map"),)
+        return () if traced else (FixLink(LinkTarget.PLACE, "", "Place the plan on the map"),)
     if need == PARCEL_SITE:
         return (_fact_link("parcel_number"),)
     if is_office_need(need):

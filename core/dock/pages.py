@@ -16,10 +16,10 @@ from ..cases.deadlines import enforcement_cautions
 from ..cases.rounds import first_application_date
 from ..model.batch import Batch, BatchResult
 from ..model.cases import ListedCase
-from ..model.comments import ReviewerComment
+from ..model.comments import REQUEST_KEY, ReviewerComment
 from ..model.facts import FACT_SPECS
 from ..model.findings import PERMIT_TITLES, Decision, Finding
-from ..model.needs import describe_need
+from ..model.needs import describe_need, is_office_need
 from ..model.packet import Packet
 from ..model.review import Review
 from ..office.settings import saved_day_count
@@ -34,6 +34,7 @@ from ..outputs.report.rendering import create_environment, link_citations
 from ..reviewing.changes import RoundComparison
 from ..reviewing.comments import reviewer_comment
 from ..reviewing.questions import open_questions
+from ..reviewing.relevance import inputs_to_request
 from ..rules.variance import can_be_varied
 from .case_view import CaseView
 from .draft_facts import DraftFacts
@@ -89,6 +90,7 @@ def subject_page(
 ) -> str:
     """The page of a finding, with its clause and decisions, or of anything else that the outline lists."""
     needs = subject.needs if isinstance(subject, Finding) else ()
+    requested = inputs_to_request(review) if getattr(subject, "key", "") == REQUEST_KEY else ()
     cited = {clause.anchor: clause for clause in review.clauses}
     return _render(
         "subject.html",
@@ -98,7 +100,8 @@ def subject_page(
         shown=reviewer_comment(subject, review) if isinstance(subject, ReviewerComment) else subject,
         house=house_links(review) if getattr(subject, "rule", "") == DWELLING else (),
         clause=cited.get(clause_anchor(getattr(subject, "clause", ""))),
-        needs=[(describe_need(need), links_for_need(need, traced)) for need in needs],
+        needs=[(describe_need(need), links_for_need(need, traced), is_office_need(need)) for need in needs],
+        links=dict.fromkeys(link for need in requested for link in links_for_need(need, traced)),
     )
 
 

@@ -158,7 +158,7 @@ class Field:
     key: str
     label: str | None  # None spans the dialog
     editor: QWidget  # with a `value()` and a `changed` signal
-    required: bool = False
+    required: bool | Callable[[Values], bool] = False
     shown_if: Callable[[Values], bool] = lambda values: True  # of the fields above it
     valid_if: Callable[[Any], bool] = lambda value: True
     note: Callable[[Any], str] | None = None  # what is said below it, of its value
@@ -230,7 +230,8 @@ class EntryDialog(OkCancelDialog):
                 errors.append(str(error))
                 continue
             is_filled = bool(value.strip() if isinstance(value, str) else value)
-            is_complete &= (is_filled or not field.required) and field.valid_if(value)
+            is_required = field.required(self._values) if callable(field.required) else field.required
+            is_complete &= (is_filled or not is_required) and field.valid_if(value)
             if field.note and note is not None:
                 note.setText(field.note(value))
         errors = errors or list(filter(None, [self._refusal(self._values)]))

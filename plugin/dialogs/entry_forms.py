@@ -63,7 +63,7 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: SaveEn
     fields = [
         Field("action", "&Decision", ChoiceEditor(actions, action)),
         Field("status", "It &becomes", ChoiceEditor(statuses), required=True, shown_if=takes_status),
-        Field("reason", "&Reason", reason, required=True),
+        Field("reason", "&Reason", reason, required=lambda values: values["action"] is not Action.CONFIRM),
         name_field(),
         Field(
             "private",
@@ -202,7 +202,7 @@ def ask_variance_limit(parent: QWidget, finding: Finding, save: SaveEntry) -> No
 def _limit_field(finding: Finding) -> Field:
     def show_back(limit: float | None) -> str:
         if limit is None:
-            return "With no number here, the variance settles only the round that it is given on."
+            return "With no number, it holds for this round only."
         return (
             f"Every round is held to {COMPARISON_WORDS[finding.comparison]} "
             f"{format_amount(limit, finding.unit)}."

@@ -144,6 +144,7 @@ class CasesPage(ListPage):
     def _show_totals(self) -> None:
         self.period_combo.setVisible(is_on := self.totals_button.isChecked())
         self.splitter.setSizes(sorted(self.splitter.sizes(), reverse=not is_on))  # totals need more room
+        self.splitter.keep_sizes()
         self._fill_list()
 
     def _on_error(self, error: InputError) -> None:

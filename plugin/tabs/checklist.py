@@ -33,7 +33,7 @@ class ChecklistTab(QWidget):
         self.mark_buttons = {mark: button(mark.label, partial(self._save_mark, mark)) for mark in CheckMark}
         buttons = row(*self.mark_buttons.values(), even=True)
         self.foot = widget_with(column(self.remark_edit, buttons))
-        self.setLayout(column(SplitPanes(self.tree, self.page, 70), margin=2))
+        self.setLayout(column(SplitPanes(self.tree, self.page, 62), margin=2))
         self.tree.itemSelectionChanged.connect(self._show_details)
         session.redraw_when_loaded(self, self._refresh)
         session.plan_opened.connect(self.remark_edit.clear)

@@ -19,7 +19,7 @@ from ..widgets.html_view import theme_colors
 from ..widgets.layouts import column, keep_room, row, widget_with
 
 NOT_STATED = "Not stated"
-_LABEL_WIDTH_CHARS, _SOURCE_BUTTON_PX = 22, 22
+_SOURCE_BUTTON_PX = 22
 _CHOICES: dict[FactKind, dict[Any, str]] = {
     FactKind.USE: dict(USE_LABELS),
     FactKind.YES_NO: {True: "Yes", False: "No"},
@@ -90,9 +90,11 @@ class FactsForm(QWidget):
             editor = QLineEdit(placeholderText=NOT_STATED, acceptDrops=False)
             editor.editingFinished.connect(partial(self._commit_typing, key))
         self.editors[key], label = editor, Label(f"{spec.label}, {spec.unit}" if spec.unit else spec.label)
-        label.setFixedWidth(_LABEL_WIDTH_CHARS * label.fontMetrics().averageCharWidth())
         editor.setAccessibleName(label.text())
-        return row(label, editor, stretch=editor)
+        layout = row(label, editor, even=True)
+        for index in (0, 1):
+            layout.setStretch(index, 1)
+        return layout
 
     def _go_to_source(self, key: str) -> None:
         if self._session.draft and key in self._session.draft.facts.reviewer:

@@ -1,23 +1,20 @@
 """The Findings tab: permits and fee, the findings by urgency, and the selected one with its clause."""
 
+from collections.abc import Callable
 from functools import partial
+from textwrap import fill
 
 from qgis.PyQt.QtWidgets import QTreeWidgetItem, QWidget
 
 from ...core.dock.findings_outline import OutlineSubject, build_outline
 from ...core.dock.letters import load_comment_library
 from ...core.dock.pages import permits_page, subject_page
+from ...core.jobs import decide as entries
 from ...core.jobs.comment import save_comment, set_comment_state
-from ...core.jobs.decide import (
-    decide,
-    grant_variance,
-    possible_actions,
-    settle_variance_limit,
-    withdraw_entry,
-)
 from ...core.model.comments import CommentState, ReviewerComment
 from ...core.model.findings import PERMIT_TITLES, Action, Finding
 from ...core.model.packet import SheetRef
+from ...core.reviewing.quick_answers import QuickAnswer, quick_answers
 from ...processing.settings import office_file
 from ..dialogs.entry_forms import (
     ask_comment,
@@ -29,15 +26,16 @@ from ..dialogs.entry_forms import (
 from ..map.pin_tool import Pin
 from ..session import ReviewSession
 from ..takeoff.size_form import SizeForm
-from ..widgets.controls import button
+from ..widgets.controls import button, set_button_texts
 from ..widgets.html_view import HtmlView, theme_colors
 from ..widgets.layouts import SplitPanes, column, row, widget_with
 from ..widgets.section_list import SectionList
 
 _HEADLINE_KEY = "permits"
 _PIN_RADIUS_FT = 6
+_MAX_QUICK_ANSWERS, _BUTTON_CHARS = 2, 40
 _ACTION_LABELS = {
-    Action.CONFIRM: "Confirm…",
+    Action.CONFIRM: "Confirm",
     Action.OVERRIDE: "Override…",
     Action.ANSWER: "Answer…",
     Action.ANNOTATE: "Note…",
@@ -70,7 +68,11 @@ class FindingsTab(QWidget):
         self._row_buttons = (*self.action_buttons.values(), self.edit_button, *self.state_buttons.values())
         buttons = row(*self._row_buttons, self.comment_button, even=True)
         self.size_form = SizeForm(session, reviews=True)
-        self.foot = widget_with(column(self.size_form, buttons))
+        self._answers: list[QuickAnswer] = []
+        self.answer_buttons = [button("", partial(self._give_answer, n)) for n in range(_MAX_QUICK_ANSWERS)]
+        answers = (row(answer_button, even=True) for answer_button in self.answer_buttons)
+        self._buttons = widget_with(column(*answers, buttons))
+        self.foot = widget_with(column(self.size_form, self._buttons))
         self.setLayout(column(SplitPanes(self.tree, self.page, 50), margin=2))
         self.tree.currentItemChanged.connect(self._on_selected)
         self.tree.itemClicked.connect(self._on_selected)
@@ -78,6 +80,7 @@ class FindingsTab(QWidget):
         self.page.link_clicked.connect(self._on_link)
         session.review_loaded.connect(self._refresh)
         session.plan_opened.connect(self._reset)
+        session.jobs.idle.connect(partial(self._buttons.setEnabled, True))
         self._show_details()
 
     @property
@@ -120,10 +123,10 @@ class FindingsTab(QWidget):
         if self._session.saved and self._session.map.is_empty:
             self._session.show_on_map()
         finding, comment = self.selected_finding, self._selected_comment
-        pin = (
-            comment.shape.buffer(_PIN_RADIUS_FT) if comment and comment.shape and not comment.sheet else None
-        )
-        self._session.map.highlight_shape(finding.shape if finding else pin)
+        if comment and comment.shape and not comment.sheet:
+            self._session.map.highlight_shape(comment.shape.buffer(_PIN_RADIUS_FT))
+        else:
+            self._session.map.highlight_shape(finding.shape if finding else None)
 
     def _show_details(self) -> None:
         saved = self._session.saved
@@ -137,7 +140,14 @@ class FindingsTab(QWidget):
             notes = saved.journal.notes_on(finding.rule) if finding else ()
             self.page.show_html(subject_page(saved.review, subject, self._session.is_traced, notes))
         self._shows_permits = subject is None
-        shown = [self.action_buttons[action] for action in possible_actions(finding)] if finding else []
+        self._answers = quick_answers(saved.review, finding.rule) if saved and finding else []
+        set_button_texts(self.answer_buttons, [fill(answer.label, _BUTTON_CHARS) for answer in self._answers])
+        decision = finding.decision if finding else None
+        is_confirmed = decision and decision.action is Action.CONFIRM and not decision.stale
+        self.action_buttons[Action.CONFIRM].setEnabled(not is_confirmed)
+        shown = (
+            [self.action_buttons[action] for action in entries.possible_actions(finding)] if finding else []
+        )
         if comment := self._selected_comment:
             is_open = comment.state is CommentState.OPEN
             states = (CommentState.RESOLVED, CommentState.WITHDRAWN) if is_open else (CommentState.OPEN,)
@@ -152,11 +162,13 @@ class FindingsTab(QWidget):
             session.update_draft(facts=session.draft.facts.with_house_facts(key))
             session.review()
         elif scheme == "vary" and (finding := self.selected_finding):
-            ask_variance(self, finding, partial(session.save_entry, grant_variance, finding))
+            ask_variance(self, finding, partial(session.save_entry, entries.grant_variance, finding))
         elif scheme == "limit" and (finding := self.selected_finding):
-            ask_variance_limit(self, finding, partial(session.save_entry, settle_variance_limit, finding))
-        elif scheme == "note" and (name := ask_reviewer_name(self)):
-            session.save_entry(withdraw_entry, key, name=name)
+            ask_variance_limit(
+                self, finding, partial(session.save_entry, entries.settle_variance_limit, finding)
+            )
+        elif scheme == "note":
+            self._save_at_once(entries.withdraw_entry, key)
 
     def write_comment(
         self, edited: ReviewerComment | None = None, pin: Pin | None = None, sheet: SheetRef | None = None
@@ -174,16 +186,29 @@ class FindingsTab(QWidget):
             dialog = ask_comment(self, session.map.canvas, library, edited, save, (pin, sheet))
             session.plan_opened.connect(dialog.reject)
 
+    def _save_at_once(self, job: Callable[..., object], *args: object, **kwargs: object) -> None:
+        """Make an entry that needs only the reviewer's name. A double click makes it once."""
+        if name := ask_reviewer_name(self):
+            self._buttons.setEnabled(False)
+            self._session.save_entry(job, *args, **kwargs, name=name)
+
     def _set_comment_state(self, state: CommentState) -> None:
-        if self._selected_comment and (name := ask_reviewer_name(self)):
-            self._session.save_entry(set_comment_state, self._selected_comment, state, name=name)
+        self._save_at_once(set_comment_state, self._selected_comment, state)
+
+    def _give_answer(self, index: int) -> None:
+        self._save_at_once(entries.give_quick_answer, self._answers[index])
 
     def _on_activated(self) -> None:
         if self._selected_comment:
             self.write_comment(self._selected_comment)
-        elif self.selected_finding:
-            self._decide(possible_actions(self.selected_finding)[0])
+        elif finding := self.selected_finding:
+            self._ask_decision(finding, entries.possible_actions(finding)[0])
 
     def _decide(self, action: Action) -> None:
-        if finding := self.selected_finding:
-            ask_decision(self, finding, action, partial(self._session.save_entry, decide, finding))
+        if action is Action.CONFIRM:
+            self._save_at_once(entries.decide, self.selected_finding, action, reason="")
+        elif finding := self.selected_finding:
+            self._ask_decision(finding, action)
+
+    def _ask_decision(self, finding: Finding, action: Action) -> None:
+        ask_decision(self, finding, action, partial(self._session.save_entry, entries.decide, finding))

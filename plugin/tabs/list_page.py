@@ -29,7 +29,7 @@ class ListPage(QWidget):
 
     def lay_out(self, top: QWidget | QLayout, *buttons: QWidget) -> None:
         """Put `top` above the list, and `buttons` beside Open."""
-        self.splitter, self.status_label = SplitPanes(self.tree, self.page, 65), Label()
+        self.splitter, self.status_label = SplitPanes(self.tree, self.page, 62), Label()
         self.status_label.hide()
         self.foot = widget_with(row(self.open_row_button, *buttons, even=True))
         self.setLayout(column(top, self.splitter, self.status_label, stretch=self.splitter))

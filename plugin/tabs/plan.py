@@ -65,7 +65,6 @@ class PlanTab(QWidget):
     def focus_fact(self, key: str) -> None:
         """Scroll to a fact's editor, and give it the focus."""
         self.facts_form.reveal(key)
-        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)  # to lay it out
         editor = self.pond_bar.open_form_button if key == POND_MODEL else self.facts_form.editors[key]
         self._scroll_and_focus(editor)
 
@@ -77,7 +76,15 @@ class PlanTab(QWidget):
         else:
             self._scroll_and_focus(self.roles_form.combos[role])
 
+    def focus_placing(self) -> None:
+        """Go to where the plan is placed on the map, or else to the parcel number, which locates it too."""
+        if (fit_button := self.pick_form.place_form.fit_button).isVisibleTo(self):
+            self._scroll_and_focus(fit_button)
+        else:
+            self.focus_fact("parcel_number")
+
     def _scroll_and_focus(self, widget: QWidget) -> None:
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)  # to lay it out
         self.scroll_area.ensureWidgetVisible(widget, 0, self.scroll_area.viewport().height() // 2)
         widget.setFocus(Qt.FocusReason.TabFocusReason)
 

@@ -30,7 +30,7 @@ class NorthForm(QWidget):
         )
         self.set_button.setCheckable(True)
         self.clear_button = button("Clear", lambda: self._set_north(None))
-        self.setLayout(row(self.set_button, StatusArea(self.status_label, lines=2), self.clear_button))
+        self.setLayout(row(self.set_button, StatusArea(None, self.status_label, lines=2), self.clear_button))
         self.pointer.pressed.connect(self._on_pressed)
         self.pointer.moved.connect(self._on_moved)
         self.pointer.clicked.connect(self._on_released)

@@ -7,7 +7,7 @@ from qgis.PyQt.QtWidgets import QSizePolicy, QWidget
 
 from ...core.model.findings import UNSETTLED
 from ..session import ReviewSession
-from ..widgets.controls import Label, button
+from ..widgets.controls import Label, button, set_button_texts
 from ..widgets.html_view import theme_colors
 from ..widgets.layouts import column
 
@@ -33,16 +33,12 @@ class SizeForm(QWidget):
         session, size = self._session, self._session.inspection.size
         finding = session.saved and session.saved.review.findings_by_id.get("takeoff_scale")
         is_ahead = not self._reviews and (session.saved is None or session.has_unreviewed_changes)
-        labels = (
-            list(size.choices) if size and (is_ahead or (finding and finding.status in UNSETTLED)) else []
-        )
-        self.setVisible(bool(labels))
-        if size and labels:
+        is_asked = size and (is_ahead or (finding and finding.status in UNSETTLED))
+        self.setVisible(bool(size and size.choices and is_asked))
+        set_button_texts(self.buttons, list(size.choices) if size and is_asked else [])
+        if size:
             text = "Is the plan's size right?" if self._reviews else size.sentence
             self.doubt_label.show_text(text, theme_colors(self).attention)
-        for choice_button, label in zip(self.buttons, labels + [""] * _MAX_CHOICES, strict=False):
-            choice_button.setText(label)
-            choice_button.setVisible(bool(label))
 
     def _choose(self, index: int) -> None:
         """Take a choice. The first keeps the size, and any other would lay a placed plan elsewhere."""

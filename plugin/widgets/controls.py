@@ -140,9 +140,7 @@ class Banner(QFrame):
             "QLabel, .QWidget { background: transparent; }"
         )
         self._offers = offers
-        for index, offer_button in enumerate((self.first_button, self.second_button)):
-            offer_button.setText(offers[index][0] if index < len(offers) else "")
-            offer_button.setVisible(index < len(offers))
+        set_button_texts((self.first_button, self.second_button), [text for text, _ in offers])
         self.setVisible(bool(message))
 
     def show_error(self, error: Exception | str, *offers: Command) -> None:
@@ -206,6 +204,13 @@ def toggle_button(text: str, callback: Callable[[], object], tooltip: str = "") 
     toggle = button(text, callback, tooltip)
     toggle.setCheckable(True)
     return toggle
+
+
+def set_button_texts(buttons: Sequence[QToolButton], texts: Sequence[str]) -> None:
+    """Give the first buttons those texts, and hide the rest."""
+    for index, tool_button in enumerate(buttons):
+        tool_button.setText(texts[index] if index < len(texts) else "")
+        tool_button.setVisible(index < len(texts))
 
 
 def as_slot(callback: Callable[[], object]) -> Callable[[], object]:

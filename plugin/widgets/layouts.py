@@ -83,7 +83,7 @@ class ScrollArea(QScrollArea):
 class StatusArea(ScrollArea):
     """Room for some lines of text, which scrolls if it must, so that nothing around it ever moves."""
 
-    def __init__(self, *parts: QWidget | QLayout, lines: int) -> None:
+    def __init__(self, *parts: QWidget | QLayout | None, lines: int) -> None:
         super().__init__(column(*parts, None))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.set_lines(lines)
@@ -97,15 +97,19 @@ class SplitPanes(QSplitter):
 
     def __init__(self, top: QWidget, bottom: QWidget, top_percent: int) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self._window_px = 0
+        self._window_px = self._top_px = 0
         self.addWidget(top)
         self.addWidget(bottom)
         bottom.setMinimumHeight(1)
         self.setSizes([20 * top_percent, 20 * (100 - top_percent)])
+        self.splitterMoved.connect(self.keep_sizes)
+
+    def keep_sizes(self) -> None:
+        self._window_px, self._top_px = self.window().height(), self.sizes()[0]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        top_px = self.sizes()[0]
         super().resizeEvent(event)
         if self._window_px == self.window().height():
-            self.moveSplitter(top_px, 1)
-        self._window_px = self.window().height()
+            self.setSizes([self._top_px, max(sum(self.sizes()) - self._top_px, 1)])
+        else:
+            self.keep_sizes()

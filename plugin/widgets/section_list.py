@@ -5,7 +5,13 @@ from contextlib import contextmanager
 
 from qgis.PyQt.QtCore import QModelIndex, QSignalBlocker, QSize, Qt
 from qgis.PyQt.QtGui import QColor, QPainter
-from qgis.PyQt.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeWidget, QTreeWidgetItem
+from qgis.PyQt.QtWidgets import (
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTreeWidget,
+    QTreeWidgetItem,
+)
 
 from .controls import plain_tooltip
 
@@ -23,6 +29,7 @@ class _RowDelegate(QStyledItemDelegate):
         )
         if state.data():
             right.rect.setLeft(option.rect.right() - self.sizeHint(option, state).width() - 4)
+            right.state &= ~QStyle.StateFlag.State_HasFocus
             left.rect.setRight(right.rect.left() - 1)
             super().paint(painter, right, state)
         super().paint(painter, left, index)

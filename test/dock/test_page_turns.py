@@ -35,7 +35,7 @@ def test_a_page_turn_unpacks_only_its_own_file(tmp_path, monkeypatch, is_zipped,
 
     monkeypatch.setattr(zipfile.ZipFile, "open", noting)
     name = "all.zip/plan.pdf" if is_zipped else "plan.pdf"
-    assert read_page(draft, SheetRef(name, 2)).size
+    assert read_page(draft, SheetRef(name, 2, "")).size
     assert bool(opened) == (is_zipped or is_saved)
     assert not any("report" in member for member in opened)
     copy = copy_document(draft, name, tmp_path / "viewed")

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from functools import partial
 from pathlib import Path
 
 import made_packets as made
@@ -10,6 +11,7 @@ from dock_driver import delete_pending, open_dialog, pick, type_into, wait_until
 from dock_plans import square, write_plan
 from made_sheets import PLAN, pdf
 from qgis.PyQt.QtCore import QPoint, Qt
+from qgis.PyQt.QtGui import QFont
 from qgis.PyQt.QtTest import QTest
 from qgis.PyQt.QtWidgets import (
     QAbstractButton,
@@ -21,8 +23,10 @@ from qgis.PyQt.QtWidgets import (
 )
 
 from planreview.core.gis.vectors import write_raw
+from planreview.core.model.findings import Action, Status
 from planreview.core.model.steps import Step
 from planreview.core.office.settings import load_office
+from planreview.core.store.journal import read_journal
 from planreview.plugin.dialogs.county_layers import SourceDialog
 from planreview.plugin.dialogs.inbox import InboxDialog
 from planreview.plugin.dialogs.options_page import OptionsPage
@@ -35,9 +39,11 @@ LONG = "A message that goes on for several lines. " * 4
 
 
 @pytest.fixture(autouse=True)
-def small_screen(user):
+def small_screen(request):
     """What QGIS leaves a dock of 1366 by 768, in Windows' 9 point type."""
-    user.frame.window.setStyleSheet("* { font-size: 9pt }")
+    request.addfinalizer(partial(QApplication.setFont, font := QApplication.font()))
+    QApplication.setFont(QFont(font.family(), 9))
+    user = request.getfixturevalue("user")
     user.frame.window.resize(1366, 600)
     user.frame.window.resizeDocks([user.dock], [WIDTH_PX], Qt.Orientation.Horizontal)
 
@@ -124,7 +130,12 @@ def test_the_example_needs_no_scrolling_sideways_or_to_its_first_findings(user, 
     tree, figures = user.dock.findings_tab.tree, user.dock.figures_tab
     rows = {key: tree.visualItemRect(item) for key, item in tree.items_by_key.items()}
     in_sight = [key for key, box in rows.items() if box.height() and box.bottom() < tree.viewport().height()]
-    assert len(in_sight) >= 8
+    assert {"closed_watershed", "cold_water"} <= set(in_sight) and {"five_foot_strip", "strip_grade"} & set(
+        in_sight
+    )
+    user.dock.tabs.setCurrentWidget(user.dock.plan_tab)
+    QTest.qWait(50)
+    assert user.dock.plan_tab.scroll_area.horizontalScrollBar().maximum() == 0
     user.dock.tabs.setCurrentWidget(figures)
     QTest.qWait(300)
     assert figures.document().size().width() <= figures.viewport().width()
@@ -192,3 +203,28 @@ def test_the_other_file_boxes_take_quoted_paths(user, tmp_path):
     assert not (tmp_path / "ofice.toml").exists()
     page.deleteLater()
     delete_pending()
+
+
+def test_one_press_confirms_and_one_says_that_the_grade_is_restored(user, tmp_path):
+    user.run(write_plan(tmp_path / "plan", disturbed=square(100, 2)))
+    tab = user.dock.findings_tab
+    for rule, control in (
+        ("erosion_disturbed_area", tab.action_buttons[Action.CONFIRM]),
+        ("five_foot_strip", tab.answer_buttons[0]),
+    ):
+        user.read(rule)
+        assert control.isVisible() and control.text() in ("Confirm", "The grade is restored")
+        control.click()
+        control.click()
+        user.wait()
+        assert user.review.finding(rule).decision.name == "Plan reviewer"
+    assert user.review.finding("five_foot_strip").status is Status.MET
+    assert user.review.finding("erosion_disturbed_area").decision.reason == ""
+    assert len(read_journal(user.session.saved.folder).entries) == 2
+
+
+def test_the_request_leads_to_what_the_reviewer_can_enter_instead(user, tmp_path):
+    user.run(write_plan(tmp_path / "plan"))
+    user.read("request")
+    user.follow(user.dock.findings_tab.page, "Enter the fact")
+    assert user.dock.tabs.currentWidget() is user.dock.plan_tab

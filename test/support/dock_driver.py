@@ -129,9 +129,13 @@ class Reviewer:
 
     def decide(self, rule, action, reason, status=None):
         self.read(rule)
-        self.dock.findings_tab.action_buttons[action].click()
+        tab = self.dock.findings_tab
+        if action == "confirm":  # its button asks nothing, so a reason is given by opening the row
+            tab.tree.itemActivated.emit(tab.tree.currentItem(), 0)
+        else:
+            tab.action_buttons[action].click()
         dialog = open_dialog(self.dock)
-        assert not dialog.ok_button.isEnabled()
+        assert dialog.ok_button.isEnabled() == (action == "confirm" and bool(dialog.editors["name"].text()))
         if status:
             pick(dialog.editors["status"], status)
         QTest.keyClicks(dialog.editors["reason"], reason)

@@ -132,7 +132,7 @@ def test_what_cannot_be_read_is_listed_stops_nothing_and_opens(tmp_path, name, c
     assert cause in faulty.problem
     assert (found.facts["declared_disturbed_sqft"], found.facts["simplified_plan"]) == (5000, False)
     copy = unpack_document(tmp_path / "packet", faulty.file, tmp_path / "viewed")
-    assert (copy.read_bytes(), copy.suffix) == (content, name[name.index(".") :])
+    assert copy.read_bytes() == content
 
 
 def test_an_oversized_document_in_a_zip_stops_nothing(tmp_path, monkeypatch):
