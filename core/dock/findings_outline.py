@@ -70,10 +70,12 @@ def build_outline(review: Review) -> list[OutlineSection]:
         for cause, waiting in office_gaps(review).items()
         if waiting[0].rule in unlisted
     )
+    flags = findings(FindingGroup.ATTENTION).rows
+    told = tuple(replace(row, state="") if row.state == Status.FLAG.label else row for row in flags)
     comments = tuple(unlisted[own.key] for own in review.comments if own.key in unlisted)
     sections = [
         OutlineSection(FindingGroup.ATTENTION.label, FindingGroup.ATTENTION, items),
-        replace(findings(FindingGroup.ATTENTION, "For your information"), group=FindingGroup.APPLIES),
+        OutlineSection("For your information", FindingGroup.APPLIES, told),
         OutlineSection("Could change an answer", FindingGroup.ATTENTION, notes(True) + changed),
         OutlineSection(FindingGroup.UNKNOWN.label, FindingGroup.UNKNOWN, gaps),
         OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, tuple(map(_guidance_row, advice))),
@@ -95,7 +97,8 @@ def _guidance_row(item: Guidance) -> OutlineRow:
 
 
 def _finding_row(finding: Finding) -> OutlineRow:
-    state = finding.status_text if finding.judgment and not finding.decided else finding.status.label
+    is_plain = (finding.judgment and not finding.decided) or finding.is_part_of_another
+    state = finding.status_text if is_plain else finding.status.label
     if finding.variance and not finding.decision:
         state = f"{state}, varied"
     if finding.decision:

@@ -41,6 +41,9 @@ def measure_impervious(plan: Plan, cutoff: date) -> ImperviousLedger:
     removed = difference(existing, standing)
     disconnected_new = intersection(proposed, _disconnected_ground(planned))
     disconnected = union([disconnected_new, intersection(retained, _disconnected_ground(today))])
+    kept_roofs = _union_where(today, lambda surface: surface.kind == "roof" and not surface.removed)
+    reroofed = intersection(_union_where(planned, lambda surface: surface.kind == "roof"), kept_roofs)
+    on_the_ground = proposed if reroofed.is_empty else difference(proposed, reroofed)
     notes = []
 
     def note(shape: BaseGeometry, words: str, prominent: bool = False) -> None:
@@ -70,8 +73,8 @@ def measure_impervious(plan: Plan, cutoff: date) -> ImperviousLedger:
         undated_standing_sqft=sqft(intersection(undated, standing)),
         undated_removed_sqft=sqft(intersection(undated, removed)),
         older_removed_sqft=sqft(intersection(before, removed)),
-        beyond_limits=difference(proposed, plan.disturbed),
-        disturbed_or_paved_sqft=sqft(union([plan.disturbed, proposed])),
+        beyond_limits=difference(on_the_ground, plan.disturbed),
+        disturbed_or_paved_sqft=sqft(union([plan.disturbed, on_the_ground])),
         ground_sqft=sqft(union([ground, plan.disturbed])),
         notes=tuple(notes),
     )

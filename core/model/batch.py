@@ -10,7 +10,7 @@ from typing import Any
 
 from ..gis.units import whole_sqft
 from .facts import Facts
-from .findings import FindingGroup, PermitStatus, Status
+from .findings import Finding, FindingGroup, PermitStatus, Status
 from .notes import Note
 from .review import Review
 
@@ -183,7 +183,10 @@ def summarize_facts(facts: Facts) -> dict[str, Any]:
     return words | {key: None if area is None else whole_sqft(area) for key, area in areas.items()}
 
 
-def summarize_review(review: Review, next_step: NextStep, about: tuple[str, ...]) -> ReviewSummary:
+def summarize_review(
+    review: Review, next_step: NextStep, about: tuple[str, ...], missing: Mapping[str, list[Finding]]
+) -> ReviewSummary:
+    """`missing` has the missing inputs that matter, with the findings that wait for each."""
     concerns = [Concern(notice) for notice in review.notices]
     concerns += [
         Concern(f"{finding.title} ({finding.clause})", finding.rule, finding.status is Status.NOT_MET)
@@ -196,7 +199,6 @@ def summarize_review(review: Review, next_step: NextStep, about: tuple[str, ...]
     concerns += [Concern(note.text) for note in review.notes if note.prominent]
     clauses = (reading.clause for reading in review.readings if reading.differences)
     concerns += [Concern(f"Depends on the reading of {clause}") for clause in clauses]
-    unknown = review.group(FindingGroup.UNKNOWN)
     return ReviewSummary(
         facts=summarize_facts(review.facts),
         municipality=review.municipality,
@@ -207,8 +209,8 @@ def summarize_review(review: Review, next_step: NextStep, about: tuple[str, ...]
         fee_text=review.fee.text,
         measures=review.measures,
         concerns=tuple(dict.fromkeys(concerns)),
-        unknown=len(unknown),
-        needs=tuple(dict.fromkeys(need for finding in unknown for need in finding.needs)),
+        unknown=len({finding.rule for findings in missing.values() for finding in findings}),
+        needs=tuple(missing),
         reviewed_at=review.reviewed_at,
         next_step=next_step,
         next_step_about=about,

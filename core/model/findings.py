@@ -223,10 +223,12 @@ class Decision:
         """Whether it was made on a deficiency that the finding, on a changed plan, no longer has."""
         was_open = self.basis.get(RESULT_KEY, "").partition(" ")[0] in UNSETTLED
         is_mended = finding.status not in (*UNSETTLED, Status.APPLIES)
-        is_left_to_judge = finding.judgment and self.action is Action.CONFIRM
-        return (
-            self.stale and was_open and self.status is not Status.APPLIES and (is_mended or is_left_to_judge)
+        # A pond with its fault mended is left to be judged, and a strip's grade to the finding on that.
+        asks_nothing = finding.judgment or (
+            finding.kind is RuleKind.STRIP and finding.value and not finding.remedy
         )
+        is_corrected = is_mended or bool(asks_nothing and self.action is Action.CONFIRM)
+        return self.stale and was_open and self.status is not Status.APPLIES and is_corrected
 
     @property
     def text(self) -> str:

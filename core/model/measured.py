@@ -17,6 +17,8 @@ from .sheets import SheetTakeoff
 from .soil_loss import SoilLoss, Swale
 from .terrain import Drainage, Grading
 
+MENTIONED_FT = 5280
+
 
 @dataclass(frozen=True)
 class ImperviousLedger:
@@ -73,6 +75,7 @@ class StripPiece:
     y: float
     shape: BaseGeometry
     line: str = ""  # where, in brief
+    is_entrance: bool = False  # it is only where a drive meets the road
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,11 @@ class Nearest:
     line: BaseGeometry | None = None
     name: str | None = None
     trout_class: str | None = None
+
+    @property
+    def is_far(self) -> bool:
+        """Whether it is too far off to be worth a mention."""
+        return self.distance_ft is not None and self.distance_ft > max(MENTIONED_FT, self.within_ft)
 
     @property
     def near(self) -> bool:

@@ -17,7 +17,7 @@ from .facts import Facts
 from .files import InputFile
 from .findings import Decision, Finding, FindingGroup, PermitStatus, RuleKind, Status
 from .measure_names import LEDGER_MEASURES, MEASURES, OPTIONAL_MEASURES
-from .measured import Lot
+from .measured import MENTIONED_FT, Lot
 from .notes import Note
 from .packet import Packet
 from .parcel_history import OtherCase
@@ -127,6 +127,11 @@ class ColdWater:
     distance_ft: float | None
     in_thermal_watershed: bool | None
     thermal_sqft: int | None
+
+    @property
+    def is_far(self) -> bool:
+        """Whether the stream is too far off to be worth a mention."""
+        return (self.distance_ft or 0) > MENTIONED_FT
 
 
 @dataclass(frozen=True)
@@ -330,6 +335,7 @@ class Review:
             for key, (label, unit) in MEASURES.items()
             if key in self.measures and key not in LEDGER_MEASURES
             if self.measures[key] is not None or key not in OPTIONAL_MEASURES
+            if key != "cold_water_distance_ft" or not self.cold_water.is_far
         ]
 
     @property

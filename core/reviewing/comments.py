@@ -7,15 +7,16 @@ from itertools import count
 
 from shapely.geometry.base import BaseGeometry
 
+from ..base.version import ENGINE_VERSION
 from ..gis.place_names import describe_part_of_site
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment, CommentState, ReviewerComment
 from ..model.entries import CommentNumber, CommentNumbers
-from ..model.findings import UNSETTLED, Finding, FindingGroup, Status
+from ..model.findings import UNSETTLED, Action, Finding, FindingGroup, Status
 from ..model.needs import get_need
 from ..model.review import CheckMark, Review
 from ..ordinance.catalog import load_catalog
 from ..store.journal import Journal
-from ..store.migrations import is_first_release
+from ..store.migrations import engine_of, is_first_release
 from .applicant_text import applicant_text
 from .relevance import inputs_to_request, matters, urgency
 
@@ -67,9 +68,8 @@ def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -
     findings = (replace(finding, number=numbers.get(finding.rule)) for finding in review.findings)
 
     def place(finding: Finding) -> tuple[float, ...]:
-        return finding.group.rank, *(
-            (urgency(finding.rule), finding.number or math.inf) if is_current else ()
-        )
+        lead = urgency(finding.rule) if engine_of(review) == ENGINE_VERSION else 0  # a saved order stays
+        return finding.group.rank, lead, is_current and (finding.number or math.inf)
 
     return replace(
         review,
@@ -133,7 +133,8 @@ def _finding_comment(finding: Finding, review: Review) -> Comment:
     found_wanting = decision is not None and decision.status is Status.NOT_MET
     is_short = found_wanting or finding.status is Status.NOT_MET
     if decision and found_wanting and decision.stale:
-        text = f"From the last round, and not yet checked again: {decision.reason}"
+        reason = finding.subject + "." if decision.action is Action.CONFIRM else decision.reason
+        text = f"From the last round, and not yet checked again: {reason}"
     if is_short:
         remedy = remedy or f"Revise the plan so that it meets {finding.clause}."
     if finding.variance and finding.status is not Status.UNKNOWN:

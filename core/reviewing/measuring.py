@@ -10,6 +10,7 @@ import shapely
 from ..base.progress import SILENT, Progress
 from ..gis.shapes import difference, intersection, sqft, union
 from ..gis.tin import Tin
+from ..measures.entrances import mark_entrances
 from ..measures.erosion.neighbors import find_entrance, name_what_is_reached
 from ..measures.lengths import measure_disturbed_channel, measure_longest_drive
 from ..measures.lots import measure_lots, site_lots
@@ -109,7 +110,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         "floodplain": 0,
     }
     lots, (ledger, history) = site_lots(plan), measure_impervious_with_history(plan, CUMULATIVE_SINCE)
-    strip = measure_strip(plan, strip_ft, lots)
+    strip = mark_entrances(measure_strip(plan, strip_ft, lots), plan, surroundings)
     return RuleContext(
         facts=facts,
         office=office,

@@ -14,6 +14,11 @@ from .comments import raised_comments
 from .lookup import findings_by_rule
 from .relevance import inputs_to_request, matters, may_need_permit, missing_inputs, urgency, waiting_for_place
 
+_CAUSES = {
+    "infiltration": "closed_watershed",
+    **dict.fromkeys(("erosion_disturbed_area", "stormwater_developed_site"), "work_outside_limits"),
+}
+
 
 class ItemKind(Enum):
     """What clears an item, in the order in which each sets the next step."""
@@ -42,7 +47,7 @@ def list_items(review: Review) -> list[Item]:
     unknown = [title for key, title in PERMIT_TITLES.items() if review.permits[key] is PermitStatus.UNKNOWN]
     if unknown and not items:
         items.append(Item("", f"Whether the {unknown[0].lower()} is required", ItemKind.DECISION))
-    if judgments:
+    if judgments and PermitStatus.REQUIRED in review.permits.values():
         is_stale = any(finding.decision for finding in judgments.values())
         title = "Approve the changed plan" if is_stale else "Approve the plan"
         items.append(Item(next(iter(judgments)), title, ItemKind.DECISION if is_stale else ItemKind.APPROVAL))
@@ -66,10 +71,11 @@ def _comment_item(comment: Comment, review: Review) -> Item | None:
 
 
 def _follows_another(finding: Finding, review: Review) -> bool:
-    """Whether it is infiltration, flagged while a closed watershed that would settle it is undecided."""
-    if finding.rule != "infiltration" or finding.decision:
-        return False
-    return any(f.status is Status.FLAG and not f.decided for f in review.of_kind(RuleKind.WATERSHED))
+    """Whether it is flagged only as long as its cause, which is an item, is open."""
+    cause = review.findings_by_id.get(_CAUSES.get(finding.rule, ""))
+    return bool(
+        cause and cause.status is Status.FLAG and not finding.decision and finding.status is Status.FLAG
+    )
 
 
 def _reviewer_items(review: Review) -> Iterator[Item]:

@@ -35,10 +35,11 @@ def matters(finding: Finding, review: Review) -> bool:
     permits, rule = review.permits, rule_named(finding.rule)
     if finding.kind in _WHERE_IT_LIES and not permits["stormwater"].may_be_required:
         return False
-    if finding.decision or rule is None:
-        return True
+    if finding.decision or rule is None or finding.is_part_of_another:
+        return not finding.is_part_of_another
     if finding.kind is RuleKind.PLACE:  # it only says where the site lies, unless no map settles the standard
-        return any(f.status is Status.UNKNOWN for f in _standards_about(rule.topic, review))
+        standard = review.findings_by_id["thermal_control"]
+        return standard.status is Status.UNKNOWN and matters(standard, review)
     for key, permit in permits.items():
         if finding.kind is TRIGGER_KINDS[key]:
             is_met = any(other.status is Status.APPLIES for other in review.of_kind(finding.kind))
@@ -56,10 +57,6 @@ def matters(finding: Finding, review: Review) -> bool:
     if finding.status is Status.UNKNOWN and finding.kind in (RuleKind.EXEMPTION, RuleKind.QUESTION):
         return finding.clause == "14.15" and not review.fee.complete  # any other speaks through a standard
     return True
-
-
-def _standards_about(topic: RuleTopic | None, review: Review) -> list[Finding]:
-    return findings_by_rule(review, lambda rule: rule.topic is topic and rule.kind in STANDARD_KINDS.values())
 
 
 def _declared_areas_matter(finding: Finding, review: Review) -> bool:
@@ -81,9 +78,8 @@ def _declared_areas_matter(finding: Finding, review: Review) -> bool:
 def _strip_matters(finding: Finding, review: Review) -> bool:
     """It does not where a finding on the grade speaks for it, or only a drive's entrance is in the strip."""
     grades = findings_by_rule(review, lambda rule: rule.settles and rule.settles.name == finding.rule)
-    if grades:
-        return grades[0].status is Status.UNKNOWN
-    return bool(finding.remedy) or review.settings.as_declared
+    is_unproven = any(grade.status is Status.UNKNOWN for grade in grades)
+    return bool(finding.remedy) or is_unproven or review.settings.as_declared
 
 
 def may_need_permit(review: Review) -> bool:

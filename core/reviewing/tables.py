@@ -87,11 +87,14 @@ def strip_rows(context: RuleContext) -> tuple[StripRow, ...]:
     ]
     if not (context.grading and Role.PROPOSED_SURFACE in context.sent):
         return tuple(rows)
+    graded = zip(rows, context.strip.pieces, context.grading.strip, strict=True)
     return tuple(
         replace(
-            row, grade=describe_grade(context, grade), needs_authorization=needs_authorization(context, grade)
+            row,
+            grade=describe_grade(context, piece, grade),
+            needs_authorization=needs_authorization(context, piece, grade),
         )
-        for row, grade in zip(rows, context.grading.strip, strict=True)
+        for row, piece, grade in graded
     )
 
 

@@ -40,14 +40,11 @@ def closed_watershed(context: RuleContext, findings: Findings) -> RuleResult:
     if history is Status.APPLIES:
         message = "The reviewer found that the site lies in a historically closed area."
         return RuleResult(Status.APPLIES, message)
-    if mapped.found and context.as_declared:
-        message = f"A mapped closed watershed takes in {format_sqft(mapped.site_sqft)} of the site."
-        return RuleResult(Status.FLAG, message, shape=mapped.shape)
     if mapped.found:
-        message = (
-            f"A mapped closed watershed takes in {format_sqft(mapped.site_sqft)} of the site and "
-            f"{format_sqft(mapped.disturbed_sqft)} of the disturbed area."
-        )
+        message = f"A mapped closed watershed takes in {format_sqft(mapped.site_sqft)} of the site"
+        if context.as_declared:
+            return RuleResult(Status.FLAG, f"{message}.", shape=mapped.shape)
+        message += f" and {format_sqft(mapped.disturbed_sqft)} {_DISTURBED}."
         result = RuleResult(Status.FLAG, message, mapped.disturbed_sqft, unit="sq ft", shape=mapped.shape)
         return replace(
             result.with_sentence(_describe_dem(context)), quantity=_DISTURBED, to_applicant=message
@@ -69,8 +66,8 @@ def closed_watershed(context: RuleContext, findings: Findings) -> RuleResult:
         message = "The DEM shows no closed watershed here, and the reviewer found none historically."
         return RuleResult(Status.DOES_NOT_APPLY, message)
     message = (
-        "The DEM shows no closed watershed here, but cannot speak for history; the review needs the county's "
-        "map, or the reviewer's answer on whether the area is historically closed."
+        "The DEM shows no closed watershed here, but the area may be historically closed. That needs the "
+        "county's map or the reviewer's decision."
     )
     return RuleResult(Status.UNKNOWN, message, needs=(need,))
 

@@ -9,9 +9,7 @@ from ..model.findings import RuleKind, RuleTopic, Status
 from ..model.terrain import PathEnding, RunoffPath, format_stream
 from ..ordinance.figures import Figure
 from .context import RuleContext
-from .rule import Findings, RuleResult, rule, unknown_result
-
-_QUANTITY = "to a trout stream"
+from .rule import Findings, RuleResult, join_sentences, rule, unknown_result
 
 
 def path_to_trout(context: RuleContext) -> RunoffPath | None:
@@ -42,12 +40,13 @@ def describe_flow_path(context: RuleContext) -> str:
 )
 def cold_water(context: RuleContext, findings: Findings) -> RuleResult:
     trout, thermal, distance_ft = context.trout, context.thermal, context.trout.distance_ft
+    distance_ft = None if trout.is_far else distance_ft
     screen = Figure.office_limit(trout.within_ft, "<=", "ft")
     watershed = _describe_thermal_watershed(context)
-    words = "; ".join(filter(None, (watershed, _describe_distance(context), describe_flow_path(context))))
-    result = RuleResult(
-        Status.DOES_NOT_APPLY, format_sentence(words), distance_ft, screen, quantity=_QUANTITY
+    words = join_sentences(
+        filter(None, (watershed, _describe_distance(context), describe_flow_path(context)))
     )
+    result = RuleResult(Status.DOES_NOT_APPLY, words, distance_ft, screen, quantity="to a trout stream")
     flow_path = None if thermal.mapped else path_to_trout(context)
     if thermal.found or trout.near or flow_path:
         stream = format_stream(trout.name, trout.trout_class)
@@ -59,8 +58,8 @@ def cold_water(context: RuleContext, findings: Findings) -> RuleResult:
         return result
     maps = {"thermal_watersheds": thermal.mapped, "trout_streams": trout.mapped}
     needs = dict.fromkeys(context.need_for_layer(layer) for layer, mapped in maps.items() if not mapped)
-    doubt = f"Cold water is not ruled out ({words})" if words else "Cold water could not be checked"
-    return unknown_result(doubt, *needs, value=distance_ft, figure=screen)
+    result = unknown_result("Cold water is not ruled out", *needs, value=distance_ft, figure=screen)
+    return result.with_sentence(words)
 
 
 def _finding_shape(context: RuleContext, flow_path: RunoffPath | None) -> BaseGeometry | None:
@@ -81,10 +80,10 @@ def _describe_thermal_watershed(context: RuleContext) -> str:
 
 def _describe_distance(context: RuleContext) -> str:
     trout = context.trout
-    if trout.distance_ft is None:
-        return "no trout stream is mapped" if trout.mapped else ""
-    stream = format_stream(trout.name, trout.trout_class)
-    start = "site" if context.disturbed.is_empty else "work"
-    screen = f"{'within' if trout.near else 'beyond'} the office's {format_feet(trout.within_ft)} screen"
-    distance = f"{format_feet(trout.distance_ft)} from the {start} in a straight line"
-    return f"the nearest mapped trout stream, {stream}, is {distance}, {screen}"
+    if trout.distance_ft is None or trout.is_far:
+        return "no mapped trout stream is near" if trout.mapped else ""
+    stream, start = (
+        format_stream(trout.name, trout.trout_class),
+        "site" if context.disturbed.is_empty else "work",
+    )
+    return f"the nearest trout stream, {stream}, is {format_feet(trout.distance_ft)} from the {start}"

@@ -19,7 +19,7 @@ from ..model.plan import Role
 from ..model.terrain import StripGrade
 from .context import RuleContext
 from .permits import is_exempt_from_chapter
-from .rule import Findings, RuleResult, rule, status_of, unknown_result
+from .rule import Findings, RuleResult, join_sentences, rule, status_of, unknown_result
 
 _MAX_PLACES_IN_FULL = 4
 _MAX_NEIGHBORS = 12
@@ -35,7 +35,7 @@ def five_foot_strip(context: RuleContext, findings: Findings) -> RuleResult:
     if context.as_declared:
         if exemption := _describe_exemption(context, findings):
             return RuleResult(Status.EXEMPT, format_sentence(exemption))
-        lawful = f"Work there {_describe_lawful_grade(context).removeprefix('that ')}."
+        lawful = f"Work there {_describe_lawful_grade(context)}."
         question = (
             f"Does the work come within {width} of a property line? Nothing was measured, so see the plan."
         )
@@ -48,17 +48,23 @@ def five_foot_strip(context: RuleContext, findings: Findings) -> RuleResult:
     extent = format_list(f"{format_sqft(area)} {where}" for where, area in areas.items() if area)
     exemption = _describe_exemption(context, findings)
     grades_are_compared = Role.PROPOSED_SURFACE in context.sent and context.grading is not None
+    to_prove = [piece for piece in strip.pieces if not piece.is_entrance]
+    ruling = exemption or f"work there {_describe_lawful_grade(context)}"
+    if not (to_prove or exemption):
+        ruling = "we take that as a drive meeting the road, so nothing more is asked"
+    elif not exemption and len(to_prove) < len(strip.pieces):
+        ruling = f"apart from where a drive meets the road, {ruling}"
+    found = f"Within {width} of a property line the work disturbs {extent}"
+    found += f", in {format_count(len(strip.pieces), 'place')}" if strip.pieces[1:] else ""
     return RuleResult(
         Status.EXEMPT if exemption else Status.FLAG,
-        f"Within {width} of a property line the work disturbs {extent}, in "
-        f"{format_count(len(strip.pieces), 'place')}; {exemption or _describe_lawful_grade(context)}."
-        f"{_describe_neighbors(context)}",
+        join_sentences([found, ruling]) + (_describe_neighbors(context) if to_prove else ""),
         strip.on_site_sqft or strip.off_site_sqft,
         unit="sq ft",
         shape=strip.shape,
-        location=_describe_places(strip.pieces),
+        location=_describe_places(to_prove or strip.pieces),
         quantity="on the site" if strip.on_site_sqft else "off the site",
-        remedy="" if exemption or grades_are_compared else _REMEDY,
+        remedy=_REMEDY if to_prove and not (exemption or grades_are_compared) else "",
     )
 
 
@@ -83,7 +89,7 @@ def strip_grade(context: RuleContext, findings: Findings) -> RuleResult | None:
         return unknown_result(doubt, context.need_for_layer("dem"))
     tolerance = f"the {format_feet(context.grading.tolerance_ft)} survey tolerance"
     graded = list(zip(context.strip.pieces, context.grading.strip, strict=True))
-    changed = [(piece, grade) for piece, grade in graded if needs_authorization(context, grade)]
+    changed = [(piece, grade) for piece, grade in graded if needs_authorization(context, piece, grade)]
     if changed:
         max_ft = max(max(grade.max_rise_ft or 0, grade.max_fall_ft or 0) for _, grade in changed)
         places = _describe_places([piece for piece, _ in changed])
@@ -101,11 +107,13 @@ def strip_grade(context: RuleContext, findings: Findings) -> RuleResult | None:
             to_applicant=f"{change}. {duty}",
             remedy=_REMEDY,
         )
+    graded = [(piece, grade) for piece, grade in graded if not piece.is_entrance]
     if not all(grade.covered for _, grade in graded):
         return unknown_result("The two surfaces do not cover all of the strip", "proposed_surface", "dem")
     sloped = ", or slopes as a house may" if any(grade.changed_sqft for _, grade in graded) else ""
     message = f"Near every property line the finished grade is today's, within {tolerance}{sloped}."
-    return RuleResult(Status.MET, message)
+    entrances = "a drive's entrance is left aside" if len(graded) < len(context.strip.pieces) else ""
+    return RuleResult(Status.MET, message).with_sentence(entrances)
 
 
 def _describe_places(pieces: Sequence[StripPiece]) -> str:
@@ -114,7 +122,7 @@ def _describe_places(pieces: Sequence[StripPiece]) -> str:
     return "; ".join(places) if len(places) <= 2 * _MAX_PLACES_IN_FULL else "along most of the property lines"
 
 
-def describe_grade(context: RuleContext, grade: StripGrade) -> str:
+def describe_grade(context: RuleContext, piece: StripPiece, grade: StripGrade) -> str:
     """How the grade changes in one piece of the strip, for its table."""
     if not grade.changed_sqft:
         return "Unchanged" if grade.covered else "Not covered by both surfaces"
@@ -123,14 +131,15 @@ def describe_grade(context: RuleContext, grade: StripGrade) -> str:
     most = ", ".join(
         f"{way} {format_feet(feet)}" for way, feet in moves.items() if (feet or 0) > tolerance_ft
     )
-    verdict = "needs authorization" if needs_authorization(context, grade) else "within a house's slope"
+    lawful = "a drive's entrance" if piece.is_entrance else "within a house's slope"
+    verdict = "needs authorization" if needs_authorization(context, piece, grade) else lawful
     return f"{most.capitalize()} at most, over {format_sqft(grade.changed_sqft)}: {verdict}"
 
 
-def needs_authorization(context: RuleContext, grade: StripGrade) -> bool:
-    """Whether the grade changes, other than as a house may slope away (14.11(5))."""
+def needs_authorization(context: RuleContext, piece: StripPiece, grade: StripGrade) -> bool:
+    """Whether the grade changes, other than at an entrance or as a house may slope away (14.11(5))."""
     is_house = context.facts.proposed_use is LandUse.ONE_TWO_FAMILY
-    return bool(grade.changed_sqft) and not (is_house and grade.within_house_slope)
+    return bool(grade.changed_sqft) and not (piece.is_entrance or (is_house and grade.within_house_slope))
 
 
 def _describe_neighbors(context: RuleContext) -> str:
@@ -148,7 +157,7 @@ def _describe_exemption(context: RuleContext, findings: Findings) -> str:
 
 
 def _describe_lawful_grade(context: RuleContext) -> str:
-    lawful = "that is lawful if the grade is restored"
+    lawful = "is lawful if the grade is restored"
     if context.facts.proposed_use is not LandUse.ONE_TWO_FAMILY:
         return lawful
     slope = format_amount(context.figures["house_slope_in_per_ft"].value, "in")

@@ -47,7 +47,8 @@ def _map_agrees(path: Path, review: Review) -> bool:
 
 def _report_agrees(path: Path, review: Review) -> bool:
     page = path.read_text("utf-8", errors="replace")
-    measures = (format_amount(value) for value in review.measures.values() if value)
+    unshown = "cold_water_distance_ft" if review.cold_water.is_far else ""
+    measures = (format_amount(value) for key, value in review.measures.items() if value and key != unshown)
     permits = (f"<b>{permit.label}</b>" for permit in review.permits.values())
     hashes = (file.sha256 for file in review.inputs)
     return all(words in page for words in (review.fee.text, *permits, *measures, *hashes))

@@ -193,7 +193,7 @@ _KEYS: Mapping[type, str] = {
         connected cumulative existing_by_kind proposed_by_kind undated_standing_sqft undated_removed_sqft
         older_removed_sqft beyond_limits disturbed_or_paved_sqft notes ground_sqft""",
     measured.Strip: "on_site_sqft off_site_sqft interior_sqft pieces shape property_lines",
-    measured.StripPiece: "number side where area_sqft closest_ft x y shape line",
+    measured.StripPiece: "number side where area_sqft closest_ft x y shape line is_entrance",
     measured.Length: "feet shape exact",
     measured.Municipality: "name kind",
     measured.Overlap: "shape site_sqft disturbed_sqft names mapped",

@@ -120,7 +120,12 @@ def test_reviewing_again_keeps_decisions_fingerprints_and_map_fields(name, folde
     saved = open_review(folder)
     measured = read_json(folder / "measured.json")["measured"] if name in MEASURED else None
     review = review_again(folder)
-    assert (decisions_in_force(review), stale(review)) == (decisions_in_force(saved), stale(saved))
+    assert decisions_in_force(review) == decisions_in_force(saved) and stale(review) <= stale(saved)
+    for rule in stale(saved) - stale(review):  # a deficiency that this round corrected is resolved
+        assert (
+            saved.finding(rule).decision.basis["computed_result"].startswith(("flag", "not_met", "unknown"))
+        )
+        assert not review.finding(rule).remedy
     assert field_names(saved) <= field_names(review)
     if measured:
         assert lost(measured["prints"], read_json(folder / "measured.json")["measured"]["prints"]) == []

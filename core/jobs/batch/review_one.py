@@ -41,6 +41,7 @@ from ...model.takeoff import Takeoff
 from ...office.reference import Reference
 from ...office.settings import Office
 from ...reviewing.next_step import next_step
+from ...reviewing.relevance import missing_inputs
 from ...store.folder import load_review, try_load_review
 from ...store.migrations import is_by_this_engine
 from ...store.serialization import serialize
@@ -266,6 +267,6 @@ def _job_result(job: BatchJob, review: Review, site: BaseGeometry, choices: _Cho
         remarks += (Note(f"{words} To take that in, run 'planreview again' on its folder.", True),)
     if not (review.located or review.settings.as_declared):
         remarks += (Note("Drawn in local coordinates, so it is not on the map of sites."),)
-    headline = summarize_review(review, *next_step(review))
+    headline = summarize_review(review, *next_step(review), missing_inputs(review))
     result = BatchResult(job.folder.name, _file_names(job), headline, "", remarks, job.extras)
     return JobResult(result, site.wkb if review.located else None)

@@ -2,9 +2,11 @@
 
 from datetime import datetime
 
-from ...base.formatting import DISCLAIMER, format_amount, format_count, format_date, format_list
+from ...base.formatting import DISCLAIMER, format_amount, format_date
 from ...model.findings import PERMIT_TITLES, FindingGroup
 from ...model.review import Review
+from ...reviewing.next_step import list_items
+from ...reviewing.relevance import office_gaps
 
 
 def summary_lines(review: Review) -> list[str]:
@@ -16,7 +18,9 @@ def summary_lines(review: Review) -> list[str]:
     }
     lines = [" ".join(review.title.split()), *review.notices]
     lines += [f"  {label + ':':25}{value}" for label, value in headline.items()]
-    attention = [f"{f.title} ({f.clause}): {f.full_text}" for f in review.group(FindingGroup.ATTENTION)]
+    flags = {f.rule: f"{f.title} ({f.clause}): {f.full_text}" for f in review.group(FindingGroup.ATTENTION)}
+    to_clear = [flags.pop(item.key, item.title) for item in list_items(review)]
+    attention = list(flags.values())
     flagged = (g for g in review.guidance if g.status == "flag" and g.message not in review.notices)
     attention += [f"{g.title} (guidance): {g.message}" for g in flagged]
     attention += [note.text for note in review.notes if note.prominent]
@@ -25,12 +29,10 @@ def summary_lines(review: Review) -> list[str]:
         for reading in review.readings
         if reading.differences
     ]
-    if attention:
-        lines += [f"{FindingGroup.ATTENTION.label}:", *(f"  - {words}" for words in attention)]
-    if unknown := review.group(FindingGroup.UNKNOWN):
-        needs = format_list(dict.fromkeys(need for finding in unknown for need in finding.needs))
-        count = format_count(len(unknown), "finding")
-        lines.append(f"{FindingGroup.UNKNOWN.label}: {count}{needs and f', for want of {needs}'}.")
+    gaps = [f"{cause}." for cause in office_gaps(review)]
+    sections = {FindingGroup.ATTENTION.label: to_clear, "For your information": attention}
+    for heading, rows in (sections | {FindingGroup.UNKNOWN.label: gaps}).items():
+        lines += [f"{heading}:", *(f"  - {words}" for words in rows)] if rows else []
     for figure in review.changed_figures:
         lines.append(f"Changed by the office: {figure.label} is {figure.office}, not {figure.county}.")
     return [*lines, DISCLAIMER]

@@ -182,7 +182,7 @@ class TakeoffReplay:
         if first.placement:
             yield Note(f"The sheet {first.placement.describe(first.feet_per_unit)}.", prominent=True)
         else:
-            yield Note("The sheet is not placed on the map, so whatever needs its location is unknown.", True)
+            yield Note("The sheet is not placed on the map, so whatever needs its location is unknown.")
         for view in self.used_views()[1:]:
             if not self.is_aligned(view):
                 how = "by its two points" if view.sheet_page.match else "corner on corner"

@@ -50,7 +50,7 @@ def cold_water_sheet(scene: ExhibitScene) -> ExhibitSheet | None:
             ("Site in a thermal watershed", format_amount(water.thermal_sqft, "sq ft")),
             *(("Shortest path of runoff, by the DEM", route) for route in routes),
         ]
-        blocks.append(text_table("Cold water", ("Cold water", ""), rows))
+        blocks.append(text_table("Cold water", ("Cold water", ""), rows[2:] if water.is_far else rows))
     if review.terrain is None:
         blocks.append(aside("The review has no DEM, so the path of runoff was not traced."))
     names = [replace(name, is_required=name.text == water.stream) for name in scene.name_callouts]
