@@ -64,20 +64,17 @@ def write_letter(
     if register and (changed := describe_changed_permits(register, folder)):
         raise ChoiceNeededError(f"{changed}.", _REVIEW_FIRST)
     with write_lock(folder):
-        review = open_consistent_review(folder)
-        office = office or saved_office(folder, review)
-        letter, journal = _compose_letter(review, read_journal(folder), kind, office, signer)
+        letter, journal = _compose_letter(folder, kind, office, signer)
+        review, due = letter.review, reply_by or letter.reply_by
         addressed = addressed_to_permittee(review, case.state.live_permit)
-        letter, markup = replace(letter, review=addressed, reply_by=reply_by or letter.reply_by), b""
+        letter, markup = replace(letter, review=addressed, reply_by=due), b""
         try:
-            markup = _mark_up(folder, letter, office, SILENT) if letter.comments else b""
+            markup = _mark_up(folder, letter, SILENT) if letter.comments else b""
         except InputError as error:
             warn(f"The letter has every comment, but encloses no marked-up plan. {error}")
-        content = letter_docx(letter, office, encloses_markup=bool(markup))
+        content = letter_docx(letter, encloses_markup=bool(markup))
         asks = letter.comments and kind in (LetterKind.DEFICIENCY, LetterKind.DETERMINATION)
-        return save_letter(
-            folder, kind, content, review, journal, out, letter.reply_by if asks else None, markup
-        )
+        return save_letter(folder, kind, content, review, journal, out, due if asks else None, markup)
 
 
 def write_markup(
@@ -97,22 +94,18 @@ def write_markup(
         raise InputError(f"The marked-up plan cannot go to {out}. Give a name that ends in .pdf.")
     check_is_review(folder)
     with write_lock(folder):
-        review = open_consistent_review(folder)
-        office = office or saved_office(folder, review)
-        letter, journal = _compose_letter(
-            review, read_journal(folder), LetterKind.PRELIMINARY, office, signer
-        )
+        letter, journal = _compose_letter(folder, LetterKind.PRELIMINARY, office, signer)
         if out:
             check_replaceable(out, is_kept)
-        content = _mark_up(folder, letter, office, progress)
+        content = _mark_up(folder, letter, progress)
         path = unused_path(folder / LETTERS_FOLDER / f"{date.today()}{_MARKUP_ENDING}")
-        _save_files(folder, review, journal, {path.name: content})
+        _save_files(folder, letter.review, journal, {path.name: content})
     if out:
         write_atomically(out, content, is_kept)
     return out or path
 
 
-def _mark_up(folder: Path, letter: Letter, office: Office, progress: Progress) -> bytes:
+def _mark_up(folder: Path, letter: Letter, progress: Progress) -> bytes:
     from ..intake.submission import unpack_document
     from ..outputs.markup.markup import markup_pdf
 
@@ -122,7 +115,7 @@ def _mark_up(folder: Path, letter: Letter, office: Office, progress: Progress) -
         submission, _ = unpack_inputs(folder / INPUTS_ZIP, own, letter.review.settings.submission)
         return unpack_document(submission, file, own)
 
-    author = letter.signer or office.letterhead.signer or office.letterhead.name
+    author = letter.signer or letter.office.letterhead.signer or letter.office.letterhead.name
     with temporary_folder() as scratch:
         return markup_pdf(letter, find_pdf, author or "Plan review", progress)
 
@@ -170,16 +163,16 @@ def _with_earlier_numbers(comment: Comment, journal: Journal) -> Comment:
     if not comment.key.startswith(CHECKLIST_PREFIX):
         return comment
     numbers = (numbers_in_letters(journal).get(CHECKLIST_PREFIX + key) for key in comment.declared)
-    items = (
-        f"{item} (was comment {n})" if n else item for item, n in zip(comment.items, numbers, strict=True)
-    )
-    return replace(comment, items=tuple(items))
+    earlier = (f" (was comment {number})" if number else "" for number in numbers)
+    return replace(comment, items=tuple(item + was for item, was in zip(comment.items, earlier, strict=True)))
 
 
 def _compose_letter(
-    review: Review, journal: Journal, kind: LetterKind, office: Office, signer: str
+    folder: Path, kind: LetterKind, office: Office | None, signer: str
 ) -> tuple[Letter, Journal]:
     """The letter's content, and the journal with the numbers that it gives its comments."""
+    review, journal = open_consistent_review(folder), read_journal(folder)
+    office = office or saved_office(folder, review)
     stale = [f.title for f in review.findings if f.decision and f.decision.stale and matters(f, review)]
     if stale and kind is LetterKind.DETERMINATION:
         raise InputError(
@@ -202,4 +195,4 @@ def _compose_letter(
         )
     asked, journal = assign_letter_numbers(review, journal, asked)
     reply_by = date.today() + timedelta(int(office.letterhead.reply_days or REPLY_DAYS))
-    return Letter(kind, review, asked, resolved, signer, reply_by), journal
+    return Letter(kind, review, office, asked, resolved, signer, reply_by), journal

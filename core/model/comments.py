@@ -72,6 +72,11 @@ class Comment:
     shape: BaseGeometry | None = None
 
     @property
+    def cited(self) -> str:
+        """Its clause, to follow its title."""
+        return f" ({self.clause})" if self.clause else ""
+
+    @property
     def summary(self) -> str:
         """What was found or, where that is all that there is, what is asked."""
         return self.text or " ".join([self.remedy, *([f"{'; '.join(self.items)}."] if self.items else [])])

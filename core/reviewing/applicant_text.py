@@ -65,12 +65,10 @@ def word_comment(review: Review, comment: Comment, reword: Callable[[Comment], C
     parts = (part for part in review.findings if part.is_part_of_another and part.part_of == finding.rule)
     causes = [_with_standards_variance(review, cause) for cause in (finding, *parts)]
     if any(cause.variance for cause in causes):
-        remedies = (_MEET_THE_VARIANCE if cause.variance else cause.remedy for cause in causes)
+        remedies = dict.fromkeys(_MEET_THE_VARIANCE if cause.variance else cause.remedy for cause in causes)
         is_routed = finding in findings_about(review, RuleTopic.PONDS)  # its figures demand nothing
         texts = [comment.text, *map(variance_text, causes)] if is_routed else map(applicant_text, causes)
-        return replace(
-            comment, text=" ".join(texts).strip(), remedy=" ".join(dict.fromkeys(remedies)).strip()
-        )
+        return replace(comment, text=" ".join(texts).strip(), remedy=" ".join(filter(None, remedies)))
     comment, facts = reword(comment), review.facts
     is_home = facts.proposed_use is LandUse.ONE_TWO_FAMILY or Exemption.UDC_DWELLING in facts.exemptions
     if is_home and finding in findings_about(review, RuleTopic.STRIP):

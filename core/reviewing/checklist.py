@@ -67,14 +67,7 @@ def _checklist_item(
             state, reason = mark.mark, mark.reason
         else:
             state, remark = CheckMark.NOT_CHECKED, f"Stale, since the layers have changed. {remark}"
+    link = clause_link(clause.id)
     return ChecklistItem(
-        clause.id,
-        clause.citation,
-        clause_link(clause.id),
-        clause.heading,
-        state,
-        shown_by,
-        remark,
-        reason,
-        where,
+        clause.id, clause.citation, link, clause.heading, state, shown_by, remark, reason, where
     )

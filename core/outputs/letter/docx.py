@@ -5,7 +5,6 @@ The XML is edited as text, because a parser would rename the namespace prefixes 
 
 import io
 import re
-import struct
 import zipfile
 from collections.abc import Callable, Collection, Mapping
 from html import escape, unescape
@@ -24,9 +23,8 @@ MAX_TEMPLATE_BYTES = 100 * 2**20
 _LOGO_HEIGHT_EMU = 640_080  # 0.7 in
 _MAP_HEIGHT_EMU = 3_657_600  # 4 in
 _WIDEST_EMU = 5_486_400
-_JPEG_FRAMES = (0xC0, 0xC1, 0xC2)
 _FILLED_PARTS = re.compile(r"word/(document|header\d*|footer\d*)\.xml")
-_PARAGRAPH = re.compile(r"<w:p(?: [^>]*)?(?<!/)>(?:(?!<w:p[ >]).)*?</w:p>", re.DOTALL)
+PARAGRAPH = re.compile(r"<w:p(?: [^>]*)?(?<!/)>(?:(?!<w:p[ >]).)*?</w:p>", re.DOTALL)
 _TEXT = re.compile(r"<w:t(?: [^>]*)?(?<!/)>(.*?)</w:t>", re.DOTALL)
 _PLACEHOLDER = re.compile(r"\{\{\s*([#/]?\w+)\s*\}\}")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -103,7 +101,7 @@ class TemplateFiller:
         pieces: list[str] = []
         inside: list[str] = []
         xml, end = _EMPTY_ELEMENT.sub(r"<\1\2></\1>", xml), 0
-        for match in _PARAGRAPH.finditer(xml):
+        for match in PARAGRAPH.finditer(xml):
             wanted = all(self._sections[section] for section in inside)
             if wanted:
                 pieces.append(xml[end : match.start()])
@@ -155,17 +153,13 @@ def marks_in(xml: str) -> list[str]:
     return _PLACEHOLDER.findall(text_of(xml))
 
 
-def paragraphs_in(xml: str) -> list[re.Match[str]]:
-    return list(_PARAGRAPH.finditer(xml))
-
-
 def _keep_with_next(xml: str, count: int) -> str:
     """The XML with its last `count` paragraphs of text, and blank ones among them, kept with what follows."""
 
     def keep(start: re.Match[str]) -> str:
         return f"{start[1]}<w:pPr>{start[3] or ''}<w:keepNext/><w:keepLines/>{'' if start[2] else '</w:pPr>'}"
 
-    for paragraph in reversed(paragraphs_in(xml)):
+    for paragraph in reversed(list(PARAGRAPH.finditer(xml))):
         if count:
             kept = _PARAGRAPH_START.sub(keep, _KEEPING.sub("", paragraph[0]), 1)
             xml = xml[: paragraph.start()] + kept + xml[paragraph.end() :]
@@ -183,7 +177,8 @@ def _check_known(name: str, known: Collection[str]) -> str:
 
 
 def _escape_text(words: str) -> str:
-    return escape(_NOT_XML.sub("", words), quote=False).replace("\n", f"</w:t><w:br/>{_OPEN_TEXT}")
+    text = escape(_NOT_XML.sub("", words), quote=False)
+    return text.replace("\n", f"</w:t><w:br/>{_OPEN_TEXT}").replace("\t", f"</w:t><w:tab/>{_OPEN_TEXT}")
 
 
 def with_logo(parts: DocxParts, path: Path | None) -> tuple[DocxParts, str]:
@@ -192,7 +187,7 @@ def with_logo(parts: DocxParts, path: Path | None) -> tuple[DocxParts, str]:
         return parts, ""
     try:
         return with_picture(parts, path.read_bytes(), "logo", "The office's logo", _LOGO_HEIGHT_EMU)
-    except (OSError, IndexError, ZeroDivisionError, struct.error, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"The letterhead's logo {path} cannot be read. Name a PNG or JPEG file.") from error
 
 
@@ -200,7 +195,10 @@ def with_picture(
     parts: DocxParts, image: bytes, name: str, about: str, tallest_emu: int = _MAP_HEIGHT_EMU
 ) -> tuple[DocxParts, str]:
     """The file's parts with the image added, and the paragraph that shows it."""
-    kind, width, height = _format_and_size(image)
+    from PIL import Image
+
+    width, height = (opened := Image.open(io.BytesIO(image), formats=("PNG", "JPEG"))).size
+    kind = "png" if opened.format == "PNG" else "jpeg"
     scale = min(tallest_emu / height, _WIDEST_EMU / width)
     media = f"media/planreview-{name}.{kind}"
     relationship = f'<Relationship Id="planreview{name}" Type="{RELATIONS}/image" Target="{media}"/>'
@@ -218,19 +216,6 @@ def with_picture(
 def _append_element(xml: bytes, element: str) -> bytes:
     body, _, closing = xml.rpartition(b"</")
     return body + element.encode() + b"</" + closing
-
-
-def _format_and_size(image: bytes) -> tuple[str, int, int]:
-    if image.startswith(b"\x89PNG"):
-        width, height = struct.unpack(">II", image[16:24])
-        return "png", width, height
-    if not image.startswith(b"\xff\xd8"):
-        raise ValueError("neither PNG nor JPEG")
-    at = 2
-    while image[at + 1] not in _JPEG_FRAMES:
-        at += 2 + struct.unpack(">H", image[at + 2 : at + 4])[0]
-    height, width = struct.unpack(">HH", image[at + 5 : at + 9])
-    return "jpeg", width, height
 
 
 def _drawing_xml(size: str, number: int, name: str, about: str) -> str:

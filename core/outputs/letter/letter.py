@@ -17,17 +17,8 @@ from ...office.settings import Office
 from ...reviewing.relevance import may_need_permit
 from ..maps.figure import letter_map
 from ..takeoff import sheet_overlays
-from . import blocks, statements
-from .docx import (
-    DOCUMENT_PART,
-    DocxParts,
-    TemplateFiller,
-    marks_in,
-    read_parts,
-    with_logo,
-    with_picture,
-    zip_parts,
-)
+from . import blocks, docx, statements
+from .docx import DocxParts, with_picture
 from .template import default_template, marks_shown, upgrade_template
 
 if TYPE_CHECKING:
@@ -55,6 +46,7 @@ class LetterKind(StrEnum):
 class Letter:
     kind: LetterKind
     review: Review
+    office: Office
     comments: Sequence[Comment]  # numbered, and in the office's words
     resolved: Sequence[Comment]
     signer: str
@@ -68,10 +60,10 @@ class Letter:
         return map_image(letter_map(self.review, ()))
 
 
-def letter_docx(letter: Letter, office: Office, encloses_markup: bool) -> bytes:
+def letter_docx(letter: Letter, encloses_markup: bool) -> bytes:
     """Fill in the office's template, or ours, and return the Word file."""
-    review, comments, count = letter.review, letter.comments, len(letter.comments)
-    parts, logo = with_logo(read_template(office), office.letterhead.logo)
+    review, office, comments, count = letter.review, letter.office, letter.comments, len(letter.comments)
+    parts, logo = docx.with_logo(read_template(office), office.letterhead.logo)
     is_notice, shown = letter.kind is LetterKind.DEFICIENCY, marks_shown(parts, letter.kind)
     parts, pictures = _with_pictures(parts, letter)
     elsewhere = [comment.key for comment in comments]
@@ -116,16 +108,16 @@ def fill_template(
     required: Collection[str],
 ) -> bytes:
     """The Word file, with those sections and those of its lists. Another kind's marks are left empty."""
-    marks = marks_in(default_template()[DOCUMENT_PART].decode())
+    marks = docx.marks_in(default_template()[docx.DOCUMENT_PART].decode())
     blanks = {mark: "" for mark in marks if mark.isidentifier() and mark not in lists}
     names = (*lists, *(mark.lstrip("#/") for mark in marks))
     wanted = {name: name in sections or bool(lists.get(name)) for name in names}
-    filler = TemplateFiller(blanks | dict(fields), lists, wanted)
+    filler = docx.TemplateFiller(blanks | dict(fields), lists, wanted)
     filled = filler.fill(parts)
     for name in (name for name in required if lists[name] and name not in filler.used_blocks):
         label = fields["kind"].lower()
         raise InputError(f"The letter template leaves the {name} out of the {label}. Add {{{{{name}}}}}.")
-    return zip_parts(filled)
+    return docx.zip_parts(filled)
 
 
 def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dict[str, str]:
@@ -173,9 +165,8 @@ def _with_pictures(parts: DocxParts, letter: Letter) -> tuple[DocxParts, dict[st
         shown["map"] = picture + blocks.caption_xml(about)
     for place, overlay in enumerate(sheet_overlays(review), 1):
         about = f"The shapes that we measured, over {overlay.use.title}"
-        parts, picture = with_picture(
-            parts, map_png(overlay.figure), f"sheet{place}", about, _SHEET_HEIGHT_EMU
-        )
+        png = map_png(overlay.figure)
+        parts, picture = with_picture(parts, png, f"sheet{place}", about, _SHEET_HEIGHT_EMU)
         shown["sheet"] += picture + blocks.caption_xml(f"{about}. Tell us if any is wrong.")
     return parts, shown
 
@@ -185,8 +176,7 @@ def read_template(office: Office) -> DocxParts:
     if (path := office.letter_template) is None:
         return default_template()
     try:
-        return upgrade_template(read_parts(path.read_bytes(), path.name))
+        return upgrade_template(docx.read_parts(path.read_bytes(), path.name))
     except OSError as error:
-        raise InputError(
-            f"Cannot read the letter template {path}: {error.strerror}. Check its path."
-        ) from error
+        message = f"Cannot read the letter template {path}: {error.strerror}. Check its path."
+        raise InputError(message) from error

@@ -5,26 +5,12 @@ from datetime import date
 
 from ...base.formatting import format_amount, format_date, format_list
 from ...model.comments import REQUEST_KEY, Comment
-from ...model.findings import (
-    PERMIT_TITLES,
-    RULED_OUT,
-    STANDARD_KINDS,
-    Finding,
-    PermitStatus,
-    RuleKind,
-    Status,
-)
+from ...model.findings import PERMIT_TITLES, STANDARD_KINDS, Finding, PermitStatus, RuleKind, Status
 from ...model.review import Review
 from ...ordinance.day_count import DayCount
 from ...ordinance.figures import figures_as_saved
+from ...reviewing import lookup
 from ...reviewing.applicant_text import applicant_notes, applicant_text, standard_text
-from ...reviewing.lookup import (
-    permit_doubts,
-    permit_exemptions,
-    permit_standards,
-    permit_triggers,
-    unclaimed_exemptions,
-)
 from ...reviewing.relevance import may_need_permit
 from ..takeoff import takeoff_statement
 
@@ -45,6 +31,7 @@ _VERDICTS = {
     Status.MET: "met",
     Status.NOT_MET: "not met",
 }
+_MAY_BIND = (Status.APPLIES, Status.FLAG, Status.UNKNOWN)
 _WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE, RuleKind.STRIP)
 
 
@@ -73,7 +60,7 @@ def summary_text(review: Review, leads: bool = True) -> str:
         sentences.append("That is on the figures that you declared, which we have not measured.")
     for key, permit in review.permits.items():
         if permit is not PermitStatus.NOT_TRIGGERED:
-            offers = unclaimed_exemptions(review, key)
+            offers = lookup.unclaimed_exemptions(review, key)
             sentences += [f"{advice} ({offer.clause})." for offer, advice in offers]
     return " ".join([review.shoreland_notice if leads else "", *sentences]).strip()
 
@@ -122,15 +109,15 @@ def permit_statements(review: Review, comments: Sequence[Comment]) -> Iterator[S
 
 
 def _permit_reason(review: Review, key: str, comments: Sequence[Comment]) -> str:
-    permit, triggers = review.permits[key], permit_triggers(review, key)
-    exemptions = permit_exemptions(review, key)
+    permit, triggers = review.permits[key], lookup.permit_triggers(review, key)
+    exemptions = lookup.permit_exemptions(review, key)
     if permit is PermitStatus.REQUIRED:
         return " ".join(_text_with_clause(f) for f in triggers if f.status is Status.APPLIES)
     if permit is PermitStatus.EXEMPT:
         return " ".join(_text_with_clause(f) for f in (*exemptions, *triggers) if f.status is Status.EXEMPT)
     if permit is PermitStatus.NOT_TRIGGERED:
         return f"None of the conditions in {_TRIGGERS_IN[key]} is met by the plan as it stands."
-    open_ones = {REQUEST_KEY, *(f.rule for f in (*permit_doubts(review), *triggers, *exemptions))}
+    open_ones = {REQUEST_KEY, *(f.rule for f in (*lookup.permit_doubts(review), *triggers, *exemptions))}
     numbers = [str(comment.number) for comment in comments if comment.key in open_ones]
     if not numbers:
         return "It turns on a question that we have still to decide."
@@ -169,9 +156,12 @@ def standard_statements(
 
 def stated_standards(review: Review, key: str, in_brief: bool = False) -> list[Finding]:
     """A permit's standards that have more to say than that there is no permit."""
-    is_required, standards = review.permits[key] is PermitStatus.REQUIRED, permit_standards(review, key)
+    is_required, standards = (
+        review.permits[key] is PermitStatus.REQUIRED,
+        lookup.permit_standards(review, key),
+    )
     if in_brief:
-        standards = [f for f in standards if f.status not in RULED_OUT and f.kind is not RuleKind.LIMIT]
+        standards = [f for f in standards if f.status in _MAY_BIND and f.kind is not RuleKind.LIMIT]
     return [f for f in standards if is_required or f.status is Status.APPLIES or f.remarks]
 
 
@@ -180,7 +170,7 @@ def decision_statements(review: Review, elsewhere: Collection[str]) -> Iterator[
     stated = {*elsewhere, *(f.rule for key in PERMIT_TITLES for f in stated_standards(review, key))}
     for key, permit in review.permits.items():
         deciding = {PermitStatus.REQUIRED: Status.APPLIES, PermitStatus.EXEMPT: Status.EXEMPT}.get(permit)
-        findings = (*permit_triggers(review, key), *permit_exemptions(review, key))
+        findings = (*lookup.permit_triggers(review, key), *lookup.permit_exemptions(review, key))
         stated |= {finding.rule for finding in findings if finding.status is deciding}
     for finding in review.findings:
         tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)

@@ -21,7 +21,7 @@ from ...intake.takeoff.pdf.document import PdfPage, open_document
 from ...model.comments import Comment, ReviewerComment
 from ...model.plan import Role
 from ...model.review import Review
-from ...model.sheets import POINTS_PER_INCH
+from ...model.sheets import POINTS_PER_INCH, Box
 from ..letter.letter import Letter
 from ..maps.figure import WIDTH, letter_map
 from ..maps.scene import MapScene
@@ -32,7 +32,6 @@ from .free_space import FreeSpace
 
 _MAX_INK = 0.05  # a box of text covers no more linework than that share of it
 _OVER_THE_SITE = 0.1
-_OUR_MAP = "the map"
 _MAP_PAGE_PT, _MAP_WIDTH_PT, _MAP_MARGIN_PT = (1224, 792), 780, 30  # 17 by 11 in
 _IMPERVIOUS_PARTS = {
     "before_2001": "Impervious kept, from before 2001",
@@ -56,6 +55,7 @@ class _Page:
     pdf_page: PdfPage
     from_plan: _Transform | None = None  # where it shows the measured plan
     roles: Sequence[str] = tuple(Role)
+    legend: Box | None = None  # of our own map
     comments: list[tuple[Comment, BaseGeometry | None]] = field(default_factory=list)
 
 
@@ -87,7 +87,8 @@ def markup_pdf(letter: Letter, find_pdf: _FindPdf, author: str, progress: Progre
         progress.step(done / len(pages), f"Marking up {page.pdf_page.label}")
         annotated, space = AnnotatedPage(writer, page.pdf_page), FreeSpace(page.pdf_page)
         shapes = [shape for shape in measured if page.from_plan and shape.role in (*page.roles, Role.SITE)]
-        if page.pdf_page.label == _OUR_MAP:  # a tint would belie its legend
+        if page.legend:  # which a tint would belie
+            space.avoid(page.legend)
             shapes = [replace(shape, style=replace(shape.style, fill="")) for shape in shapes]
         if page.from_plan:
             _add_shapes(annotated, shapes, page.from_plan, author)
@@ -136,9 +137,13 @@ def _main_page(letter: Letter, find_pdf: _FindPdf) -> dict[tuple[str, int], _Pag
     paper = Image.new("RGB", [round(side * per_pt) for side in _MAP_PAGE_PT], "white")
     paper.paste(picture, (round(_MAP_MARGIN_PT * per_pt),) * 2)
     paper.save(content, "PDF", resolution=per_pt * POINTS_PER_INCH, quality=92, subsampling=0)
-    page = PdfPage(_OUR_MAP, content.getvalue(), (0, 0, *_MAP_PAGE_PT), 0, 1)
+    page = PdfPage("the map", content.getvalue(), (0, 0, *_MAP_PAGE_PT), 0, 1)
     onto_paper = (scale, 0, 0, scale, _MAP_MARGIN_PT, _MAP_MARGIN_PT)
-    return {("", 0): _Page(page, lambda shape: affine_transform(figure.place(shape), onto_paper))}
+    top, bottom = (_MAP_MARGIN_PT + pt for pt in (figure.height * scale, picture.height / per_pt))
+    legend = 0, top, _MAP_WIDTH_PT, bottom
+    return {
+        ("", 0): _Page(page, lambda part: affine_transform(figure.place(part), onto_paper), legend=legend)
+    }
 
 
 def _measured_shapes(review: Review) -> Iterator[_MeasuredShape]:
@@ -195,7 +200,7 @@ def _add_comment(
     """Add a comment as a box of text or, where the sheet has no room for that, as its number."""
     author, sheet = own.name if own else author, shapely.box(0, 0, *page.source.size)
     place = place and max(shapely.get_parts(place & sheet), key=lambda part: (part.area, part.length))
-    heading = f"{comment.number}. {comment.title}" + (f" ({comment.clause})" if comment.clause else "")
+    heading = f"{comment.number}. {comment.title}{comment.cited}"
     asked = [format_sentence(comment.remedy), *(f"\u2022 {item}" for item in comment.items)]
     where = f"Where: {format_sentence(comment.location)}" if comment.location and not place else ""
     body = "\n".join(filter(None, (*asked, comment.text and f"Why: {comment.text}", where)))
