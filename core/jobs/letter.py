@@ -17,12 +17,13 @@ from ..base.progress import SILENT, Progress
 from ..cases.parcel_history import describe_changed_permits
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment
 from ..model.entries import CommentNumbers
+from ..model.findings import Status
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..office.comments import load_comments
 from ..office.settings import Office
 from ..outputs.letter.letter import Letter, LetterKind, letter_docx
 from ..outputs.letter.permit_documents import addressed_to_permittee
-from ..reviewing.applicant_text import word_comment
+from ..reviewing.applicant_text import has_ruling, word_comment
 from ..reviewing.changes import earlier_comments
 from ..reviewing.comments import assign_letter_numbers, numbers_in_letters, open_comments
 from ..reviewing.relevance import matters
@@ -112,7 +113,7 @@ def _mark_up(folder: Path, letter: Letter, progress: Progress) -> bytes:
     @cache
     def find_pdf(file: str) -> Path:
         own = unused_path(scratch / "pdf")
-        submission, _ = unpack_inputs(folder / INPUTS_ZIP, own, letter.review.settings.submission)
+        submission, _ = unpack_inputs(folder / INPUTS_ZIP, own, letter.review.settings.submission, file)
         return unpack_document(submission, file, own)
 
     author = letter.signer or letter.office.letterhead.signer or letter.office.letterhead.name
@@ -163,7 +164,9 @@ def _with_earlier_numbers(comment: Comment, journal: Journal) -> Comment:
     if not comment.key.startswith(CHECKLIST_PREFIX):
         return comment
     numbers = (numbers_in_letters(journal).get(CHECKLIST_PREFIX + key) for key in comment.declared)
-    earlier = (f" (was comment {number})" if number else "" for number in numbers)
+    earlier = (
+        f" (was comment {number})" if number not in (None, comment.number) else "" for number in numbers
+    )
     return replace(comment, items=tuple(item + was for item, was in zip(comment.items, earlier, strict=True)))
 
 
@@ -185,14 +188,19 @@ def _compose_letter(
     comments = (comment for comment in open_comments(review, journal) if comment.remedy)
     asked = [word_comment(review, _with_earlier_numbers(c, journal), wording.reword) for c in comments]
     # The result of a test that is now passed is of no use to the applicant. A decision or a note is.
-    untouched = {finding.rule for finding in review.findings if not finding.remarks}
+    untouched = {finding.rule for finding in review.findings if not has_ruling(finding)}
     resolved = [replace(comment, text="") if comment.key in untouched else comment for comment in resolved]
-    asked += [replace(comment, remedy="Send what is needed to check it again.") for comment in unchecked]
+    ours = {finding.rule for finding in review.findings if finding.status is Status.FLAG}
+    asked += [
+        replace(c, remedy="Send what is needed to check it again.") for c in unchecked if c.key not in ours
+    ]
     if kind is LetterKind.DEFICIENCY and not asked:
         raise InputError(
             "The review asks nothing of the applicant, so there is no deficiency to give notice of. Add a "
             "comment, mark an item missing or a finding not met, or write a determination."
         )
+    waiting = "You need do nothing yet. We are still reviewing this."
+    asked += [replace(c, text="", remedy=waiting) for c in unchecked if asked and c.key in ours]
     asked, journal = assign_letter_numbers(review, journal, asked)
     reply_by = date.today() + timedelta(int(office.letterhead.reply_days or REPLY_DAYS))
     return Letter(kind, review, office, asked, resolved, signer, reply_by), journal

@@ -24,6 +24,9 @@ _VERDICTS = {
 _MEET_THE_VARIANCE = "Show that the plan meets the standard as the variance sets it."
 # What earlier releases saved, and no letter repeats.
 _DATED_WORDS = re.compile(r"[;.] [Ss]ee the ordinance for the standard itself[^.]*|(?<=(?<![\d.,])1 ton)s")
+_ADDS_NOTHING_TO_A_DUTY = re.compile(
+    r"(Every stormwater plan|The plan must prevent gullies|Water must leave|The project is not) .*?\.( |$)"
+)
 _HOUSE_SLOPE = re.compile(r", or slopes no more than .*? away from the house")
 
 
@@ -53,7 +56,7 @@ def standard_text(review: Review, finding: Finding) -> str:
     words = applicant_text(_with_standards_variance(review, finding))
     is_binding = finding.status is Status.APPLIES and finding.kind in STANDARD_KINDS.values()
     duty = describe_duty(review, finding.clause) if is_binding else ""
-    return words if duty in words else f"{duty} {words}".strip()
+    return words if duty in words else f"{duty} {_ADDS_NOTHING_TO_A_DUTY.sub('', words)}".strip()
 
 
 def word_comment(review: Review, comment: Comment, reword: Callable[[Comment], Comment]) -> Comment:
@@ -92,6 +95,13 @@ def _with_standards_variance(review: Review, finding: Finding) -> Finding:
     varied = (standard for standard in review.findings if standard.variance and _checks(finding, standard))
     standard = None if rule and rule.covers_standards else next(varied, None)
     return replace(finding, variance=standard.variance) if standard else finding
+
+
+def has_ruling(finding: Finding) -> bool:
+    """Whether the reviewer has said anything of a finding that a letter repeats. Agreeing with it is not."""
+    is_confirmed = finding.decision is not None and finding.decision.action is Action.CONFIRM
+    only_agrees = is_confirmed and finding.status is finding.computed_status
+    return (finding.decided and not only_agrees) or bool(applicant_notes(finding))
 
 
 def applicant_notes(finding: Finding) -> list[str]:

@@ -161,4 +161,4 @@ def _describe_lawful_grade(context: RuleContext) -> str:
     if context.facts.proposed_use is not LandUse.ONE_TWO_FAMILY:
         return lawful
     slope = format_amount(context.figures["house_slope_in_per_ft"].value, "in")
-    return f"{lawful}, or slopes no more than {slope} a foot away from the house"
+    return f"{lawful}, or slopes no more than {slope} per foot away from the house"

@@ -123,6 +123,7 @@ def fill_template(
 def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dict[str, str]:
     """The text for the placeholders that any document to the applicant has."""
     head, facts = office.letterhead, review.facts
+    title = facts.project_name or facts.site_address or review.name
     permit = f"permit {facts.permit_number}" if facts.permit_number else ""
     about = {
         "Site": ", ".join(filter(None, (facts.site_address, review.municipality))),
@@ -138,12 +139,12 @@ def letter_fields(review: Review, office: Office, kind: str, signer: str) -> dic
         "signature": "\n".join(filter(None, (signer or head.signer, head.signer_title, head.name))) or " ",
         "date": format_date(date.today()),
         "kind": kind,
-        "subject": ", ".join(filter(None, (review.title, review.municipality, permit))),
+        "subject": ", ".join(filter(None, (title, review.municipality, permit))),
         "recipient": "\n".join(filter(None, (facts.applicant_contact, facts.applicant, *address))),
         "regarding": "\n".join(f"{label}: {words}" for label, words in about.items() if words),
         "salutation": f"Dear {facts.applicant_contact or facts.applicant or 'Applicant'}:",
         "copies": f"Copies: {'; '.join(filter(None, copies))}" if any(copies) else "",
-        "project_name": review.title,
+        "project_name": title,
         **{key: getattr(facts, key) or "" for key in _FACT_FIELDS},
         "municipality": review.municipality or "",
         "summary": statements.summary_text(review),

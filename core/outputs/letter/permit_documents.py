@@ -102,7 +102,7 @@ class PermitDocument:
             parts, picture = with_picture(parts, photo.image, f"photo{number}", photo.caption)
             shown += picture + blocks.caption_xml(photo.caption)
         # A review with no project's name is titled by its folder, which means nothing outside the office.
-        review = replace(self.review, name=self.review.facts.site_address or "Unnamed project")
+        review = replace(self.review, name="Unnamed project")
         fields = letter_fields(review, self.office, self.kind.label, self.signer)
         fields |= {"date": format_date(dated), **own}
         is_posted = self.kind in (PermitDocumentKind.PERMIT, PermitDocumentKind.STOP_WORK)

@@ -1,5 +1,6 @@
 """What a letter says of a review, in words for someone who has never seen this product."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
@@ -10,7 +11,7 @@ from ...model.review import Review
 from ...ordinance.day_count import DayCount
 from ...ordinance.figures import figures_as_saved
 from ...reviewing import lookup
-from ...reviewing.applicant_text import applicant_notes, applicant_text, standard_text
+from ...reviewing.applicant_text import applicant_notes, applicant_text, has_ruling, standard_text
 from ...reviewing.relevance import may_need_permit
 from ..takeoff import takeoff_statement
 
@@ -125,7 +126,7 @@ def _permit_reason(review: Review, key: str, comments: Sequence[Comment]) -> str
 
 
 def _text_with_clause(finding: Finding) -> str:
-    lead = f"{finding.subject.capitalize()}: " if finding.decided else ""
+    lead = f"{finding.subject.capitalize()}: " if has_ruling(finding) else ""
     return f"{lead}{applicant_text(finding)} See {finding.clause}."
 
 
@@ -172,10 +173,12 @@ def decision_statements(review: Review, elsewhere: Collection[str]) -> Iterator[
         deciding = {PermitStatus.REQUIRED: Status.APPLIES, PermitStatus.EXEMPT: Status.EXEMPT}.get(permit)
         findings = (*lookup.permit_triggers(review, key), *lookup.permit_exemptions(review, key))
         stated |= {finding.rule for finding in findings if finding.status is deciding}
+    titles: dict[str, list[str]] = defaultdict(list)  # one answer may settle several findings
     for finding in review.findings:
         tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)
-        if finding.rule not in stated and (finding.decided or applicant_notes(finding) or tells_where):
-            yield f"{finding.title} ({finding.clause}).", standard_text(review, finding)
+        if finding.rule not in stated and (has_ruling(finding) or tells_where):
+            titles[standard_text(review, finding)].append(f"{finding.title} ({finding.clause}).")
+    yield from ((" ".join(leads), words) for words, leads in titles.items())
     for figure in review.changed_figures:
         if figure.clause != "14.15":
             words = f"It is {figure.office} here, where the county has {figure.county}."
