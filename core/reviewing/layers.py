@@ -49,11 +49,7 @@ def map_layers(measured: "MeasuredPlan", strip: Sequence[StripRow]) -> dict[str,
         **impervious_layers(context),
         **runoff_layers(plan, context),
     }
-    if (
-        context.trout.line
-        and not context.trout.is_far
-        and context.measures["cold_water_distance_ft"] is not None
-    ):
+    if context.trout.line and context.measures["cold_water_distance_ft"] is not None:
         fields = serialize(cold_water_row(context))
         layers["cold_water_line"] = [_feature(context.trout.line, "14.12(2)(f)", **fields)]
     for dimension, name in enumerate(REFERENCE_LAYERS):
