@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from qgis.gui import QgisInterface, QgsDockWidget
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from qgis.PyQt.QtWidgets import QProgressBar, QShortcut, QSizePolicy, QStackedWidget, QTabWidget, QWidget
 
@@ -18,7 +18,9 @@ from ..core.outputs.letter.permit_documents import PermitDocumentKind
 from ..processing.geometry import bounding_box
 from .dialogs.documents import DocumentsWindow
 from .folder_watcher import FolderWatcher
-from .session import OPEN_JOB, REVIEW_JOB, ReviewSession
+from .jobs import JobQueue
+from .open_plan import OPEN_JOB, REVIEW_JOB
+from .session import ReviewSession
 from .tabs.case import CaseTab
 from .tabs.cases_page import CasesPage
 from .tabs.checklist import ChecklistTab
@@ -93,7 +95,7 @@ class ReviewDock(QgsDockWidget):
             self.plan_tab.focus_placing()
         elif scheme == "office":
             self._show_options(key)
-        elif scheme in ("finding", "decide"):
+        elif scheme == "finding":
             self._show_findings()
             self.findings_tab.tree.select(key)
         elif scheme == "letter":
@@ -126,12 +128,15 @@ class ReviewDock(QgsDockWidget):
             self.banner.show_message(message, ("Set one up…", partial(self._show_options, "register")))
 
     def shut_down(self) -> None:
-        self.cases_page.shut_down()
-        self.documents.shut_down()
-        self.case_tab.jobs.shut_down()
-        self.outputs_bar.exhibit_controller.shut_down()
-        self.folder_watcher.shut_down()
-        self.session.shut_down()
+        """Stop all work, and take the tools off the map. The layers stay, as part of the user's project."""
+        if not self.session.picker.is_shut_down:
+            self.session.picker.is_shut_down = True
+            self.documents.close()
+            self.session.shutting_down.emit()
+            for jobs in self.findChildren(JobQueue):
+                jobs.shut_down()
+            for timer in self.findChildren(QTimer):
+                timer.stop()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(_dropped_paths(event)))

@@ -8,13 +8,13 @@ from ..core.dock.draft import Draft
 from ..core.dock.draft_file import DraftFile
 
 if TYPE_CHECKING:
-    from .session import ReviewSession
+    from .open_plan import OpenPlan
 
 
 class DraftKeeper:
     """Writes each change before the next can be made, so that not even a crash loses one."""
 
-    def __init__(self, session: "ReviewSession") -> None:
+    def __init__(self, session: "OpenPlan") -> None:
         self._session = session
         self.file: DraftFile | None = None
         self._kept: Draft | None = None

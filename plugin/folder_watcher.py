@@ -28,9 +28,7 @@ class FolderWatcher(QObject):
         self._already_reloaded: SavedReview | None = None  # not to be reloaded unasked a second time
         self._missing = ""  # what was last said to be missing, which is said once
         self._changed_permits = ""  # what was last said of them
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self.check_folder)
-        self._timer.start(_POLL_MS)
+        QTimer(self, timeout=self.check_folder).start(_POLL_MS)
         session.review_loaded.connect(self._show_caution)
         session.plan_opened.connect(self._check_for_drift)
         session.plan_opened.connect(self._check_earlier_permits)
@@ -52,10 +50,6 @@ class FolderWatcher(QObject):
                     self._reload()
 
         self._jobs.run(lambda: (saved.missing_files_message(), saved.is_outdated()), on_checked)
-
-    def shut_down(self) -> None:
-        self._timer.stop()
-        self._jobs.shut_down()
 
     def _report_missing(self, missing: str) -> None:
         is_shown = missing in self._banner.message  # with an offer to try an entry again, which must stay
@@ -113,7 +107,7 @@ class FolderWatcher(QObject):
 
     def _offer_reload(self) -> None:
         self._already_reloaded = self._session.saved
-        message = "Entries are saved, but the review has not taken them in."
+        message = "Your entries are saved, but the review does not show them yet."
         self._banner.show_message(message, ("Bring it up to date", self._session.reload))
 
     def _offer_earlier_round(self) -> None:
@@ -121,8 +115,8 @@ class FolderWatcher(QObject):
 
         def offer(earlier: Path | None) -> None:
             if earlier and saved is session.saved:
-                advice = "If it is the round before, compare now."
-                compare = ("Compare, and carry forward", partial(session.compare_with, earlier))
+                advice = "If this is its resubmittal, compare the two."
+                compare = ("Compare, and keep its decisions", partial(session.compare_with, earlier))
                 message = f"{earlier.name} is a review of the same project. {advice}"
                 self._banner.show_message(message, compare)
 

@@ -11,8 +11,7 @@ class IdleQueue(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._waiting: dict[object, Iterator[object]] = {}
-        self._timer = QTimer(self)
-        self._timer.timeout.connect(self._run_next_step)
+        self._timer = QTimer(self, timeout=self._run_next_step)
 
     @property
     def has_steps(self) -> bool:
@@ -28,10 +27,6 @@ class IdleQueue(QObject):
 
     def discard_steps(self, key: object) -> None:
         self._waiting.pop(key, None)
-
-    def shut_down(self) -> None:
-        self._timer.stop()
-        self._waiting.clear()
 
     def _run_next_step(self) -> None:
         if not self._waiting:

@@ -42,9 +42,7 @@ class JobQueue(QObject):
         self._on_error = on_error
         self._queue: deque[tuple[Job, Future[Any]]] = deque()
         self._pool = ThreadPoolExecutor(1, thread_name_prefix="planreview-jobs")
-        self._timer = QTimer(self)
-        self._timer.setInterval(_POLL_MS)
-        self._timer.timeout.connect(self._poll)
+        self._timer = QTimer(self, interval=_POLL_MS, timeout=self._poll)
         self._is_shut_down = False
 
     @property

@@ -71,10 +71,10 @@ class Plugin:
         review = self._add_action("&Review a plan", self.show_dock, icon)
         self.iface.addToolBarIcon(review)
         self._cleanups.append(lambda: self.iface.removeToolBarIcon(review))
-        self._add_action("Review an &inbox…", self.review_inbox)
-        self._add_action("List the &cases", self.list_cases)
+        self._add_dock_action("Review an &inbox…", lambda dock: dock.inbox_page.ask_for_inbox())
+        self._add_dock_action("List the &cases", lambda dock: dock.show_cases())
         self._add_action("Read the &ordinance", self.show_clause)
-        self._add_action("Open the &example", self.open_example)
+        self._add_dock_action("Open the &example", lambda dock: dock.session.open_example(as_sheets=True))
         if self._check_requirements():
             self._add_options_and_locator()
             if get_preference(_DOCK_IS_OPEN):
@@ -115,18 +115,6 @@ class Plugin:
         self.dock.setUserVisible(True)
         self.dock.setFocus()
         return self.dock
-
-    def review_inbox(self) -> None:
-        if dock := self.show_dock():
-            dock.inbox_page.ask_for_inbox()
-
-    def list_cases(self) -> None:
-        if dock := self.show_dock():
-            dock.show_cases()
-
-    def open_example(self) -> None:
-        if dock := self.show_dock():
-            dock.session.open_example(as_sheets=True)
 
     def show_options(self, key: str = "") -> None:
         """Open QGIS's options at the office's page, and at one setting if it is named."""
@@ -175,6 +163,9 @@ class Plugin:
         self.iface.addPluginToMenu(MENU, action)
         self.actions.append(action)
         return action
+
+    def _add_dock_action(self, text: str, act: Callable[[ReviewDock], object]) -> None:
+        self._add_action(text, lambda: (dock := self.show_dock()) and act(dock))
 
     def _call_when_imported(self, callback: Callable[[], object]) -> None:
         """Import the core in the background, then call back. QGIS would else freeze for a second or more."""

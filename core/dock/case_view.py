@@ -14,14 +14,12 @@ from ..jobs.events import find_register, uncounted_permits
 from ..model.case_state import CaseState
 from ..model.cases import CaseStage
 from ..model.events import Event
-from ..model.findings import Finding, RuleKind, Status
 from ..model.review import Review
 from ..model.steps import BUILT_STEPS, ENTERED_STEPS, Step, StepGroup
 from ..office.settings import load_office
 from ..reviewing.next_step import assumptions_to_weigh
 from ..store.register_index import index_path
 
-_MAX_CALLS = 5  # that fit a small screen
 # What an inspector looks at on any site, beside the permit's own conditions.
 _PRACTICES = (
     *("Tracking pad", "Silt fence and other barriers", "Inlet protection", "Sediment traps and basins"),
@@ -67,21 +65,9 @@ class CaseView:
         """The practices and the permit's conditions, for an inspector to mark."""
         permit, ponds = self.case_state.permit, self.status.review.ponds
         has_works = self.status.review.permits["stormwater"].may_be_required
-        works = (
-            [pond.name for pond in ponds.ponds] if ponds else ["Stormwater practices"] if has_works else []
-        )
+        works = ["Stormwater practices"] if has_works else []
+        works = [pond.name for pond in ponds.ponds] if ponds else works
         return (*_PRACTICES, *works, *(permit.conditions if permit else ()))
-
-    @property
-    def open_calls(self) -> list[Finding]:
-        """The first few matters that wait only on the reviewer's word, with no shape to look at."""
-        rules = dict.fromkeys(item.rule for item in self.open_items if item.rule)
-        calls = (
-            each
-            for each in map(self.status.review.finding, rules)
-            if (each.status is Status.FLAG and each.shape is None) or each.kind is RuleKind.QUESTION
-        )
-        return [each for each in calls if not each.decided][:_MAX_CALLS]
 
     def suggested_amount(self, step: Step) -> Decimal | None:
         """The dollars still to be paid, received or released at that step, for its form to suggest."""
@@ -165,7 +151,7 @@ def _next_action(
         return NextAction("Write the deficiency notice", "letter", "deficiency")
     if stage is CaseStage.IN_REVIEW or (waiting and waiting[0].rule):
         rule = next((item.rule for item in waiting if item.rule), "")
-        return NextAction("Decide what is open", "decide", rule)
+        return NextAction("Decide what is open", "finding", rule)
     if stage is CaseStage.CONSTRUCTION and state.live_permit:
         is_notice_due = state.stabilization.done and not state.stabilization.notice
         return _action_for(Step.STABILIZED_NOTICE if is_notice_due else Step.INSPECTED)

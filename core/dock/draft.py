@@ -16,17 +16,16 @@ from ..intake.inspection import Inspection
 from ..intake.plan_reader import PlanReader
 from ..intake.submission import open_submission
 from ..intake.takeoff.candidates import MapView
-from ..intake.takeoff.carry_over import CarriedTakeoff
 from ..jobs.carry_takeoff import carry_takeoff
 from ..jobs.review import ReviewRequest, inspect_request, review_in_memory, review_into
 from ..model.erosion import SiteRunoff
+from ..model.notes import Note
 from ..model.plan import Role
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..model.takeoff import XY, Takeoff
 from ..office.settings import Office, load_office
 from ..store.inputs import unpack_inputs
 from .draft_facts import DraftFacts
-from .layer_choices import LayerChoices
 from .tracing import write_tracing
 
 
@@ -57,7 +56,7 @@ class Draft:
     submission: tuple[Path, ...] = ()
     source: DraftSource = DraftSource.FILES
     facts: DraftFacts = field(default_factory=DraftFacts)
-    layers: LayerChoices = field(default_factory=dict)
+    layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # as chosen, by role
     units: str | None = None
     own_office: Office | None = None  # the example's, or a saved review's where today's differs
     uses_own_office: bool = False
@@ -81,7 +80,7 @@ class Draft:
     def office(self, office_file: Path | None) -> Office:
         """The office to review in: the draft's own if it uses that, or else today's."""
         if self.own_office and self.uses_own_office:
-            return replace(self.own_office, dwg2dxf=current_dwg_converter(office_file))
+            return replace(self.own_office, dwg2dxf=office_if_readable(office_file).dwg2dxf)
         return load_office(office_file)
 
     def differs_from(self, review: Review) -> bool:
@@ -124,20 +123,19 @@ def inspect_draft(draft: Draft, office_file: Path | None, progress: Progress = S
 
 def with_earlier_takeoff(
     draft: Draft, earlier: Path, to_sheets: bool, office_file: Path | None, progress: Progress
-) -> tuple[Draft, CarriedTakeoff]:
+) -> tuple[Draft, tuple[Note, ...]]:
     """The draft with an earlier round's takeoff found again on its plan, and what came of that."""
     with _build_request(draft, office_file) as request:
         found, carried = carry_takeoff(request, earlier, to_sheets, progress)
-    return replace(
-        draft, takeoff=found.takeoff, units=found.units, earlier_shapes=carried.earlier_shapes
-    ), carried
+    draft = replace(draft, takeoff=found.takeoff, units=found.units, earlier_shapes=carried.earlier_shapes)
+    return draft, carried.notes
 
 
-def current_dwg_converter(office_file: Path | None) -> Path | None:
-    """The DWG converter that the office names, if any. A review's own settings never name one."""
+def office_if_readable(office_file: Path | None) -> Office:
+    """Today's office, or a blank one if its file is at fault, which a review would say."""
     with suppress(InputError):
-        return load_office(office_file).dwg2dxf
-    return None
+        return load_office(office_file)
+    return Office()
 
 
 def review_draft(

@@ -68,11 +68,8 @@ class DraftFacts:
 
     def with_house_facts(self, existing_use: str) -> "DraftFacts":
         """With the facts of one or two dwellings on an existing lot. What has been stated stays."""
-        defaults: dict[str, object] = {
-            "existing_use": existing_use,
-            "proposed_use": LandUse.ONE_TWO_FAMILY.value,
-        }
-        defaults |= {"plat": False, "csm": False}
+        house = LandUse.ONE_TWO_FAMILY.value
+        defaults = {"existing_use": existing_use, "proposed_use": house, "plat": False, "csm": False}
         facts = self.with_typed_fact("exemptions", [*self.value("exemptions"), Exemption.UDC_DWELLING])
         for key, value in defaults.items():
             facts = facts.with_typed_fact(key, value) if facts.value(key) is None else facts

@@ -44,9 +44,8 @@ class DraftFile:
         return cls(path, fresh, _review_stamp(review) if review else _files_stamp(fresh), review is not None)
 
     def after_review(self, reviewed: Draft, review: Review) -> "DraftFile":
-        return DraftFile(
-            self.path, replace(reviewed, half_traced=None), _review_stamp(review), is_reviewed=True
-        )
+        fresh = replace(reviewed, half_traced=None)
+        return DraftFile(self.path, fresh, _review_stamp(review), is_reviewed=True)
 
     def work_in(self, draft: Draft) -> dict[str, Any]:
         """What a reviewer can change in a draft, as it is stored."""
@@ -99,9 +98,8 @@ class DraftFile:
         if (takeoff := deserialize(Takeoff, kept["takeoff"])) != Takeoff():
             draft = replace(draft, takeoff=takeoff)
         if "folder" in kept and not self.is_reviewed:
-            draft = replace(
-                draft, earlier=draft.earlier or (Path(kept["earlier"]) if kept["earlier"] else None)
-            )
+            if kept["earlier"] and not draft.earlier:
+                draft = replace(draft, earlier=Path(kept["earlier"]))
             with suppress(InputError):  # another review has taken that folder since
                 draft = draft.with_folder(Path(kept["folder"]))
         return draft

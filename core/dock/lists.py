@@ -61,15 +61,11 @@ def group_by_due_date(cases: Sequence[ListedCase], today: date) -> list[ListSect
 def group_by_who_must_act(cases: Sequence[ListedCase], today: date) -> list[ListSection]:
     """Group cases by whom they are waiting on, the office first."""
     titles = {who: f"Waiting on the {who}" for who in ("office", "applicant", "permittee", "committee")}
-    sections = (
-        ListSection(
-            title,
-            tuple(filter(None, (_row_for(who, case, today) for case in cases))),
-            starts_open=bool(who),
-        )
-        for who, title in (titles | {"": "Waiting on nobody"}).items()
-    )
-    return [section for section in sections if section.rows]
+    sections = []
+    for who, title in (titles | {"": "Waiting on nobody"}).items():
+        if rows := tuple(filter(None, (_row_for(who, case, today) for case in cases))):
+            sections.append(ListSection(title, rows, starts_open=bool(who)))
+    return sections
 
 
 def _row_for(who: str, case: ListedCase, today: date) -> ListRow | None:
@@ -92,9 +88,8 @@ def group_by_next_step(batch: Batch, out: Path) -> list[ListSection]:
     """Group a batch's submissions by what to do next. `out` holds their reviews."""
 
     def to_row(result: BatchResult) -> ListRow:
-        state = (
-            result.headline.fee_text if result.headline else (result.waiting or {}).get("project_name") or ""
-        )
+        project = (result.waiting or {}).get("project_name") or ""
+        state = result.headline.fee_text if result.headline else project
         return ListRow(str(out / result.submission), result.submission, state, result)
 
     return [

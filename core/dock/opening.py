@@ -19,10 +19,9 @@ from ..model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Re
 from ..model.takeoff import Takeoff
 from ..office.settings import Letterhead, Office, load_office
 from ..store.folder import load_review
-from .draft import Draft, DraftSource, inspect_draft, with_earlier_takeoff
+from .draft import Draft, DraftSource, inspect_draft, office_if_readable, with_earlier_takeoff
 from .draft_facts import DraftFacts
 from .draft_file import DraftFile
-from .layer_choices import carry_layer_choices
 from .saved_review import SavedReview, load_saved_review
 from .tracing import EDITABLE_LAYERS, TRACING_DRAFT, TRACING_FOLDER, holds_tracing, reviewed_tracing
 
@@ -43,7 +42,7 @@ def open_paths(paths: Sequence[Path], office_file: Path | None, progress: Progre
     """Open a submission. Files that were reviewed before open as that review."""
     if folder := _find_review_folder(paths):
         return open_folder(folder, office_file, progress)
-    draft = _new_draft(paths, _office_register(office_file))
+    draft = _new_draft(paths, office_if_readable(office_file).register)
     if _holds_work(draft.folder):
         return open_folder(draft.folder, office_file, progress)
     return _open_draft(draft, office_file, progress)
@@ -77,13 +76,11 @@ def open_folder(folder: Path, office_file: Path | None, progress: Progress = SIL
         own_office=own_office,
         uses_own_office=own_office is not None,
     )
-    if is_traced:
-        traced = replace(
-            draft, submission=(), source=DraftSource.TRACED, takeoff=reviewed_tracing(folder, review)
-        )
-        return replace(_open_draft(traced, office_file, progress.part(0.6, 1)), saved=saved)
     notice = ""
-    if not _were_reviewed(draft.submission, review):
+    if is_traced:
+        tracing = reviewed_tracing(folder, review)
+        draft = replace(draft, submission=(), source=DraftSource.TRACED, takeoff=tracing)
+    elif not _were_reviewed(draft.submission, review):
         # Reviewing other files into this folder would overwrite the round that it records.
         if all(path.exists() for path in draft.submission):
             notice = (
@@ -98,7 +95,7 @@ def open_resubmittal(
     paths: Sequence[Path], earlier: Draft, office_file: Path | None, progress: Progress = SILENT
 ) -> OpenResult:
     """Open the next round, with what still holds of the reviewer's facts and choices."""
-    register = _office_register(office_file)
+    register = office_if_readable(office_file).register
     is_registered = register and earlier.folder.is_relative_to(register)
     if earlier.own_office and earlier.uses_own_office and not is_registered:
         register = earlier.own_office.register  # the example stays out of the office's register
@@ -113,14 +110,15 @@ def open_resubmittal(
     draft = replace(draft, own_office=own_office, uses_own_office=uses_own_office, earlier=earlier.folder)
     inspection = inspect_draft(draft, office_file, progress.part(0, 0.5))
     facts = earlier.facts.for_resubmittal(inspection.application.facts)
-    draft = replace(draft, facts=facts, layers=carry_layer_choices(earlier.layers, inspection))
+    # A choice of no layer is not carried: the resubmittal may bring the very layer that was asked for.
+    sent = {layer.name for layer in inspection.layers}
+    layers = {role: names for role, names in earlier.layers.items() if names and sent.issuperset(names)}
+    draft = replace(draft, facts=facts, layers=layers)
     notes: tuple[Note, ...] = ()
     takes_picks = inspection.pick_sources or (inspection.is_gis and earlier.reviewed_takeoff.picks)
     if ((to_sheets := inspection.uses_pdf_sheets) or takes_picks) and not inspection.replay:
-        draft, carried = with_earlier_takeoff(
-            draft, earlier.folder, to_sheets, office_file, progress.part(0.5, 0.8)
-        )
-        notes = carried.notes
+        part = progress.part(0.5, 0.8)
+        draft, notes = with_earlier_takeoff(draft, earlier.folder, to_sheets, office_file, part)
     opened = OpenResult(with_inspection(draft, inspection), inspection)
     if draft.layers or draft.units or draft.takeoff != Takeoff():
         opened = _open_draft(draft, office_file, progress.part(0.8, 1))
@@ -138,16 +136,14 @@ def open_tracing(
     folder: Path, facts: DraftFacts, office_file: Path | None, progress: Progress = SILENT
 ) -> OpenResult:
     """Open the tracing in a folder, or start one, with any facts that the reviewer typed before."""
-    if not holds_tracing(folder):
-        if (folder / REVIEW_JSON).exists():
-            raise InputError(
-                f"{folder} holds the review of a submission. Choose a new folder for the tracing."
-            )
-        blank = Draft(folder, folder.name, source=DraftSource.TRACED)
-        file, draft = DraftFile.of(blank, None, folder), replace(blank, facts=facts)
-        file.save(draft)
-        return replace(_open_draft(draft, office_file, progress), draft_file=file)
-    return open_folder(folder, office_file, progress)
+    if holds_tracing(folder):
+        return open_folder(folder, office_file, progress)
+    if (folder / REVIEW_JSON).exists():
+        raise InputError(f"{folder} holds the review of a submission. Choose a new folder for the tracing.")
+    blank = Draft(folder, folder.name, source=DraftSource.TRACED)
+    file, draft = DraftFile.of(blank, None, folder), replace(blank, facts=facts)
+    file.save(draft)
+    return replace(_open_draft(draft, office_file, progress), draft_file=file)
 
 
 def open_example(
@@ -197,12 +193,10 @@ def open_alternative(opened: OpenResult, office_file: Path | None, progress: Pro
 
 def _switch_to(draft: Draft, opened: OpenResult, office_file: Path | None, progress: Progress) -> OpenResult:
     has_work = opened.draft_file and opened.draft_file.has_work(draft)
-    notice = (
-        f"Your work on this plan is {'as you left it, and not yet reviewed' if has_work else 'set aside'}."
-    )
-    other = _open_draft(draft, office_file, progress)
+    state = "as you left it, and not yet reviewed" if has_work else "set aside"
+    other, notice = _open_draft(draft, office_file, progress), f"Your work on this plan is {state}."
     return replace(
-        opened, draft=other.draft, inspection=other.inspection, notice=notice, alternative=opened.draft
+        other, saved=opened.saved, notice=notice, draft_file=opened.draft_file, alternative=opened.draft
     )
 
 
@@ -235,12 +229,6 @@ def _find_review_folder(paths: Sequence[Path]) -> Path | None:
 def _holds_work(folder: Path) -> bool:
     """Whether it holds a review or a tracing."""
     return (folder / REVIEW_JSON).is_file() or holds_tracing(folder)
-
-
-def _office_register(office_file: Path | None) -> Path | None:
-    with suppress(InputError):
-        return load_office(office_file).register
-    return None
 
 
 def _new_draft(paths: Sequence[Path], register: Path | None) -> Draft:

@@ -14,8 +14,6 @@ from markupsafe import Markup
 
 from ..cases.deadlines import enforcement_cautions
 from ..cases.rounds import first_application_date
-from ..model.batch import Batch, BatchResult
-from ..model.cases import ListedCase
 from ..model.comments import REQUEST_KEY, ReviewerComment
 from ..model.facts import FACT_SPECS
 from ..model.findings import PERMIT_TITLES, Decision, Finding
@@ -27,7 +25,7 @@ from ..ordinance.catalog import OFFICIAL_URL, Catalog, load_catalog
 from ..ordinance.clause import Clause
 from ..ordinance.figures import figures_as_saved
 from ..ordinance.search import NOTHING_FOUND
-from ..outputs.case_list import CaseList, format_days_left
+from ..outputs.case_list import format_days_left
 from ..outputs.case_summary import describe_oddities, summarize_case
 from ..outputs.letter.permit_documents import document_for
 from ..outputs.report.rendering import create_environment, link_citations
@@ -57,12 +55,8 @@ class ThemeColors:
     marked: str  # a background
 
 
-LIGHT_THEME = ThemeColors(
-    "#0b5cad", "#59636e", "#b3261e", "#8a4b00", "#0b5cad", "#6b3fa0", "#2e6b34", "#fff6d6"
-)
-DARK_THEME = ThemeColors(
-    "#9ccbff", "#98a2ac", "#ffb0a8", "#f5c784", "#9ccbff", "#d9bfff", "#a5dba9", "#38331a"
-)
+LIGHT = ThemeColors("#0b5cad", "#59636e", "#b3261e", "#8a4b00", "#0b5cad", "#6b3fa0", "#2e6b34", "#fff6d6")
+DARK = ThemeColors("#9ccbff", "#98a2ac", "#ffb0a8", "#f5c784", "#9ccbff", "#d9bfff", "#a5dba9", "#38331a")
 
 
 def permits_page(review: Review, traced: bool = False) -> str:
@@ -70,13 +64,13 @@ def permits_page(review: Review, traced: bool = False) -> str:
     # That no exemption is claimed is no gap, so only a dispute about one is asked here.
     asked = (key for key in open_questions(review) if key != "exemptions" or key in review.packet.questions())
     questions = list_questions(asked, review.packet)
-    return _render("permits.html", review=review, links=links, house=house_links(review), questions=questions)
+    return render("permits.html", review=review, links=links, house=house_links(review), questions=questions)
 
 
 def packet_page(packet: Packet, facts: DraftFacts, review: Review | None, shows_facts: bool) -> str:
     """What leads the Plan tab: the shoreland zone, the declared figures, and what was not read."""
     claim = "The application is for a Chapter 11 shoreland permit, which has its own rules and fee."
-    return _render(
+    return render(
         "packet.html",
         shoreland=review.shoreland_notice if review else facts.value("seeks_shoreland_permit") and claim,
         facts=shows_facts and {key: facts.value(key) for key in FACT_SPECS},
@@ -92,7 +86,7 @@ def subject_page(
     needs = subject.needs if isinstance(subject, Finding) else ()
     requested = inputs_to_request(review) if getattr(subject, "key", "") == REQUEST_KEY else ()
     cited = {clause.anchor: clause for clause in review.clauses}
-    return _render(
+    return render(
         "subject.html",
         kind=type(subject).__name__,
         subject=subject,
@@ -109,66 +103,43 @@ def checklist_page(review: Review, keys: Collection[str]) -> str:
     items = [item for item in review.checklist if item.key in keys]
     anchors = [clause_anchor(item.key) for item in items]
     clause = next((clause for clause in review.clauses if clause.anchor in anchors), None)
-    return _render("checklist.html", review=review, items=items, clause=clause)
+    return render("checklist.html", review=review, items=items, clause=clause)
 
 
 def figures_page(review: Review, storm_years: int, has_plot: bool = False) -> str:
-    return _render("figures.html", review=review, years=storm_years, has_plot=has_plot)
+    return render("figures.html", review=review, years=storm_years, has_plot=has_plot)
 
 
 def rounds_page(comparison: RoundComparison) -> str:
     rules = {finding.rule for finding in comparison.later.findings}
-    return _render("rounds.html", comparison=comparison, rules=rules)
-
-
-def register_page(listing: CaseList) -> str:
-    return _render("register.html", listing=listing)
-
-
-def listed_case_page(case: ListedCase, today: date) -> str:
-    return _render("listed_case.html", case=case, today=today)
+    return render("rounds.html", comparison=comparison, rules=rules)
 
 
 def case_page(view: CaseView, review: Review, today: date) -> str:
     case, state = view.status.case, view.case_state
     has_begun = state.has_ended or state.started or not case.own_round.needs_permit
     days = case.days or saved_day_count(review.settings.office)
-    cautions = list(enforcement_cautions(figures_as_saved(review.figures), state, days))
-    asks_for_date = not (first_application_date(case.rounds) or has_begun)
-    return _render(
+    return render(
         "case.html",
-        document_for=document_for,
         view=view,
         case=case,
         today=today,
-        cautions=cautions,
+        cautions=list(enforcement_cautions(figures_as_saved(review.figures), state, days)),
         summary=summarize_case(case),
         oddities=describe_oddities(case),
-        asks_for_date=asks_for_date,
+        asks_for_date=not (first_application_date(case.rounds) or has_begun),
     )
-
-
-def inbox_page(batch: Batch) -> str:
-    return _render("inbox.html", batch=batch)
-
-
-def listed_submission_page(result: BatchResult) -> str:
-    return _render("listed_submission.html", result=result)
 
 
 def section_page(catalog: Catalog, clause: Clause | None) -> str:
     """The whole section that holds a clause, with that clause marked; or with None, an introduction."""
     section = clause and [*catalog.ancestors(clause), clause][0]
-    return _render("ordinance.html", catalog=catalog, section=section, current=clause)
+    return render("ordinance.html", catalog=catalog, section=section, current=clause)
 
 
 def search_results_page(catalog: Catalog, query: str) -> str:
     found, note = catalog.find_with_note(query)
-    return _render("ordinance_results.html", catalog=catalog, found=found, note=note, nothing=NOTHING_FOUND)
-
-
-def style_sheet(colors: ThemeColors) -> str:
-    return _render("page.css", colors=colors)
+    return render("ordinance_results.html", catalog=catalog, found=found, note=note, nothing=NOTHING_FOUND)
 
 
 def clause_anchor(citation: str) -> str:
@@ -190,7 +161,7 @@ def _cite(citation: str) -> str:
     return Markup('<a href="clause:{}"{}>{}</a>').format(anchor, title, citation) if anchor else citation
 
 
-def _render(template: str, **values: object) -> str:
+def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(**values)
 
 
@@ -199,5 +170,7 @@ def _environment() -> Environment:
     environment = create_environment(Path(__file__).with_name("templates"))
     environment.filters |= {"cite": _cite, "linked": partial(link_citations, cite=_cite)}
     environment.globals.update(can_be_varied=can_be_varied, format_days_left=format_days_left)
-    environment.globals.update(permit_titles=PERMIT_TITLES, official_url=OFFICIAL_URL)
+    environment.globals.update(
+        permit_titles=PERMIT_TITLES, official_url=OFFICIAL_URL, document_for=document_for
+    )
     return environment

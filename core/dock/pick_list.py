@@ -35,10 +35,7 @@ def list_shapes(state: PickState, role: Role) -> tuple[list[ShapeRow], str]:
     shapes = state.to_map([(own, own.candidate.shape) for own in resolved])
     removed = _ground_removed([own.pick for own in resolved], shapes, state.shapes(role))
     sizes = [_size(role, removed.get(place, shape)) for place, shape in enumerate(shapes)]
-    found = {
-        own.pick: (own.candidate, shape, size)
-        for own, shape, size in zip(resolved, shapes, sizes, strict=True)
-    }
+    found = {own.pick: (own.candidate, shapes[place], sizes[place]) for place, own in enumerate(resolved)}
     rows = []
     for pick in picks:
         if pick in found:
@@ -51,15 +48,13 @@ def list_shapes(state: PickState, role: Role) -> tuple[list[ShapeRow], str]:
     for candidate in state.unpicked_candidates(role):
         quotes = [quote for reason in candidate.reasons for quote in re.findall('"(.+)"', reason)]
         label = f"{candidate.sqft:,} sq ft: {quotes[-1] if quotes else candidate.reasons[0]}"
-        rows.append(
-            ShapeRow(label, _sentence(candidate.reasons), state.source.to_map(candidate.shape), candidate)
-        )
+        shape = state.source.to_map(candidate.shape)
+        rows.append(ShapeRow(label, _sentence(candidate.reasons), shape, candidate))
     if len(shapes) < 2 or not state.is_scaled:
         return rows, ""
     listed = sum(-size if place in removed else size for place, size in enumerate(sizes))
-    return rows, _explain_total(
-        role, listed, [s for place, s in enumerate(shapes) if place not in removed], state
-    )
+    added = [shape for place, shape in enumerate(shapes) if place not in removed]
+    return rows, _explain_total(role, listed, added, state)
 
 
 def format_total(state: PickState, role: Role) -> str:

@@ -24,13 +24,8 @@ from ..model.takeoff import NO_SHAPE, Pick, Selection, Takeoff, Tool
 from ..store.inputs import unpack_inputs
 
 _REQUIRED_ROLES = (Role.SITE, Role.DISTURBED)
-OPTIONAL_ROLES = (
-    Role.IMPERVIOUS_PROPOSED,
-    Role.IMPERVIOUS_EXISTING,
-    Role.DRIVES,
-    Role.CHANNELS,
-    *PRACTICE_ROLES,
-)
+_SURFACE_ROLES = (Role.IMPERVIOUS_PROPOSED, Role.IMPERVIOUS_EXISTING)
+OPTIONAL_ROLES = (*_SURFACE_ROLES, Role.DRIVES, Role.CHANNELS, *PRACTICE_ROLES)
 TRACED_ROLES = (*_REQUIRED_ROLES, *OPTIONAL_ROLES)
 TRACING_FOLDER = "traced"
 TRACING_DRAFT = f"{TRACING_FOLDER}/draft.json"
@@ -69,9 +64,7 @@ def read_tracing(path: Path) -> Takeoff:
         by_role = (list(_read_picks(path, role)) or [Pick(role, NO_SHAPE)] for role in sorted(roles))
         return Takeoff(tuple(pick for picks in by_role for pick in picks))
     except read_errors() as error:
-        raise InputError(
-            f"The tracing in {path} cannot be read ({error}). Restore it from a backup."
-        ) from error
+        raise InputError(f"Cannot read the tracing in {path} ({error}). Restore it from a backup.") from error
 
 
 def _read_picks(path: Path, role: Role) -> Iterator[Pick]:

@@ -20,7 +20,7 @@ from ..jobs import JobQueue
 from ..widgets.controls import ComboBox, Commands, Label, OkCancelDialog, button, single_shot_timer
 from ..widgets.html_view import theme_colors
 from ..widgets.layouts import StatusArea, column, form_layout, keep_room, row
-from .files import PathEdit, pick_file, pick_folder
+from .files import PathEdit, Picker, pick_file, pick_folder
 
 _SOURCES_PREFIX = "sources."
 _LAYER_FILTER = "Map layers (*.shp *.gpkg *.zip *.geojson *.json *.kml);;All files (*)"
@@ -119,7 +119,7 @@ class SourceDialog(OkCancelDialog):
         self.jobs = JobQueue(self, self._show_error)
         self._preview_timer = single_shot_timer(self, _PREVIEW_DELAY_MS, self._on_edited)
         self._path_timer = single_shot_timer(self, _PREVIEW_DELAY_MS, self._use_typed_path)
-        pickers = {
+        pickers: dict[str, Picker] = {
             "A file…": partial(pick_file, file_filter=_LAYER_FILTER),
             "A File Geodatabase…": pick_folder,
         }

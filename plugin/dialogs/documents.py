@@ -67,6 +67,8 @@ class DocumentsWindow(QDialog):
         splitter.setSizes([220, 700])
         self.setLayout(column(splitter, margin=4))
         self.tree.currentItemChanged.connect(self._show_selected)
+        session.shutting_down.connect(self.pin_tool.pointer.shut_down)
+        session.shutting_down.connect(self.renderer.shut_down)
         session.plan_opened.connect(self._on_plan_opened)
         session.draft_changed.connect(self._list_documents)
         session.review_loaded.connect(self._draw_comments)
@@ -103,11 +105,6 @@ class DocumentsWindow(QDialog):
         if sheet or not self.tree.currentItem():
             keys = [key for key, (_, listed) in self._rows.items() if sheet in (listed, None)]
             self.tree.select(keys[-1 if sheet else 0] if keys else "")
-
-    def shut_down(self) -> None:
-        for part in (self.jobs, self.title_jobs, self.renderer, self.pin_tool):
-            part.shut_down()
-        self.close()
 
     def _show_error(self, error: InputError) -> None:
         self.status_label.show_text(error.in_dock)

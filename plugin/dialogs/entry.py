@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import Any
 
 from qgis.gui import QgsMapCanvas
-from qgis.PyQt.QtCore import Qt, pyqtSignal
-from qgis.PyQt.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QRadioButton, QSpinBox, QWidget
+from qgis.PyQt.QtCore import pyqtSignal
+from qgis.PyQt.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QSpinBox, QWidget
 
 from ...core.base.formatting import format_limited_list
 from ...core.model.packet import SheetRef
 from ..map.pin_tool import Pin, PinTool
+from ..preferences import set_preference
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, button
 from ..widgets.html_view import theme_colors
-from ..widgets.layouts import StatusArea, column, form_layout, row
+from ..widgets.layouts import StatusArea, column, form_layout, row, show_form_row
 from .files import pick_files
 
 Values = dict[str, Any]  # by the fields' keys
@@ -57,23 +58,6 @@ class ChoiceEditor(ComboBox):
 
     def value(self) -> object:
         return self._choices[self.currentIndex()]
-
-
-class RadioEditor(QWidget):
-    """One of the keys of `labels`, at one click that leaves the typing where it is. None until then."""
-
-    changed = pyqtSignal()
-
-    def __init__(self, labels: Mapping[Any, str]) -> None:
-        super().__init__()
-        policy = Qt.FocusPolicy.TabFocus
-        self.buttons = {choice: QRadioButton(text, focusPolicy=policy) for choice, text in labels.items()}
-        for radio in self.buttons.values():
-            radio.toggled.connect(self.changed)
-        self.setLayout(row(*self.buttons.values(), None))
-
-    def value(self) -> object:
-        return next((choice for choice, radio in self.buttons.items() if radio.isChecked()), None)
 
 
 class FlagEditor(QCheckBox):
@@ -129,7 +113,7 @@ class FilesEditor(QWidget):
 
 
 class PinEditor(QWidget):
-    """A comment's pin and the sheet that it is on, if not the map. Shut its `tool` down with the dialog."""
+    """A comment's pin and the sheet that it is on, if not the map. Shut its pointer down with the dialog."""
 
     changed = pyqtSignal()
 
@@ -156,7 +140,7 @@ class PinEditor(QWidget):
 @dataclass(frozen=True)
 class Field:
     key: str
-    label: str | None  # None spans the dialog
+    label: str
     editor: QWidget  # with a `value()` and a `changed` signal
     required: bool | Callable[[Values], bool] = False
     shown_if: Callable[[Values], bool] = lambda values: True  # of the fields above it
@@ -165,14 +149,14 @@ class Field:
 
 
 class EntryDialog(OkCancelDialog):
-    """Calls `save` with the values of the fields that are shown, once each is readable and complete."""
+    """Calls `save` with the shown fields' values as keywords, once each is readable and complete."""
 
     def __init__(
         self,
         parent: QWidget,
         title: str,
         fields: Sequence[Field],
-        save: Callable[[Values], object],
+        save: Callable[..., object],
         heading: str = "",
         about: str = "",
         *,
@@ -184,14 +168,14 @@ class EntryDialog(OkCancelDialog):
     ) -> None:
         """Any `refusal` or `caution` is said below the fields. Only a refusal stands in the way of saving."""
         super().__init__(parent, title, "Save")
-        self._fields, self._refusal, self._caution = fields, refusal, caution
+        self._fields, self._save, self._refusal, self._caution = fields, save, refusal, caution
         self.editors = {field.key: field.editor for field in fields}
         self._notes = {field.key: Label() for field in fields if field.note}
         self._form, self._message = form_layout(), Label(color=theme_colors(self).attention)
         for field in fields:
-            self._add_row(field.label, field.editor)
+            self._form.addRow(field.label, field.editor)
             if field.note:
-                self._add_row(None if field.label is None else "", self._notes[field.key])
+                self._form.addRow("", StatusArea(self._notes[field.key], lines=2))
             field.editor.changed.connect(self._validate)
         above = (Label(heading, bold=True), Label(about))
         slack = [] if height else [None]
@@ -199,7 +183,12 @@ class EntryDialog(OkCancelDialog):
         self.lay_out(*(label for label in above if label.text()), self._form, *slack, status)
         self._validate()
         self.resize(width, height or self.sizeHint().height())
-        self.accepted.connect(lambda: save(self._values))
+
+    def accept(self) -> None:
+        if name := self._values.get("name"):
+            set_preference("name", name.strip())
+        super().accept()
+        self._save(**self._values)
 
     def focus_on(self, key: str) -> None:
         editor = self.editors[key]
@@ -207,21 +196,12 @@ class EntryDialog(OkCancelDialog):
         if isinstance(editor, QLineEdit):
             editor.selectAll()
 
-    def _add_row(self, label: str | None, widget: QWidget) -> None:
-        if label is None:
-            self._form.addRow(widget)
-        else:
-            self._form.addRow(label, widget)
-
     def _validate(self) -> None:
         """Read the fields, show those that apply, and enable saving if nothing is amiss."""
         self._values: Values = {}
         errors, is_complete = [], True
         for field in self._fields:
-            is_shown, note = field.shown_if(self._values), self._notes.get(field.key)
-            for widget in (field.editor, self._form.labelForField(field.editor), note):
-                if widget is not None:
-                    widget.setVisible(is_shown)
+            show_form_row(self._form, field.editor, is_shown := field.shown_if(self._values))
             if not is_shown:
                 continue
             try:
@@ -232,8 +212,8 @@ class EntryDialog(OkCancelDialog):
             is_filled = bool(value.strip() if isinstance(value, str) else value)
             is_required = field.required(self._values) if callable(field.required) else field.required
             is_complete &= (is_filled or not is_required) and field.valid_if(value)
-            if field.note and note is not None:
-                note.setText(field.note(value))
+            if field.note:
+                self._notes[field.key].setText(field.note(value))
         errors = errors or list(filter(None, [self._refusal(self._values)]))
         self._message.setText(errors[0] if errors else self._caution(self._values))
         self.ok_button.setEnabled(is_complete and not errors)

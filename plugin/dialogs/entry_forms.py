@@ -3,8 +3,7 @@
 from collections.abc import Callable, Sequence
 from datetime import date
 from functools import partial
-from textwrap import shorten
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtWidgets import QInputDialog, QWidget
@@ -20,17 +19,7 @@ from ...core.ordinance.catalog import load_catalog
 from ...core.rules.variance import has_limit
 from ..map.pin_tool import Pin
 from ..preferences import get_preference, set_preference
-from .entry import (
-    ChoiceEditor,
-    EntryDialog,
-    Field,
-    FlagEditor,
-    LineEditor,
-    PinEditor,
-    RadioEditor,
-    TextEditor,
-    Values,
-)
+from .entry import ChoiceEditor, EntryDialog, Field, FlagEditor, LineEditor, PinEditor, TextEditor, Values
 
 T = TypeVar("T")
 SaveEntry = Callable[..., object]  # takes keywords, as the job that makes the entry does
@@ -56,6 +45,7 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: SaveEn
     choices = (None, *finding.kind.choices)
     statuses = {status: status.label if status else "Choose…" for status in choices}
     reason = TextEditor("It goes on the record, with your name and today's date.", fills=True)
+    private = FlagEditor("&Private: only the appeal record will hold it")
 
     def takes_status(values: Values) -> bool:
         return values["action"] in (Action.OVERRIDE, Action.ANSWER)
@@ -65,50 +55,12 @@ def ask_decision(parent: QWidget, finding: Finding, action: Action, save: SaveEn
         Field("status", "It &becomes", ChoiceEditor(statuses), required=True, shown_if=takes_status),
         Field("reason", "&Reason", reason, required=lambda values: values["action"] is not Action.CONFIRM),
         name_field(),
-        Field(
-            "private",
-            None,
-            FlagEditor("&Private: in no letter, report or exhibit"),
-            shown_if=lambda values: values["action"] is Action.ANNOTATE,
-            note=lambda _: "The appeal record still holds a private note.",
-        ),
+        Field("private", "", private, shown_if=lambda values: values["action"] is Action.ANNOTATE),
     ]
     computed = "" if finding.judgment else f"Computed: {finding.computed_status.label.lower()}. "
-
-    def save_values(values: Values) -> None:
-        save(**remember_name(values))
-
     heading, about = f"{finding.title}, {finding.clause}", computed + finding.message[:600]
-    dialog = EntryDialog(
-        parent, "Decide on a finding", fields, save_values, heading, about, width=460, height=340
-    )
+    dialog = EntryDialog(parent, "Decide on a finding", fields, save, heading, about, width=460, height=360)
     dialog.focus_on("status" if takes_status({"action": action}) else "reason")
-    dialog.open()
-
-
-def ask_decisions(parent: QWidget, findings: Sequence[Finding], save: SaveEntry) -> None:
-    """Ask for several decisions with one reason. `save` gets the arguments of `decide` for each."""
-
-    def field(finding: Finding) -> Field:
-        editor = RadioEditor({status: status.label for status in finding.kind.choices} | {None: "Leave open"})
-        editor.buttons[None].setChecked(True)
-        about = shorten(f"{finding.clause}. {finding.message}", 300)
-        return Field(finding.rule, finding.title, editor, note=lambda _: about)
-
-    def save_values(values: Values) -> None:
-        for finding in (finding for finding in findings if values[finding.rule]):
-            action = Action.ANSWER if finding.judgment else Action.OVERRIDE
-            name = remember_name(values)["name"]
-            save(finding, action, status=values[finding.rule], name=name, reason=values["reason"])
-
-    def refusal(values: Values) -> str:
-        return "" if any(values[finding.rule] for finding in findings) else "Decide at least one."
-
-    reason = LineEditor(hint="It goes on the record with each decision")
-    fields = [*map(field, findings), Field("reason", "&Reason", reason, required=True), name_field()]
-    title, height = "Decide what is open", 140 + 100 * len(findings)
-    dialog = EntryDialog(parent, title, fields, save_values, refusal=refusal, width=1000, height=height)
-    dialog.focus_on("reason")
     dialog.open()
 
 
@@ -135,15 +87,13 @@ def ask_comment(
             text.setPlainText(comment.text)
             clause.setText(comment.clause)
 
-    def heading_of(citation: str) -> str:
+    def about(citation: str) -> str:
         if citation in catalog:
             return f"{catalog[citation].heading}\n{catalog.depth_note(citation)}".strip()
         return "Chapter 14 has no such clause." if citation else ""
 
-    def save_values(values: Values) -> None:
-        del values["library"]
-        values["pin"], values["sheet"] = values["pin"]
-        save(**remember_name(values), key=edited.key if edited else "")
+    def save_values(library: int, pin: tuple[Pin | None, SheetRef | None], **values: object) -> None:
+        save(**values, pin=pin[0], sheet=pin[1], key=edited.key if edited else "")
 
     fill(edited)
     stock.activated.connect(lambda index: fill([None, *library][index]))
@@ -151,15 +101,13 @@ def ask_comment(
         Field("library", "&Library", stock),
         Field("title", "&Title", title),
         Field("text", "&Comment", text, required=True),
-        Field(
-            "clause", "Cla&use", clause, valid_if=lambda text: text in catalog or not text, note=heading_of
-        ),
+        Field("clause", "Cla&use", clause, valid_if=lambda text: text in catalog or not text, note=about),
         name_field(),
         Field("pin", "Place", pin),
     ]
     window_title = "Edit a comment" if edited else "Add a comment"
     dialog = EntryDialog(parent, window_title, fields, save_values, width=480, height=380)
-    dialog.finished.connect(pin.tool.shut_down)
+    dialog.finished.connect(pin.tool.pointer.shut_down)
     dialog.show()
     return dialog
 
@@ -173,14 +121,11 @@ def ask_variance(parent: QWidget, finding: Finding, save: SaveEntry) -> None:
         *(Field(key, label, texts[key], required=True) for key, label in labels.items()),
         *([_limit_field(finding)] if has_limit(finding) else []),
         Field("granted_on", "Granted &on", granted_on),
-        name_field("Granted &by"),
+        Field("director", "Granted &by", LineEditor(get_preference("name")), required=True),
     ]
 
-    def save_values(values: Values) -> None:
-        if not get_preference("name"):  # the director's is not the reviewer's
-            remember_name(values)
-        name, granted_on = values.pop("name"), values.pop("granted_on")
-        save(terms=VarianceTerms(**values), name=name, granted_on=granted_on)
+    def save_values(director: str, granted_on: date | None, **terms: Any) -> None:
+        save(terms=VarianceTerms(**terms), name=director, granted_on=granted_on)
 
     heading = f"{finding.title}, {finding.clause}"
     about = "14.17(1) needs all three findings, which are the director's."
@@ -189,24 +134,17 @@ def ask_variance(parent: QWidget, finding: Finding, save: SaveEntry) -> None:
 
 def ask_variance_limit(parent: QWidget, finding: Finding, save: SaveEntry) -> None:
     """Ask which limit a variance granted, if any. `save` gets the keywords of `settle_variance_limit`."""
-    about = (
-        "The variance says: "
-        f"{finding.variance.reason if finding.variance else ''}\n\n{finding.variance_reach}"
-    )
+    about = f"The variance says: {finding.variance and finding.variance.reason}\n\n{finding.variance_reach}"
     fields, heading = [_limit_field(finding), name_field()], f"{finding.title}, {finding.clause}"
-    EntryDialog(
-        parent, "Settle the limit", fields, lambda values: save(**remember_name(values)), heading, about
-    ).open()
+    EntryDialog(parent, "Settle the limit", fields, save, heading, about).open()
 
 
 def _limit_field(finding: Finding) -> Field:
     def show_back(limit: float | None) -> str:
         if limit is None:
             return "With no number, it holds for this round only."
-        return (
-            f"Every round is held to {COMPARISON_WORDS[finding.comparison]} "
-            f"{format_amount(limit, finding.unit)}."
-        )
+        amount = format_amount(limit, finding.unit)
+        return f"Every round is held to {COMPARISON_WORDS[finding.comparison]} {amount}."
 
     editor = LineEditor(hint="Optional", parse=partial(parse_line, "The limit", parse_limit))
     return Field("limit", f"New &limit, {finding.unit}", editor, note=show_back)
@@ -215,9 +153,7 @@ def _limit_field(finding: Finding) -> Field:
 def ask_reason(parent: QWidget, verb: str, heading: str, about: str, save: SaveEntry) -> None:
     """Ask why something is to be done, such as "Withdraw". `save` gets `reason` and `name`."""
     fields = [Field("reason", "&Reason", TextEditor(), required=True), name_field()]
-    dialog = EntryDialog(
-        parent, verb, fields, lambda values: save(**remember_name(values)), heading, about, width=440
-    )
+    dialog = EntryDialog(parent, verb, fields, save, heading, about, width=440)
     dialog.ok_button.setText(verb)
     dialog.open()
 
@@ -232,13 +168,8 @@ def ask_reviewer_name(parent: QWidget, ask_again: bool = False) -> str:
     return get_preference("name")
 
 
-def name_field(label: str = "Your &name") -> Field:
-    return Field("name", label, LineEditor(get_preference("name")), required=True)
-
-
-def remember_name(values: Values) -> Values:
-    set_preference("name", values["name"].strip())
-    return values
+def name_field() -> Field:
+    return Field("name", "Your &name", LineEditor(get_preference("name")), required=True)
 
 
 def typed_today() -> str:

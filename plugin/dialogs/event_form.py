@@ -26,9 +26,10 @@ from ...core.model.steps import (
     Step,
 )
 from ..widgets.controls import Label
+from ..widgets.layouts import widget_with
 from . import entry
 from .entry import ChoiceEditor, EntryDialog, Field, FlagEditor, LineEditor, TextEditor, Values
-from .entry_forms import SaveEntry, name_field, parse_line, remember_name, typed_today
+from .entry_forms import SaveEntry, name_field, parse_line, typed_today
 
 _MAX_MESSAGE_LINES = 12
 _NO_ORDER_LABELS = {Step.STOP_WORK: "None: this is a new order", Step.APPEAL_DECIDED: "No stop work order"}
@@ -43,17 +44,14 @@ class ObservationsEditor(QScrollArea):
         super().__init__(widgetResizable=True, minimumHeight=150, maximumHeight=190)
         verdicts = {None: "Not checked", True: "In order", False: "A problem"}
         self._other, grid = LineEditor(hint="Something else"), QGridLayout()
-        self._rows = [
-            (subject, ChoiceEditor(verdicts), LineEditor(hint="Note")) for subject in (*subjects, "")
-        ]
+        self._rows = [(name, ChoiceEditor(verdicts), LineEditor(hint="Note")) for name in (*subjects, "")]
         for place, (subject, verdict, note) in enumerate(self._rows):
             for column, widget in enumerate((Label(subject) if subject else self._other, verdict, note)):
                 grid.addWidget(widget, place, column)
                 grid.setColumnStretch(column, (3, 1, 2)[column])
         for editor in (self._other, *(editor for row in self._rows for editor in row[1:])):
             editor.changed.connect(self.changed)
-        self.setWidget(QWidget())
-        self.widget().setLayout(grid)
+        self.setWidget(widget_with(grid))
 
     def tie_to(self, flag: FlagEditor) -> None:
         """Keep the flag checked for as long as any row is marked a problem."""
@@ -67,15 +65,13 @@ class ObservationsEditor(QScrollArea):
         self.changed.connect(follow)
 
     def value(self) -> tuple[Observation, ...]:
-        rows = [
-            (name or self._other.text().strip(), mark.value(), note.text().strip())
-            for name, mark, note in self._rows
-        ]
+        other = self._other.text().strip()
+        rows = [(name or other, mark.value(), note.text().strip()) for name, mark, note in self._rows]
         for place, (subject, verdict, note) in enumerate(rows, 1):
             if verdict is None and (note or (subject and place == len(rows))):
                 raise ValueError(f"Say whether \u201c{subject or note}\u201d is in order or a problem.")
         return tuple(
-            Observation(name or "Other", bool(mark), note) for name, mark, note in rows if mark is not None
+            Observation(name or "Other", bool(ok), note) for name, ok, note in rows if ok is not None
         )
 
 
@@ -108,9 +104,8 @@ def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> N
             lines += ["Still open on that day:", *(f"• {item}" for item in items)]
         return "\n".join(lines)
 
-    def save_values(values: Values) -> None:
-        event = event_of(remember_name(values))
-        save(event=event, files=values["files"], despite_open_items=values.get("despite", False))
+    def save_values(**values: Any) -> None:
+        save(event=event_of(values), files=values["files"], despite_open_items=values.get("despite", False))
 
     despite = FlagEditor("Go ahead anyway, and give the reason below")
     fields = [
@@ -123,17 +118,8 @@ def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> N
     ]
     heading, width = f"{spec.label}, {spec.clause}".strip(", "), 720 if "observations" in spec.takes else 520
     lines = min(3 + len(open_items({})), _MAX_MESSAGE_LINES)
-    dialog = EntryDialog(
-        parent,
-        spec.label,
-        fields,
-        save_values,
-        heading,
-        refusal=refusal,
-        caution=caution,
-        message_lines=lines,
-        width=width,
-    )
+    checks: dict[str, Any] = {"refusal": refusal, "caution": caution, "message_lines": lines}
+    dialog = EntryDialog(parent, spec.label, fields, save_values, heading, width=width, **checks)
     if "observations" in spec.takes:
         dialog.editors["observations"].tie_to(dialog.editors["found_problems"])
     dialog.focus_on("when")
@@ -151,19 +137,15 @@ def _field(key: str, step: Step, view: CaseView) -> Field | None:
         case FieldKind.DATE:
             editor = LineEditor(hint=spec.hint, parse=partial(parse_line, f"\u201c{label}\u201d", parse_date))
         case FieldKind.TIME:
-            editor = LineEditor(
-                hint=spec.hint, parse=lambda text: parse_line("The time", parse_time, text) or ""
-            )
+            editor = LineEditor("", spec.hint, lambda text: parse_line("The time", parse_time, text) or "")
         case FieldKind.DOLLARS:
             usual, label = view.suggested_amount(step), f"{label}, $"
-            editor = LineEditor(
-                f"{usual:.2f}" if usual else "", parse=partial(parse_line, "The amount", parse_dollars)
-            )
+            parse = partial(parse_line, "The amount", parse_dollars)
+            editor = LineEditor(f"{usual:.2f}" if usual else "", parse=parse)
         case FieldKind.DAYS:
             longest = int(view.status.review.figures[INSPECTION_FIGURE])
-            editor = entry.DaysEditor(
-                (state.live_permit and state.live_permit.inspect_every_days) or longest, longest
-            )
+            days = state.live_permit and state.live_permit.inspect_every_days
+            editor = entry.DaysEditor(days or longest, longest)
         case FieldKind.FLAG:
             editor, label = FlagEditor(label), ""
         case FieldKind.CHOICES:

@@ -84,14 +84,12 @@ class ExhibitController(QObject):
         super().__init__(parent)
         self._iface, self._session, self._on_written = iface, session, on_saved
         iface.layoutDesignerOpened.connect(self._add_save_action)
+        session.shutting_down.connect(lambda: iface.layoutDesignerOpened.disconnect(self._add_save_action))
 
     def ask_for_exhibit(self, folder: Path) -> None:
         dialog = ExhibitDialog(self.parent(), folder)
         dialog.accepted.connect(partial(self._make_exhibit, dialog))
         dialog.open()
-
-    def shut_down(self) -> None:
-        self._iface.layoutDesignerOpened.disconnect(self._add_save_action)
 
     def _make_exhibit(self, dialog: ExhibitDialog) -> None:
         folder, options = dialog.folder, dialog.options()

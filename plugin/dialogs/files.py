@@ -24,7 +24,7 @@ class PathEdit(QLineEdit):
     def __init__(self, name: str, pickers: Mapping[str, Picker], hint: str = "", more: Commands = ()) -> None:
         """Choose offers `pickers`, by their menu texts, and then `more`."""
         super().__init__(accessibleName=name, placeholderText=hint)
-        choices = [*((text, partial(self._browse, pick)) for text, pick in pickers.items()), *more]
+        choices: Commands = [*((text, partial(self._browse, pick)) for text, pick in pickers.items()), *more]
         self.choose_button = (
             menu_button("Choose", choices) if choices[1:] else button("Choose…", choices[0][1])
         )

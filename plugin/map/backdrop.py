@@ -1,8 +1,7 @@
 """The drawing or sheet that shapes are picked from, shown as temporary map layers."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
-from functools import singledispatch
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import shapely
@@ -20,10 +19,8 @@ from qgis.core import (
     QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtGui import QColor
-from shapely import MultiLineString
 from shapely.geometry.base import BaseGeometry
 
-from ...core.base.arrays import GeometryArray
 from ...core.gis.units import COUNTY_CRS
 from ...core.intake.layers.repair import parts_of_dimension
 from ...core.intake.takeoff.cad.view import DrawingView
@@ -40,19 +37,24 @@ _FONT_SIZE_PER_CAP_HEIGHT = 1.25  # in heights of a capital
 _MIN_LEGIBLE_PX = 5
 
 
-@singledispatch
-def _build_layers(source: object) -> list[QgsMapLayer]:
-    """The layers that show a source, from the top down. Each kind of source registers its own."""
-    raise TypeError(f"no backdrop is registered for {type(source).__name__}")
+def _build_layers(source: PickSource | None) -> list[QgsMapLayer]:
+    """The layers that show a source, from the top down."""
+    if isinstance(source, SheetView):  # only its edge: SheetRenderer draws the page while that is checked
+        edge = _shape_layer("MultiPolygon", "Sheet", "sheet_edge")
+        page = shapely.multipolygons([shapely.box(0, 0, *source.sheet.page.pdf_page.size)])
+        _add_features(edge, [(source.to_map(source.from_page(page)), [source.file])])
+        return [edge]
+    return _drawing_layers(source) if isinstance(source, DrawingView) else []
 
 
-@_build_layers.register
 def _drawing_layers(source: DrawingView) -> list[QgsMapLayer]:
     linework = source.linework
     lines = _shape_layer("MultiLineString", "Lines", "drawing_line")
     leaders = np.array([leader.line for leader in linework.text.leaders], object)
     for name, shapes in (*linework.lines.items(), ("", leaders)):
-        _add_features(lines, ((bundle, [name]) for bundle in _multilines(source.to_map(shapes))))
+        # QGIS loads a few large features far sooner than many small ones.
+        bundles = np.split(source.to_map(shapes), range(_LINES_PER_FEATURE, len(shapes), _LINES_PER_FEATURE))
+        _add_features(lines, ((shapely.multilinestrings(each), [name]) for each in bundles if len(each)))
     fills = _shape_layer("MultiPolygon", "Hatches", "drawing_hatch")
     for name, shapes in linework.fills.items():
         polygons = (shapely.multipolygons(parts_of_dimension(fill, 2)) for fill in source.to_map(shapes))
@@ -66,19 +68,10 @@ def _drawing_layers(source: DrawingView) -> list[QgsMapLayer]:
     return [_text_layer(source), lines, fills]
 
 
-@_build_layers.register
-def _sheet_layers(source: SheetView) -> list[QgsMapLayer]:
-    """One layer with the sheet's edge. SheetPicture draws the page itself while that layer is checked."""
-    edge = _shape_layer("MultiPolygon", "Sheet", "sheet_edge")
-    page = shapely.multipolygons([shapely.box(0, 0, *source.sheet.page.pdf_page.size)])
-    _add_features(edge, [(source.to_map(source.from_page(page)), [source.file])])
-    return [edge]
-
-
 def show_backdrop(source: PickSource | None, below: Sequence[QgsMapLayer]) -> None:
     """Show a source in place of the last one, under the group that holds `below`. None only removes."""
     project = QgsProject.instance()
-    root, layers = project.layerTreeRoot(), _build_layers(source) if source else []
+    root, layers = project.layerTreeRoot(), _build_layers(source)
     old = [layer.id() for layer in backdrop_layers()]
     if source:
         above = [
@@ -112,12 +105,6 @@ def backdrop_extent() -> QgsRectangle:
             return QgsRectangle(*map(float, initial))
         extent.combineExtentWith(layer.extent())
     return extent
-
-
-def _multilines(lines: GeometryArray) -> Iterator[MultiLineString]:
-    """Gather lines into multilines, since QGIS loads a few large features far sooner than many small ones."""
-    for start in range(0, len(lines), _LINES_PER_FEATURE):
-        yield shapely.multilinestrings(lines[start : start + _LINES_PER_FEATURE])
 
 
 def _text_layer(source: DrawingView) -> QgsVectorLayer:

@@ -5,46 +5,34 @@ from collections.abc import Callable
 from functools import partial
 
 from qgis.gui import QgsMapCanvas
-from qgis.PyQt.QtWidgets import QToolButton
 
 from ...core.model.comments import cloud_pin, pin_shape
 from ...core.model.takeoff import XY
 from ..widgets.controls import button
-from .pointer import CursorPosition, PointerTool, RubberBands
+from .pointer import CursorPosition, PointerTool
 
 Pin = tuple[float, ...]
 PIN_COLOR = "#c1121f"
-_HINTS = {
-    "Point": "Click the place.",
-    "Line": "Drag from one end to the other.",
-    "Cloud": "Drag a box around it.",
-}
+_HINTS = {"Point": "Click the place.", "Line": "Drag from end to end.", "Cloud": "Drag a box around it."}
 
 
 class PinTool:
     """Three buttons, each of which has the mouse draw one pin and pass it to `on_pinned`."""
 
     def __init__(self, canvas: QgsMapCanvas, on_pinned: Callable[[Pin], object]) -> None:
-        self.pointer, self._bands, self._on_pinned = PointerTool(canvas), RubberBands(canvas), on_pinned
-        self._kind = ""
+        self.pointer, self._on_pinned, self._kind = PointerTool(canvas), on_pinned, ""
         self._start: XY | None = None
-        self.buttons: dict[str, QToolButton] = {
-            kind: button(kind, partial(self._begin, kind), hint) for kind, hint in _HINTS.items()
-        }
+        self.buttons = {kind: button(kind, partial(self.begin, kind), hint) for kind, hint in _HINTS.items()}
         self.pointer.pressed.connect(self._on_pressed)
         self.pointer.moved.connect(self._on_moved)
         self.pointer.clicked.connect(self._on_released)
         self.pointer.escape_pressed.connect(self.pointer.restore_previous_tool)
-        self.pointer.deactivated.connect(partial(self._bands.clear, "drawing"))
+        self.pointer.deactivated.connect(partial(self.pointer.marks.clear, "drawing"))
 
     def show_pin(self, pin: Pin | None) -> None:
-        self._bands.draw("pin", [pin_shape(pin)] if pin else [], PIN_COLOR)
+        self.pointer.marks.draw("pin", [pin_shape(pin)] if pin else [], PIN_COLOR)
 
-    def shut_down(self) -> None:
-        self._bands.clear()
-        self.pointer.shut_down()
-
-    def _begin(self, kind: str) -> None:
+    def begin(self, kind: str) -> None:
         self._kind, self._start = kind, None
         self.pointer.make_current()
 
@@ -63,7 +51,7 @@ class PinTool:
 
     def _on_moved(self, cursor: CursorPosition) -> None:
         pin = self._start and self._pin_to(cursor)
-        self._bands.draw("drawing", [pin_shape(pin)] if pin else [], PIN_COLOR, dashed=True)
+        self.pointer.marks.draw("drawing", [pin_shape(pin)] if pin else [], PIN_COLOR, dashed=True)
         self.pointer.show_hint(_HINTS[self._kind])
 
     def _on_released(self, cursor: CursorPosition) -> None:

@@ -33,7 +33,7 @@ class CursorPosition:
 
 
 class PointerTool(QgsMapTool):
-    """A map tool that turns the mouse and keys into signals, with a label beside the cursor."""
+    """A map tool that turns the mouse and keys into signals, with a label by the cursor and its own marks."""
 
     moved = pyqtSignal(object)  # each with a CursorPosition
     pressed = pyqtSignal(object)
@@ -48,7 +48,7 @@ class PointerTool(QgsMapTool):
         self.setCursor(Qt.CursorShape.CrossCursor)
         self._previous_tool: QgsMapTool | None = None
         self._pixel = QPoint()
-        self.uses_project_snapping = False
+        self.marks, self.uses_project_snapping = RubberBands(canvas), False
         self.hint_label = Label()
         self.hint_label.setParent(canvas)
         self.hint_label.setMaximumWidth(_HINT_WIDTH_PX)
@@ -74,6 +74,7 @@ class PointerTool(QgsMapTool):
 
     def shut_down(self) -> None:
         self.restore_previous_tool()
+        self.marks.clear()
         self.canvas().removeEventFilter(self)
         self.hint_label.deleteLater()
         self.deleteLater()
@@ -117,10 +118,8 @@ class PointerTool(QgsMapTool):
             event.ignore()
 
     def _emit_position(self, signal: pyqtBoundSignal, event: QgsMapMouseEvent) -> None:
-        self._pixel, point = (
-            event.pixelPoint(),
-            event.snapPoint() if self.uses_project_snapping else event.mapPoint(),
-        )
+        self._pixel = event.pixelPoint()
+        point = event.snapPoint() if self.uses_project_snapping else event.mapPoint()
         beside = QgsPointXY(point.x() + _SNAP_PX * self.canvas().mapUnitsPerPixel(), point.y())
         transform = transform_to_county(self.canvas().mapSettings().destinationCrs())
         try:

@@ -101,15 +101,14 @@ class ReviewMap(QObject):
         group.setName(f"Review: {' '.join(saved.review.title.split())[:80]}")
         for layer in layers:
             layer.setCustomProperty(_DOCK_PROPERTY, True)
-            if backdrop_layers() and any(
-                style.fill for style in styles_of(layer.customProperty(NAME_PROPERTY))
-            ):
+            name = layer.customProperty(NAME_PROPERTY)
+            if backdrop_layers() and any(style.fill for style in styles_of(name)):
                 layer.setOpacity(_OPACITY_OVER_A_PLAN)  # as a highlighter would, so that the plan can be read
                 layer.setBlendMode(QPainter.CompositionMode.CompositionMode_Multiply)
             project.addMapLayer(layer, False)
             node = group.addLayer(layer)
             node.setExpanded(False)
-            node.setItemVisibilityChecked(self._is_checked.get(layer.customProperty(NAME_PROPERTY), True))
+            node.setItemVisibilityChecked(self._is_checked.get(name, True))
 
     def clear(self, folder: Path | None = None) -> None:
         """Remove the dock's layers, and any others that were loaded from that review."""
@@ -192,11 +191,6 @@ class ReviewMap(QObject):
             self._saved_view = QgsReferencedRectangle(view, crs)
         self.canvas.setExtent(view)
         self.canvas.refresh()
-
-    def shut_down(self) -> None:
-        """Stop drawing. The layers stay, as part of the user's project."""
-        self._view_timer.stop()
-        self.clear_highlight()
 
     def _save_view(self) -> None:
         """Note the view and projection. QGIS resets both from a project's first layers, as ours may be."""

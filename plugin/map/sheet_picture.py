@@ -123,8 +123,6 @@ class SheetRenderer(QObject):
     def shut_down(self) -> None:
         for signal in self._signals():
             signal.disconnect(self._update_position)
-        self._close_up_timer.stop()
-        self.jobs.shut_down()
         self._canvas.scene().removeItem(self.item)
 
     def _update_position(self) -> None:

@@ -11,13 +11,12 @@ from qgis.PyQt.QtWidgets import QWidget
 from ...core.base.formatting import format_date
 from ...core.dock.case_view import CaseView, in_office_register, load_case_view
 from ...core.dock.pages import case_page
-from ...core.jobs.decide import decide
 from ...core.jobs.events import record_event, withdraw_event
 from ...core.jobs.join import join_cases, keep_apart, part_round
 from ...core.model.steps import Step
 from ...core.outputs.letter.permit_documents import document_for
 from ...processing.settings import office_file
-from ..dialogs.entry_forms import ask_decisions, ask_reason
+from ..dialogs.entry_forms import ask_reason
 from ..dialogs.event_form import ask_event
 from ..dialogs.files import pick_folder
 from ..jobs import JobQueue
@@ -126,8 +125,6 @@ class CaseTab(QWidget):
         case = self.view.status.case if self.view else None
         if scheme == "event":
             self.ask_for_event(Step(key))
-        elif scheme == "decide" and self.view and key in (call.rule for call in self.view.open_calls):
-            ask_decisions(self, self.view.open_calls, partial(self._session.save_entry, decide))
         elif scheme == "withdraw":
             self.ask_to_withdraw(key)
         elif scheme == "round" and case:

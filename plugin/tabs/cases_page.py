@@ -12,7 +12,7 @@ from qgis.PyQt.QtCore import QTimer, pyqtSignal
 from ...core.base.errors import InputError
 from ...core.cases.register import indexed_cases, list_cases
 from ...core.dock.lists import group_by_due_date, group_by_stage, group_by_who_must_act
-from ...core.dock.pages import listed_case_page, register_page
+from ...core.dock.pages import render
 from ...core.model.cases import ListedCase
 from ...core.office.settings import Office, load_office
 from ...core.outputs.case_list import CaseList, export_cases
@@ -73,13 +73,11 @@ class CasesPage(ListPage):
         top = row(self.search_box, self.order_combo, stretch=self.search_box)
         self.lay_out(column(top, self.period_combo), self.totals_button, self.map_button, self.export_button)
         self._search_timer = single_shot_timer(self, _SEARCH_DELAY_MS, self._fill_list)
-        self._refresh_timer = QTimer(self)
         self.search_box.textChanged.connect(lambda: self._search_timer.start())
         self.order_combo.currentIndexChanged.connect(self._fill_list)
         self.period_combo.editTextChanged.connect(lambda: self._search_timer.start())
-        self._refresh_timer.timeout.connect(self._refresh_if_seen)
         session.review_loaded.connect(self._on_review_changed)
-        self._refresh_timer.start(_REFRESH_INTERVAL_MS)
+        QTimer(self, timeout=self._refresh_if_seen).start(_REFRESH_INTERVAL_MS)
         self.jobs.changed.connect(self._show_progress)
         self.jobs.idle.connect(lambda: self._refresh_if_seen() if self._is_behind else None)
         self.read_office()
@@ -111,14 +109,10 @@ class CasesPage(ListPage):
             self._is_behind, work = False, partial(list_cases, register, date.today(), self._day_count)
             self.jobs.start(_REFRESH_JOB, "", work, self._set_cases)
 
-    def shut_down(self) -> None:
-        self._refresh_timer.stop()
-        self.jobs.shut_down()
-
     def details_html(self, subject: object) -> str:
         if isinstance(subject, ListedCase):
-            return listed_case_page(subject, date.today())
-        return register_page(self._listing)
+            return render("listed_case.html", case=subject, today=date.today())
+        return render("register.html", listing=self._listing)
 
     def _map_layers(self) -> list[QgsMapLayer]:
         return layers_loaded_from(QgsProject.instance(), index_path(self.register)) if self.register else []

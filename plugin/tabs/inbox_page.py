@@ -8,7 +8,7 @@ from qgis.PyQt.QtCore import pyqtSignal
 
 from ...core.base.progress import Progress
 from ...core.dock.lists import group_by_next_step
-from ...core.dock.pages import inbox_page, listed_submission_page
+from ...core.dock.pages import render
 from ...core.jobs.batch.run import BatchRequest, run_batch
 from ...core.jobs.batch.uses import save_uses, unknown_uses
 from ...core.model.batch import Batch, BatchResult
@@ -35,14 +35,10 @@ class InboxPage(ListPage):
         self.batch: Batch | None = None
         self._paths: tuple[Path, Path, Path | None] = (Path(), Path(), None)  # inbox, reviews and table
         self.summary_label = Label()
-        self.index_button = button("Index", self._open_index, "Open it in a browser")
-        self.run_again_button = button(
-            "Run again", lambda: self.review_inbox(*self._paths), "Redo only what has changed"
-        )
+        self.index_button = button("Index", lambda: open_externally(self._paths[1] / INDEX_HTML))
+        self.run_again_button = button("Run again", lambda: self.review_inbox(*self._paths))
+        self.index_button.setToolTip("Open the list in a browser")
         self.lay_out(self.summary_label, self.index_button, self.run_again_button)
-
-    def _open_index(self) -> None:
-        open_externally(self._paths[1] / INDEX_HTML)
 
     def ask_for_inbox(self) -> None:
         """Ask for an inbox, and review it."""
@@ -54,9 +50,6 @@ class InboxPage(ListPage):
         """Review an inbox into `out`, first asking about any land uses in the table that are not known."""
         session, file = self._session, office_file()
 
-        def find_unknown(_: Progress) -> list[str]:
-            return unknown_uses(table, file) if table else []
-
         def ask(unknown: list[str]) -> None:
             if not unknown:
                 self._run_batch(inbox, out, table, {})
@@ -67,12 +60,13 @@ class InboxPage(ListPage):
 
         if not session.jobs.has(_INBOX_JOB):
             session.banner.show_message("")
-            session.jobs.start(_INBOX_JOB, "Reading the table", find_unknown, ask)
+            status = "Reading the table"
+            session.jobs.start(_INBOX_JOB, status, lambda _: unknown_uses(table, file) if table else [], ask)
 
     def details_html(self, subject: object) -> str:
         if isinstance(subject, BatchResult):
-            return listed_submission_page(subject)
-        return inbox_page(self.batch) if self.batch else ""
+            return render("listed_submission.html", result=subject)
+        return render("inbox.html", batch=self.batch) if self.batch else ""
 
     def open_current(self) -> None:
         """Open the selected review. One that was refused opens as a submission, to choose its layers."""

@@ -19,7 +19,8 @@ from ...processing.settings import office_file
 from ..dialogs.pond_model import PondDialog
 from ..dialogs.soil_loss import WorksheetDialog
 from ..map.pin_tool import Pin, PinTool
-from ..session import INSPECT_JOB, ReviewSession
+from ..open_plan import INSPECT_JOB
+from ..session import ReviewSession
 from ..widgets.controls import Label, button, line_edit
 from ..widgets.layouts import StatusArea, column, row, widget_with
 
@@ -96,7 +97,7 @@ class SoilLossBar(_ModelBar):
         self.layout().addWidget(self._slope_rows)
         self.fall_edit.textEdited.connect(lambda text: self._change_slope(fall_ft=text.strip()))
         session.plan_opened.connect(self.slope_tool.pointer.restore_previous_tool)
-        session.picker.shutting_down.connect(self.slope_tool.shut_down)
+        session.shutting_down.connect(self.slope_tool.pointer.shut_down)
 
     def _table(self, key: str) -> dict[str, Any]:
         draft = self._session.draft

@@ -18,9 +18,8 @@ class PacketSummary(QWidget):
         super().__init__()
         self._session, self.page = session, HtmlLabel()
         tooltip = "Accept the declared areas, and measure nothing. Every output will say so."
-        self.accept_button = button(
-            "Review on the applicant's figures", self.accepted.emit, tooltip, bold=True
-        )
+        label = "Review on the applicant's figures"
+        self.accept_button = button(label, self.accepted.emit, tooltip, bold=True)
         self.measure_button = button("Measure the plan instead", self.measuring_chosen.emit)
         self.setLayout(column(self.page, row(self.accept_button, self.measure_button, even=True)))
         session.draft_changed.connect(self._refresh)
@@ -29,10 +28,8 @@ class PacketSummary(QWidget):
         session, draft = self._session, self._session.draft
         if draft is None:
             return
-        packet, review = (
-            session.inspection.application.packet,
-            session.saved.review if session.saved else None,
-        )
+        packet = session.inspection.application.packet
+        review = session.saved.review if session.saved else None
         declares = draft.facts.value("declared_disturbed_sqft") is not None
         is_offered = bool(packet.documents and (declares or packet.forms)) and not session.is_traced
         self.page.show_html(packet_page(packet, draft.facts, review, is_offered))

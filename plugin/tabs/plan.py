@@ -11,7 +11,8 @@ from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import Role
 from ...core.model.ponds import POND_MODEL
 from ..dialogs.files import pick_folder
-from ..session import OPEN_JOB, REVIEW_JOB, ReviewSession
+from ..open_plan import OPEN_JOB, REVIEW_JOB
+from ..session import ReviewSession
 from ..takeoff.north_form import NorthForm
 from ..takeoff.pick_form import PickForm, practices_button
 from ..takeoff.sheet_form import SheetForm

@@ -5,19 +5,18 @@ from functools import partial
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from ...core.dock.layer_choices import layers_for_role
 from ...core.gis.units import UNIT_NAMES
 from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import GRADE_ROLES, PRACTICE_ROLES, ROLE_LABELS, Role
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, OkCancelDialog, button, plain_tooltip
-from ..widgets.layouts import column, form_layout, row
+from ..widgets.layouts import column, form_layout, row, show_form_row
 
 _UNITS = {None: "As the drawing shows"} | {unit: name.capitalize() for unit, name in UNIT_NAMES.items()}
 _NO_LAYER_LABELS = {
-    Role.SITE: "(no layer: the lots together)",
-    Role.PARCELS: "(no layer: as the site)",
-    Role.EXISTING_SURFACE: "(no layer: the DEM, if any)",
+    Role.SITE: "(all the lots)",
+    Role.PARCELS: "(same as the site)",
+    Role.EXISTING_SURFACE: "(the office's elevations)",
 }
 _SEVERAL = "Several layers…"
 
@@ -41,9 +40,10 @@ class RolesForm(QWidget):
         self.setLayout(column(layout, row(None, self.reset_button)))
         session.draft_changed.connect(self._refresh)
 
-    def _layer_names(self) -> list[str]:
-        names = (layer.name for layer in self._session.inspection.layers)
-        return list(dict.fromkeys(name for name in names if not is_picks_layer(name)))
+    def _layer_names(self, role: Role | None = None) -> tuple[str, ...]:
+        """The names of the layers that were sent, or of those that were taken to play a role."""
+        names = (layer.name for layer in self._session.inspection.layers if role in (None, layer.role))
+        return tuple(dict.fromkeys(name for name in names if not is_picks_layer(name)))
 
     def _refresh(self) -> None:
         draft = self._session.draft
@@ -51,7 +51,7 @@ class RolesForm(QWidget):
             return
         singles: list[tuple[str, ...]] = [(name,) for name in self._layer_names()]
         for role, combo in self.combos.items():
-            used = layers_for_role(role, self._session.inspection, draft.layers)
+            used = draft.layers.get(role, self._layer_names(role))
             choices = list(dict.fromkeys([(), *singles, used]))
             if choices != self._choices.get(role):
                 self._choices[role] = choices
@@ -59,17 +59,12 @@ class RolesForm(QWidget):
                 if len(singles) > 1 and role not in GRADE_ROLES:
                     combo.addItem(_SEVERAL)
             is_picked = any(pick.role is role for pick in self._session.takeoff.picks)
-            no_layer = _NO_LAYER_LABELS.get(role, "(no layer: not known)")
+            no_layer = _NO_LAYER_LABELS.get(role, "(no layer)")
             combo.setItemText(0, "(picked on the plan)" if is_picked else no_layer)
             combo.setCurrentIndex(choices.index(used))
             if role in PRACTICE_ROLES:  # offered only where some layer could be one
-                is_offered = (
-                    used
-                    or role in draft.layers
-                    or any(not use.role for use in self._session.inspection.layers)
-                )
-                for widget in (combo, self._form.labelForField(combo)):
-                    widget.setVisible(bool(is_offered))
+                has_spare = any(not use.role for use in self._session.inspection.layers)
+                show_form_row(self._form, combo, bool(used or role in draft.layers or has_spare))
             combo.setToolTip(plain_tooltip(combo.currentText()))
         self.units_combo.select_data(draft.units)
         self.reset_button.setVisible(bool(draft.layers or draft.units))
@@ -79,7 +74,7 @@ class RolesForm(QWidget):
             self._set_layers(role, self._choices[role][index])
         elif self._session.draft:
             self._refresh()
-            used = layers_for_role(role, self._session.inspection, self._session.draft.layers)
+            used = self._session.draft.layers.get(role, self._layer_names(role))
             dialog = LayersDialog(self, ROLE_LABELS[role], self._layer_names(), used)
             dialog.accepted.connect(lambda: self._set_layers(role, dialog.checked_names()))
             dialog.open()
@@ -92,7 +87,7 @@ class RolesForm(QWidget):
 class LayersDialog(OkCancelDialog):
     """Asks for several layers that play one role."""
 
-    def __init__(self, parent: QWidget, role: str, names: list[str], checked: tuple[str, ...]) -> None:
+    def __init__(self, parent: QWidget, role: str, names: tuple[str, ...], checked: tuple[str, ...]) -> None:
         super().__init__(parent, role, "OK")
         self.name_list = QListWidget()
         for name in names:

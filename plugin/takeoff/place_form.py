@@ -8,7 +8,6 @@ from qgis.core import (
     QgsCsException,
     QgsFeature,
     QgsFeatureRequest,
-    QgsPointXY,
     QgsProject,
     QgsRectangle,
     QgsVectorLayer,
@@ -25,7 +24,7 @@ from ...core.model.plan import Role
 from ...core.model.takeoff import XY, Placement
 from ...processing.geometry import transform_to_county
 from ..map.backdrop import backdrop_layers
-from ..map.pointer import CursorPosition, PointerTool, RubberBands
+from ..map.pointer import CursorPosition, PointerTool
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, button, line_edit
 from ..widgets.layouts import StatusArea, column, row, widget_with
@@ -49,8 +48,7 @@ class PlaceForm(QWidget):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__()
         self._session, self._picker = session, session.picker
-        self._canvas = canvas = session.picker.pointer.canvas()
-        self.pointer, self._marks = PointerTool(canvas), RubberBands(canvas)
+        self.pointer, self._is_placing = PointerTool(session.map.canvas), False
         self._plan_points: list[XY] | None = None  # while placing by two points
         self._on_parcel_area: Callable[[float], object] | None = None
         self._fits: Sequence[ParcelFit] = ()
@@ -79,13 +77,8 @@ class PlaceForm(QWidget):
         self.pointer.escape_pressed.connect(self._cancel_and_zoom)
         self._picker.pointer.activated.connect(self._cancel)
         self._picker.changed.connect(self._refresh)
-        self._picker.shutting_down.connect(self._shut_down)
+        session.shutting_down.connect(self.pointer.shut_down)
         session.plan_opened.connect(self._cancel)
-        self._is_placing = False
-
-    def _shut_down(self) -> None:
-        self.pointer.shut_down()
-        self._marks.clear()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not (event.spontaneous() or self._picker.is_shut_down):
@@ -119,7 +112,7 @@ class PlaceForm(QWidget):
         was_previewing = bool(self._fits)
         self._is_placing, self._plan_points, self._fits = False, None, ()
         self._on_parcel_area = None
-        self._marks.clear()
+        self.pointer.marks.clear()
         self.pointer.restore_previous_tool()
         if was_previewing:
             self._picker.preview_placement(None)
@@ -132,8 +125,8 @@ class PlaceForm(QWidget):
     def _start_fit(self) -> None:
         if self._lot().is_empty:
             self._session.show_refusal("Pick the site first. Its outline is what is fitted to the parcel.")
-            return
-        self._find_parcel()
+        else:
+            self._find_parcel()
 
     def ask_for_parcel(self, on_area: Callable[[float], object]) -> None:
         """Have the user click a parcel on the map, and call back with its area in square feet."""
@@ -144,9 +137,7 @@ class PlaceForm(QWidget):
     def _find_parcel(self) -> None:
         self._prompt(_FIND_PARCEL)
         layers = self._parcel_layers()
-        if selected := [
-            _parcel_of(layer, feature) for layer in layers for feature in layer.selectedFeatures()
-        ]:
+        if selected := [_parcel_of(layer, each) for layer in layers for each in layer.selectedFeatures()]:
             self._fit_to(selected)
         elif parcel := self._own_parcel():
             self._fit_to([MapParcel(parcel.shape.wkb, COUNTY_CRS)])
@@ -197,13 +188,15 @@ class PlaceForm(QWidget):
         elif len(self._plan_points) < 2:
             source = self._picker.pick_state.source
             self._plan_points.append(cursor.snap_to(source))
-            self._marks.draw("drawn", source.to_map(shapely.points(self._plan_points)), _MARK_COLOR, 3, 120)
+            self.pointer.marks.draw(
+                "drawn", source.to_map(shapely.points(self._plan_points)), _MARK_COLOR, 3, 120
+            )
             self._prompt(_TWO_POINT_PROMPTS[len(self._plan_points)])
             if len(self._plan_points) == 2:
                 self._zoom_to_parcels()
         else:
             east, north = self._corner_near(cursor)
-            self._marks.draw("known", [shapely.Point(east, north)], _MARK_COLOR, 3, 120)
+            self.pointer.marks.draw("known", [shapely.Point(east, north)], _MARK_COLOR, 3, 120)
             self.known_point_edits[bool(self.known_point_edits[0].text())].setText(f"{east:.2f}, {north:.2f}")
             self._prompt(_TWO_POINT_PROMPTS[3])
             self._place_by_points()
@@ -220,7 +213,7 @@ class PlaceForm(QWidget):
     def _parcels_at(self, at: XY, reach_ft: float = 0.01) -> list[MapParcel]:
         """The polygons near a point, smallest first, since a town's outline holds the point too."""
         found = []
-        window = QgsRectangle.fromCenterAndSize(QgsPointXY(*at), 2 * reach_ft, 2 * reach_ft)
+        window = QgsRectangle(at[0] - reach_ft, at[1] - reach_ft, at[0] + reach_ft, at[1] + reach_ft)
         for layer in self._parcel_layers():
             if (box := _in_county_feet(layer, window, reverse=True)) is not None:
                 request = QgsFeatureRequest(box).setFlags(Qgis.FeatureRequestFlag.ExactIntersect)
@@ -260,7 +253,7 @@ class PlaceForm(QWidget):
                 self.fits_combo.set_texts([fit.label for fit in fits])
                 self._prompt(_SEVERAL_FITS.format(len(fits)))
                 self._preview_fit(0)
-            self._marks.draw("parcel", [parcel], _MARK_COLOR, dashed=True)
+            self.pointer.marks.draw("parcel", [parcel], _MARK_COLOR, dashed=True)
 
         def fit(_: object) -> tuple[BaseGeometry, Sequence[ParcelFit]]:
             parcel = union_parcels(parcels)

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from qgis.PyQt.QtCore import QObject, pyqtSignal
-
 from ...core.base.formatting import format_sqft
 from ...core.dock.draft import Draft, preview_runoff
 from ...core.model.erosion import SiteRunoff
@@ -12,22 +10,23 @@ from ...processing.settings import office_file
 from ..jobs import JobQueue
 from ..map.pointer import RubberBands
 from ..session import ReviewSession
+from ..widgets.controls import Label
 
 _CAUGHT, _UNCAUGHT, _EXIT, _FLAGGED = "#3fa55b", "#e0552f", "#d4145a", "#ffb000"
-_NO_GROUND = "To follow the runoff, the plan must be placed on the map, and the office must have a DEM there."
+_NO_GROUND = (
+    "To follow the runoff, the plan must be placed on the map, and the office must have elevations there."
+)
 
 
-class RunoffPreview(QObject):
-    described = pyqtSignal(str)
-
-    def __init__(self, session: ReviewSession, parent: QObject) -> None:
-        super().__init__(parent)
+class RunoffPreview(Label):
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self.hide()
         self._session, self.bands = session, RubberBands(session.map.canvas)
         self.jobs = JobQueue(self, lambda error: self._show(None, error.in_dock))  # never holds up a review
         self._followed: Draft | None = None
         session.picker.changed.connect(self._follow)
-        session.picker.shutting_down.connect(self.jobs.shut_down)
-        session.picker.shutting_down.connect(self.bands.clear)
+        session.shutting_down.connect(self.bands.clear)
 
     def _follow(self) -> None:
         picker = self._session.picker
@@ -50,4 +49,4 @@ class RunoffPreview(QObject):
             self.bands.draw("flagged", flagged, _FLAGGED, 8)
             self.bands.draw("exits", [each.shape for each in runoff.exits], _EXIT, 5)
         text = runoff and f"Runoff from {format_sqft(runoff.uncaught_sqft)}, in red, is not caught."
-        self.described.emit(text or otherwise)
+        self.show_text(text or otherwise)

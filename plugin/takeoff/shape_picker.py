@@ -9,29 +9,25 @@ import shapely
 from qgis.core import QgsProject
 from qgis.gui import QgsMapCanvas
 from qgis.PyQt.QtCore import QObject, pyqtSignal
+from shapely.geometry.base import BaseGeometry
 
 from ...core.base.errors import InputError
 from ...core.dock.draft import HalfTraced
 from ...core.dock.pick_state import ClickOption, PickState, VertexHandle
-from ...core.dock.tracing import TRACED_ROLES
 from ...core.intake.layers.cleaning import LINE_ROLES
-from ...core.intake.takeoff.candidates import OVER_LAYERS, CandidateKind, MapView, Proposal
+from ...core.intake.takeoff.candidates import OVER_LAYERS, MapView, Proposal
 from ...core.model.plan import PRACTICE_ROLES, Role
 from ...core.model.takeoff import XY, Takeoff
-from ...core.outputs.maps.styles import takeoff_style
-from ...processing.geometry import bounding_box
 from ..jobs import JobQueue
-from ..map.backdrop import backdrop_extent, backdrop_layers, show_backdrop
-from ..map.pointer import CursorPosition, PointerTool, RubberBands
+from ..map.backdrop import backdrop_layers, show_backdrop
+from ..map.pointer import CursorPosition, PointerTool
+from .overlay import HOVER_COLOR, draw_takeoff, extent_to_show, preview_option, preview_outline
 from .shape_search import SEARCH_JOB, ShapeSearch
 
 if TYPE_CHECKING:
-    from ..session import ReviewSession
+    from ..open_plan import OpenPlan
 
 PAGE_JOB = "page"
-_MIN_SHEET_SHARE = 0.1
-HOVER_COLOR, _SUGGESTED_COLOR = "#00a8d8", "#1769d6"
-ROLE_COLORS = {role: line.color for role in TRACED_ROLES if (line := takeoff_style(role).line)}
 
 
 class PickMode(Enum):
@@ -43,18 +39,18 @@ class PickMode(Enum):
 
 
 class ShapePicker(QObject):
-    """Turns the mouse on the map into changes to the takeoff, and draws what is picked."""
+    """Turns the mouse on the map into changes to the takeoff."""
 
     changed = pyqtSignal()
     pick_added = pyqtSignal(object)  # the Pick
-    shutting_down = pyqtSignal()
 
-    def __init__(self, session: "ReviewSession", canvas: QgsMapCanvas) -> None:
+    def __init__(self, session: "OpenPlan", canvas: QgsMapCanvas) -> None:
         super().__init__(session)
         self._session, self._canvas = session, canvas
         self.pick_state = PickState()
         self.role, self.pick_mode, self.is_cutting = Role.SITE, PickMode.CLICK, False
-        self.pointer, self.rubber_bands = PointerTool(canvas), RubberBands(canvas)
+        self.pointer = pointer = PointerTool(canvas)
+        self.rubber_bands = pointer.marks
         self.hover_jobs = JobQueue(self, session.show_refusal)  # its own, so as never to wait on a review
         self.search = ShapeSearch(self, session.jobs, JobQueue(self, session.show_refusal))
         self.undo_stack: list[Takeoff] = []
@@ -66,7 +62,6 @@ class ShapePicker(QObject):
         self._option_index = 0
         self._corners: list[XY] = []
         self._handle: VertexHandle | None = None
-        pointer = self.pointer
         pointer.moved.connect(self._on_moved)
         pointer.pressed.connect(self._on_pressed)
         pointer.clicked.connect(self._on_clicked)
@@ -77,6 +72,7 @@ class ShapePicker(QObject):
         pointer.deactivated.connect(self._on_deactivated)
         self.hover_jobs.idle.connect(self._probe)
         QgsProject.instance().cleared.connect(self._on_project_cleared)
+        session.shutting_down.connect(pointer.shut_down)
         session.plan_opened.connect(self._on_opened)
         session.draft_changed.connect(self._sync_with_draft)
 
@@ -124,9 +120,8 @@ class ShapePicker(QObject):
         if not backdrop_layers():  # the user has removed them, or opened another project
             self._backdrop_key = ()
             self._update_backdrop()
-        if self.pick_state.sources and not (
-            self.pick_state.is_searched or self._session.jobs.has(SEARCH_JOB)
-        ):
+        state = self.pick_state
+        if state.sources and not (state.is_searched or self._session.jobs.has(SEARCH_JOB)):
             self.search.find_candidates()
         self.pointer.uses_project_snapping = self.is_over_map
         self.pointer.make_current()
@@ -171,6 +166,9 @@ class ShapePicker(QObject):
             for pick in [pick for pick in state.takeoff.picks if (pick.role, pick.id) not in earlier][-1:]:
                 self.pick_added.emit(pick)
 
+    def change_takeoff(self, change: Callable[[Takeoff], Takeoff]) -> None:
+        self.apply_change(lambda state: replace(state, takeoff=change(state.takeoff)))
+
     def undo(self) -> None:
         """Take back the last corner being traced, or else the last change."""
         if self._corners:
@@ -186,27 +184,10 @@ class ShapePicker(QObject):
             self._redraw()
 
     def zoom(self) -> None:
-        """Zoom to the site, or its likeliest candidate, or else all of the source."""
-        state = self.pick_state
-        sites = (state.candidates_by_kind or {}).get(CandidateKind.SITE, ())
-        likeliest = [state.source.to_map(candidate.shape) for candidate in sites[:1]]
-        if state.takeoff.sheets:  # on which the lot may be found late, and a room or a symbol lead until then
-            likeliest = [
-                shape for shape in likeliest if shape.area > _MIN_SHEET_SHARE * backdrop_extent().area()
-            ]
         sent = self._session.inspection.shapes.get(Role.SITE, ()) if self.is_over_layers else ()
-        shapes = state.shapes(Role.SITE) or likeliest or sent
-        box = bounding_box(shapes) if shapes else backdrop_extent()
+        box = extent_to_show(self.pick_state, sent)
         if not box.isNull():
             self._session.map.zoom_when_loaded(box)
-
-    def shut_down(self) -> None:
-        self.shutting_down.emit()
-        self.is_shut_down = True
-        self.hover_jobs.shut_down()
-        self.search.own_jobs.shut_down()
-        self.pointer.shut_down()
-        self.rubber_bands.clear()
 
     def _on_project_cleared(self) -> None:
         if not self.is_shut_down:
@@ -235,10 +216,8 @@ class ShapePicker(QObject):
         if draft is None:
             return
         if self._session.inspection.is_gis and (self.role in PRACTICE_ROLES or draft.takeoff.shape_picks):
-            sources, self.role = (
-                (OVER_LAYERS,),
-                self.role if self.role in PRACTICE_ROLES else PRACTICE_ROLES[0],
-            )
+            sources = (OVER_LAYERS,)
+            self.role = self.role if self.role in PRACTICE_ROLES else PRACTICE_ROLES[0]
             self._session.map.set_county_crs_if_empty()
         is_new = sources != self.pick_state.sources
         if is_new:
@@ -258,9 +237,8 @@ class ShapePicker(QObject):
 
     def _update_backdrop(self) -> None:
         state, session = self.pick_state, self._session
-        key = (
-            (state.unplaced_source, state.takeoff.placement) if state.sources and not self.is_over_map else ()
-        )
+        has_backdrop = state.sources and not self.is_over_map
+        key = (state.unplaced_source, state.takeoff.placement) if has_backdrop else ()
         if key != self._backdrop_key:
             if key:
                 session.map.set_county_crs_if_empty()
@@ -270,24 +248,11 @@ class ShapePicker(QObject):
                 self.zoom()
 
     def _redraw(self) -> None:
-        state = self.pick_state
         self.search.search_closely()
         self.rubber_bands.clear()
-        if self.is_visible and state.sources:
-            proposal = self.proposal
-            for role, candidates in proposal.items():
-                shapes = [state.source.to_map(candidate.shape) for candidate in candidates]
-                color, tint = ROLE_COLORS[role] if role else _SUGGESTED_COLOR, 0 if role is Role.SITE else 35
-                self.rubber_bands.draw(f"proposed {role}", shapes, color, 3, tint, dashed=True)
+        if self.is_visible and self.pick_state.sources:
             is_choosing = self.is_picking and self.pick_mode is PickMode.CLICK and not self.is_cutting
-            if is_choosing and not (self.role in proposal or None in proposal):
-                shapes = [state.source.to_map(offer.shape) for offer in state.suggested_candidates(self.role)]
-                self.rubber_bands.draw("suggested", shapes, _SUGGESTED_COLOR, dashed=True)
-            for role in TRACED_ROLES:
-                is_picked = (state.picks(role) or role in proposal) and not self.is_over_layers
-                from_layers = [] if is_picked else self._session.inspection.shapes.get(role, ())
-                tint = 0 if role is Role.SITE else 70 if role is self.role else 35
-                self.rubber_bands.draw(role, [*state.shapes(role), *from_layers], ROLE_COLORS[role], 3, tint)
+            draw_takeoff(self, self._session.inspection.shapes, is_choosing)
             self._preview()
         self.changed.emit()
 
@@ -379,9 +344,8 @@ class ShapePicker(QObject):
     def _snap(self, cursor: CursorPosition) -> XY:
         if self._handle:  # or a corner that is dragged a little would snap back to itself
             return cursor.snap_to(self.pick_state.source)
-        return self.pick_state.snap(
-            cursor.xy_ft, cursor.reach_ft, self._corners[:1] if self._corners[2:] else ()
-        )
+        closing = self._corners[:1] if self._corners[2:] else ()
+        return self.pick_state.snap(cursor.xy_ft, cursor.reach_ft, closing)
 
     def _apply_option(self) -> None:
         if not self._options[self._option_index :]:
@@ -404,28 +368,19 @@ class ShapePicker(QObject):
 
     def _preview(self) -> None:
         """Outline what a click would do, and say so beside the cursor."""
-        state, shapes, text = self.pick_state, [], ""
+        state, text = self.pick_state, ""
+        shapes: list[BaseGeometry] = []
         if self._cursor and (self.is_tracing or self._handle):
             corner = self._snap(self._cursor)
             corners = self._handle.corners_after_move(corner) if self._handle else [*self._corners, corner]
-            is_area = len(corners) > 2 and self.role not in LINE_ROLES
-            corners = corners if len(corners) > 1 else [corner, corner]
-            outline = shapely.Polygon(corners) if is_area else shapely.LineString(corners)
-            shapes = [state.source.to_map(shape) for shape in (outline, shapely.Point(corner))]
-            size = f"{shapes[0].area:,.0f} sq ft" if is_area else f"{shapes[0].length:,.1f} ft"
-            size = size if state.is_scaled else ""
+            shapes, size = preview_outline(state, corners, corner, self.role in LINE_ROLES)
             text = size if self._handle else f"{size}\nRight-click to finish" if self._corners else ""
         elif self._corners and state.sources and self.is_visible:
             shapes = [state.source.to_map(shapely.LineString([self._corners[0], *self._corners]))]
         elif self._cursor and self._options:
-            option, count = self._options[self._option_index], len(self._options)
-            shapes = [state.source.to_map(option.candidate.shape)]
-            verb = "drop it" if option.existing_pick else "cut it out" if self.is_cutting else "take it"
-            others = f"\nRight-click: next ({self._option_index + 1} of {count})" if count > 1 else ""
-            size = f"{option.candidate.sqft:,} sq" if shapes[0].area else f"{shapes[0].length:,.0f}"
-            text = f"{f'{size} ft. ' if state.is_scaled else ''}Click to {verb}.{others}"
+            shapes, text = preview_option(state, self._options, self._option_index, self.is_cutting)
         elif self._probed_at:
-            lacks = "No line is drawn at" if self.role in LINE_ROLES else "No lines close round"
+            lacks = "No line is drawn at" if self.role in LINE_ROLES else "No outline surrounds"
             text = f"{lacks} this point. Use Trace."
         self.rubber_bands.draw("hover", shapes, HOVER_COLOR, 3, 60)
         self.pointer.show_hint(text.strip())

@@ -31,7 +31,7 @@ class ShapeSearch:
         if self._jobs.has(SEARCH_JOB):
             return "Looking for shapes. You can trace meanwhile."
         if not self._picker.pick_state.is_searched:
-            return "The search for shapes was stopped. Press a role to go on with it."
+            return "The search for shapes was stopped. Press Click to go on with it."
         return "Still looking for fainter shapes." if self.own_jobs.current else self.news
 
     def find_picked_shapes(self) -> None:
@@ -55,9 +55,8 @@ class ShapeSearch:
 
         def on_done(found: dict[str, Any]) -> None:
             if (now := self._picker.pick_state).sources and now.unplaced_source == source:
-                self._picker.show_found(
-                    replace(now, **found), zooms=not (now.is_searched or now.takeoff.picks)
-                )
+                zooms = not (now.is_searched or now.takeoff.picks)
+                self._picker.show_found(replace(now, **found), zooms)
 
         self._jobs.cancel(SEARCH_JOB)
         self._jobs.start(SEARCH_JOB, "Looking for shapes", work, on_done)

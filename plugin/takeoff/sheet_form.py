@@ -25,9 +25,10 @@ from ..session import ReviewSession
 from ..widgets.controls import Label, button, line_edit
 from ..widgets.html_view import theme_colors
 from ..widgets.layouts import StatusArea, column, row, widget_with
+from .overlay import HOVER_COLOR, ROLE_COLORS
 from .page_chooser import PageChooser
 from .place_form import PlaceForm
-from .shape_picker import HOVER_COLOR, PAGE_JOB, ROLE_COLORS
+from .shape_picker import PAGE_JOB
 
 _MIN_EDITOR_PX = 40
 _MEASURE_PROMPTS = (
@@ -53,8 +54,7 @@ class SheetForm(QWidget):
         self.sheet_picture = SheetRenderer(  # its layer is only its edge, and unchecking that hides it
             canvas, session.show_refusal, self, lambda: bool({*backdrop_layers()} & {*canvas.layers()})
         )
-        self.pointer = PointerTool(canvas)
-        self._marks, self.earlier_bands = RubberBands(canvas), RubberBands(canvas)
+        self.pointer, self.earlier_bands = PointerTool(canvas), RubberBands(canvas)
         self._prompts: tuple[str, ...] = ()  # one for each click that is asked for
         self._clicks: list[XY] = []
         self._pending_page: tuple[str, int, object] | None = None  # its file, number and, once read, sheet
@@ -68,10 +68,11 @@ class SheetForm(QWidget):
         self.pointer.undo_pressed.connect(self._undo_click)
         self._picker.pointer.activated.connect(self._stop_prompts)
         self._picker.changed.connect(self.refresh)
-        self._picker.shutting_down.connect(self._shut_down)
+        for shut_down in (self.sheet_picture.shut_down, self.pointer.shut_down, self.earlier_bands.clear):
+            session.shutting_down.connect(shut_down)
 
     def _lay_out(self) -> None:
-        self.scale_edit = self._number_edit("Feet to the inch", "?", self._set_typed_scale)
+        self.scale_edit = self._number_edit("Feet to the inch", "Feet", self._set_typed_scale)
         self.feet_edit = self._number_edit("Feet between the two points", "Feet", self._set_measured_scale)
         name = "The lot's known area, in square feet"
         self.lot_area_edit = self._number_edit(name, "sq ft", self._set_lot_area)
@@ -86,16 +87,15 @@ class SheetForm(QWidget):
         self.cancel_button = button("Cancel", self._stop_prompts)
         self.scale_status_label, self.prompt_label, self.overlay_label = Label(), Label(bold=True), Label()
         scale = row(QLabel("Scale: 1 in ="), self.scale_edit, QLabel("ft"), self.measure_button)
-        lot = row(QLabel("Lot"), self.lot_area_edit, self.parcel_button, self.scale_by_lot_button)
+        lot = row(QLabel("Lot area"), self.lot_area_edit, self.parcel_button, self.scale_by_lot_button)
         overlay = row(StatusArea(self.overlay_label, lines=2), self.line_up_button)
         self._scale_controls, self._overlay_controls = widget_with(column(scale, lot)), widget_with(overlay)
         self._prompt_controls = widget_with(row(self.feet_edit, self.cancel_button))
         self.feet_edit.setMaximumWidth(2 * _MIN_EDITOR_PX)
         prompt = row(self.prompt_label, self._prompt_controls, stretch=self.prompt_label)
         self._status_area = StatusArea(prompt, self.scale_status_label, lines=3)
-        self.setLayout(
-            column(self.page_chooser, self._scale_controls, self._overlay_controls, self._status_area)
-        )
+        controls = (self._scale_controls, self._overlay_controls)
+        self.setLayout(column(self.page_chooser, *controls, self._status_area))
 
     def _number_edit(self, name: str, hint: str, on_typed: Callable[[str], None]) -> QLineEdit:
         line = line_edit(name, hint)
@@ -141,14 +141,6 @@ class SheetForm(QWidget):
         else:
             self._session.banner.show_message("No page looks like a plan sheet. Click the one to measure.")
 
-    def _shut_down(self) -> None:
-        if self._picker.is_shut_down:
-            return
-        for part in (self.page_chooser.jobs, self.sheet_picture, self.pointer):
-            part.shut_down()
-        self._marks.clear()
-        self.earlier_bands.clear()
-
     def refresh(self, is_another_plan: bool = False) -> None:
         if self._picker.is_shut_down or self._show_pending_page():
             return
@@ -172,14 +164,11 @@ class SheetForm(QWidget):
 
     def _show_scale(self, view: SheetView) -> None:
         # The boxes follow the draft, since the view has a typed figure only once the sheet is read again.
-        setup, verdict = (
-            next(iter(self._session.takeoff.sheets), view.sheet_page),
-            self._session.inspection.size,
-        )
+        setup = next(iter(self._session.takeoff.sheets), view.sheet_page)
+        verdict = self._session.inspection.size
         feet_per_inch = setup.scale and setup.scale.feet_per_inch
         feet_per_inch = feet_per_inch or (round(view.feet_per_inch, 2) if view.is_scaled else None)
-        shown = {self.scale_edit: feet_per_inch, self.lot_area_edit: setup.lot_sqft}
-        for line, value in shown.items():
+        for line, value in ((self.scale_edit, feet_per_inch), (self.lot_area_edit, setup.lot_sqft)):
             if not line.isModified():
                 line.setText(format_number(value) if value else "")
         self.scale_by_lot_button.setEnabled(bool(setup.lot_sqft))
@@ -191,10 +180,8 @@ class SheetForm(QWidget):
             text += "Confirm or change the scale below." if verdict.choices else verdict.sentence
         elif not self._prompts:
             text += "Type the scale, measure the bar, or give the lot's area."
-        text = " ".join([*view.sheet.page.omissions, text])
-        self.scale_status_label.show_text(
-            text, theme_colors(self).unknown if verdict and verdict.in_doubt else ""
-        )
+        color = theme_colors(self).unknown if verdict and verdict.in_doubt else ""
+        self.scale_status_label.show_text(" ".join([*view.sheet.page.omissions, text]), color)
 
     def _show_overlay(self, view: SheetView, replay: TakeoffReplay) -> None:
         first, fits = replay.unplaced_views[0].sheet_page, replay.is_aligned(view)
@@ -227,7 +214,7 @@ class SheetForm(QWidget):
         def on_done(loaded: tuple[Takeoff, object]) -> None:
             if self._pending_page == (file, page, None):
                 self._pending_page = (file, page, loaded[1])
-                self._change_takeoff(lambda _: loaded[0])
+                self._picker.change_takeoff(lambda _: loaded[0])
 
         session.jobs.cancel(PAGE_JOB)
         work = partial(sheets.turn_to_page, draft, replay, file, page)
@@ -259,9 +246,6 @@ class SheetForm(QWidget):
             self._start_prompts(_MEASURE_PROMPTS)
             self.scale_edit.setFocus()
 
-    def _change_takeoff(self, change: Callable[[Takeoff], Takeoff]) -> None:
-        self._picker.apply_change(lambda state: replace(state, takeoff=change(state.takeoff)))
-
     def _commit_typing(self, line: QLineEdit, callback: Callable[[str], None]) -> None:
         if line.isModified() and self.view:
             line.setModified(False)
@@ -275,7 +259,7 @@ class SheetForm(QWidget):
     def _set_scale(self, scale: Scale) -> None:
         was_placed, self._was_scaled = self._picker.pick_state.takeoff.placement, False
         self._stop_prompts()
-        self._change_takeoff(partial(sheets.with_scale, scale=scale))
+        self._picker.change_takeoff(partial(sheets.with_scale, scale=scale))
         if was_placed and not self._picker.pick_state.takeoff.placement:
             self._session.banner.show_message("The scale has changed, so place the sheet again.")
 
@@ -288,7 +272,7 @@ class SheetForm(QWidget):
             self._set_scale(sheets.scale_between(self.view, self._clicks, feet))
 
     def _set_lot_area(self, text: str) -> None:
-        self._change_takeoff(partial(sheets.replace_first_sheet, lot_sqft=sheets.parse_lot_area(text)))
+        self._picker.change_takeoff(partial(sheets.replace_first_sheet, lot_sqft=sheets.parse_lot_area(text)))
 
     def _ask_parcel(self) -> None:
         self._stop_prompts()
@@ -306,21 +290,21 @@ class SheetForm(QWidget):
             self._session.show_refusal(_NO_SITE)
             return
         self._prompts, self._clicks = prompts, []
-        self._marks.clear()
+        self.pointer.marks.clear()
         self.feet_edit.clear()
         self.pointer.make_current()
         self.refresh()
 
     def _stop_prompts(self) -> None:
         was_asking, self._prompts, self._clicks = bool(self._prompts), (), []
-        self._marks.clear()
+        self.pointer.marks.clear()
         self.pointer.restore_previous_tool()
         if was_asking:
             self.refresh()
 
     def _undo_click(self) -> None:
         del self._clicks[-1:]
-        self._marks.clear()
+        self.pointer.marks.clear()
         self.refresh()
 
     def _snap(self, view: SheetView, cursor: CursorPosition) -> XY:
@@ -336,7 +320,7 @@ class SheetForm(QWidget):
     def _draw_marks(self, view: SheetView, points: list[XY]) -> None:
         lines = [shapely.LineString(points[at : at + 2]) for at in range(0, len(points) - 1, 2)]
         shapes = [view.to_map(shape) for shape in (*lines, *shapely.points(points))]
-        self._marks.draw("clicks", shapes, HOVER_COLOR, 2, 90)
+        self.pointer.marks.draw("clicks", shapes, HOVER_COLOR, 2, 90)
         inches = sum(view.to_page(line).length for line in lines) / POINTS_PER_INCH
         is_measuring = lines and self._prompts == _MEASURE_PROMPTS
         self.pointer.show_hint(f"{inches:.3f} in on the sheet" if is_measuring else "")
@@ -350,7 +334,7 @@ class SheetForm(QWidget):
         if len(clicks) == len(_LINE_UP_PROMPTS):
             self._stop_prompts()
             on_lot, on_page = clicks[::2], clicks[1::2]
-            self._change_takeoff(lambda takeoff: sheets.line_up_page(takeoff, view, on_lot, on_page))
+            self._picker.change_takeoff(lambda takeoff: sheets.line_up_page(takeoff, view, on_lot, on_page))
             self._picker.start()
         else:
             self.refresh()

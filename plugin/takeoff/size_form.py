@@ -5,6 +5,7 @@ from functools import partial
 
 from qgis.PyQt.QtWidgets import QSizePolicy, QWidget
 
+from ...core.dock.sheets import replace_first_sheet
 from ...core.model.findings import UNSETTLED
 from ..session import ReviewSession
 from ..widgets.controls import Label, button, set_button_texts
@@ -48,7 +49,6 @@ class SizeForm(QWidget):
         if isinstance(choice, str):
             session.update_draft(units=choice, takeoff=takeoff)
         elif choice:
-            takeoff = replace(takeoff, sheets=(replace(takeoff.sheets[0], scale=choice), *takeoff.sheets[1:]))
-            session.picker.apply_change(lambda state: replace(state, takeoff=takeoff))
+            session.picker.change_takeoff(lambda _: replace_first_sheet(takeoff, scale=choice))
         if self._reviews:
             session.review()

@@ -160,10 +160,8 @@ class OkCancelDialog(QDialog):
         super().__init__(parent, windowTitle=title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         kinds = QDialogButtonBox.StandardButton
-        self.button_box = QDialogButtonBox(
-            kinds.Ok | kinds.Cancel, accepted=self.accept, rejected=self.reject
-        )
-        self.ok_button = self.button_box.button(kinds.Ok)
+        self.button_box = box = QDialogButtonBox(kinds.Cancel, accepted=self.accept, rejected=self.reject)
+        self.ok_button = box.addButton(kinds.Ok)
         self.ok_button.setText(ok_text)
 
     def reject(self) -> None:
@@ -240,9 +238,7 @@ def fill_menu(menu: QMenu, choices: Commands) -> None:
 
 def single_shot_timer(parent: QObject, delay_ms: int, slot: Callable[[], object]) -> QTimer:
     """A timer that calls `slot` once, that long after it was last started."""
-    timer = QTimer(parent, singleShot=True, interval=delay_ms)
-    timer.timeout.connect(slot)
-    return timer
+    return QTimer(parent, singleShot=True, interval=delay_ms, timeout=slot)
 
 
 def open_externally(path: Path) -> bool:

@@ -1,17 +1,17 @@
 """Shows the pages of core/dock, and passes their links on."""
 
-from qgis.PyQt.QtCore import QEvent, Qt, QUrl, pyqtSignal
+from qgis.PyQt.QtCore import QEvent, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QPalette
 from qgis.PyQt.QtWidgets import QLabel, QTextBrowser, QWidget
 
-from ...core.dock.pages import DARK_THEME, LIGHT_THEME, ThemeColors, style_sheet
+from ...core.dock.pages import DARK, LIGHT, ThemeColors, render
 
 
 def theme_colors(widget: QWidget) -> ThemeColors:
     """The colors that suit the widget's light or dark theme."""
     widget.ensurePolished()
     text_color = widget.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text)
-    return DARK_THEME if text_color.lightness() > 128 else LIGHT_THEME
+    return DARK if text_color.lightness() > 128 else LIGHT
 
 
 class HtmlLabel(QLabel):
@@ -27,7 +27,7 @@ class HtmlLabel(QLabel):
     def show_html(self, html: str) -> None:
         self.setVisible(bool(html.strip()))
         if html.strip():
-            self.setText(f"<style>{style_sheet(theme_colors(self))}</style>{html}")
+            self.setText(f"<style>{render('page.css', colors=theme_colors(self))}</style>{html}")
 
 
 class HtmlView(QTextBrowser):
@@ -41,11 +41,11 @@ class HtmlView(QTextBrowser):
         self.setVerticalScrollBarPolicy(
             Qt.ScrollBarPolicy.ScrollBarAlwaysOn
         )  # or its coming would move links
-        self.anchorClicked.connect(self._on_anchor_clicked)
+        self.anchorClicked.connect(lambda url: self.link_clicked.emit(*url.toString().partition(":")[::2]))
 
     def show_html(self, html: str, keep_scroll: bool = False) -> None:
         scroll, self._html = self.verticalScrollBar().value(), html
-        self.document().setDefaultStyleSheet(style_sheet(theme_colors(self)))
+        self.document().setDefaultStyleSheet(render("page.css", colors=theme_colors(self)))
         self.setHtml(html)
         self.verticalScrollBar().setValue(scroll if keep_scroll else 0)
 
@@ -53,7 +53,3 @@ class HtmlView(QTextBrowser):
         super().changeEvent(event)
         if event.type() == QEvent.Type.PaletteChange and self._html:
             self.show_html(self._html, keep_scroll=True)
-
-    def _on_anchor_clicked(self, url: QUrl) -> None:
-        scheme, _, key = url.toString().partition(":")
-        self.link_clicked.emit(scheme, key)

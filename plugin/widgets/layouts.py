@@ -56,6 +56,12 @@ def form_layout(*rows: tuple[QWidget | str, QWidget | QLayout]) -> QFormLayout:
     return layout
 
 
+def show_form_row(form: QFormLayout, field: QWidget, is_shown: bool) -> None:
+    for widget in (field, form.labelForField(field)):
+        if widget is not None:
+            widget.setVisible(is_shown)
+
+
 def widget_with(layout: QLayout) -> QWidget:
     """A bare widget with that layout."""
     widget = QWidget()

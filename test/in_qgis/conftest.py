@@ -54,8 +54,7 @@ def user(project, monkeypatch):
     reviewer = Reviewer(dock)
     reviewer.frame, reviewer.asked, reviewer.opener = frame, asked, Opener()
     yield reviewer
-    for part in (dock.folder_watcher, dock.cases_page, dock.case_tab.jobs, dock.session):
-        part.shut_down()
+    dock.shut_down()
     reviewer.opener.close()
     for layer in project.mapLayers().values():
         isinstance(layer, QgsVectorLayer) and layer.rollBack()

@@ -10,10 +10,9 @@ from letter_text import text_of
 from made_sheets import DISTURBED, PLAN, SITE, clicks, pdf
 from map_driver import AtTheSheet
 from qgis.PyQt.QtCore import QUrl
-from qgis.PyQt.QtTest import QTest
 
 from planreview.core.intake import submission
-from planreview.core.model.findings import Status
+from planreview.core.model.findings import Action
 from planreview.core.model.plan import Role
 from planreview.core.model.review import COMPARISON_HTML
 
@@ -50,14 +49,16 @@ def test_a_simplified_packet_goes_to_its_permit_on_one_typed_reason(at, user):
     user.wait()
     assert user.review.permits == {"erosion": "required", "stormwater": "not_triggered"}
     assert not dock.banner.isVisible() and "Enter it" not in dock.findings_tab.page.toPlainText()
-    user.press(dock.case_tab.next_action_button)
-    dialog = open_dialog(dock)
-    calls = [editor.buttons for editor in dialog.editors.values() if hasattr(editor, "buttons")]
-    QTest.keyClicks(dialog.focusWidget(), "Seen on the plan")
-    assert len(calls) == 5 and not dialog.ok_button.isEnabled()
-    for buttons in calls:
-        (buttons.get(Status.MET) or buttons[Status.APPLIES]).click()
-    user.press(dialog.ok_button)
+    for label in ("The work stays clear of the line", None, "The materials and the design are adequate"):
+        user.press(dock.case_tab.next_action_button)
+        if label:
+            user.press(
+                next(
+                    each for each in dock.findings_tab.answer_buttons if each.text().split() == label.split()
+                )
+            )
+        else:
+            user.decide(dock.findings_tab.selected_finding.rule, Action.ANSWER, "A small site", "Applies")
     for _ in ("fee", "issue"):
         user.press(dock.case_tab.next_action_button)
         user.press(open_dialog(dock).ok_button)
@@ -145,7 +146,6 @@ def test_another_form_is_mapped_once_and_its_facts_lead_back_to_it(at, user):
     assert tab.facts_form.editors["declared_disturbed_sqft"].text().replace(",", "") == "4500"
     user.press(tab.facts_form.source_buttons["declared_disturbed_sqft"])
     assert user.dock.documents.sheet.file == "own.pdf"
-    user.dock.documents.shut_down()
 
 
 def test_a_flattened_form_is_typed_from(at, user):
@@ -164,4 +164,3 @@ def test_the_titles_of_a_huge_set_are_read_in_the_background(at, user, monkeypat
     assert row.text(0) == "Page 2"
     user.press(user.dock.documents_button)
     wait_until(lambda: row.text(0) == "C-2 DETAILS", 20)
-    user.dock.documents.shut_down()

@@ -38,7 +38,7 @@ def drop(user, tmp_path):
 
 
 def rows(form):
-    return [form.shape_list.item(index) for index in range(form.shape_list.count())]
+    return [form.shapes.shape_list.item(index) for index in range(form.shapes.shape_list.count())]
 
 
 def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
@@ -59,11 +59,11 @@ def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
     assert form.amount_labels[Role.SITE].text() == "29,250 sq ft (stated 29,250)"
     user.press(form.role_buttons[Role.IMPERVIOUS_EXISTING])
     mouse.click(*on_grid(45, 55))
-    type_into(form.built_edit, "1995")
-    user.press(form.removed_box)
+    type_into(form.shapes.built_edit, "1995")
+    user.press(form.shapes.removed_box)
     user.press(form.role_buttons[Role.IMPERVIOUS_PROPOSED])
     mouse.click(*on_grid(106, 30))
-    pick(form.surface_combo, "Gravel")
+    pick(form.shapes.surface_combo, "Gravel")
     user.press(form.none_boxes[Role.CHANNELS])
     user.run()
 
@@ -113,8 +113,8 @@ def test_one_press_clips_a_pick_to_the_site(user, drop):
         mouse.click(*corner)
     mouse.right_click()
     assert form.amount_labels[Role.IMPERVIOUS_EXISTING].text() == "960 sq ft"
-    user.press(form.clip_button)
-    assert rows(form)[0].text() == "720 sq ft, clipped to the site" and form.clip_button.isChecked()
+    user.press(form.shapes.clip_button)
+    assert rows(form)[0].text() == "720 sq ft, clipped to the site" and form.shapes.clip_button.isChecked()
     user.run()
     assert user.review.layer_union("impervious_existing").area == pytest.approx(720)
 
@@ -143,7 +143,7 @@ def test_a_pick_is_clipped_to_a_site_that_is_known_by_its_layer(user, drop):
     for corner in rings["L9"]:
         mouse.click(*on_grid(*corner))
     mouse.right_click()
-    user.press(form.clip_button)
+    user.press(form.shapes.clip_button)
     user.run()
     assert user.review.layer_union("impervious_existing").area == pytest.approx(12 * 60)
 
@@ -206,14 +206,14 @@ def test_a_half_traced_outline_outlasts_another_tool_and_a_refusal(user, drop):
 
 def test_a_row_stays_under_the_pointer_as_it_is_checked(user, drop):
     form, _ = drop(house_plan(), role=Role.IMPERVIOUS_PROPOSED)
-    form.shape_list.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
+    form.shapes.shape_list.setAttribute(Qt.WidgetAttribute.WA_UnderMouse)
     size = rows(form)[1].text().partition(":")[0]
     rows(form)[1].setCheckState(Qt.CheckState.Checked)
     user.wait()
     user.wait()
     assert rows(form)[1].text().startswith(size) and rows(form)[1].checkState() == Qt.CheckState.Checked
-    form.shape_list.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
-    QApplication.sendEvent(form.shape_list, QEvent(QEvent.Type.Leave))
+    form.shapes.shape_list.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False)
+    QApplication.sendEvent(form.shapes.shape_list, QEvent(QEvent.Type.Leave))
     user.wait()
     assert rows(form)[0].text().startswith(size)
 

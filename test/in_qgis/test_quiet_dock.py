@@ -92,7 +92,7 @@ def test_no_fact_or_layer_that_is_changed_or_refused_moves_a_control(user, tmp_p
         assert not moved(user.dock, before)
     user.press(tab.facts_form.source_buttons["cut_cy"])
     assert (editors["cut_cy"].text(), user.session.draft.facts.reviewer) == ("300", {"fill_cy": 5})
-    pick(tab.roles_form.combos["disturbed"], "(no layer: not known)")
+    pick(tab.roles_form.combos["disturbed"], "(no layer)")
     user.wait()
     assert user.session.inspection.problem and not moved(user.dock, before)
 

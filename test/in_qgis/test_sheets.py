@@ -230,7 +230,7 @@ def test_the_sheet_is_drawn_sharp_where_it_lies(at, user):
 
 def test_the_map_does_not_zoom_to_a_small_shape_that_may_be_no_lot(at, user):
     at.drop(made.pdf("0 G 1 w 100 100 90 60 re S " + made.text("1\" = 72' LOT AREA 5,400 SF", 300, 350)))
-    assert at.picks.shape_list.item(0).text().startswith("5,400 sq ft")
+    assert at.picks.shapes.shape_list.item(0).text().startswith("5,400 sq ft")
     assert user.frame.canvas.extent().width() > made.WIDTH
 
 

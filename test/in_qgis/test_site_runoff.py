@@ -109,7 +109,7 @@ def test_a_traced_fence_adds_to_gis_layers(user, dem, tmp_path, capsys, sent, be
     user.dock.tabs.setCurrentWidget(tab)
     assert form.amount_labels[Role.SEDIMENT_BARRIERS].text().endswith("ft added")
     assert not user.session.has_unreviewed_changes
-    form.shape_list.item(0).setCheckState(Qt.CheckState.Unchecked)
+    form.shapes.shape_list.item(0).setCheckState(Qt.CheckState.Unchecked)
     user.wait()
     user.wait()
     assert uncaught_sqft() == pytest.approx(before_sqft, rel=0.1)

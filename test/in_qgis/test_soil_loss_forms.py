@@ -31,7 +31,7 @@ def test_a_traced_plan_gets_a_swale_a_worksheet_and_a_slope(user, tmp_path):
     mouse.click(west + 50, south + 50)
     mouse.click(west + 50, south + 200)
     mouse.right_click()
-    user.press(form.swale_button)
+    user.press(form.shapes.swale_button)
     swale = open_dialog(user.dock)
     paste(swale.table, "flow_cfs", "1.05\t0.5\t4:1\t1\t0.025\t16.1\t1.5")
     assert "1.69 lb/sq ft" in swale.result_label.text()
