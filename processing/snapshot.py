@@ -19,7 +19,7 @@ from .base import Algorithm, AlgorithmRun
 ROLE_PARAMETERS = {
     "SITE": ("Site", "The plan's site. It stands for the lots too, where none are given."),
     "PARCELS": ("Lots", "Their edges are the property lines. They stand for the site, if it is not given."),
-    "DISTURBED": ("Limits of disturbance", "Work off the site counts too."),
+    "DISTURBED": ("Limits of disturbance", "It must be chosen. Work off the site counts too."),
     "IMPERVIOUS_PROPOSED": ("Proposed impervious", "Fields: surface, connected. An empty layer means none."),
     "IMPERVIOUS_EXISTING": ("Existing impervious", "Fields: surface, built, removed, connected."),
     "DRIVES": ("New drives", "Center lines of new roads and access drives."),
@@ -39,7 +39,8 @@ def add_role_parameters(algorithm: Algorithm, *names: str, advanced: bool = Fals
     for name in names:
         label, help_text = ROLE_PARAMETERS[name]
         types = [lines] if name in _LINE_ROLES else [areas, lines]
-        source = QgsProcessingParameterFeatureSource(name, label, types, optional=name != "DISTURBED")
+        # QGIS fills a required box with whatever layer comes first, so even the limits are "optional" to it.
+        source = QgsProcessingParameterFeatureSource(name, label, types, optional=True)
         algorithm.add_parameter(source, help_text, advanced)
 
 
@@ -51,6 +52,8 @@ def write_snapshot(run: AlgorithmRun, folder: Path) -> dict[str, tuple[str, ...]
             sources[name.lower()] = run.algorithm.parameterAsSource(run.parameters, name, run.context)
             if sources[name.lower()] is None:
                 raise InputError(run.algorithm.invalidSourceError(run.parameters, name))
+    if "disturbed" not in sources:
+        raise InputError("No limits of disturbance were given. Choose the layer that shows them.")
     _write_layers(sources, folder / "layers.gpkg", run)
     if run.algorithm.parameterDefinition("PROPOSED_SURFACE") and run.is_set("PROPOSED_SURFACE"):
         _copy_raster(run, folder / "proposed_surface.tif")

@@ -1,6 +1,6 @@
 """What the pond form offers from the plan, and what it makes of what is typed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from ..model.ponds import POND_MODEL, UNREADABLE_KEY, PondCheck
 from ..model.review import Review
 from ..model.runoff import Phase, RunoffCheck
 from ..office.settings import Screening
-from ..ordinance.figures import figures_as_saved, storm_depths_in
+from ..ordinance.figures import STORM_YEARS, figures_as_saved, rate_control_years, storm_depths_in
 from .draft_facts import DraftFacts
 from .pond_rows import ModelRows, PondRows, Row, TomlTable, keys_not_shown, model_to_rows, rows_to_model
 
@@ -88,12 +88,14 @@ class PlanInputs:
     storms_in: Mapping[int, float]
     peak_tolerance_pct: float
     roofs: tuple[Row, ...]
+    tested_years: Collection[int] = STORM_YEARS
 
     @classmethod
     def from_review(cls, review: Review) -> "PlanInputs":
         screening = Screening(**review.settings.office.get("screening", {}))
-        storms_in = storm_depths_in(figures_as_saved(review.figures))
-        return cls(review.runoff, storms_in, screening.peak_tolerance_pct, _roof_rows(review))
+        figures = figures_as_saved(review.figures)
+        storms_in, tested = storm_depths_in(figures), rate_control_years(figures)
+        return cls(review.runoff, storms_in, screening.peak_tolerance_pct, _roof_rows(review), tested)
 
     def area_hints(self, name: str, phase: Phase) -> Row:
         """A drainage area's acres, curve number and Tc, as hints for its row's blank cells."""
@@ -168,7 +170,7 @@ def route_rows(model_rows: ModelRows, plan: PlanInputs) -> RoutingResult:
     try:
         table = rows_to_model(model_rows)
         model = read_pond_model(table, _describe_key, with_plan=True)
-        check = check_model(model, plan.runoff, plan.storms_in, plan.peak_tolerance_pct).check
+        check, _ = check_model(model, plan.runoff, plan.storms_in, plan.tested_years, plan.peak_tolerance_pct)
     except InputError as error:
         return RoutingResult(None, problem=str(error))
     if check.unfilled:

@@ -10,8 +10,8 @@ from shapely.geometry.base import BaseGeometry
 
 from ..gis.shapes import EMPTY, difference, intersection, single_parts, sqft, union
 from ..gis.units import round_half_up, tenth_ft, whole_sqft
-from ..hydrology.ponds.check import CheckedModel, check_settling, reroute_as_drawn
-from ..hydrology.ponds.model import Building, Pond, Storage
+from ..hydrology.ponds.check import check_settling, reroute_as_drawn
+from ..hydrology.ponds.model import Building, Pond, PondModel, Storage
 from ..hydrology.ponds.outlets import BroadWeir, SharpWeir, VNotch
 from ..model.plan import Plan
 from ..model.ponds import BuildingLevel, DrawnPond, PondCheck, PondStage, RoutedPond
@@ -34,13 +34,13 @@ def standing_roofs(plan: Plan) -> list[BaseGeometry]:
 
 
 def compare_ponds_with_grade(
-    checked: CheckedModel, plan: Plan, property_lines: BaseGeometry, grade: FinishedGrade | None
+    check: PondCheck, model: PondModel, plan: Plan, property_lines: BaseGeometry, grade: FinishedGrade | None
 ) -> PondCheck:
     """Add to a routed check each pond as it is drawn, and each building's height above the flood.
 
     Ponds that hold less as drawn than as modeled are routed again.
     """
-    model, ponds = checked.model, {pond.name: pond for pond in checked.check.ponds}
+    ponds = {pond.name: pond for pond in check.ponds}
     open_ponds = {name: part for name in ponds if grade and (part := model.ponds[name].above_ground)}
     matches = {name: _match_depression(part, grade, plan) for name, part in open_ponds.items() if grade}
     depressions = {name: match for name, match in matches.items() if isinstance(match, GradeDepression)}
@@ -60,7 +60,7 @@ def compare_ponds_with_grade(
             if drawn.is_short and drawn.spill_ft is not None:
                 as_drawn[name] = _with_drawn_storage(model.ponds[name], depression)
     buildings = _building_levels(model.buildings, plan, list(ponds.values()), grade) if ponds else ()
-    check = replace(checked.check, ponds=tuple(ponds.values()), buildings=tuple(buildings))
+    check = replace(check, ponds=tuple(ponds.values()), buildings=tuple(buildings))
     return reroute_as_drawn(check, model, as_drawn) if as_drawn else check
 
 

@@ -122,6 +122,11 @@ class Settling:
     microns: float | None  # the smallest particle that it traps
     needed: tuple[tuple[int, int], ...]  # (microns, sq ft)
 
+    def needed_sqft(self, microns: float) -> int:
+        """The pool that traps a size of particle, from the nearest size in the table by Stokes' law."""
+        size, area_sqft = min(self.needed, key=lambda row: abs(row[0] - microns), default=(0, 0))
+        return round(area_sqft * (size / max(microns, 0.1)) ** 2)
+
 
 @dataclass(frozen=True)
 class PondStage:

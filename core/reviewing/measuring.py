@@ -173,6 +173,7 @@ def _measure_runoff(
         soils=surroundings.features("soils") if "soils" in surroundings.names else None,
         land_cover=plan.land_cover,
         drainage_areas=plan.drainage_areas,
+        soil_restored=facts.soil_restored,
     )
     check = check_runoff(
         ground,

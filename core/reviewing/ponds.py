@@ -11,7 +11,7 @@ from ..gis.shapes import union
 from ..gis.tin import Tin
 from ..model.plan import Plan
 from ..model.ponds import UNREADABLE_KEY, PondCheck
-from ..ordinance.figures import storm_depths_in
+from ..ordinance.figures import rate_control_years, storm_depths_in
 from ..rules.context import RuleContext
 
 if TYPE_CHECKING:
@@ -43,13 +43,13 @@ def pond_checker(plan: Plan, progress: Progress) -> Callable[[RuleContext], Pond
         from ..hydrology.ponds.reading import read_pond_model
         from ..measures.ponds import compare_ponds_with_grade
 
-        storms_in = storm_depths_in(context.figures)
+        storms = storm_depths_in(context.figures), rate_control_years(context.figures)
         tolerance_pct = context.office.screening.peak_tolerance_pct
         try:
             model = read_pond_model(table, toml_key_namer("In the model"), with_plan=True)
-            checked = check_model(model, context.runoff, storms_in, tolerance_pct, progress)
-            grade = finished_grade() if checked.check.ponds else None
-            return compare_ponds_with_grade(checked, plan, context.strip.property_lines, grade)
+            routed, model = check_model(model, context.runoff, *storms, tolerance_pct, progress)
+            grade = finished_grade() if routed.ponds else None
+            return compare_ponds_with_grade(routed, model, plan, context.strip.property_lines, grade)
         except InputError as refusal:
             return PondCheck(fault=str(refusal))
 

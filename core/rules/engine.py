@@ -53,8 +53,8 @@ _FILES = (
     performance,
     runoff,
     pond_model,
-    ponds,
     pond_ground,
+    ponds,
     takeoff,
     judgment,
 )

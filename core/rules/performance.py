@@ -55,8 +55,28 @@ def stay_on(context: RuleContext, findings: Findings) -> RuleResult | None:
     result = check_declared("stay-on", declared, figure, applies, remedy, " of that before development")
     if result.status is not Status.FLAG:
         return result
-    share = "Part of the site" if closed is Status.FLAG else "The site"
-    lies = "may lie" if closed is Status.UNKNOWN else "lies"
-    why = f"{share} {lies} in a closed watershed, which is land with no surface outlet."
-    remedy = f"{remedy} Or show that the standard does not reach this project."
-    return replace(result, to_applicant=f"{result.message} {why}", remedy=remedy)
+    result = replace(result, remedy=f"{remedy} Or show that the standard does not reach this project.")
+    return result.as_part_of(findings, "closed_watershed")
+
+
+@rule(
+    "Declared infiltration",
+    "14.12(2)(e)",
+    RuleKind.LIMIT,
+    declares=("declared_stay_on_pct",),
+    arises_from=infiltration,
+)
+def declared_infiltration(context: RuleContext, findings: Findings) -> RuleResult | None:
+    declared = context.facts.declared_stay_on_pct
+    goal, cap = (float(context.figures[key]) for key in ("infiltration_pct", "infiltration_cap_pct"))
+    if declared is None or declared >= goal or findings["infiltration"].status is not Status.APPLIES:
+        return None
+    if findings["closed_watershed"].status not in (*RULED_OUT, Status.UNKNOWN):
+        return None  # the stay-on of a closed watershed stands in its place
+    # Only a flag: the terms are the 2017 edition's, and a large enough practice may do with less.
+    message = f"The declared stay-on is {declared:g}% of that before development, and the goal is {goal:g}%."
+    remedy = (
+        f"Add infiltration to reach {goal:g}%, or show that it takes {cap:g}% of the site and keeps the "
+        "recharge that there was before."
+    )
+    return RuleResult(Status.FLAG, message, declared, unit="%", remedy=remedy)

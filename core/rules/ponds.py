@@ -1,140 +1,162 @@
-"""The applicant's ponds, as routed here. Nothing is met until the reviewer decides that it is."""
+"""The applicant's peaks and ponds against the standards. Nothing is met until the reviewer decides so."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from ..base.formatting import format_amount, format_hundredths, format_list, format_sqft
+from ..base.formatting import format_amount, format_hundredths, format_list, format_sqft, format_storms
 from ..model.findings import RULED_OUT, Status
+from ..model.needs import format_request
 from ..model.ponds import POND_MODEL, Outfall, PondCheck
+from ..model.runoff import RunoffCheck
+from ..ordinance.figures import rate_control_years
 from .context import RuleContext
+from .faults import Fault, flag_faults, found_faulty
+from .model_rules import (
+    DRAWN_POND_INPUTS,
+    locate_at_ponds,
+    no_fault_found,
+    no_routed_answer,
+    pond_rule,
+    runoff_rule,
+)
 from .pond_model import differences_from_plan
-from .pond_results import DRAWN_POND_INPUTS, format_storms, locate_at_ponds, no_fault_found, pond_rule
 from .rule import Findings, RuleResult, join_sentences, those_that_hold
 
-_REDEVELOPMENT_MICRONS, _NEW_DEVELOPMENT_MICRONS = 20, 5
-_REMOVAL_PCT = {_NEW_DEVELOPMENT_MICRONS: 80, _REDEVELOPMENT_MICRONS: 40}
 _VELOCITY_YEARS = (2, 10, 100, 200)
+_LOWER_THE_PEAKS = "add storage or restrict the outlets until no peak is higher than before development"
+_NO_RATE_CONTROL = "rate control does not reach this project"
 
 
 @pond_rule("Peak flows with the ponds", "14.12(2)(c)", *DRAWN_POND_INPUTS)
 def pond_release(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
-    if not any(outfall.storms for outfall in check.outfalls):
+    tested = sorted({s.years for outfall in check.outfalls for s in outfall.storms if s.is_tested})
+    if not tested:
         return None
-    rises = list(filter(None, map(_describe_rises, check.outfalls)))
+    rises = {outfall.name: list(_rises(outfall)) for outfall in check.outfalls}
+    faults = [fault for found in rises.values() for fault in found]
     gaps = [words for outfall in check.outfalls for words in _describe_gaps(outfall)]
-    rate_control = findings["rate_control"].status
-    if rate_control in RULED_OUT:
-        return RuleResult(rate_control, join_sentences([*rises, "rate control does not reach this project"]))
-    if rises:
-        remedy = (
-            "Add storage or restrict the outlets so that the peaks meet 14.12(2)(c) in each storm that it "
-            "names, and send the revised routing."
-        )
-        location = f"at {format_list(outfall.name for outfall in check.outfalls if _describe_rises(outfall))}"
-        return RuleResult(Status.FLAG, join_sentences([*rises, *gaps]), remedy=remedy, location=location)
+    voids = [
+        f"we leave out the {format_amount(pond.voids_cuft, 'cu ft')} of voids below the bottom of "
+        f"{pond.name}, since the county's manual gives them no credit in peak rates"
+        for pond in check.ponds
+        if pond.voids_cuft
+    ]
+    if (rate_control := findings["rate_control"].status) in RULED_OUT:
+        return RuleResult(rate_control, join_sentences([*(f.found for f in faults), _NO_RATE_CONTROL]))
+    if faults:
+        result = flag_faults(faults, findings, [*voids, *gaps], adds_remedies=True)
+        return replace(result, location=f"at {format_list(those_that_hold(rises))}")
     if gaps:
-        return RuleResult(Status.UNKNOWN, join_sentences(gaps), needs=(POND_MODEL,))
-    is_short = any(pond.drawn and pond.drawn.is_short for pond in check.ponds)
+        return no_routed_answer(join_sentences(gaps), findings)
     differs = any(any(differences_from_plan(area, context)) for area in check.areas)
     doubts = {
-        "storage that the finished grade does not show": is_short,
+        "storage that the finished grade does not show": any(
+            p.drawn and p.drawn.is_short for p in check.ponds
+        ),
         "figures in the model that differ from the plan's": differs,
     }
-    words = ["in no design storm does a routed peak leave the site above the peak before development"]
+    words = [f"by our routing, no peak is higher than before development in {format_storms(tested)}", *voids]
     if resting := those_that_hold(doubts):
-        words.append(f"that rests on {format_list(resting)}")
-    words.append("see the ordinance for the standard itself, which may ask for more")
+        words.insert(1, f"that rests on {format_list(resting)}")
     return no_fault_found(join_sentences(words))
 
 
-def _describe_rises(outfall: Outfall) -> str:
-    peaks = [
-        f"{format_hundredths(storm.routed.ours)} cfs against {format_hundredths(storm.before.ours)} in the "
-        f"{storm.years}-year storm"
-        for storm in outfall.storms
-        if storm.rises
-    ]
-    higher = f"by our routing, the peak that leaves at {outfall.name} is higher than before development"
-    words = [f"{higher}: {format_list(peaks)}"] if peaks else []
-    held = (storm for storm in outfall.storms if storm.rises is False)
-    as_drawn = [storm.years for storm in held if (storm.as_drawn_cfs or 0) > (storm.before.ours or 0)]
-    if as_drawn:
-        words.append(
-            f"with only the storage that is drawn, the peak at {outfall.name} is "
-            f"{'also ' if peaks else ''}higher than before in {format_storms(as_drawn)}"
+def _rises(outfall: Outfall) -> Iterator[Fault]:
+    if rising := [storm for storm in outfall.storms if storm.rises]:
+        peaks = format_list(
+            f"{format_hundredths(storm.routed.ours)} cfs against {format_hundredths(storm.before.ours)} in "
+            f"the {storm.years}-year storm"
+            for storm in rising
         )
-    return join_sentences(words)
+        # A pond that holds to the applicant's own peaks from before fails only because those are too high.
+        meets_theirs = all((storm.routed.ours or 0) <= (storm.before.declared or 0) for storm in rising)
+        found = f"by our routing, the peak at {outfall.name} is higher than before development: {peaks}"
+        yield Fault(found, _LOWER_THE_PEAKS, ("runoff_curve_numbers", "pond_model") if meets_theirs else ())
+    held = (storm for storm in outfall.storms if storm.rises is False)
+    if years := [storm.years for storm in held if (storm.as_drawn_cfs or 0) > (storm.before.ours or 0)]:
+        found = f"with the storage that is drawn, the peak at {outfall.name} rises in {format_storms(years)}"
+        yield Fault(found, _LOWER_THE_PEAKS, ("pond_storage",))
 
 
 def _describe_gaps(outfall: Outfall) -> Iterator[str]:
-    if any(storm.before.ours is None for storm in outfall.storms):
+    storms = [storm for storm in outfall.storms if storm.is_tested]
+    if any(storm.before.ours is None for storm in storms):
         yield f"neither the model nor the plan gives the flow at {outfall.name} before development"
-    if years := [storm.years for storm in outfall.storms if storm.routed.ours is None]:
-        yield (
-            f"there is no routed peak at {outfall.name} in {format_storms(years)}, where a pond overtops or "
-            "has a submerged outlet"
+    if years := [storm.years for storm in storms if storm.routed.ours is None]:
+        yield f"a pond overtops or is submerged, so {outfall.name} has no peak in {format_storms(years)}"
+
+
+@runoff_rule("Declared peak flows", "14.03(2)(h)", "runoff", "drainage_areas")
+def runoff_peak_increase(runoff: RunoffCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
+    # Where the ponds were routed, a peak without them says nothing of what leaves the site.
+    is_routed = "pond_release" in findings and findings["pond_release"].computed_status is not Status.UNKNOWN
+    years = rate_control_years(context.figures)
+    peaks = [p for p in runoff.declared_peaks if p.years in years and (p.released or not is_routed)]
+    higher = [
+        Fault(
+            f"for {peak.area}, the declared {peak.years}-year peak rises from "
+            f"{format_amount(peak.pre_cfs, 'cfs')} to {format_amount(peak.post_cfs, 'cfs')}",
+            _LOWER_THE_PEAKS if peak.released else "show the peaks that leave the site after any ponds",
+            ("pond_release",),
         )
-
-
-@pond_rule("Overtopping and tailwater", "14.12(1)(f)", POND_MODEL)
-def pond_overtopping(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
-    words, remedies = [], []
-    for pond in check.ponds:
-        if years := [storm.years for storm in pond.storms if storm.overtopped]:
-            is_bank = pond.ceiling_ft == pond.top_ft
-            ceiling = "its top in the model" if is_bank else "the end of its outlet rating"
-            passes = f"passes {format_hundredths(pond.ceiling_ft)} ft, which is {ceiling}"
-            words.append(f"in {format_storms(years)}, the water in {pond.name} {passes}")
-            higher = "raise the bank, add storage or add a spillway, or show where the overflow goes"
-            remedies.append(higher if is_bank else "carry the rating up to the top of the bank")
-        if years := [storm.years for storm in pond.storms if storm.drowned]:
-            outlets = dict.fromkeys(f'"{name}"' for storm in pond.storms for name in storm.drowned)
-            submerges = f"submerges its outlet {format_list(outlets)}"
-            words.append(f"in {format_storms(years)}, water downstream of {pond.name} {submerges}")
-            remedies.append("send a routing that takes that tailwater into account")
-    if not words:
+        for peak in peaks
+        if peak.post_cfs > peak.pre_cfs
+    ]
+    if not (peaks or runoff.unpaired_peaks):
         return None
-    words.append("we give no outflow or water level for those storms, there or downstream")
-    ponds = [pond for pond in check.ponds if any(storm.overtopped or storm.drowned for storm in pond.storms)]
-    result = RuleResult(Status.FLAG, join_sentences(words), remedy=join_sentences(dict.fromkeys(remedies)))
-    return locate_at_ponds(result, ponds)
+    if (rate_control := findings["rate_control"].status) in RULED_OUT:
+        return RuleResult(rate_control, join_sentences([*(f.found for f in higher), _NO_RATE_CONTROL]))
+    if higher:
+        return flag_faults(higher, findings, ["rate control allows no rise (14.12(2)(c))"])
+    if runoff.unpaired_peaks and not is_routed:
+        areas = format_list(runoff.unpaired_peaks)
+        message = f"For {areas}, a peak released from the ponds has none from before to compare it with."
+        return RuleResult(Status.UNKNOWN, message, needs=("runoff",), remedy=format_request(["runoff"]))
+    message = "No declared peak is higher after development; staff decide whether rate control is met."
+    return RuleResult(Status.DOES_NOT_APPLY, message) if peaks else None
 
 
 @pond_rule("Settling in a wet pond", "14.12(2)(a)", *DRAWN_POND_INPUTS)
 def pond_settling(check: PondCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
-    only_redevelops = findings["new_development"].status is Status.DOES_NOT_APPLY
-    microns = _REDEVELOPMENT_MICRONS if only_redevelops else _NEW_DEVELOPMENT_MICRONS
-    words, small, unanswered = [], [], False
-    for pond, pool in ((pond, pond.settling) for pond in check.ponds if pond.settling):
+    kind = "redevelopment" if findings["new_development"].status is Status.DOES_NOT_APPLY else "new"
+    microns, percent = (float(context.figures[f"sediment_{kind}_{unit}"]) for unit in ("microns", "pct"))
+    words, small, is_unanswered, is_only_as_drawn = [], [], False, True
+    for pond, pool in ((wet, wet.settling) for wet in check.ponds if wet.settling):
+        needed_sqft = pool.needed_sqft(microns)
         size = (
             f"the permanent pool of {pond.name} covers {format_sqft(pool.pool_sqft)} at "
             f"{format_hundredths(pool.pool_ft)} ft{', as drawn' if pool.is_as_drawn else ''}"
         )
-        needed_sqft = dict(pool.needed).get(microns)
-        if needed_sqft is None:
-            outcome = "has no 1-year outflow to test" if pool.pool_sqft else "settles nothing"
-            words.append(f"{size}, and {outcome}")
-            unanswered |= bool(pool.pool_sqft)
+        if not pool.pool_sqft:
+            words.append(f"{size}, and settles nothing")
         elif not pool.outflow_cfs:
-            words.append(f"{size}, and releases nothing in the 1-year storm")
+            is_unanswered |= pool.outflow_cfs is None
+            outcome = "has no routed outflow" if pool.outflow_cfs is None else "releases nothing"
+            words.append(f"{size}, and {outcome} in the 1-year storm")
         else:
             words.append(
-                f"{size}. With a 1-year peak outflow of {format_hundredths(pool.outflow_cfs)} cfs it traps "
-                f"particles down to {format_amount(pool.microns)} microns; {microns} microns, taken as "
-                f"{_REMOVAL_PCT[microns]}% of the sediment, needs {format_sqft(needed_sqft)}"
+                f"{size}. At its 1-year peak outflow of {format_hundredths(pool.outflow_cfs)} cfs, it traps "
+                f"particles down to {format_amount(pool.microns)} microns. Trapping {microns:g} microns "
+                f"({percent:g}% of the sediment) takes {format_sqft(needed_sqft)}"
             )
-        if not pool.pool_sqft or pool.pool_sqft < (needed_sqft or 0):
+        if not pool.pool_sqft or pool.pool_sqft < needed_sqft:
             small.append(pond)
+            stages = pond.drawn.stages if pond.drawn else ()
+            is_only_as_drawn &= any(
+                s.level_ft == pool.pool_ft and s.modeled_sqft >= needed_sqft for s in stages
+            )
     if not words:
         return None
-    words.append("this is the Wisconsin DNR's sizing rule for wet ponds, used here as a guide")
-    message = join_sentences(words)
-    if small:
-        remedy = (
-            "Enlarge the pool or reduce the 1-year outflow, or send the calculation that shows how the "
-            "site's practices together meet 14.12(2)(a)."
-        )
-        return locate_at_ponds(RuleResult(Status.FLAG, message, remedy=remedy), small)
-    return RuleResult(Status.UNKNOWN, message, needs=(POND_MODEL,)) if unanswered else no_fault_found(message)
+    message = join_sentences([*words, "that is the Wisconsin DNR's rule for wet ponds, used here as a guide"])
+    if not small:
+        return no_routed_answer(message, findings) if is_unanswered else no_fault_found(message)
+    remedy = (
+        "Enlarge the pool, reduce the 1-year outflow, or show how all the practices trap enough sediment."
+    )
+    result = locate_at_ponds(RuleResult(Status.FLAG, message, remedy=remedy), small)
+    return (
+        result.as_part_of(findings, *found_faulty(findings, "pond_storage")) if is_only_as_drawn else result
+    )
 
 
 @pond_rule("Velocity at pond outlets", "14.12(2)(d)", POND_MODEL)
@@ -142,17 +164,15 @@ def pond_outlet_velocity(check: PondCheck, context: RuleContext, findings: Findi
     words = []
     culverts = [(pond, device) for pond in check.ponds for device in pond.devices if device.is_culvert]
     for pond, device in culverts:
-        speeds = [
+        speeds = format_list(
             f"{flow.ft_per_s:.1f} ft/s ({format_hundredths(flow.cfs)} cfs) in the {flow.years}-year storm"
             for flow in device.discharges
             if flow.years in _VELOCITY_YEARS
-        ]
-        culvert = f'the culvert "{device.name}" of {pond.name}'
-        words.append(
-            f"water leaves {culvert} at {format_list(speeds)}" if speeds else f"{culvert} has no routed flow"
         )
-    if not words:
-        return None
-    words.append("the ordinance asks for a velocity that does not erode, and gives no figure")
+        culvert = f'the culvert "{device.name}" of {pond.name}'
+        words.append(f"water leaves {culvert} at {speeds}" if speeds else f"{culvert} has no routed flow")
+    message = join_sentences(
+        [*words, "the ordinance asks for a velocity that does not erode, with no figure"]
+    )
     remedy = "Show the protection at each outlet, sized for that flow and velocity."
-    return no_fault_found(join_sentences(words), remedy)
+    return no_fault_found(message, remedy) if words else None

@@ -1,30 +1,32 @@
 """The applicant's hydrologic model against our own figures. Nothing here says that rate control is met."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 
-from ..base.formatting import format_amount, format_count, format_list, format_sentence, format_sqft
+from ..base.formatting import format_amount, format_count, format_list, format_sqft
 from ..gis.shapes import union
-from ..model.findings import RULED_OUT, PermitStatus, RuleKind, RuleTopic, Status
-from ..model.needs import format_request
+from ..model.findings import PermitStatus, RuleKind, RuleTopic, Status
 from ..model.plan import Role
-from ..model.runoff import ComparedValue, ModelComparison
+from ..model.runoff import ComparedValue, ModelComparison, Phase, RunoffCheck
 from ..office.settings import Screening
 from ..ordinance.figures import Figure
 from .context import RuleContext
 from .declared import exceeds_tolerance
-from .permits import may_need_stormwater_permit, stormwater_permit
-from .rule import Findings, RuleResult, rule, unknown_result
-from .standards import without_stormwater_permit
+from .faults import Fault, flag_faults, found_faulty
+from .model_rules import runoff_rule
+from .permits import stormwater_permit
+from .rule import Findings, RuleResult, join_sentences, rule, unknown_result
 from .stormwater import IMPERVIOUS_INPUTS
 
+_TIMES = ("tc_pre_min", "tc_post_min")
 _DRAWN_INPUTS = ("site", "disturbed", "land_cover", "drainage_areas")
-_RUNOFF_INPUTS = (*_DRAWN_INPUTS, "runoff", "tc_pre_min", "tc_post_min", *IMPERVIOUS_INPUTS)
+_RUNOFF_INPUTS = (*_DRAWN_INPUTS, "runoff", *_TIMES, *IMPERVIOUS_INPUTS)
 _MAX_NAMED = 24
-_CORRECT_THE_MODEL = "Correct the model or the drawing so that they agree, or explain each difference."
-_USE_DESIGN_STORMS = "Run the model with the ordinance's storm depths."
-_REDRAW = "Draw the drainage areas so that each part of the site lies in exactly one."
+COMPACTED = (
+    "our figures after development put disturbed ground one soil group lower, such as B to C, since the "
+    "application does not say that the soil will be restored"
+)
 
 
 def is_beyond_tolerance(comparison: ModelComparison, screening: Screening) -> bool | None:
@@ -43,10 +45,17 @@ def is_beyond_tolerance(comparison: ModelComparison, screening: Screening) -> bo
     return apart > Decimal("0.005") and exceeds_tolerance(declared, ours, percent)
 
 
-def _join_first(clauses: Sequence[str]) -> str:
-    rest = len(clauses) - _MAX_NAMED
-    more = [f"and {rest} more in the review's report"] if rest > 0 else []
-    return "; ".join([*clauses[:_MAX_NAMED], *more])
+def possible_causes(value: ModelComparison, runoff: RunoffCheck | None) -> tuple[str, ...]:
+    """The ids of the findings that would account for a figure's being off."""
+    if value.kind is ComparedValue.AREA:
+        return ("runoff_drainage_areas",)
+    causes = ("runoff_storm_depths",) if value.kind is ComparedValue.PEAK else ()
+    if runoff is None or value.phase is not Phase.BEFORE or value.kind is ComparedValue.TC:
+        return causes
+    too_high = {check.area for check in runoff.cap_checks if check.exceeds}
+    others = {area.name for area in runoff.areas} - too_high
+    is_elsewhere = value.area in others and runoff.total.name not in too_high
+    return causes if is_elsewhere else ("runoff_curve_numbers", *causes)
 
 
 def _describe_areas(names: Iterable[str]) -> str:
@@ -55,162 +64,124 @@ def _describe_areas(names: Iterable[str]) -> str:
 
 
 def _unknown_runoff(context: RuleContext, question: str) -> RuleResult:
-    """An unknown, with the inputs that the runoff check found wanting."""
-    wanted = " ".join(context.runoff.missing) if context.runoff else ""
+    """An unknown that asks nothing of the applicant, since the chapter does not ask for these inputs."""
     soils = () if context.mapped_layers.get("soils") else (context.need_for_layer("soils"),)
     cover = () if context.sent.get(Role.LAND_COVER) else ("land_cover",)
-    needs = (*context.impervious_needs, *cover, *soils) or ("runoff",)
-    if not wanted:
-        return unknown_result(question, *needs)
-    return RuleResult(Status.UNKNOWN, f"{question}. {wanted}", needs=needs, to_applicant=f"{question}.")
+    result = unknown_result(question, *(*context.impervious_needs, *cover, *soils) or ("runoff",))
+    missing = context.runoff.missing if context.runoff else ()
+    message = join_sentences([question, *missing]) if missing else result.message
+    return replace(result, message=message, remedy="")
+
+
+def _rests_on_no_model(findings: Findings) -> bool:
+    return all(findings[name].status is Status.EXEMPT for name in ("rate_control", "infiltration"))
 
 
 @rule("Independent runoff check", "14.12(1)(d)", RuleKind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
 def runoff_check(context: RuleContext, findings: Findings) -> RuleResult | None:
-    if stormwater_permit(findings).permit is not PermitStatus.REQUIRED:
+    if stormwater_permit(findings).permit is not PermitStatus.REQUIRED or _rests_on_no_model(findings):
         return None
-    storms = context.runoff.total.storms if context.runoff else ()
-    if storms and all(storm.increase.peak_cfs is not None for storm in storms):
+    runoff = context.runoff
+    increase = runoff and runoff.total.storms[0].increase
+    if increase and increase.peak_cfs is not None:
         return None
-    has_volumes = bool(storms) and storms[0].increase.volume_cuft is not None
-    wanted = "peaks" if has_volumes else "runoff"
-    result = _unknown_runoff(context, f"We could not work out our own {wanted} for this site")
-    gaps = union(gap.shape for gap in context.runoff.gaps) if context.runoff else None
-    # The chapter does not ask for these inputs, so the letter must not demand them.
-    result = replace(result, remedy="", needs=("tc_pre_min", "tc_post_min") if has_volumes else result.needs)
-    return result.with_shape(gaps)
+    if increase and increase.volume_cuft is not None:
+        return replace(_unknown_runoff(context, "We could not work out our own peak flows"), needs=_TIMES)
+    result = _unknown_runoff(context, "We could not work out our own runoff for this site")
+    return result.with_shape(runoff and union(gap.shape for gap in runoff.gaps))
 
 
-@rule(
-    "Pre-development curve numbers", "14.12 Table 1", RuleKind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF
-)
-def runoff_curve_numbers(context: RuleContext, findings: Findings) -> RuleResult | None:
-    checks, areas = (context.runoff.cap_checks, context.runoff.areas) if context.runoff else ((), ())
-    if not checks:
+@runoff_rule("Pre-development curve numbers", "14.12 Table 1", *_RUNOFF_INPUTS)
+def runoff_curve_numbers(runoff: RunoffCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
+    if not runoff.cap_checks:
         return None
-    if not may_need_stormwater_permit(findings):
-        return without_stormwater_permit(findings)
-    standards = [findings[name].status for name in ("rate_control", "infiltration")]
-    if all(status is Status.EXEMPT for status in standards):
+    if _rests_on_no_model(findings):
         message = "Rate control and infiltration are both exempt, so no model rests on Table 1."
         return RuleResult(Status.EXEMPT, message)
-    if over := [check for check in checks if check.exceeds]:
-        words = [
-            f"{check.area} declares {format_amount(check.declared)} where Table 1 allows "
-            f"{format_amount(check.cap)}"
-            for check in over
-        ]
+    if over := [check for check in runoff.cap_checks if check.exceeds]:
+        applies = any(findings[name].status is Status.APPLIES for name in ("rate_control", "infiltration"))
+        message = join_sentences(
+            f"for {check.area}, the model's curve number before development is "
+            f"{format_amount(check.declared)}, and Table 1 allows at most {format_amount(check.cap)}"
+            for check in over[:_MAX_NAMED]
+        )
         return RuleResult(
-            Status.NOT_MET if Status.APPLIES in standards else Status.FLAG,
-            f"A pre-development curve number is too high: {_join_first(words)}.",
+            Status.NOT_MET if applies else Status.FLAG,
+            message,
             over[0].declared,
             Figure("", "", Decimal(str(over[0].cap)), "14.12 Table 1", comparison="<="),
-            to_applicant=" ".join(
-                f"For {check.area}, your model uses {format_amount(check.declared)} before development, "
-                f"and the most that Table 1 allows on that ground is {format_amount(check.cap)}."
-                for check in over[:_MAX_NAMED]
-            ),
-            shape=union(area.shape for area in areas if area.name in {check.area for check in over}),
+            shape=union(area.shape for area in runoff.areas if area.name in {check.area for check in over}),
             location=_describe_areas(check.area for check in over),
-            remedy="Model the ground before development with curve numbers no higher than Table 1's.",
+            remedy="Use curve numbers no higher than Table 1's before development, and run the model again.",
         )
-    if any(check.exceeds is None for check in checks):
-        if context.runoff and not context.runoff.missing:
-            message = "Table 1 has no row for some of this ground, so staff must judge the number."
-            return RuleResult(Status.FLAG, message)
-        return _unknown_runoff(context, "What Table 1 allows on this ground is not known")
-    message = "No declared pre-development curve number is above what Table 1 allows there."
-    return RuleResult(Status.MET, message)
+    if all(check.exceeds is False for check in runoff.cap_checks):
+        return RuleResult(Status.MET, "No curve number before development is above what Table 1 allows.")
+    if runoff.missing:
+        result = _unknown_runoff(context, "What Table 1 allows on this ground is not known")
+        return result.as_part_of(findings, "runoff_check")
+    return RuleResult(Status.FLAG, "Table 1 has no row for some of this ground, so staff judge the number.")
 
 
-@rule("Design storm depths", '14.04, "Design storm"', RuleKind.RUNOFF, "storm_depths", topic=RuleTopic.RUNOFF)
-def runoff_storm_depths(context: RuleContext, findings: Findings) -> RuleResult | None:
-    depths = [depth for depth in context.runoff.comparisons if depth.kind == "rain"] if context.runoff else []
-    if not depths:
-        return None
-    wrong = [
-        f"the {depth.label} is declared as {format_amount(depth.declared, 'in')}, not the ordinance's "
+@runoff_rule("Design storm depths", '14.04, "Design storm"', "storm_depths")
+def runoff_storm_depths(runoff: RunoffCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
+    depths = [depth for depth in runoff.comparisons if depth.kind is ComparedValue.RAIN]
+    wrong = join_sentences(
+        f"the model's {depth.label} is {format_amount(depth.declared, 'in')}, and the ordinance's is "
         f"{format_amount(depth.ours, 'in')}"
         for depth in depths
         if is_beyond_tolerance(depth, context.office.screening)
-    ]
-    if wrong:
-        remedy = _USE_DESIGN_STORMS if may_need_stormwater_permit(findings) else ""
-        return RuleResult(Status.FLAG, format_sentence("; ".join(wrong)), remedy=remedy)
-    return RuleResult(Status.MET, "Each declared storm depth is the ordinance's.")
-
-
-@rule("Declared model figures", "14.12(1)(d)", RuleKind.RUNOFF, *_RUNOFF_INPUTS, topic=RuleTopic.RUNOFF)
-def runoff_model(context: RuleContext, findings: Findings) -> RuleResult | None:
-    values = [value for value in context.runoff.comparisons if value.kind != "rain"] if context.runoff else []
-    if not values:
-        return None
-    screening = context.office.screening
-    tolerances = (
-        f"{format_amount(screening.drainage_area_tolerance_pct, '%')} for areas, "
-        f"{format_amount(screening.curve_number_tolerance)} for curve numbers and "
-        f"{format_amount(screening.peak_tolerance_pct, '%')} for peaks and times"
     )
-    if off := [value for value in values if is_beyond_tolerance(value, screening)]:
-        words = [
-            f"{value.area}, {value.label.lower()}: {format_amount(value.declared, value.unit)} against our "
-            f"{format_amount(value.ours, value.unit)}"
-            for value in off
-        ]
-        return RuleResult(
-            Status.FLAG,
-            f"The model differs from the plan ({_join_first(words)}); the tolerances are {tolerances}.",
-            to_applicant=" ".join(
-                f"For {value.area}, your {value.label.lower()} is {format_amount(value.declared, value.unit)}"
-                f", and from the plan we get {format_amount(value.ours, value.unit)}."
-                for value in off[:_MAX_NAMED]
-            ),
-            location=_describe_areas(value.area for value in off),
-            remedy=_CORRECT_THE_MODEL if may_need_stormwater_permit(findings) else "",
-        )
-    if unchecked := sum(value.ours is None for value in values):
-        return _unknown_runoff(context, f"{format_count(unchecked, 'declared figure')} could not be checked")
-    return RuleResult(Status.MET, f"The declared figures agree with ours, within {tolerances}.")
+    if wrong:
+        return RuleResult(Status.FLAG, wrong, remedy="Run the model with the ordinance's storm depths.")
+    return RuleResult(Status.MET, "Each declared storm depth is the ordinance's.") if depths else None
 
 
-@rule("Drainage areas", "14.12(1)(c)", RuleKind.RUNOFF, "site", "drainage_areas", topic=RuleTopic.RUNOFF)
-def runoff_drainage_areas(context: RuleContext, findings: Findings) -> RuleResult | None:
-    runoff = context.runoff
-    if runoff is None or not runoff.areas_drawn:
+@runoff_rule("Drainage areas", "14.12(1)(c)", "site", "drainage_areas")
+def runoff_drainage_areas(runoff: RunoffCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
+    if not runoff.areas_drawn:
         return None
     faults = {"overlap by {}": runoff.overlap_sqft, "leave out {} of the site": runoff.left_out_sqft}
     if not any(faults.values()):
         return RuleResult(Status.MET, "The drainage areas cover the site, and do not overlap.")
     words = format_list(fault.format(format_sqft(area)) for fault, area in faults.items() if area)
     message, area_sqft = f"The drainage areas {words}.", runoff.left_out_sqft or runoff.overlap_sqft
-    shape = union(filter(None, (runoff.overlap_shape, runoff.left_out_shape)))
-    remedy = _REDRAW if may_need_stormwater_permit(findings) else ""
+    shape = union([runoff.overlap_shape, runoff.left_out_shape])
+    remedy = "Draw the drainage areas so that each part of the site lies in exactly one."
     return RuleResult(Status.FLAG, message, area_sqft, unit="sq ft", shape=shape, remedy=remedy)
 
 
-@rule(
-    "Declared peak flows", "14.03(2)(h)", RuleKind.RUNOFF, "runoff", "drainage_areas", topic=RuleTopic.RUNOFF
-)
-def runoff_peak_increase(context: RuleContext, findings: Findings) -> RuleResult | None:
-    peaks, missing = (context.runoff.declared_peaks, context.runoff.missing) if context.runoff else ((), ())
-    unpaired = [words for words in missing if "peaks_pre_cfs" in words]
-    if not peaks and not unpaired:
-        return None
-    higher = [
-        f"{peak.area}, {peak.years}-year storm: {format_amount(peak.post_cfs, 'cfs')} "
-        f"{'released' if peak.released else 'after'} against {format_amount(peak.pre_cfs, 'cfs')} before"
-        for peak in peaks
-        if peak.post_cfs > peak.pre_cfs
-    ]
-    if unpaired and not higher:
-        message = f"A declared peak has none from before to set it against. {' '.join(unpaired)}"
-        return RuleResult(Status.UNKNOWN, message, needs=("runoff",), remedy=format_request(["runoff"]))
-    if not higher:
-        message = "No declared peak is higher after development; staff decide whether rate control is met."
-        return RuleResult(Status.DOES_NOT_APPLY, message)
-    rises = f"A declared peak rises ({_join_first(higher)})"
-    if (rate_control := findings["rate_control"].status) in RULED_OUT:
-        return RuleResult(rate_control, f"{rises}, but rate control does not reach this project.")
-    message = f"{rises}; the chapter aims at no rise, and the ordinance has the standard (14.12(2)(c))."
-    remedy = "Show the peaks that leave the site after the ponds, and how they meet 14.12(2)(c)."
-    return RuleResult(Status.FLAG, message, remedy=remedy)
+@runoff_rule("Declared model figures", "14.12(1)(d)", *_RUNOFF_INPUTS, "soil_restored")
+def runoff_model(runoff: RunoffCheck, context: RuleContext, findings: Findings) -> RuleResult | None:
+    values = [value for value in runoff.comparisons if value.kind is not ComparedValue.RAIN]
+    screening = context.office.screening
+    off = [value for value in values if is_beyond_tolerance(value, screening)]
+    if off:
+        off.sort(key=lambda value: bool(found_faulty(findings, *possible_causes(value, runoff))))
+        faults = [
+            Fault(
+                f"for {value.area}, the model's {value.label.lower()} is "
+                f"{format_amount(value.declared, value.unit)}, and the plan gives "
+                f"{format_amount(value.ours, value.unit)}",
+                "correct the model or the plan so that they agree, or explain each difference",
+                possible_causes(value, runoff),
+            )
+            for value in off[:_MAX_NAMED]
+        ]
+        more = [f"the report lists {len(off) - len(faults)} more"] if len(off) > len(faults) else []
+        result = replace(flag_faults(faults, findings, more), location=_describe_areas(v.area for v in off))
+        is_low = any(
+            value.phase is Phase.AFTER and value.declared < (value.ours or 0)
+            for value in off
+            if value.kind in (ComparedValue.CURVE_NUMBER, ComparedValue.PEAK)
+        )
+        return result.with_sentence(COMPACTED if is_low and runoff.compacted_sqft else "")
+    unchecked = sum(value.ours is None for value in values)
+    left = f"{format_count(unchecked, 'declared figure')} could not be checked" if unchecked else ""
+    if unchecked and runoff.missing:
+        return _unknown_runoff(context, left).as_part_of(findings, "runoff_check")
+    message = (
+        f"The declared figures agree with ours, within {screening.drainage_area_tolerance_pct:g}% for areas, "
+        f"{screening.curve_number_tolerance:g} for curve numbers and {screening.peak_tolerance_pct:g}% for "
+        "peaks and times."
+    )
+    return RuleResult(Status.MET, message).with_sentence(left) if unchecked < len(values) else None

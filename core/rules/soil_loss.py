@@ -12,6 +12,7 @@ from ..hydrology.usle import ls_factor
 from ..model.findings import RULED_OUT, RuleKind, RuleTopic, Status
 from ..model.soil_loss import DRAWN_SLOPE, WORKSHEET, Slope, SoilLoss, format_tons
 from .context import RuleContext
+from .faults import Fault, flag_faults
 from .performance import check_declared
 from .rule import Findings, RuleResult, format_limit, join_sentences, rule, status_of, unknown_result
 from .scope import claims_simplified_plan
@@ -20,10 +21,11 @@ from .standards import erosion_standards
 _LS_TOLERANCE, _K_TOLERANCE, _WEEK = 1.25, 1.1, timedelta(7)
 _SLOPE_INPUTS = ("disturbed", WORKSHEET, DRAWN_SLOPE, "worst_slope_pct", "worst_slope_ft")
 _OF_THE_STANDARDS: dict[str, Any] = {"arises_from": erosion_standards, "topic": RuleTopic.EROSION}
-# By the role that would show them: the practices, and the finding that says whether they do their work.
+_AGREE = "make the worksheet and the plan agree, and send both again"
+# By the role that would show them: the practices, and the findings that say whether they do their work.
 _DRAWN_PRACTICES = {
-    "sediment_barriers": (("silt_fence", "silt_sock", "straw_bales"), "unprotected_runoff"),
-    "sediment_traps": (("sediment_trap", "sediment_basin"), "trap_size"),
+    "sediment_barriers": (("silt_fence", "silt_sock", "straw_bales"), ("unprotected_runoff",)),
+    "sediment_traps": (("sediment_trap", "sediment_basin"), ("trap_size", "unprotected_runoff")),
 }
 
 
@@ -56,17 +58,18 @@ def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
         message += "" if declared is None else f" The application declares {format_tons(declared)}."
         return RuleResult(Status.FLAG, message, figure=figure, remedy="Send a corrected worksheet.")
     tons, doubts = round_half_up(loss.tested, 1), list(_contradictions(loss, context, findings))
-    message = f"{loss.summary} What leaves the site must be {format_limit(figure)}."
-    result = RuleResult(Status.FLAG if doubts else Status.MET, message, tons, figure, shape=context.disturbed)
+    words = [loss.summary, f"what leaves the site must be {format_limit(figure)}"]
     if declared is not None and round_half_up(declared, 1) != tons:
-        result = result.with_sentence(f"the application declares {format_tons(declared)}")
-    remedies = ["Make the worksheet and the plan agree, and send both again."] if doubts else []
+        words.append(f"the application declares {format_tons(declared)}")
     if not figure.holds_for(tons):
         # Without a texture or a discharge, what settles on the site is not all counted.
         is_sure = standards is Status.APPLIES and loss.discharge is not None and loss.soil_class
-        result = replace(result, status=Status.NOT_MET if is_sure else Status.FLAG)
-        remedies.append(f"Even on its own figures, it fails. {loss.advice}" if doubts else loss.advice)
-    return replace(result, remedy=" ".join(remedies)).with_sentence(join_sentences(doubts))
+        message = join_sentences([*words, *(doubt.found for doubt in doubts)])
+        remedy = join_sentences([loss.advice, *dict.fromkeys(doubt.remedy for doubt in doubts)])
+        return RuleResult(Status.NOT_MET if is_sure else Status.FLAG, message, tons, figure, remedy=remedy)
+    if doubts:
+        return replace(flag_faults(doubts, findings, words), value=tons, figure=figure)
+    return RuleResult(Status.MET, join_sentences(words), tons, figure)
 
 
 @rule("Slope used for soil loss", "14.11(3)(b)", RuleKind.LIMIT, *_SLOPE_INPUTS, **_OF_THE_STANDARDS)
@@ -76,13 +79,10 @@ def soil_loss_slope(context: RuleContext, findings: Findings) -> RuleResult | No
         return None
     found = "A slope drawn on the plan" if ground is loss.drawn_slope else "The worst slope on the ground"
     message = f"{found} is {ground.text}. The worksheet's worst is {loss.steepest.text}."
-    if not _is_understated(loss, ground):
+    if ground.ls <= _LS_TOLERANCE * loss.steepest.ls:
         return RuleResult(Status.MET, message, shape=ground.shape)
-    remedy = "Work the soil loss for that slope, or show how it is broken up or kept covered."
-    if ground.slope_pct > 33:
-        remedy = "Show how that slope is kept covered, since the equation stops at 33%."
-    message += " That is over a quarter apart, which is our screen and not the chapter's."
-    return RuleResult(Status.FLAG, message, shape=ground.shape, remedy=remedy)
+    message += " We flag an LS that is over a quarter higher; that is our screen, not the chapter's."
+    return RuleResult(Status.FLAG, message, shape=ground.shape).as_part_of(findings, "soil_loss")
 
 
 @rule("Channel lining", "14.11(3)(a)", RuleKind.LIMIT, "swales", **_OF_THE_STANDARDS)
@@ -118,30 +118,34 @@ def _worst_slope(context: RuleContext) -> Slope | None:
     return max(filter(None, slopes), key=lambda slope: slope.ls, default=None)
 
 
-def _is_understated(loss: SoilLoss, ground: Slope | None) -> bool:
-    return bool(ground and loss.steepest and ground.ls > _LS_TOLERANCE * loss.steepest.ls)
-
-
-def _contradictions(loss: SoilLoss, context: RuleContext, findings: Findings) -> Iterator[str]:
+def _contradictions(loss: SoilLoss, context: RuleContext, findings: Findings) -> Iterator[Fault]:
     """Where the ground, the soil map, the plan or the schedule is worse than the worksheet has it."""
-    if (ground := _worst_slope(context)) and _is_understated(loss, ground):
-        yield f"the plan has a slope of {ground.text}, which is worse than the worksheet's"
+    ground, steepest = _worst_slope(context), loss.steepest
+    if ground and steepest and ground.ls > _LS_TOLERANCE * steepest.ls:
+        remedy = "work the soil loss for that slope, or show how it is broken up or kept covered"
+        if ground.slope_pct > 33:
+            remedy = "show how that slope is kept covered, since the equation stops at 33%"
+        yield Fault(f"the plan has a slope of {ground.text}, and the worksheet only {steepest.text}", remedy)
     k = max(period.k for period in loss.periods)
     if (soil := loss.mapped_soil) and soil.k > _K_TOLERANCE * k:
-        yield f"the worksheet's K is {k:g}, but the soil map gives {soil.k:g} for {soil.name}"
+        yield Fault(f"the worksheet's K is {k:g}, but the soil map gives {soil.k:g} for {soil.name}", _AGREE)
     credited = {period.practice for period in loss.periods}
-    for role, (practices, screen) in _DRAWN_PRACTICES.items():
+    for role, (practices, screens) in _DRAWN_PRACTICES.items():
         claimed = format_list(name.replace("_", " ") for name in practices if name in credited)
-        statuses = {status_of(findings, screen), status_of(findings, "unprotected_runoff")}
+        failing = tuple(
+            name for name in screens if status_of(findings, name) in (Status.FLAG, Status.NOT_MET)
+        )
         if claimed and not context.sent.get(role) and context.catchers_are_known:
-            yield f"the worksheet takes credit for {claimed}, but none was found on the plan"
-        elif claimed and statuses & {Status.FLAG, Status.NOT_MET}:
-            yield f"the worksheet takes full credit for {claimed}, but the plan leaves some runoff untreated"
+            yield Fault(f"the worksheet takes credit for {claimed}, but none is on the plan", _AGREE, failing)
+        elif claimed and failing:
+            found = f"the worksheet takes full credit for {claimed}, but some runoff goes untreated"
+            yield Fault(found, _AGREE, failing)
     first, last, start = loss.periods[0], loss.periods[-1], context.facts.start_date
     if start and not first.begin - _WEEK <= start <= max(first.end, first.begin + _WEEK):
-        yield f"the worksheet begins on {format_date(first.begin)}, but work starts on {format_date(start)}"
+        found = f"the worksheet begins on {format_date(first.begin)}, but work starts on {format_date(start)}"
+        yield Fault(found, _AGREE)
     ends = f"the worksheet ends on {format_date(last.end)}"
     if (stable := context.facts.stabilization_date) and stable > last.end + _WEEK:
-        yield f"{ends}, but the site is not stabilized until {format_date(stable)}"
+        yield Fault(f"{ends}, but the site is not stabilized until {format_date(stable)}", _AGREE)
     if loss.grown_on:
-        yield f"{ends}, but its seed needs until {format_date(loss.grown_on)}"
+        yield Fault(f"{ends}, but its seed needs until {format_date(loss.grown_on)}", _AGREE)

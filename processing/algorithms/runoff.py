@@ -19,6 +19,7 @@ class Runoff(MeasureAlgorithm):
         "depth, volume and peak flow in the six design storms, before and after development.\n"
         "Soils come from the reference layers. Without a time of concentration, peaks are unknown. A facts "
         "file can give flow paths, and the applicant's own figures to compare.\n"
+        "Disturbed ground drops one soil group, unless the land cover's field restored says yes. "
         "It routes no ponds, and never says that rate control is met."
     )
     layer_name = "drainage_areas"
@@ -35,7 +36,8 @@ class Runoff(MeasureAlgorithm):
         add_role_parameters(self, "IMPERVIOUS_EXISTING", "LAND_COVER", "DRAINAGE_AREAS")
         for key in _TC_FACTS:
             self.add_parameter(number_parameter(key.upper(), f"{FACT_SPECS[key].label} (min)"))
-        self.add_parameter(toml_parameter("FACTS", "Facts"), "An application.toml, for its [runoff] table.")
+        about = "An application.toml, for its [runoff] table and whether the soil will be restored."
+        self.add_parameter(toml_parameter("FACTS", "Facts"), about)
         self.add_office_parameters("REFERENCE")
         self.add_sink("Runoff by drainage area")
         self.add_file_destination("REPORT", "Tables and hydrograph", "HTML files (*.html)")

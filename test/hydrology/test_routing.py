@@ -161,7 +161,8 @@ def test_a_narrow_weir_never_stops_flowing_and_is_pointed_out():
     slot = {"type": "sharp_weir", "invert_ft": 100, "length_ft": 0.1}
     assert outlet(**slot).cfs(np.array([104.0])) == pytest.approx([3.27 * 0.05 * 8])
     model = model_of({"a": tank(outlets={"o": slot}, start_ft=101, exfiltration_in_hr=0.5)})
-    claims, weir = routing_cautions(model, route_model(model))
+    claims, separation, weir = routing_cautions(model, route_model(model))
+    assert "Table 2" in separation
     assert "101.00 ft and loses 0.5 in an hour to the ground is the applicant's claim" in claims
     assert "held at half" in weir
 

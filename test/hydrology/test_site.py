@@ -37,6 +37,7 @@ GROUND = RunoffLayers(
     impervious_after=PAVED,
     soils=[feature(SITE.buffer(500), hydgrp="B/D")],
     land_cover=[feature(SITE, before="corn", after="lawn")],
+    soil_restored=True,
 )
 
 
@@ -72,7 +73,8 @@ def test_a_field_becomes_lawn_and_pavement():
     assert two_year.after.peak_cfs == calculate_runoff(10, 61, 10, 2.84, impervious_acres=1).peak_cfs
     assert (result.first_flush_sqft, result.first_flush_cuft) == (43_560, 1815)
     assert result.areas == (result.total,)
-    assert (result.missing, result.gaps, result.notes, result.overlap_sqft) == ((), (), (), None)
+    assert (result.missing, result.gaps, result.overlap_sqft) == ((), (), None)
+    assert [note.text[:49] for note in result.notes] == ["The soil of 392,040 sq ft of disturbed ground is "]
 
 
 def test_tr55_examples_2_1_and_2_3_from_shapes():
@@ -85,6 +87,7 @@ def test_tr55_examples_2_1_and_2_3_from_shapes():
         impervious_after=box(0, 0, 1750, 0.35 * 4356),
         soils=[feature(memphis, hsg="B"), feature(loring, hsg="C"), feature(open_space, hsg="C")],
         land_cover=[feature(site, before="pasture", after="lawn")],
+        soil_restored=True,
     )
     uncapped = dict.fromkeys(max_curve_numbers(COUNTY_FIGURES), 100)
     total = check_runoff(
@@ -165,7 +168,7 @@ def test_unrated_ground_is_located_and_never_guessed(changes, reason):
 def test_with_no_inputs_nothing_is_known():
     result = check(tc=(None, None), **vars(RunoffLayers(SITE, SITE)))
     assert result.total.after.curve_number is result.first_flush_cuft is None
-    assert "impervious_existing" in result.missing[0]
+    assert "existing impervious" in result.missing[0]
     assert hydrograph_svg(result, 100) == ""
 
 
@@ -197,7 +200,7 @@ def test_a_stated_number_serves_only_where_we_have_none_and_passes_no_cap():
     covers = [feature(WEST, before="woods", cn_before=90), feature(EAST, before="marsh", cn_before=85)]
     result = check({"cn_pre": 70}, land_cover=covers)
     assert (result.total.before.curve_number, result.cap_checks[0].exceeds) == (70, None)
-    assert "85 was used unchecked" in said(result)
+    assert "85 was used as given" in said(result)
 
 
 def test_covers_may_be_drawn_for_each_phase():
@@ -214,7 +217,7 @@ def test_without_a_time_of_concentration_only_peaks_are_unknown():
     two_year = storm(result.total, 2)
     assert two_year.before.depth_in == 0.55 and two_year.after.peak_cfs
     assert two_year.before.peak_cfs is two_year.increase.peak_cfs is None
-    assert len(result.missing) == 1 and "tc_pre_min" in result.missing[0]
+    assert len(result.missing) == 1 and "time of concentration before" in result.missing[0]
     assert "Before: not known" in hydrograph_svg(result, 2)
 
 
@@ -359,3 +362,32 @@ def test_a_storm_with_no_runoff_still_plots():
         land_cover=[feature(SITE, pre="woods", post="woods")],
     )
     assert hydrograph_svg(dry, 1).count("peak 0.00 cfs</text>") == 2
+
+
+@pytest.mark.parametrize(
+    ("group", "lawn"), [("A", 61), ("B", 74), ("C", 80), ("D", 80), ("A/D", 61), ("B/D", 74), ("C/D", 80)]
+)
+def test_disturbed_ground_drops_a_soil_group_but_pavement_does_not(group, lawn):
+    """TR-55 gives lawn 39, 61, 74 and 80. A dual group drops from its drained one."""
+    soils = [feature(SITE, hydgrp=group)]
+    result = check(soil_restored=False, soils=soils)
+    after = result.total.after
+    assert (after.pervious_curve_number, after.curve_number) == (lawn, round(0.9 * lawn + 9.8, 1))
+    assert result.total.before == check(soils=soils).total.before
+    assert result.compacted_sqft == (0 if group == "D" else 392_040)
+    assert ("one soil group lower" in said(result)) is (group != "D")
+
+
+def test_only_the_disturbed_and_unrestored_part_of_a_cover_drops():
+    lawn = {"before": "lawn", "after": "lawn"}
+    half = check(soil_restored=False, disturbed=WEST.union(PAVED), land_cover=[feature(SITE, **lawn)])
+    assert (half.total.after.pervious_curve_number, half.compacted_sqft) == ((74 + 61) / 2, 196_020)
+    covers = [feature(WEST, **lawn, restored="Yes"), feature(EAST, **lawn, restored="no")]
+    marked = check(soil_restored=False, land_cover=covers)
+    assert marked.total.after.pervious_curve_number == (74 + 61) / 2
+    assert "196,020 sq ft of disturbed ground is taken as restored" in said(marked)
+
+
+def test_the_applicants_own_curve_number_does_not_drop():
+    result = check(soil_restored=False, land_cover=[feature(SITE, before="corn", after="marsh", cn_after=85)])
+    assert (result.total.after.pervious_curve_number, result.compacted_sqft) == (85, 0)

@@ -1,5 +1,6 @@
 """Runoff against practices. On a plane, every expected value is arithmetic."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -220,9 +221,8 @@ def test_a_review_says_what_to_do_and_reviewing_again_agrees(tmp_path):
     review = review_into(tmp_path / "out", request)
     finding = review.finding("unprotected_runoff")
     assert finding.value == pytest.approx(50 * 140, rel=0.01)
-    assert finding.remedy.startswith(
-        f"Extend the fence about 50 ft east along the south line; {finding.value:,}"
-    )
+    assert finding.remedy == "Extend the fence about 50 ft east along the south line."
+    assert review.finding("barrier_spacing").part_of == finding.rule
     assert "reaches neighboring land" in finding.message
     assert "our screen" in finding.message
     assert [status(review, f"barrier_{rule}") for rule in ("spacing", "concentrated_flow")] == ["flag", "met"]
@@ -302,4 +302,12 @@ def test_no_compass_word_is_used_where_north_is_not_known():
 def test_the_example_has_a_gap_that_its_resubmittal_closes(example, example_review):
     assert "Close the gap" in load_review(example_review).finding("unprotected_runoff").remedy
     revised = review_in_memory(ReviewRequest((example.resubmittal,), office=load_office(example.office)))
+    assert {status(revised, f.rule) for f in revised.findings if "barrier" in f.rule} == {"met"}
     assert status(revised, "unprotected_runoff") == "met"
+
+
+def test_no_two_spots_in_the_example_share_a_name(example_review):
+    places = re.findall(
+        r"on the barrier (.*?)\.", load_review(example_review).finding("barrier_concentrated_flow").message
+    )
+    assert len(set(places)) == len(places) > 1

@@ -24,6 +24,7 @@ from planreview.core.model.findings import Action, FindingGroup, Status
 from planreview.core.model.plan import Feature
 from planreview.core.outputs.report.report import report_html
 from planreview.core.reviewing.changes import comment_outcome
+from planreview.core.reviewing.comments import raised_comments
 from planreview.core.store.folder import load_review
 from planreview.core.terrain.elevation.dem import write_dem
 
@@ -303,11 +304,85 @@ def test_the_examples_letter_asks_for_the_pond_to_be_mended(example_review, tmp_
     assert (review.finding(velocity.rule).status, review.ponds) == ("met", load_review(example_review).ponds)
 
 
-def test_counting_permeable_surface_reaches_the_pond_check(example_review, tmp_path):
-    folder = shutil.copytree(example_review, tmp_path / "review")
+def test_counting_permeable_surface_reaches_the_pond_check(tmp_path):
+    paving = [
+        (patch(30_000), {"surface": "roof"}),
+        (box(0, 300, 500, 400), {"surface": "permeable_approved"}),
+    ]
+    layers = {"disturbed": [box(0, 0, 500, 400)], "impervious_proposed": paving, "impervious_existing": []}
+    plan = write_submission(tmp_path / "plan", **layers)
+    ground = {"soil_group": "C", "cover_before": "meadow", "cover_after": "lawn"}
+    (plan / "application.toml").write_text(tomlkit.dumps({"runoff": ground}))
+    table = model(8, {"subcatchments": {"Site": {"tc_min": 10, "to": "Basin"}}})
+    (plan / "ponds.toml").write_text(tomlkit.dumps(table))
+    planreview.review(plan, folder := tmp_path / "review")
     review, signed = load_review(folder), {"name": "A Reviewer", "reason": "It was never approved."}
     later = decide(
         folder, review.finding("permeable_approval"), Action.OVERRIDE, status=Status.NOT_MET, **signed
     )
-    assert later.ponds.areas[1].plan_curve_number == later.runoff.areas[1].after.curve_number
-    assert later.ponds.areas[1].plan_curve_number > review.ponds.areas[1].plan_curve_number
+    numbers = [one.ponds.areas[0].plan_curve_number for one in (review, later)]
+    assert numbers == pytest.approx([0.15 * 98 + 0.85 * 80, 0.4 * 98 + 0.6 * 80], abs=0.05)
+
+
+def stone(low_ft, high_ft, **pond):
+    table = model(**pond)
+    table["ponds"]["Basin"]["storage"].append({"areas": [[low_ft, 5000], [high_ft, 5000]], "voids": 0.4})
+    return table
+
+
+@pytest.mark.parametrize(("high_ft", "same_as"), [(899, model()), (900, model()), (901, stone(900, 901))])
+def test_voids_below_the_bottom_get_no_credit_in_a_review(check, high_ft, same_as):
+    review, bare = check(stone(897, high_ft), None), check(same_as, None)
+    (pond,) = review.ponds.ponds
+    assert pond.voids_cuft == 0.4 * 5000 * (min(high_ft, 900) - 897)
+    assert pond.storms == bare.ponds.ponds[0].storms
+    assert bare.ponds.ponds[0].voids_cuft == 0
+    assert f"{pond.voids_cuft:,} cu ft of voids" in review.finding("pond_release").message
+    assert "Routed as given" in report_html(review)
+
+
+def test_route_counts_the_voids_and_its_peak_is_no_fault_in_a_review(check, tmp_path, capsys):
+    table = stone(895, 900, exfiltration_in_hr=0.01) | {"storms": {"2": {"rain_in": 2.84}}}
+    (tmp_path / "model.toml").write_text(tomlkit.dumps(table))
+    assert main(["route", str(tmp_path / "model.toml"), "--json"]) == 0
+    # An acre at 85 sheds 1.45 in, or 5,280 cu ft, and the stone holds 10,000.
+    assert json.loads(capsys.readouterr().out)["storms"]["2"]["Basin"]["peak_out_cfs"] == 0
+    review = check(table | {"declared": {"Basin": {"peaks_released_cfs": {"2": 0}}}}, None)
+    assert review.ponds.ponds[0].storms[1].outflow.ours > 0.5
+    assert not faulted(review)
+
+
+def test_a_buried_bed_with_no_basin_keeps_its_voids(check):
+    bed = model(storage=[{"areas": [[900, 9000], [905, 9000]], "voids": 0.4}])
+    assert check(bed, None).ponds.ponds[0].voids_cuft == 0
+
+
+def test_the_500_year_storm_is_no_test_unless_the_office_makes_it_one(check):
+    *_, flood, largest = check(model(), None).ponds.ponds[0].storms
+    top_ft = (flood.level.ours + largest.level.ours) / 2
+    review = check(model(top_ft=top_ft), None)
+    assert {review.finding(rule).status_text for rule in ("pond_release", "pond_overtopping")} == {
+        "To decide"
+    }
+    strict = check(model(top_ft=top_ft), None, office={"thresholds": {"rate_control_largest_years": 500}})
+    assert "pond_overtopping" in faulted(strict)
+    assert strict.finding("pond_release").part_of == "pond_overtopping"
+
+
+def test_what_follows_from_short_storage_is_part_of_its_comment(check):
+    opening = {"buildings": {"Store": {"lowest_opening_ft": check(model()).ponds.ponds[0].flood_ft - 0.1}}}
+    review = check(model(1.5, opening))
+    assert faulted(review) == {"pond_storage"}
+    comment = next(comment for comment in raised_comments(review) if comment.key == "pond_storage")
+    assert ("lowest opening of Store" in comment.text, "Raise the opening" in comment.remedy) == (True, True)
+
+
+def test_a_wrong_curve_number_in_both_models_is_one_item(check):
+    ground = {"soil_group": "C", "cover_before": "meadow", "cover_after": "lawn", "cn_pre": 85}
+    areas = {"subcatchments": {"Site": {"tc_min": 10, "to": "Basin"}}}
+    before = {"before": {"Site": {"acres": 4.591, "cn": 85, "tc_min": 15}}}
+    review = check(model(8, areas | before), None, runoff=ground)
+    assert not faulted(review)
+    assert {review.finding(rule).part_of for rule in ("runoff_model", "pond_model")} == {
+        "runoff_curve_numbers"
+    }

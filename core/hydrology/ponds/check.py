@@ -1,12 +1,13 @@
 """A pond model routed through the design storms, beside what the applicant declared."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import shapely
 
 from ...base.arrays import FloatArray
+from ...base.formatting import format_hundredths, format_list
 from ...base.progress import SILENT, Progress
 from ...gis.units import round_acres, round_half_up, whole_sqft
 from ...model import ponds as records
@@ -15,7 +16,7 @@ from ...model.runoff import Phase, RunoffCheck
 from ..declared import name_key
 from ..hydrograph import Hydrograph, plot_points, sum_hydrographs
 from ..storm_keys import parse_return_period
-from .from_plan import PlanAreas, differing_storms, is_routable, model_areas, prepare_for_review
+from .from_plan import PlanAreas, differing_storms, model_areas, prepare_for_review
 from .level_pool import build_stage_table
 from .model import DeclaredResults, ModelStorm, Pond, PondModel
 from .outlets import Culvert
@@ -29,36 +30,35 @@ _SETTLING_FACTOR = 1.2
 _SETTLING_YEARS = 1
 
 
-@dataclass(frozen=True)
-class CheckedModel:
-    """A pond check, with the model that it was routed from."""
-
-    check: PondCheck
-    model: PondModel  # as it was routed
-
-
 def check_model(
     given: PondModel,
     runoff: RunoffCheck | None,
     storms_in: Mapping[int, float],
+    tested_years: Collection[int],
     peak_tolerance_pct: float,
     progress: Progress = SILENT,
-) -> CheckedModel:
-    """Fill in a model from the plan, route the design storms through it, and compare the declared peaks."""
+) -> tuple[PondCheck, PondModel]:
+    """Fill in a model from the plan, route the design storms through it, and compare the declared peaks.
+
+    The model comes back as it was routed: with no voids below a basin's bottom.
+    """
     plan = PlanAreas(runoff)
-    model = prepare_for_review(given, plan, storms_in)
-    if unfilled := tuple(name for name, area in model.subcatchments.items() if not is_routable(area)):
-        return CheckedModel(PondCheck(unfilled=unfilled), model)
-    model = replace(model, declared=_merge_declared_peaks(model, runoff))
+    whole = prepare_for_review(given, plan, storms_in)
+    if unfilled := tuple(name for name, area in whole.subcatchments.items() if not area.is_routable):
+        return PondCheck(unfilled=unfilled), whole
+    basins = {name: pond.without_voids_below for name, pond in whole.ponds.items()}
+    model = replace(whole, nodes={**whole.nodes, **basins}, declared=_merge_declared_peaks(whole, runoff))
     routing = route_model(model, progress)
-    results = _Results(model, routing, peak_tolerance_pct)
-    modeled = {name_key(name) for name in model.subcatchments}
-    warnings = routing_cautions(model, routing)
+    as_given = routing if basins == whole.ponds else route_model(whole, progress)
+    results = _Results(model, routing, as_given, peak_tolerance_pct)
+    ponds = [replace(results.pond(name), voids_cuft=_voids_cuft(pond)) for name, pond in whole.ponds.items()]
+    warnings = [_describe_voids(pond, as_given) for pond in ponds if pond.voids_cuft]
+    warnings += routing_cautions(model, routing)
     if others := [name for name in given.storms if parse_return_period(name) not in storms_in]:
         warnings.append(f"Not routed, since they are no design storms: {', '.join(others)}.")
-    if fed := {name: None for storm in model.storms.values() for name in storm.inflows}:
-        names = ", ".join(fed)
-        warnings.append(f"The hydrographs that enter {names} are the applicant's, and were not checked.")
+    if fed := ", ".join(dict.fromkeys(name for storm in model.storms.values() for name in storm.inflows)):
+        warnings.append(f"The hydrographs that enter {fed} are the applicant's, and were not checked.")
+    modeled = {name_key(name) for name in model.subcatchments}
     check = PondCheck(
         weighting=model.weighting.value,
         areas=tuple(model_areas(given, model, plan)),
@@ -66,27 +66,46 @@ def check_model(
         plan_acres=round_acres(plan.sqft(Phase.AFTER)) or None,
         other_storms=tuple(differing_storms(given, storms_in)),
         unrouted_years=tuple(years for years in sorted(storms_in) if str(years) not in model.storms),
-        outfalls=tuple(map(results.outfall, model.outfalls)),
-        ponds=tuple(map(results.pond, model.ponds)),
+        outfalls=tuple(results.outfall(name, tested_years) for name in model.outfalls),
+        ponds=tuple(ponds),
         cautions=tuple(warnings),
     )
-    return CheckedModel(check, model)
+    return check, model
+
+
+def _voids_cuft(pond: Pond) -> int:
+    """The storage that a review leaves out, from the pond's starting level up."""
+    levels_ft = np.array([pond.start_ft, pond.top_ft])
+    return whole_sqft(float(np.ptp(pond.cuft(levels_ft) - pond.without_voids_below.cuft(levels_ft))))
+
+
+def _describe_voids(pond: RoutedPond, as_given: Routing) -> str:
+    peaks = [
+        f"{format_hundredths(theirs)} cfs and not {format_hundredths(ours)} in the {storm.years}-year storm"
+        for storm in pond.storms
+        if (theirs := as_given[str(storm.years)][pond.name].peak_out_cfs) != (ours := storm.outflow.ours)
+        and None not in (theirs, ours)
+    ]
+    return (
+        f"Our routing leaves out {pond.voids_cuft:,} cu ft of voids below the bottom of {pond.name}, since "
+        "the county's manual gives them no credit in peak rates."
+    ) + (f" Routed as given, with them, it releases {format_list(peaks)}." if peaks else "")
 
 
 def reroute_as_drawn(check: PondCheck, model: PondModel, as_drawn: Mapping[str, Pond]) -> PondCheck:
     """Route again with the ponds `as_drawn` in place of their namesakes, and add those peaks to the check."""
     changed = replace(model, nodes={**model.nodes, **as_drawn}, declared={})
-    results = _Results(changed, route_model(changed), 0)
+    routing = route_model(changed)
 
     def with_storms(pond: RoutedPond) -> RoutedPond:
         if not (pond.drawn and pond.name in as_drawn):
             return pond
-        return replace(pond, drawn=replace(pond.drawn, rerouted=results.pond_storms(pond.name)))
+        storms = _Results(changed, routing, routing, 0).pond_storms(pond.name)
+        return replace(pond, drawn=replace(pond.drawn, rerouted=storms))
 
     def with_peaks(outfall: Outfall) -> Outfall:
-        peaks = {int(years): nodes[outfall.name].peak_out_cfs for years, nodes in results.routing.items()}
-        storms = (replace(storm, as_drawn_cfs=peaks[storm.years]) for storm in outfall.storms)
-        return replace(outfall, storms=tuple(storms))
+        peaks = {int(years): nodes[outfall.name].peak_out_cfs for years, nodes in routing.items()}
+        return replace(outfall, storms=tuple(replace(s, as_drawn_cfs=peaks[s.years]) for s in outfall.storms))
 
     ponds, outfalls = map(with_storms, check.ponds), map(with_peaks, check.outfalls)
     return replace(check, ponds=tuple(ponds), outfalls=tuple(outfalls))
@@ -136,18 +155,19 @@ class _Results:
 
     model: PondModel
     routing: Routing
+    as_given: Routing  # with every void counted. A declared figure that agrees with this is no fault
     tolerance_pct: float
 
-    def outfall(self, name: str) -> Outfall:
+    def outfall(self, name: str, tested_years: Collection[int]) -> Outfall:
         declared, rows, plotted = self.model.declared.get(name, DeclaredResults()), [], []
         for key, storm in self.model.storms.items():
             years = int(key)
             before, after = self._predevelopment_flow(name, storm), self._undetained_flow(name, storm)
             routed = self.routing[key][name].outflow
-            pre = self._compare_flow(peak_cfs(before), declared.peaks_pre_cfs.get(years))
-            post = self._compare_flow(peak_cfs(after), declared.peaks_post_cfs.get(years))
-            released = self._compare_flow(peak_cfs(routed), declared.peaks_released_cfs.get(years))
-            rows.append(records.OutfallStorm(years, pre, post, released))
+            pre = self._compare_flow(declared.peaks_pre_cfs.get(years), peak_cfs(before))
+            post = self._compare_flow(declared.peaks_post_cfs.get(years), peak_cfs(after))
+            released = self._released(name, key)
+            rows.append(records.OutfallStorm(years, pre, post, released, is_tested=years in tested_years))
             if years == PLOTTED_YEARS:
                 plotted = [_plot_points(series) for series in (before, after, routed)]
         return Outfall(name, tuple(rows), *plotted)
@@ -177,27 +197,34 @@ class _Results:
     def pond_storms(self, name: str) -> tuple[PondStorm, ...]:
         declared, top_ft = self.model.declared.get(name, DeclaredResults()), self.model.ponds[name].top_ft
 
-        def storm(years: int, routed: NodeResult) -> PondStorm:
+        def storm(years: str, routed: NodeResult) -> PondStorm:
             level_ft = routed.peak_elevation_ft
+            levels_ft = level_ft, self.as_given[years][name].peak_elevation_ft
             return PondStorm(
-                years,
+                int(years),
                 routed.peak_in_cfs,
-                self._compare_flow(routed.peak_out_cfs, declared.peaks_released_cfs.get(years)),
-                _compare_peak(level_ft, declared.peak_elevations_ft.get(years), LEVEL_TOLERANCE_FT),
+                self._released(name, years),
+                _compare_peak(declared.peak_elevations_ft.get(int(years)), levels_ft, LEVEL_TOLERANCE_FT),
                 routed.peak_storage_cuft,
                 None if level_ft is None else round_half_up(top_ft - level_ft, 2),
                 routed.overtopped,
                 routed.drowned,
             )
 
-        return tuple(storm(int(years), nodes[name]) for years, nodes in self.routing.items())
+        return tuple(storm(years, nodes[name]) for years, nodes in self.routing.items())
 
-    def _compare_flow(self, ours: float | None, declared: float | None) -> Peak:
-        return _compare_peak(ours, declared, max(_MIN_TOLERANCE_CFS, (ours or 0) * self.tolerance_pct / 100))
+    def _released(self, name: str, storm: str) -> Peak:
+        declared = self.model.declared.get(name, DeclaredResults()).peaks_released_cfs.get(int(storm))
+        return self._compare_flow(
+            declared, *(by[storm][name].peak_out_cfs for by in (self.routing, self.as_given))
+        )
+
+    def _compare_flow(self, declared: float | None, *ours: float | None) -> Peak:
+        return _compare_peak(declared, ours, _MIN_TOLERANCE_CFS, self.tolerance_pct)
 
     def _predevelopment_flow(self, outfall: str, storm: ModelStorm) -> Hydrograph | None:
         areas = [area for area in self.model.before.values() if area.to == outfall]
-        if not areas or storm.rain_in is None or not all(map(is_routable, areas)):
+        if not areas or storm.rain_in is None or not all(area.is_routable for area in areas):
             return None
         return sum_hydrographs([area.runoff(storm, self.model.weighting) for area in areas])
 
@@ -234,9 +261,12 @@ class _Results:
         return check_settling(round_half_up(pool_ft, 2), pool_sqft, outflow)
 
 
-def _compare_peak(ours: float | None, declared: float | None, tolerance: float) -> Peak:
-    differs = ours is not None and declared is not None and abs(ours - declared) > tolerance + 1e-9
-    return Peak(ours, declared, differs)
+def _compare_peak(declared: float | None, ours: Sequence[float | None], least: float, pct: float = 0) -> Peak:
+    """Our first figure beside the declared one, which differs if it is within tolerance of none of ours."""
+    if declared is None or ours[0] is None:
+        return Peak(ours[0], declared)
+    known = (value for value in ours if value is not None)
+    return Peak(ours[0], declared, all(abs(v - declared) > max(least, v * pct / 100) + 1e-9 for v in known))
 
 
 def _plot_points(series: Hydrograph | None) -> Curve:

@@ -51,11 +51,6 @@ def _parts(condition: Condition) -> tuple[Subarea, ...]:
     return (hard, IMPERVIOUS_CURVE_NUMBER), (condition.area_sqft - hard, condition.pervious_curve_number)
 
 
-def is_routable(area: Subcatchment) -> bool:
-    """Whether a subcatchment has all that routing needs."""
-    return bool(area.parts and area.tc_min)
-
-
 def prepare_for_review(model: PondModel, plan: PlanAreas, storms_in: Mapping[int, float]) -> PondModel:
     """The model with the design storms in place of its own, and its blanks filled from the plan."""
     after = {name: plan.fill_in(name, Phase.AFTER, area) for name, area in model.subcatchments.items()}
@@ -110,7 +105,7 @@ def model_areas(given: PondModel, model: PondModel, plan: PlanAreas) -> Iterator
     after = Phase.AFTER, given.subcatchments, model.subcatchments
     for phase, stated, used in (after, (Phase.BEFORE, given.before, model.before)):
         for name, area in used.items():
-            if not is_routable(area):
+            if not area.is_routable:
                 continue
             drawn = plan.condition(name, phase)
             from_plan = name not in stated or not stated[name].parts

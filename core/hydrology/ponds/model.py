@@ -42,11 +42,14 @@ class Subcatchment:
         return sum(area for area, _ in self.parts)
 
     @property
+    def is_routable(self) -> bool:
+        return bool(self.parts and self.tc_min)
+
+    @property
     def curve_number(self) -> float:
         return sum(area * number for area, number in self.parts) / self.sqft
 
     def runoff(self, storm: ModelStorm, weighting: Weighting) -> Hydrograph:
-
         if not (storm.rain_in and self.tc_min):
             return np.zeros(1)
         as_one = ((self.sqft, round_half_up(self.curve_number)),)
@@ -103,6 +106,22 @@ class Pond:
         """The pond without its buried storage, or None if all is buried."""
         parts = tuple(part for part in self.storage if not part.buried)
         return replace(self, storage=parts) if parts else None
+
+    @property
+    def without_voids_below(self) -> "Pond":
+        """The pond without the stone or soil below its open basin's bottom. With no basin, it is whole."""
+        basin = [part.areas[0][0] for part in self.storage if part.voids == 1 and not part.buried]
+        if not basin or not self.bottom_ft < (floor_ft := min(basin)) < self.ceiling_ft - 0.01:
+            return self
+        parts = []
+        for part in self.storage:
+            if part.voids == 1 or part.areas[0][0] >= floor_ft:
+                parts.append(part)
+            elif above := [row for row in part.areas if row[0] > floor_ft]:
+                floor = floor_ft, float(part.sqft(np.array(floor_ft)))
+                parts.append(replace(part, areas=(floor, *above)))
+        pond = replace(self, storage=tuple(parts))
+        return replace(pond, start_ft=max(self.start_ft, pond.bottom_ft))
 
     def cuft(self, level_ft: FloatArray) -> FloatArray:
         return np.asarray(np.sum([part.cuft(level_ft) for part in self.storage], axis=0))

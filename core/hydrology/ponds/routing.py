@@ -155,10 +155,12 @@ def routing_cautions(model: PondModel, routing: Routing) -> list[str]:
     for name, pond in model.ponds.items():
         claims = {
             f"starts with water at {pond.start_ft:,.2f} ft": pond.start_ft > pond.bottom_ft,
-            f"loses {pond.exfiltration_in_hr:g} in an hour to the ground": pond.exfiltration_in_hr > 0,
+            f"loses {pond.exfiltration_in_hr:g} in/hr to the ground": pond.exfiltration_in_hr > 0,
         }
         if claimed := " and ".join(claim for claim, is_made in claims.items() if is_made):
             warnings.append(f"That {name} {claimed} is the applicant's claim, and was not checked.")
+        if pond.exfiltration_in_hr:
+            warnings.append(f"Check that {name} is far enough above groundwater and bedrock (14.12 Table 2).")
         peak_ft = max([-np.inf, *(nodes[name].peak_elevation_ft or -np.inf for nodes in routing.values())])
         warnings += [
             f"In {name}, the weir '{key}' runs so deep that its end contractions would take over half its "

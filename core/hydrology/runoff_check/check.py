@@ -5,16 +5,15 @@ from dataclasses import replace
 
 from shapely.geometry.base import BaseGeometry
 
-from ...base.formatting import format_list
 from ...base.progress import SILENT, Progress
 from ...gis.shapes import difference, intersection, sqft, union
 from ...gis.units import round_half_up
 from ...model.notes import Note
-from ...model.runoff import AreaRunoff, Flow, Phase, RunoffCheck, Storm
+from ...model.runoff import AreaRunoff, ComparedValue, Flow, ModelComparison, Phase, RunoffCheck, Storm
 from .. import limits
 from ..covers import CurveNumberCaps
 from ..declared import DeclaredArea, DeclaredRunoff, name_key
-from .comparisons import DeclaredComparison, rain_comparisons
+from .comparisons import DeclaredComparison
 from .conditions import flow_increase
 from .curve_numbers import CurveNumberOverlay
 from .drainage_areas import DrainageArea, read_drainage_areas
@@ -77,15 +76,26 @@ def check_runoff(
     total = area(TOTAL if drawn else SITE, everything, all_before, all_after)
     claims = _claims(drawn, areas, total, declared)
     overlapping, left_out = _overlaps_and_gaps(drawn, ground.site, notes) if drawn else (None, None)
-    notes += [*overlay.notes, *before.notes, *after.notes, *_other_storm_notes(declared, claims, storms_in)]
-    site_before = before.site_curve_number(ground.site)
+    notes += [*overlay.notes, *before.notes, *after.notes]
+    stated = (years for c in claims for years in (*c.declared.peaks_pre_cfs, *c.declared.peaks_post_cfs))
+    for years in sorted({*declared.rain_in, *stated} - storms_in.keys()):
+        notes.append(
+            Note(f"The declared {years}-year storm is no design storm, so we have no figures for it.")
+        )
+    rain = [
+        ModelComparison("", ComparedValue.RAIN, f"{years}-year rainfall", inches, storms_in[years], "in")
+        for years, inches in sorted(declared.rain_in.items())
+        if years in storms_in
+    ]
+    undrawn = [f"Draw a drainage area named '{claim.name}'." for claim in claims if claim.computed is None]
+    unpaired = (c for c in claims if c.declared.peaks_released_cfs.keys() - c.declared.peaks_pre_cfs.keys())
     progress.step(1)
     return RunoffCheck(
         areas=tuple(areas),
         total=total,
         areas_drawn=bool(drawn),
         back_to_2001=back_to_2001,
-        site_curve_number_before=site_before,
+        site_curve_number_before=before.site_curve_number(ground.site),
         first_flush_in=first_flush_in,
         first_flush_sqft=impervious_sqft(ground.site),
         first_flush_cuft=_volume_cuft(impervious_sqft(ground.site), first_flush_in),
@@ -94,13 +104,12 @@ def check_runoff(
         overlap_shape=overlapping,
         left_out_sqft=None if left_out is None else sqft(left_out),
         left_out_shape=left_out,
-        comparisons=(
-            *rain_comparisons(declared.rain_in, storms_in),
-            *(comparison for claim in claims for comparison in claim.comparisons()),
-        ),
+        comparisons=(*rain, *(comparison for claim in claims for comparison in claim.comparisons())),
         cap_checks=tuple(check for claim in claims for check in claim.cap_checks()),
         declared_peaks=tuple(peaks for claim in claims for peaks in claim.peaks()),
-        missing=tuple(dict.fromkeys([*before.missing, *after.missing, *_missing_for_claims(claims)])),
+        unpaired_peaks=tuple(claim.name for claim in unpaired),
+        compacted_sqft=overlay.compacted_sqft,
+        missing=tuple(dict.fromkeys([*before.missing, *after.missing, *undrawn])),
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -152,23 +161,3 @@ def _overlaps_and_gaps(
     overlaps = beyond_slivers(map(mutual_overlap, sets), "overlap by {}", "which their total counts twice")
     gaps = (difference(site, union(shapes)) for shapes in sets)
     return overlaps, beyond_slivers(gaps, "leave out {} of the site", "which their total omits")
-
-
-def _other_storm_notes(
-    declared: DeclaredRunoff, claims: Sequence[DeclaredComparison], storms_in: Mapping[int, float]
-) -> list[Note]:
-    stated = [claim.declared for claim in claims]
-    peaks = (years for area in stated for years in (*area.peaks_pre_cfs, *area.peaks_post_cfs))
-    return [
-        Note(f"The declared {years}-year storm is not a design storm, so we have no figures for it.")
-        for years in sorted({*declared.rain_in, *peaks} - storms_in.keys())
-    ]
-
-
-def _missing_for_claims(claims: Sequence[DeclaredComparison]) -> Iterable[str]:
-    for claim in claims:
-        if claim.computed is None:
-            yield f"To check the figures declared for '{claim.name}': draw a drainage area with that name."
-        if claim.unpaired_years():
-            years = format_list(f"the {years}-year storm" for years in claim.unpaired_years())
-            yield f"To compare the peaks released from '{claim.name}': state peaks_pre_cfs for {years}."

@@ -46,7 +46,9 @@ def tally_area(zones: Zones[CoverRating], shape: BaseGeometry, phase: Phase) -> 
         if isinstance(rating, Unrated):
             pieces[rating].append(piece)
         else:
-            rated[rating if phase == Phase.BEFORE else replace(rating, cap=None)] += piece.area
+            rated[rating if phase == Phase.BEFORE else replace(rating, cap=None, mapped_group=None)] += (
+                piece.area
+            )
     rated = {rating: sqft for rating, sqft in rated.items() if whole_sqft(sqft)}
     unknown = {cause: union(parts) for cause, parts in pieces.items()}
     unrated = union(unknown.values())

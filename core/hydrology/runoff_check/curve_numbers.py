@@ -1,5 +1,6 @@
 """Impervious surface, land cover and soils laid over one another, to give all ground a curve number."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from shapely.geometry.base import BaseGeometry
@@ -8,40 +9,29 @@ from ...gis.shapes import difference, intersection, union
 from ...gis.units import whole_sqft
 from ...model.notes import Note
 from ...model.runoff import Phase
-from ..covers import IMPERVIOUS, WATER, Cover, CurveNumberCaps
+from ..covers import IMPERVIOUS, SOIL_GROUPS, WATER, Cover, CurveNumberCaps, compacted_group
 from ..declared import DeclaredRunoff
 from .layers import RunoffLayers
-from .zones import Unrated, Zones, cover_zones, soil_zones
+from .zones import Unrated, Zones, cover_zones, restored_ground, soil_zones
 
-_NO_SOIL = Unrated(
-    "has no hydrologic soil group",
-    "add a soils layer with a hydgrp field to the reference data, or state soil_group in [runoff].",
-)
+_NO_SOIL = Unrated("has no hydrologic soil group", "add a soil map to the office's data, or state the group.")
 _NO_COVER = {
     phase: Unrated(
-        f"has no cover stated for {phase} development",
-        f"add a land_cover layer with the field '{phase}', or state cover_{phase} in [runoff].",
+        f"has no cover stated for {phase} development", f"give the land cover {phase} development."
     )
     for phase in Phase
 }
-_NO_EXISTING = Unrated(
-    "may or may not be impervious", "add an impervious_existing layer, which may be empty if there is none."
-)
-_NO_AFTER = Unrated(
-    "may or may not be impervious",
-    "add the impervious_proposed and impervious_existing layers. Either may be empty if there is none.",
-)
+_NO_EXISTING = Unrated("may or may not be impervious", "show the existing impervious surfaces, if any.")
+_NO_AFTER = Unrated("may or may not be impervious", "show the existing and proposed impervious surfaces.")
 _UNDATED = Unrated(
-    "is impervious and may or may not date from before 2001",
-    "give each surface in impervious_existing its built date.",
+    "is impervious and may or may not date from before 2001", "give each existing surface its date."
 )
 _NO_BASELINE = Unrated(
     "may have changed since 2001, and it is not known whether the baseline goes back to then",
-    "settle the cumulative impervious area: send both impervious layers, with a built date on each surface.",
+    "show the existing and proposed impervious surfaces, with the date of each existing one.",
 )
 _NOT_IN_LEDGER = Unrated(
-    "is impervious in land_cover but not in the impervious layers",
-    "make land_cover agree with the impervious layers.",
+    "is impervious in the land cover but not in the impervious layers", "make those layers agree."
 )
 
 
@@ -53,6 +43,7 @@ class CoverRating:
     soil_group: str | None
     curve_number: float
     cap: float | None = None
+    mapped_group: str | None = None  # before any compaction
 
     @property
     def is_pervious(self) -> bool:
@@ -70,7 +61,7 @@ class CurveNumberOverlay:
         self._today = union([ground.impervious_today])
         self._mapped_soils = soil_zones(ground.soils or (), extent)
         self._unmapped_soil = difference(extent, union(shape for shape, _ in self._mapped_soils))
-        self.notes = list(self._covers.notes)
+        self.notes, self.compacted_sqft = list(self._covers.notes), 0
         if declared.soil_group and (sqft := whole_sqft(self._unmapped_soil.area)):
             text = f"Soil group {declared.soil_group} is as stated, not mapped, on {sqft:,} sq ft."
             self.notes.append(Note(text))
@@ -101,7 +92,7 @@ class CurveNumberOverlay:
                 text = "The ground is taken back to 2001, with the cover stated for before development."
                 self.notes.append(Note(text))
         layers += [*earlier, (self._extent, declared.cover_before or _NO_COVER[Phase.BEFORE])]
-        return self._rate_zones(_flatten(layers, self._extent), good_and_capped=True)
+        return self._rate_zones(_flatten(layers, self._extent), self._rate_as_before)
 
     def after(self) -> Zones[CoverRating]:
         """The rated zones after development."""
@@ -114,8 +105,22 @@ class CurveNumberOverlay:
         old = [*stated, *self._reconcile(self._covers.before)]
         old.append((extent, declared.cover_before or _NO_COVER[Phase.BEFORE]))
         # Untouched ground is rated as it was before, or the cap alone would show an increase there.
-        untouched = self._rate_zones(_flatten(old, difference(extent, changed)), good_and_capped=True)
-        return self._rate_zones(_flatten(new, changed), good_and_capped=False) + untouched
+        untouched = self._rate_zones(_flatten(old, difference(extent, changed)), self._rate_as_before)
+        marked = restored_ground(ground.land_cover or ())
+        worked = changed if ground.soil_restored else intersection(changed, marked)
+        restored = self._rate_zones(_flatten(new, worked), _rate)
+        compacted = self._rate_zones(_flatten(new, difference(changed, worked)), _rate_compacted)
+        if sqft := _rated_sqft(restored, SOIL_GROUPS):
+            text = f"The soil of {sqft:,} sq ft of disturbed ground is taken as restored, as is stated"
+            self.notes.append(Note(f"{text}, so it keeps its soil group. The plan must show how."))
+        self.compacted_sqft = _rated_sqft(compacted, SOIL_GROUPS[:-1])
+        if self.compacted_sqft:
+            text = (
+                f"After development, {self.compacted_sqft:,} sq ft of disturbed ground is rated one soil "
+                "group lower, since nothing says that its soil will be restored (14.12(2)(c))."
+            )
+            self.notes.append(Note(text))
+        return [*compacted, *restored, *untouched]
 
     def _stated_for_2001(self) -> Zones[Cover]:
         fallback = self._declared.cover_2001
@@ -128,38 +133,53 @@ class CurveNumberOverlay:
         rest = [(difference(shape, site) if cover == IMPERVIOUS else shape, cover) for shape, cover in covers]
         return [*paved, *rest]
 
-    def _rate_zones(self, covers: Zones[Cover], *, good_and_capped: bool) -> Zones[CoverRating]:
+    def _rate_zones(
+        self, covers: Zones[Cover], rate: Callable[[Cover, str], CoverRating]
+    ) -> Zones[CoverRating]:
         soils = [*self._mapped_soils, (self._unmapped_soil, self._declared.soil_group or _NO_SOIL)]
-        unrated_soils = [(part, soil) for part, soil in soils if isinstance(soil, Unrated)]
         rated: Zones[CoverRating] = []
         for shape, cover in covers:
             if isinstance(cover, Unrated):
                 rated.append((shape, cover))
                 if cover in _NO_COVER.values():
                     # Listed now as well, so that one round of corrections settles both.
-                    rated += [(intersection(shape, part), why) for part, why in unrated_soils]
+                    rated += [
+                        (intersection(shape, part), why) for part, why in soils if isinstance(why, Unrated)
+                    ]
             elif cover.fixed_curve_number is not None:
                 rated.append((shape, CoverRating(cover.name, None, cover.fixed_curve_number)))
             else:
                 for part, soil in soils:
-                    rated.append((intersection(shape, part), self._rate(cover, soil, good_and_capped)))
+                    rating = soil if isinstance(soil, Unrated) else rate(cover, soil)
+                    rated.append((intersection(shape, part), rating))
         return [(shape, rating) for shape, rating in rated if not shape.is_empty]
 
-    def _rate(self, cover: Cover, soil: str | Unrated, good_and_capped: bool) -> CoverRating | Unrated:
-        if isinstance(soil, Unrated):
-            return soil
-        if not good_and_capped:
-            label, curve_number = cover.label_and_curve_number(soil)
-            return CoverRating(label, soil, curve_number)
+    def _rate_as_before(self, cover: Cover, soil: str) -> CoverRating:
         if cover.condition != "good":
             text = (
                 f"'{cover.name}, {cover.condition}' is rated in good condition, as all ground is before "
                 "development and where it is left untouched."
             )
             self.notes.append(Note(text))
-        label, curve_number = Cover(cover.name).label_and_curve_number(soil)
-        cap = cover.cap(soil, self._caps)
-        return CoverRating(label, soil, min(curve_number, cap), cap)
+        good, cap = _rate(Cover(cover.name), soil), cover.cap(soil, self._caps)
+        return CoverRating(good.cover, soil, min(good.curve_number, cap), cap)
+
+
+def _rate(cover: Cover, soil: str) -> CoverRating:
+    label, curve_number = cover.label_and_curve_number(soil)
+    return CoverRating(label, soil, curve_number, mapped_group=soil)
+
+
+def _rate_compacted(cover: Cover, soil: str) -> CoverRating:
+    lower = compacted_group(soil)
+    label, curve_number = cover.label_and_curve_number(lower)
+    return CoverRating(label if lower == soil else f"{label}, compacted", lower, curve_number, None, soil)
+
+
+def _rated_sqft(zones: Zones[CoverRating], groups: str) -> int:
+    """The area that is rated by its soil, and is mapped as one of those groups."""
+    rated = ((shape, rating) for shape, rating in zones if isinstance(rating, CoverRating))
+    return whole_sqft(sum(shape.area for shape, rating in rated if rating.mapped_group in tuple(groups)))
 
 
 def _flatten(layers: Zones[Cover], extent: BaseGeometry) -> Zones[Cover]:

@@ -31,6 +31,7 @@ class RunoffLayers:
     soils: Sequence[Feature] | None = None
     land_cover: Sequence[Feature] | None = None
     drainage_areas: Sequence[Feature] | None = None
+    soil_restored: bool = False  # all that is disturbed; a land cover's own field can say so of a part
 
 
 def parse_phase(text: str) -> Phase | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from shapely.geometry.base import BaseGeometry
 
 from ...base.errors import InputError
+from ...base.formatting import format_sentence
 from ...base.progress import Progress
 from ...gis.units import round_half_up, whole_sqft
 from ...model.notes import Note
@@ -59,12 +60,8 @@ class PhaseCalculator:
             tc = self._tc_min(area.declared, f"'{area.name}'") or (site_tc if len(drawn) == 1 else None)
             by_name[area.name] = self._outcome(tallies[-1:], tc)
             if tc is None:
-                when = "pre" if self.phase == Phase.BEFORE else "post"
                 whose = "" if len(drawn) == 1 else f" for '{area.name}'"
-                self.missing.append(
-                    f"For the peaks {self.phase} development: state tc_{when}_min{whose}, "
-                    f"or give flow_{when} in [runoff]."
-                )
+                self.missing.append(f"Give the time of concentration{whose} {self.phase} development.")
         total = self._total(tallies, list(by_name.values()), site_tc)
         flows = dict(total.flows)
         for years, series in total.hydrographs.items():
@@ -138,4 +135,4 @@ class PhaseCalculator:
 
 
 def _ask_for_rating(unknown: Unrated) -> str:
-    return f"For curve numbers and runoff: {unknown.remedy}"
+    return format_sentence(unknown.remedy)

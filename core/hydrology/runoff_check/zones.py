@@ -29,7 +29,7 @@ class Unrated:
     """Why some ground has no curve number, and what would give it one."""
 
     reason: str  # follows "1,000 sq ft"
-    remedy: str  # follows a colon
+    remedy: str
 
 
 Value = TypeVar("Value")
@@ -47,31 +47,37 @@ class CoverZones:
 
 def soil_zones(soils: Sequence[Feature], extent: BaseGeometry) -> Zones[str]:
     """The ground in `extent` by hydrologic soil group."""
-    clash = Unrated("has two soil groups", "remove the overlap from the soils layer.")
+    clash = Unrated("has two soil groups", "remove the overlap from the soil map.")
     return _zones(soils, extent, _soil_group, clash)
 
 
 def cover_zones(land_cover: Sequence[Feature], extent: BaseGeometry) -> CoverZones:
     """The ground in `extent` by land cover: before development, in 2001 and after."""
-    clash = Unrated("has two covers", "remove the overlap from the land_cover layer.")
+    clash = Unrated("has two covers", "remove the overlap from the land cover.")
     before = _zones(land_cover, extent, lambda fields: _cover_in_phase(fields, Phase.BEFORE), clash)
     after = _zones(land_cover, extent, lambda fields: _cover_in_phase(fields, Phase.AFTER), clash)
     in_2001 = _zones(land_cover, extent, lambda fields: _cover_named(field_text(fields, "cover_2001")), clash)
     warnings = []
     if any(_is_undated_cover(feature.fields) for feature in land_cover):
         warnings.append(
-            "The land_cover layer gives a cover without saying whether it is before or after "
+            "The land cover layer gives a cover without saying whether it is before or after "
             "development. It was read as the cover before."
         )
     warnings += [
-        f"We have no curve number for '{cover.name}', so the land_cover layer's "
-        f"{cover.fixed_curve_number:g} was used unchecked."
+        f"We have no curve number for '{cover.name}', so the land cover layer's "
+        f"{cover.fixed_curve_number:g} was used as given, on any soil."
         for _, cover in (*before, *after)
         if isinstance(cover, Cover) and cover.fixed_curve_number and cover not in (IMPERVIOUS, WATER)
     ]
     if land_cover and not (before or after or in_2001):
-        warnings.append("The land_cover layer gives no cover here. Name its fields before and after.")
+        warnings.append('The land cover layer gives no cover here. Name its fields "before" and "after".')
     return CoverZones(before, in_2001, after, tuple(Note(text, prominent=True) for text in warnings))
+
+
+def restored_ground(land_cover: Sequence[Feature]) -> BaseGeometry:
+    """The land cover that is marked as having its soil restored."""
+    marks = ((field_text(cover.fields, "soil_restored", "restored"), cover.shape) for cover in land_cover)
+    return union(make_valid(shape) for mark, shape in marks if mark.lower() in ("yes", "y", "true", "t", "1"))
 
 
 def _zones(
@@ -108,11 +114,11 @@ def _cover_in_phase(fields: Mapping[str, str], phase: Phase) -> Cover | Unrated 
     if not text and (parse_phase(when) if when else Phase.BEFORE) == phase:
         text, number = field_text(fields, *_UNPHASED_COVER_FIELDS), number or field_text(fields, "cn")
     if not text and when and not parse_phase(when) and field_text(fields, *_UNPHASED_COVER_FIELDS):
-        remedy = "give each land_cover phase as before or after."
+        remedy = "give each land cover's phase as before or after."
         return Unrated(f"has a cover for the phase '{when[:40]}'", remedy)
     cover = _cover_named(text)
     if isinstance(cover, Unrated) and number.strip("0."):
-        stated = limits.CURVE_NUMBER.read(number, f"The land_cover layer's curve number for '{text[:40]}'")
+        stated = limits.CURVE_NUMBER.read(number, f"The land cover layer's curve number for '{text[:40]}'")
         return Cover(f"{text[:40]} (stated)", fixed_curve_number=stated)
     return cover
 
@@ -122,6 +128,5 @@ def _cover_named(text: str) -> Cover | Unrated | None:
         return None
     return parse_cover(text) or Unrated(
         f"has the cover '{text[:40]}', for which we have no curve number",
-        f"in land_cover, give '{text[:40]}' a cn_before or cn_after, "
-        f"or call it one of: {', '.join(COVER_NAMES)}.",
+        f"give '{text[:40]}' its own curve number, or call it one of: {', '.join(COVER_NAMES)}.",
     )

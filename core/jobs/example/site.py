@@ -17,6 +17,7 @@ EAST_LOT = Polygon([(215, 0), (500, 0), (520, 250), (470, 378), (215, 352)])
 SITE = union([WEST_LOT, EAST_LOT])
 STORE = union([box(262, 212, 412, 290), box(312, 202, 362, 212)])
 BASIN = shapely.affinity.scale(shapely.Point(450, 283).buffer(1, quad_segs=12), 23, 48)
+_ROWS_FT = (85, 125, 165, 220, 275, 330, 385, 440, 485, 530)  # where each row of fence on the contour starts
 
 
 def smooth_line(*points: tuple[float, float]) -> LineString:
@@ -33,13 +34,12 @@ def _round_corners(shape: BaseGeometry, radius_ft: float) -> BaseGeometry:
 
 
 def plan_layers(revised: bool) -> dict[str, Rows]:
-    """The plan's layers. The revision pulls back from the east line, drops parking and closes the fence."""
+    """The plan's layers. The revision pulls back from the east line, drops parking and catches its runoff."""
     drive = smooth_line((452, -14), (452, 30), (478, 80), (470, 140), (424, 146))
     parking = _round_corners(box(250, 92 if revised else 74, 428, 192), 8)
-    permeable = box(250, 100, 268, 184)
     link = box(168, 134, 251, 158)
     old_front = box(62, 46, 182, 160)
-    paving = union([parking, link, drive.buffer(12, cap_style="flat")]) - permeable
+    paving = union([parking, link, drive.buffer(12, cap_style="flat")]) - box(250, 100, 268, 184)
     repaved = box(62, 104, 182, 160)
     east_edge = [(487, 14), (500, 90), (500, 200)] if revised else [(500, 20), (506, 90), (515, 200)]
     limits = Polygon(
@@ -49,7 +49,18 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
         ]
     )
     fence = limits.buffer(1, join_style="mitre").exterior - box(0, -50, 470, 100) - box(0, 0, 56, 170)
+    practices: dict[str, Rows] = {
+        "sediment_barriers": [(fence - box(490, 110, 530, 170), {"name": "Silt fence"})]
+    }
+    if revised:
+        rows = (LineString([(x, -20), (x, 130), (x - 200, 370)]) & limits.buffer(1) for x in _ROWS_FT)
+        traps = [box(238, 192, 261, 232), box(340, 172, 400, 198)]
+        practices = {
+            "sediment_barriers": [(line, {"name": "Silt fence"}) for line in (fence, *rows)],
+            "sediment_traps": [(trap, {"name": "Trap"}) for trap in traps],
+        }
     return {
+        **practices,
         "parcels": [(WEST_LOT, {"lot": "1"}), (EAST_LOT, {"lot": "2"})],
         "disturbed": [(limits, {"name": "Limits of disturbance"})],
         "impervious_existing": [
@@ -62,13 +73,9 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
             (STORE, {"surface": "roof"}),
             (union([paving, repaved]), {"surface": "pavement"}),
             (box(262, 192, 412, 212) - STORE, {"surface": "walk"}),
-            (permeable, {"surface": "permeable_approved"}),
         ],
         "drives": [(drive, {"name": "East drive"})],
         "channels": [(LineString([(-40, -9), (560, -9)]), {"name": "Road ditch"})],
-        "sediment_barriers": [
-            (fence if revised else fence - box(490, 110, 530, 170), {"name": "Silt fence"})
-        ],
         "land_cover": [
             (WEST_LOT, {"before": "lawn", "after": "lawn"}),
             (EAST_LOT, {"before": "pasture", "after": "lawn"}),

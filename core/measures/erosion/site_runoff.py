@@ -1,8 +1,10 @@
 """A plan's runoff against its barriers, traps and tracking pads."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import shapely
@@ -10,7 +12,7 @@ from scipy import spatial
 from shapely.geometry.base import BaseGeometry
 
 from ...base.progress import SILENT, Progress
-from ...gis.place_names import describe_direction, describe_place
+from ...gis.place_names import describe_direction, describe_from_corner, describe_place
 from ...gis.shapes import difference, intersection, single_parts, sqft, union, union_lines
 from ...gis.tin import Tin
 from ...model.erosion import (
@@ -32,6 +34,8 @@ from ...terrain.site.ground import AROUND_FT, SiteGround
 from ..grading.raster import open_surface
 from ..grading.volumes import MAX_MEAN_CHANGE_FT
 from .drops import Drops, Pieces, course_from, to_xy
+
+Place = TypeVar("Place", RunoffExit, BarrierLoad, TrapLoad)
 
 _PIECE_FT = 2.5
 _COVERED_SHARE = 0.98
@@ -100,15 +104,28 @@ def measure_site_runoff(
         grade=worse.name,
         uncaught_sqft=worse.area_sqft(drops.escapes.sum()),
         held_sqft=worse.area_sqft((~drops.escapes & ~drops.is_caught).sum()),
-        exits=tuple(stretch for stretch, _ in exits),
+        exits=_told_apart([stretch for stretch, _ in exits], plan),
         worst_slope=worst[0] if worst else None,
         longest_run_ft=longest_ft if len(barriers.lines) else None,
         overlong_runs=tuple(max(runs, key=lambda own: max(map(_excess, own), default=0))),
-        loads=tuple(max(loads, key=lambda own: sum(load.area_sqft for load in own))),
-        traps=tuple(TrapLoad(sqft(pool), *found, worse.where(pool), pool) for pool, found in drained),
+        loads=_told_apart(max(loads, key=lambda own: sum(load.area_sqft for load in own)), plan),
+        traps=_told_apart(
+            [TrapLoad(sqft(pool), *got, worse.where(pool), pool) for pool, got in drained], plan
+        ),
         caught=difference(plan.disturbed, uncaught),
         uncaught=uncaught,
     )
+
+
+def _told_apart(places: list[Place], plan: Plan) -> tuple[Place, ...]:
+    """The places, with a distance from a corner added to any that share a description."""
+    counts = Counter(place.where for place in places)
+
+    def pin(place: Place) -> Place:
+        distance = describe_from_corner(place.shape, plan.site, plan.north_degrees)
+        return replace(place, where=f"{place.where} ({distance})")
+
+    return tuple(pin(place) if counts[place.where] > 1 else place for place in places)
 
 
 def _excess(run: SlopeRun) -> float:
