@@ -163,7 +163,7 @@ def test_a_narrow_weir_never_stops_flowing_and_is_pointed_out():
     model = model_of({"a": tank(outlets={"o": slot}, start_ft=101, exfiltration_in_hr=0.5)})
     claims, separation, weir = routing_cautions(model, route_model(model))
     assert "Table 2" in separation
-    assert "101.00 ft and loses 0.5 in an hour to the ground is the applicant's claim" in claims
+    assert "101.00 ft and loses 0.5 in/hr to the ground is the applicant's claim" in claims
     assert "held at half" in weir
 
 

@@ -12,7 +12,7 @@ from planreview.core.jobs.decide import decide, mark_checklist
 from planreview.core.jobs.review import review_again
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.entries import TypedDate
-from planreview.core.model.findings import Action, Status
+from planreview.core.model.findings import Action, FindingGroup, Status
 from planreview.core.model.review import CheckMark
 from planreview.core.store.folder import load_review
 from planreview.core.store.journal import append_entry
@@ -36,8 +36,11 @@ def test_confirming_the_dems_closed_watershed_makes_stay_on_binding(example_revi
         main(["decide", str(folder), "closed_watershed", "confirm", "--name", "A", "--reason", "Seen."]) == 0
     )
     assert status(load_review(folder), "stay_on") == "not_met"
-    marks = [{f.rule: f.number for f in load_review(one).findings} for one in (folder, example_review)]
-    assert marks[0] == marks[1]
+    before, after = load_review(example_review), load_review(folder)
+    assert before.finding("stay_on").part_of == "closed_watershed"
+    assert after.finding("stay_on").group == "attention"
+    asked = [f for f in before.group(FindingGroup.ATTENTION) if f.remedy]
+    assert [f.number for f in asked] == [after.finding(f.rule).number for f in asked]
 
 
 def test_permits_and_fee_follow_an_override_and_the_computed_result_stays(review_round, tmp_path):

@@ -128,7 +128,9 @@ def test_reviewing_again_keeps_decisions_fingerprints_and_map_fields(name, folde
         assert not review.finding(rule).remedy
     assert field_names(saved) <= field_names(review)
     if measured:
-        assert lost(measured["prints"], read_json(folder / "measured.json")["measured"]["prints"]) == []
+        # Compacted soil raises the plan's curve numbers, against which a pond model is held.
+        changed = [".pond_model"] if saved.ponds and review.runoff.compacted_sqft else []
+        assert lost(measured["prints"], read_json(folder / "measured.json")["measured"]["prints"]) == changed
 
 
 def test_reviewing_the_same_files_again_keeps_decisions_in_force(office):

@@ -17,7 +17,7 @@ EAST_LOT = Polygon([(215, 0), (500, 0), (520, 250), (470, 378), (215, 352)])
 SITE = union([WEST_LOT, EAST_LOT])
 STORE = union([box(262, 212, 412, 290), box(312, 202, 362, 212)])
 BASIN = shapely.affinity.scale(shapely.Point(450, 283).buffer(1, quad_segs=12), 23, 48)
-_ROWS_FT = (85, 125, 165, 220, 275, 330, 385, 440, 485, 530)  # where each row of fence on the contour starts
+_ROWS_FT = (85, 125, 165, 220, 275, 330, 385, 440, 485, 540)  # where each row of fence on the contour starts
 
 
 def smooth_line(*points: tuple[float, float]) -> LineString:
@@ -54,7 +54,7 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
     }
     if revised:
         rows = (LineString([(x, -20), (x, 130), (x - 200, 370)]) & limits.buffer(1) for x in _ROWS_FT)
-        traps = [box(238, 192, 261, 232), box(340, 172, 400, 198)]
+        traps = [BASIN, box(238, 192, 261, 232), box(340, 172, 400, 198)]
         practices = {
             "sediment_barriers": [(line, {"name": "Silt fence"}) for line in (fence, *rows)],
             "sediment_traps": [(trap, {"name": "Trap"}) for trap in traps],
