@@ -9,7 +9,7 @@ from ..model.review import ChangedFigure, Guidance, ReadingUsed, Review
 from ..ordinance.guidance import GUIDANCE_HEADING
 from ..reviewing.comments import raised_comments, reviewer_comment
 from ..reviewing.next_step import Item, list_items
-from ..reviewing.relevance import office_gaps
+from ..reviewing.relevance import WHERE_IT_LIES, office_gaps
 
 OutlineSubject = (
     Finding | Guidance | Note | ReadingUsed | ChangedFigure | Decision | ReviewerComment | Comment
@@ -33,7 +33,7 @@ class OutlineSection:
 
 
 def build_outline(review: Review) -> list[OutlineSection]:
-    """The sections of the Findings tab, leaving out the empty ones. The first holds the items to clear."""
+    """The sections of the Findings tab, leaving out the empty ones."""
     unlisted = {finding.rule: _finding_row(finding) for finding in review.findings}
     for comment in raised_comments(review):
         title = _numbered_title(review.numbers.get(comment.key), comment.title)
@@ -47,9 +47,9 @@ def build_outline(review: Review) -> list[OutlineSection]:
         number = row.subject.number if isinstance(row.subject, Finding) else review.numbers.get(item.key)
         return replace(row, title=_numbered_title(number, item.title))
 
-    def findings(group: FindingGroup, title: str = "", starts_open: bool = True) -> OutlineSection:
+    def findings(group: FindingGroup, starts_open: bool = True) -> OutlineSection:
         rows = tuple(unlisted.pop(f.rule) for f in review.group(group) if f.rule in unlisted)
-        return OutlineSection(title or group.label, group, rows, starts_open)
+        return OutlineSection(group.label, group, rows, starts_open)
 
     def notes(prominent: bool) -> tuple[OutlineRow, ...]:
         shown = [note for note in review.notes if note.prominent == prominent]
@@ -71,11 +71,15 @@ def build_outline(review: Review) -> list[OutlineSection]:
         if waiting[0].rule in unlisted
     )
     flags = findings(FindingGroup.ATTENTION).rows
-    told = tuple(replace(row, state="") if row.state == Status.FLAG.label else row for row in flags)
+    told = [replace(row, state="") if row.state == Status.FLAG.label else row for row in flags]
+    waters = tuple(row for row in told if review.finding(row.key).kind in WHERE_IT_LIES)
     comments = tuple(unlisted[own.key] for own in review.comments if own.key in unlisted)
     sections = [
+        OutlineSection("Where the site lies", FindingGroup.APPLIES, waters),
         OutlineSection(FindingGroup.ATTENTION.label, FindingGroup.ATTENTION, items),
-        OutlineSection("For your information", FindingGroup.APPLIES, told),
+        OutlineSection(
+            "For your information", FindingGroup.APPLIES, tuple(r for r in told if r not in waters)
+        ),
         OutlineSection("Could change an answer", FindingGroup.ATTENTION, notes(True) + changed),
         OutlineSection(FindingGroup.UNKNOWN.label, FindingGroup.UNKNOWN, gaps),
         OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, tuple(map(_guidance_row, advice))),
@@ -83,7 +87,7 @@ def build_outline(review: Review) -> list[OutlineSection]:
         findings(FindingGroup.APPLIES),
         findings(FindingGroup.JUDGMENT),
         findings(FindingGroup.CLEAR, starts_open=False),
-        replace(findings(FindingGroup.UNKNOWN, "Other findings", False), group=FindingGroup.CLEAR),
+        OutlineSection("Other findings", FindingGroup.CLEAR, findings(FindingGroup.UNKNOWN).rows, False),
         OutlineSection("Closed comments", FindingGroup.CLEAR, comments, starts_open=False),
         OutlineSection("Decisions set aside", FindingGroup.CLEAR, set_aside, starts_open=False),
         OutlineSection("Assumptions and repairs", FindingGroup.CLEAR, notes(False), starts_open=False),

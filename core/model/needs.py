@@ -73,7 +73,7 @@ _NEEDS = {
     "soils": _map_need("soil map"),
     "municipalities": Need("municipal map", "the municipal boundaries", True),
     DECISION: Need("the reviewer's decision", "the reviewer's decision", True),
-    "dem": Need("DEM", "a DEM that covers the ground draining with the site", True),
+    "dem": Need("elevation model", "an elevation model of the ground that drains with the site", True),
 }
 
 

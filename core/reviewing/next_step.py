@@ -14,6 +14,7 @@ from .comments import raised_comments
 from .lookup import findings_by_rule
 from .relevance import inputs_to_request, matters, may_need_permit, missing_inputs, urgency, waiting_for_place
 
+# A flag that is no item of its own while another, which may settle it, is flagged too.
 _CAUSES = {
     "infiltration": "closed_watershed",
     **dict.fromkeys(("erosion_disturbed_area", "stormwater_developed_site"), "work_outside_limits"),
@@ -58,24 +59,16 @@ def _comment_item(comment: Comment, review: Review) -> Item | None:
     finding = review.findings_by_id.get(comment.key)
     if comment.key == REQUEST_KEY:
         missing = format_list(get_need(need).title for need in inputs_to_request(review))
-        hides_a_permit = PermitStatus.UNKNOWN in review.permits.values()
-        return Item(
-            REQUEST_KEY, f"Missing: {missing}", ItemKind.FAULT if hides_a_permit else ItemKind.REQUEST
-        )
+        kind = ItemKind.FAULT if PermitStatus.UNKNOWN in review.permits.values() else ItemKind.REQUEST
+        return Item(REQUEST_KEY, f"Missing: {missing}", kind)
     if finding is None or finding.decided:
         return Item(comment.key, comment.title, ItemKind.FAULT) if comment.remedy else None
-    if not matters(finding, review) or _follows_another(finding, review):
+    cause = review.findings_by_id.get(_CAUSES.get(finding.rule, ""))
+    is_effect = cause and cause.status is finding.status is Status.FLAG and not finding.decision
+    if is_effect or not matters(finding, review):
         return None
     is_open = comment.stale or finding.status is Status.FLAG
     return Item(comment.key, comment.title, ItemKind.DECISION if is_open else ItemKind.FAULT)
-
-
-def _follows_another(finding: Finding, review: Review) -> bool:
-    """Whether it is flagged only as long as its cause, which is an item, is open."""
-    cause = review.findings_by_id.get(_CAUSES.get(finding.rule, ""))
-    return bool(
-        cause and cause.status is Status.FLAG and not finding.decision and finding.status is Status.FLAG
-    )
 
 
 def _reviewer_items(review: Review) -> Iterator[Item]:
@@ -112,12 +105,8 @@ def assumptions_to_weigh(review: Review) -> list[str]:
 def next_step(review: Review) -> tuple[NextStep, tuple[str, ...]]:
     """Who must act next, and the titles of the items that make it so."""
     items = list_items(review)
-    movers = {
-        ItemKind.FAULT: NextStep.APPLICANT,
-        ItemKind.DECISION: NextStep.REVIEWER,
-        ItemKind.REQUEST: NextStep.APPLICANT,
-    }
-    for kind, step in movers.items():
+    for kind in (ItemKind.FAULT, ItemKind.DECISION, ItemKind.REQUEST):
+        step = NextStep.REVIEWER if kind is ItemKind.DECISION else NextStep.APPLICANT
         titles = [item.title for item in items if item.kind is kind]
         if titles := titles + (assumptions_to_weigh(review) if kind is ItemKind.DECISION else []):
             return step, tuple(dict.fromkeys(titles))

@@ -21,8 +21,8 @@ def quick_answers(review: Review, rule: str) -> list[QuickAnswer]:
     """The answers to offer beside one finding."""
     undecided = {finding.rule: finding for finding in review.findings if not finding.decided}
     strips = [f for f in undecided.values() if f.kind is RuleKind.STRIP and f.status is Status.FLAG]
-    if "strip_grade" in undecided and undecided["strip_grade"].status is not Status.UNKNOWN:
-        strips = []  # the surfaces were compared, so they say whether it is restored
+    if grade := undecided.get("strip_grade"):  # where the surfaces were compared, they speak for it
+        strips = [*strips, grade] if grade.status is Status.UNKNOWN else []
     waters = (undecided.get(name) for name in ("closed_watershed", "cold_water", "thermal_control"))
     unmapped = [f for f in waters if f and f.status is Status.UNKNOWN]
     is_asked = {"closed_watershed", "cold_water"} <= {finding.rule for finding in unmapped}

@@ -16,7 +16,7 @@ from ..rules.declared import declared_areas
 from .lookup import findings_by_rule, rule_named
 
 _FIRST_TOPICS = (RuleTopic.STRIP, RuleTopic.WATERSHED, RuleTopic.COLD_WATER)
-_WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE)
+WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE)
 _PLACE_LAYERS = {"closed_watersheds", "thermal_watersheds", "trout_streams"}
 _FEE_INPUTS = {
     "erosion": {"declared_disturbed_sqft"},
@@ -33,7 +33,7 @@ def urgency(key: str) -> int:
 def matters(finding: Finding, review: Review) -> bool:
     """Whether settling an open finding could change a permit, a standard or the fee."""
     permits, rule = review.permits, rule_named(finding.rule)
-    if finding.kind in _WHERE_IT_LIES and not permits["stormwater"].may_be_required:
+    if finding.kind in WHERE_IT_LIES and not permits["stormwater"].may_be_required:
         return False
     if finding.decision or rule is None or finding.is_part_of_another:
         return not finding.is_part_of_another
@@ -98,7 +98,7 @@ def missing_inputs(review: Review) -> dict[str, list[Finding]]:
         does_matter = matters(finding, review)
         for need in finding.needs:
             if is_office_need(need):
-                is_wanted = does_matter or (finding.kind in _WHERE_IT_LIES and need != DECISION)
+                is_wanted = does_matter or (finding.kind in WHERE_IT_LIES and need != DECISION)
             else:
                 is_wanted = bool(finding.remedy) and (does_matter or need in for_the_fee)
             if is_wanted and need != WHOLE_SITE:  # which has a finding of its own

@@ -112,7 +112,10 @@ def test_the_outline_lists_every_finding_note_and_guidance_once_the_urgent_first
     sections = build_outline(review)
     subjects = [row.subject for section in sections for row in section.rows]
     assert all(subjects.count(one) == 1 for one in (*review.findings, *review.guidance, *review.notes))
-    assert sections[0].title == FindingGroup.ATTENTION.label
+    assert [section.title for section in sections[:2]] == [
+        "Where the site lies",
+        FindingGroup.ATTENTION.label,
+    ]
 
 
 def test_the_runoff_page_shows_ground_that_could_not_be_classed(example):
