@@ -12,9 +12,8 @@ from itertools import count
 from pathlib import Path
 
 from .errors import InputError, input_error_from
-from .locks import holds_lock
+from .locks import LOCKED_SCRATCH_PREFIX, SCRATCH_PREFIX, Move, holds_lock, link_or_copy, swap_in
 from .ownership import OwnershipTest, check_replaceable, never_ours
-from .swapping import LOCKED_SCRATCH_PREFIX, SCRATCH_PREFIX, Move, link_or_copy, swap_in
 
 SQLITE_SIDECARS = ("-wal", "-shm", "-journal")
 
@@ -68,8 +67,10 @@ def stage_files(folder: Path, ours: OwnershipTest = never_ours) -> Iterator[Draf
 def _plan_moves(drafts: Drafts, folder: Path, ours: OwnershipTest) -> list[Move]:
     """The files that the save changes. Refuses to touch another's file."""
     moves: list[Move] = [(name, None) for name in drafts.removed if (folder / name).exists()]
+    filecmp.clear_cache()
     for name, draft in drafts.paths.items():
-        if not draft.exists() or ((folder / name).is_file() and _has_same_bytes(draft, folder / name)):
+        target = folder / name
+        if not draft.exists() or (target.is_file() and filecmp.cmp(draft, target, shallow=False)):
             continue
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
@@ -79,11 +80,6 @@ def _plan_moves(drafts: Drafts, folder: Path, ours: OwnershipTest) -> list[Move]
     # SQLite would replay a replaced GeoPackage's journal into the new one.
     journals = [name + suffix for name, _ in moves if name.endswith(".gpkg") for suffix in SQLITE_SIDECARS]
     return [*((name, None) for name in journals if (folder / name).exists()), *moves]
-
-
-def _has_same_bytes(draft: Path, existing: Path) -> bool:
-    filecmp.clear_cache()
-    return filecmp.cmp(draft, existing, shallow=False)
 
 
 @contextmanager

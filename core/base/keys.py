@@ -185,9 +185,7 @@ class Keys:
             where = self.location(*path)
             raise InputError(f"{where} needs from {least} to {_MAX_ROWS:,} rows. Give each as {example}.")
         numbered = enumerate(given, 1)
-        rows = tuple(
-            _parse_pair(row, columns, self.location(*path, place), example) for place, row in numbered
-        )
+        rows = tuple(_parse_pair(row, columns, self.location(*path, at), example) for at, row in numbered)
         for number, (above, row) in enumerate(pairwise(rows), 2):
             if rising and row[0] <= above[0]:
                 cause = f"{self.location(*path, number)} has {row[0]:,g} after {above[0]:,g}."

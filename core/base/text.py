@@ -41,24 +41,14 @@ def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES, name: str = "") -> st
         raise InputError(
             f"{name} is larger than the limit of {max_bytes / 1e6:g} MB. Check that it is the right file."
         )
-    text = decode(content, name).rstrip("\x1a\0")
+    text = str(detect_text(content, name)).rstrip("\x1a\0")
     if "\0" in text or text.startswith("{\\rtf"):
         raise InputError(f"{name} is not plain text. Save it as plain text (UTF-8) and try again.")
     return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def decode(content: bytes, name: str) -> str:
-    """The text of bytes in UTF-8, UTF-16 or Windows-1252. A refusal calls them `name`."""
-    return str(detect_text(content, name))
-
-
-def encoding_of(content: bytes, name: str) -> str:
-    """Python's name for the encoding that `decode` would use."""
-    return detect_text(content, name).encoding
-
-
 def detect_text(content: bytes, name: str, code_pages: Sequence[str] = ("cp1252",)) -> "CharsetMatch":
-    """Bytes read as UTF-8, UTF-16 or one of `code_pages`."""
+    """Bytes read as UTF-8, UTF-16 or one of `code_pages`. A refusal calls them `name`."""
     from charset_normalizer import from_bytes
 
     # Given one byte to judge by, it takes the first encoding that fits. Given more, it garbles a "TM" sign.
@@ -98,11 +88,15 @@ def to_strict_toml(typed: list[str], name: str, free_text: Collection[str]) -> l
         except tomllib.TOMLDecodeError as error:
             place = re.search(r" \(at line (\d+), .*", str(error))
             index = min(int(place[1]), len(lines)) - 1 if place else _first_open_line(lines)
+            where = f"{name}, line {index + 1}"
             if is_free[index]:
-                _refuse_number_sign(lines[index], f"{name}, line {index + 1}")
+                _refuse_number_sign(lines[index], where)
             repaired = _repair_line(_with_literal_path(lines[index]))
             if repaired == lines[index]:
-                raise InputError(_syntax_message(name, index, typed[index], str(error))) from error
+                remedy = 'Write it as key = "value", and close every quote and bracket.'
+                if re.search("overwrite|twice", str(error)):
+                    remedy = "This key or section is given twice. Keep one."
+                raise InputError(f"{where}: cannot read `{typed[index].strip()[:80]}`. {remedy}") from error
             lines[index] = repaired
         except (RecursionError, ValueError) as error:
             raise InputError(f"{name} nests too deeply or has too long a number. Simplify it.") from error
@@ -210,11 +204,3 @@ def _repair_value(value: str) -> str | None:
     if straight.startswith(('"', "'", "[", "{")) or "=" in bare or '"' in straight:
         return None
     return (bare.lower() if bare.lower() in ("true", "false") else _toml_string(bare)) + comment
-
-
-def _syntax_message(name: str, index: int, line: str, fault: str) -> str:
-    if "overwrite" in fault or "twice" in fault:
-        remedy = "This key or section is given twice. Keep one."
-    else:
-        remedy = 'Write it as key = "value", and close every quote and bracket.'
-    return f"{name}, line {index + 1}: cannot read `{line.strip()[:80]}`. {remedy}"

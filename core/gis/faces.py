@@ -47,9 +47,8 @@ def without_holes(area: BaseGeometry) -> BaseGeometry:
 def bridge_gaps(lines: GeometryArray, reach: float, fixed: GeometryArray = _NO_LINES) -> GeometryArray:
     """A short line across each gap at a loose end, to another end or line, or to one of `fixed`."""
     ends = np.concatenate(line_ends(lines))
-    _, first, meetings = np.unique(
-        shapely.get_coordinates(ends), axis=0, return_index=True, return_counts=True
-    )
+    places = shapely.get_coordinates(ends)
+    _, first, meetings = np.unique(places, axis=0, return_index=True, return_counts=True)
     loose = first[meetings == 1]
     tips, owners = ends[loose], loose % len(lines)
     pairs = STRtree(tips).query(tips, "dwithin", reach)
@@ -83,11 +82,8 @@ def _has_more_pairs(tree: STRtree, gap: float | None, most: float) -> bool:
     """Whether a sample shows that more pairs of the lines than that come within a gap, or else cross."""
     step = len(tree.geometries) // _SAMPLE + 1
     batches = np.array_split(tree.geometries[::step], 10)
-    counts = (
-        pairs.shape[1]
-        for batch in batches
-        for pairs in _near_pairs(tree, batch, "crosses" if gap is None else "dwithin", gap)
-    )
+    predicate = "crosses" if gap is None else "dwithin"
+    counts = (pairs.shape[1] for batch in batches for pairs in _near_pairs(tree, batch, predicate, gap))
     return any(step * count > most for count in accumulate(counts))
 
 
@@ -173,9 +169,8 @@ def _outlines(faces: GeometryArray) -> GeometryArray:
 
 def node_lines(lines: GeometryArray, grid: float | None, bridges: GeometryArray = _NO_LINES) -> Polygonized:
     """Lines and bridges cut wherever they cross, ready to give their faces."""
-    return Polygonized(
-        shapely.get_parts(shapely.union_all(np.append(lines, bridges), grid_size=grid)), bridges
-    )
+    noded = shapely.union_all(np.append(lines, bridges), grid_size=grid)
+    return Polygonized(shapely.get_parts(noded), bridges)
 
 
 def polygonize_lines(lines: GeometryArray, gap: float = GAP_FT, joining: Joining = LOOSE_ENDS) -> Polygonized:
@@ -191,16 +186,13 @@ def face_at(lines: STRtree, point: Point, max_lines: int) -> Polygon | None:
             raise TooManyCrossingsError
         return polygonize_lines(near).faces
 
-    if len(lines.query(point, "dwithin", NODING_GRID_FT)) or _has_way_out(lines, point, GAP_FT):
+    if len(lines.query(point, "dwithin", NODING_GRID_FT)):
         return None
-    return _face_nearby(lines, point, GAP_FT, _squares(point, 40 * 3 ** np.arange(6)), faces_of)
-
-
-def _has_way_out(lines: STRtree, point: Point, gap: float) -> bool:
-    """Whether a point has a clear way out, which joining up every line is slow to show."""
     ends = _FARTHEST * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
     rays = shapely.linestrings([[(point.x, point.y), (point.x + x, point.y + y)] for x, y in ends])
-    return any(not len(lines.query(ray, "dwithin", gap)) for ray in rays)
+    if any(not len(lines.query(ray, "dwithin", GAP_FT)) for ray in rays):
+        return None  # a clear way out, which joining up every line is slow to show
+    return _face_nearby(lines, point, GAP_FT, _squares(point, 40 * 3 ** np.arange(6)), faces_of)
 
 
 def _squares(center: Point, reaches: IntArray) -> Iterable[Polygon]:

@@ -162,8 +162,7 @@ def count_rows(database: sqlite3.Connection, table: Content, is_view: bool) -> t
     # A flag in the fourth byte marks an empty shape, which an engine may hand over as none.
     drawn = f"CASE WHEN hex(substr({shape}, 4, 1)) NOT LIKE '1_' THEN {shape} END"
     sql = f"SELECT count(*), count({drawn}), total(length({shape})) FROM {name}"  # nosec B608
-    rows, shapes, size = database.execute(sql).fetchone()
-    return rows, shapes, size
+    return database.execute(sql).fetchone()
 
 
 def coded_values(database: sqlite3.Connection, table: str) -> list[tuple[object, object, object]]:
@@ -192,14 +191,11 @@ def _read_layer(database: sqlite3.Connection, layer: str, geometry_column: str) 
     types.pop(geometry_column, None)
     columns = ", ".join(map(quote_identifier, [geometry_column, *types]))
     rows = database.execute(f"SELECT {columns} FROM {quote_identifier(layer)} ORDER BY rowid")  # nosec B608
-
-    def fields(cells: list[Any]) -> dict[str, Any]:
-        return {
-            name: bool(cell) if types[name] == "BOOLEAN" and cell is not None else cell
-            for name, cell in zip(types, cells, strict=True)
-        }
-
-    return [(shapely.from_wkb(to_wkb(blob)), fields(cells)) for blob, *cells in rows if blob]
+    found = [(to_wkb(blob), dict(zip(types, cells, strict=True))) for blob, *cells in rows if blob]
+    booleans = [name for name, kind in types.items() if kind == "BOOLEAN"]
+    for _, fields in found:
+        fields |= {name: bool(fields[name]) for name in booleans if fields[name] is not None}
+    return [(shapely.from_wkb(wkb), fields) for wkb, fields in found]
 
 
 def add_small_layers(path: Path, layers: Mapping[str, LayerData], like: str) -> None:

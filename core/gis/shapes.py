@@ -10,7 +10,7 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from ..base.arrays import BoolArray, GeometryArray
+from ..base.arrays import GeometryArray
 from .units import whole_sqft
 
 EMPTY = shapely.Polygon()
@@ -38,13 +38,7 @@ def _keep_dimension(shape: BaseGeometry, dimension: int) -> BaseGeometry:
     return shape if is_pure else as_multi(shape, dimension)
 
 
-def _dimension(shape: BaseGeometry) -> int:
-    """2 for areas, 1 for lines, 0 for points. An empty collection, which has none, counts as an area."""
-    return int(shapely.get_dimensions(shape)) % 3
-
-
 def polygons_only(shape: BaseGeometry) -> BaseGeometry:
-
     return _keep_dimension(shape, 2)
 
 
@@ -69,7 +63,7 @@ def _overlay(operation: Callable[..., BaseGeometry], shape: BaseGeometry, area: 
     if shape.geom_type == "GeometryCollection" and not shape.is_empty:
         results = (_overlay(operation, part, area) for part in shape.geoms)
         return collect(result for result in results if not result.is_empty)
-    dimension = _dimension(shape)
+    dimension = int(shapely.get_dimensions(shape)) % 3  # an empty collection's is -1, and counts as an area
     shape, area = _keep_dimension(shape, dimension), polygons_only(area)
     # In floating point, edges that all but coincide can silently give the wrong side. On a grid they cannot.
     on_a_grid = dimension == 2 and not (shape.is_empty or area.is_empty)
@@ -86,7 +80,9 @@ def union(shapes: Iterable[BaseGeometry | None]) -> BaseGeometry:
     if len(pieces) < _MANY_PIECES:
         return _union_all(pieces, 2)
     # Uniting is slow, and most of a plat's roofs touch nothing.
-    alone = _touches_no_other(pieces)
+    boxes = shapely.envelope(pieces)
+    tree = shapely.STRtree(boxes)  # asked one by one, or a pile of copies would fill memory
+    alone = np.array([len(tree.query(box)) == 1 for box in boxes])
     return shapely.multipolygons([*pieces[alone], *single_parts(_union_all(pieces[~alone], 2), 2)])
 
 
@@ -113,13 +109,6 @@ def collect(shapes: Iterable[BaseGeometry]) -> BaseGeometry:
     return shapely.GeometryCollection(list(shapes))
 
 
-def _touches_no_other(pieces: GeometryArray) -> BoolArray:
-    """Whether each piece's box meets no other's. Asked one by one, or a pile of copies would fill memory."""
-    boxes = shapely.envelope(pieces)
-    tree = shapely.STRtree(boxes)
-    return np.array([len(tree.query(box)) == 1 for box in boxes])
-
-
 def sqft(shape: BaseGeometry) -> int:
     """A shape's area in whole square feet."""
     return whole_sqft(shape.area)
@@ -135,7 +124,6 @@ def from_hex(wkb: str | None) -> BaseGeometry:
 
 
 def padded_bounds(shape: BaseGeometry, margin_ft: float) -> tuple[float, float, float, float]:
-
     west, south, east, north = shape.bounds
     return west - margin_ft, south - margin_ft, east + margin_ft, north + margin_ft
 

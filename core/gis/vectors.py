@@ -1,10 +1,13 @@
 """The one place that reads and writes vector files, on pyogrio or else fiona."""
 
 import os
+import shutil
 import struct
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +17,7 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.arrays import GeometryArray
-from . import path_workaround
+from ..base.atomic import temporary_folder
 from .geopackage import Columns, last_row_id
 from .shapes import union
 from .thread_scope import ignore_warnings, pyogrio_options
@@ -28,6 +31,7 @@ ARC_STEP_DEGREES = 0.05  # GDAL's own 4 degrees reads a 20,005 sq ft circle as 1
 MIN_INDEXED_FEATURES = 100
 _FACE_TYPES = {3, 17}  # a polygon and a triangle, by their codes in well-known binary
 _COLLECTION_TYPES = {6, 7, 15, 16}
+_Signature = tuple[tuple[Path, int, int, int], ...]
 
 
 @dataclass(frozen=True)
@@ -54,10 +58,6 @@ def read_errors() -> tuple[type[Exception], ...]:
     return (OSError, RuntimeError, ValueError, FionaError)
 
 
-def _readable_path(path: Path) -> Path:
-    return path_workaround.readable_path(path) if vector_engine() == "pyogrio" else path
-
-
 def layer_names(path: Path) -> list[str]:
     if vector_engine() == "pyogrio":
         import pyogrio
@@ -80,7 +80,6 @@ def read_layer(
 
 
 def gdal_options(**options: str) -> AbstractContextManager[object]:
-
     if vector_engine() == "pyogrio":
         return pyogrio_options(options)
     import fiona
@@ -216,7 +215,7 @@ def write_raw(
         missing = [np.array([value is None for value in values], bool) for _, values in columns.values()]
         target = {"layer": layer, "driver": "GPKG", "append": append, "field_mask": missing}
         schema = {"geometry_type": geometry_type, "crs": crs, "layer_options": {"SPATIAL_INDEX": indexed}}
-        with path_workaround.writable_path(path) as draft:
+        with _writable_path(path) as draft:
             pyogrio.raw.write(str(draft), blobs, filled, list(columns), **target, **schema)
 
     def write_with_fiona() -> None:
@@ -243,3 +242,48 @@ def write_raw(
 def _fiona_record(shape: BaseGeometry | None, columns: Columns, row: int) -> dict[str, Any]:
     fields = {key: None if cells[row] is None else kind(cells[row]) for key, (kind, cells) in columns.items()}
     return {"geometry": None if shape is None else shapely.geometry.mapping(shape), "properties": fields}
+
+
+def _is_misread(path: Path) -> bool:
+    """Whether a path has `!` or `;`, so that pyogrio takes it for a URI."""
+    from pyogrio.util import vsi_path
+
+    return path.suffix.lower() != ".zip" and vsi_path(str(path)) != str(path)
+
+
+def _readable_path(path: Path) -> Path:
+    """The path itself, or that of a temporary copy (with its sidecar files) if pyogrio would misread it."""
+    if vector_engine() != "pyogrio" or not _is_misread(path) or not path.exists():
+        return path
+    siblings = list((path if path.is_dir() else path.parent).iterdir())
+    if not path.is_dir():
+        siblings = [file for file in siblings if file.stem == path.stem]
+    stats = ((file, file.stat()) for file in sorted(siblings) if file.is_file())
+    signature = tuple((file, stat.st_ino, stat.st_size, stat.st_mtime_ns) for file, stat in stats)
+    return Path(_cached_copy(path, signature).name, f"layers{path.suffix}")
+
+
+@lru_cache(maxsize=8)
+def _cached_copy(path: Path, signature: _Signature) -> tempfile.TemporaryDirectory[str]:
+    """A folder with a copy of the files. It is cached, since a file is read a layer or a window at a time."""
+    scratch = tempfile.TemporaryDirectory(prefix="planreview-", ignore_cleanup_errors=True)
+    if path.is_dir():
+        shutil.copytree(path, Path(scratch.name, f"layers{path.suffix}"), copy_function=shutil.copyfile)
+    else:
+        for file, *_ in signature:
+            shutil.copyfile(file, Path(scratch.name, f"layers{file.suffix}"))
+    return scratch
+
+
+@contextmanager
+def _writable_path(path: Path) -> Iterator[Path]:
+    """Yield a path at which pyogrio can write a draft GeoPackage, which may already hold other layers."""
+    if not _is_misread(path):
+        yield path
+        return
+    with temporary_folder() as scratch:
+        copy = scratch / "layers.gpkg"
+        if path.exists():
+            shutil.copyfile(path, copy)
+        yield copy
+        shutil.copyfile(copy, path)

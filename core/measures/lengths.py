@@ -30,16 +30,13 @@ def measure_disturbed_channel(channels: Sequence[BaseGeometry], disturbed: BaseG
     if not lines.is_empty:
         # Rounding puts a line that was drawn along the edge now just inside it, now just outside.
         fringe = union([disturbed, buffer_lines(disturbed.boundary, _EDGE_TOLERANCE_FT, lines)])
-        near = [_trim_fringe(reach, disturbed) for reach in single_parts(intersection(lines, fringe), 1)]
+        near = []
+        for reach in single_parts(intersection(lines, fringe), 1):
+            start, end = shapely.distance(disturbed, _end_points([reach]))  # what the fringe added
+            near.append(substring(reach, start, max(start, reach.length - end)))
         if sum(reach.length for reach in near) > reaches.length + _MAX_CROSSING_FT:
             reaches = shapely.MultiLineString(single_parts(collect(near), 1))
     return Length(tenth_ft(reaches.length), reaches)
-
-
-def _trim_fringe(reach: BaseGeometry, disturbed: BaseGeometry) -> BaseGeometry:
-    """A reach, less what the fringe added at each end."""
-    start, end = shapely.distance(disturbed, _end_points([reach]))
-    return substring(reach, start, max(start, reach.length - end))
 
 
 def measure_longest_drive(drives: Sequence[BaseGeometry]) -> Length:
@@ -48,7 +45,10 @@ def measure_longest_drive(drives: Sequence[BaseGeometry]) -> Length:
     if not lines:
         return Length(0.0, shapely.MultiLineString())
     stretches = _cut_at_branches(lines)
-    route, exact = _longest_route(_junctions(stretches), [stretch.length for stretch in stretches])
+    ends = _end_points(stretches)
+    meeting = shapely.STRtree(ends).query(ends, "dwithin", distance=JOIN_FT)
+    junctions = connected_components(len(ends), meeting).reshape(-1, 2).tolist()  # at each stretch's ends
+    route, exact = _longest_route(junctions, [stretch.length for stretch in stretches])
     shape = shapely.MultiLineString([stretches[index] for index in route])
     return Length(tenth_ft(shape.length), shape, exact)
 
@@ -87,15 +87,7 @@ def _cut_at_branches(lines: list[BaseGeometry]) -> list[BaseGeometry]:
     ]
 
 
-def _junctions(stretches: Sequence[BaseGeometry]) -> list[tuple[int, int]]:
-    """For each stretch, the numbers of the junctions at its two ends."""
-    ends = _end_points(stretches)
-    meeting = shapely.STRtree(ends).query(ends, "dwithin", distance=JOIN_FT)
-    junctions = connected_components(len(ends), meeting).tolist()
-    return list(zip(junctions[::2], junctions[1::2], strict=True))
-
-
-def _longest_route(junctions: list[tuple[int, int]], lengths: list[float]) -> tuple[list[int], bool]:
+def _longest_route(junctions: list[list[int]], lengths: list[float]) -> tuple[list[int], bool]:
     """The stretches of the longest route, by depth-first search, and whether the search was completed."""
     leaving: dict[int, list[tuple[int, int]]] = {}
     for stretch, (start, end) in enumerate(junctions):

@@ -40,10 +40,8 @@ def _add_permitted_surfaces(plan: Plan, cutoff: date) -> tuple[Plan, ParcelHisto
             permits.append(EarlierPermit(case.description, None, 0))
             elsewhere += [] if case.site and case.is_on_the_site else [case.added_sqft]
             continue
-        ground, off_site = (
-            intersection(whole, plan.site),
-            _without_slivers(difference(whole, plan.site), plan.site),
-        )
+        ground = intersection(whole, plan.site)
+        off_site = _without_slivers(difference(whole, plan.site), plan.site)
         elsewhere.append(sqft(off_site))
         omitted = _without_slivers(difference(ground, union([drawn, planned])), drawn)
         permits.append(EarlierPermit(case.description, sqft(ground), sqft(omitted), sqft(off_site)))
@@ -89,9 +87,8 @@ def _standing_by_permit(
             continue
         removed = union(from_hex(later.removed) for later in issued[position:])
         added = from_hex(case.added)
-        ground = difference(
-            added if case.shares_parcel else intersection(added, site), union([taken, removed])
-        )
+        added = added if case.shares_parcel else intersection(added, site)
+        ground = difference(added, union([taken, removed]))
         taken = union([taken, ground])
         yield case, ground
 

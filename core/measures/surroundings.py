@@ -1,4 +1,4 @@
-"""What the office's reference layers show on and near a site."""
+"""What the office's reference layers show on and near a site, its tax parcels among them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,7 +12,7 @@ from ..base.parsing import snake_case
 from ..gis.shapes import EMPTY, difference, intersection, padded_bounds, sqft, union
 from ..gis.units import tenth_ft
 from ..gis.vectors import Bounds
-from ..model.measured import Municipality, Nearest, Overlap
+from ..model.measured import Municipality, Nearest, Overlap, Parcel, Strip, StripSide
 from ..model.plan import Feature, Plan
 from ..office.reference import COVERAGE, LAYERS, Reference
 from ..office.sources import PARCELS
@@ -22,6 +22,8 @@ _CLIPPED_LAYERS = (*_WATER_LAYERS, "municipalities", "soils")
 _MARGIN_FT = 200
 _PARCEL_MARGIN_FT = 50
 _MUNICIPALITY_KINDS = {"c": "City", "v": "Village", "t": "Town"}
+_TAX_MAP_TOLERANCE_FT = 10  # a tax map is no survey: its lines may lie this far from the plan's
+_MAJORITY = 0.5
 
 
 class Surroundings:
@@ -142,3 +144,31 @@ def _municipality(feature: Feature) -> Municipality:
     written = feature.fields.get("kind", "").lower()
     kinds = (kind for code, kind in _MUNICIPALITY_KINDS.items() if written in (code, kind.lower()))
     return Municipality(name, next(kinds, None))
+
+
+def parcels_under(site: BaseGeometry, parcels: Sequence[Feature]) -> tuple[Parcel, ...]:
+    """The parcels that a site lies on, the largest share first."""
+    own = [parcel for parcel in parcels if _is_under(site, parcel.shape)]
+    return _numbered_parcels(sorted(own, key=lambda parcel: -round(intersection(parcel.shape, site).area)))
+
+
+def neighboring_parcels(
+    site: BaseGeometry, strip: Strip, width_ft: float, parcels: Sequence[Feature]
+) -> tuple[Parcel, ...]:
+    """The other parcels that the work comes within `width_ft` of, or reaches into."""
+    work = union(piece.shape for piece in strip.pieces if piece.side is not StripSide.INTERIOR)
+    near = [parcel for parcel in parcels if not work.is_empty and parcel.shape.dwithin(work, width_ft)]
+    return _numbered_parcels([parcel for parcel in near if not _is_under(site, parcel.shape)])
+
+
+def _is_under(site: BaseGeometry, parcel: BaseGeometry) -> bool:
+    shared = intersection(parcel, site)
+    is_majority = shared.area > _MAJORITY * min(parcel.area, site.area)
+    return bool(is_majority or shared.buffer(-_TAX_MAP_TOLERANCE_FT / 2).area)
+
+
+def _numbered_parcels(parcels: Sequence[Feature]) -> tuple[Parcel, ...]:
+    """Each parcel that has a number, once. A right of way is often drawn with none."""
+    numbered = (parcel.fields for parcel in parcels if "parcel_number" in parcel.fields)
+    found = (Parcel(fields["parcel_number"], fields.get("site_address", "")) for fields in numbered)
+    return tuple(dict.fromkeys(found))

@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ..base.parsing import Period
 from ..gis.shapes import difference, intersection, sqft
-from ..measures.lots import site_lots
+from ..measures.strip import site_lots
 from ..model.comments import Comment, CommentState
 from ..model.findings import Finding
 from ..model.measured import lot_label

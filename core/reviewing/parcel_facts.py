@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..base.formatting import format_limited_list, format_list
 from ..gis.shapes import padded_bounds
-from ..measures.parcels import parcels_under
+from ..measures.surroundings import parcels_under
 from ..model.facts import Facts
 from ..model.notes import Note
 from ..model.plan import Plan

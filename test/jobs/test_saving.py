@@ -14,7 +14,7 @@ from sites import box, contents, patch, write_layers, write_submission
 
 import planreview
 from planreview.cli.main import main
-from planreview.core.base import locks, swapping
+from planreview.core.base import locks
 from planreview.core.base.atomic import stage_files
 from planreview.core.base.errors import EntryNotAppliedError
 from planreview.core.gis.geopackage import table_names
@@ -30,7 +30,7 @@ NOTE = {"name": "A", "reason": "Seen."}
 
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
-    monkeypatch.setattr(swapping, "_RETRY_PAUSES_S", (0, 0))
+    monkeypatch.setattr(locks, "_RETRY_PAUSES_S", (0, 0))
 
 
 @pytest.fixture

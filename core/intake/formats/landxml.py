@@ -20,7 +20,7 @@ from ...base.errors import InputError
 from ...base.formatting import format_brief_list, format_count
 from ...base.progress import SILENT, Progress
 from ...base.text import read_text
-from ...gis.triangles import signed_areas
+from ...gis.tin import signed_areas
 from ...gis.units import FEET_PER_METER, FEET_PER_UNIT, SQFT_PER_ACRE, parse_unit
 from ...model.notes import Note
 from ...model.plan import Role

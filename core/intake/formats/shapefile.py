@@ -12,7 +12,7 @@ import shapely
 from ...base.arrays import GeometryArray
 from ...base.errors import InputError
 from ...base.formatting import format_count
-from ...base.text import encoding_of, read_text
+from ...base.text import detect_text, read_text
 from ...gis import vectors
 from ...model.notes import Note
 from .. import limits
@@ -56,7 +56,7 @@ def _read(name: str, parts: Mapping[str, Path], scratch: Path) -> Records:
             notes.append(Note(f"{name}: {deleted} marked as deleted in the .dbf left out.", prominent=True))
         index = [index[row] for row in live_rows]
         copy.with_suffix(".dbf").write_bytes(table)
-        encoding = encoding_of(table[int.from_bytes(table[8:10], "little") :], f"The .dbf of {name}")
+        encoding = detect_text(table[int.from_bytes(table[8:10], "little") :], f"The .dbf of {name}").encoding
         copy.with_suffix(".cpg").write_text(encoding.upper().replace("_", "-"))  # as GDAL spells it
     else:
         notes.append(Note(f"{name} came without its .dbf, so its fields are missing.", prominent=True))

@@ -12,7 +12,7 @@ from shapely.geometry.base import BaseGeometry
 from ...base.arrays import GeometryArray
 from ...base.errors import InputError
 from ...base.parsing import snake_case
-from ...gis.triangles import Triangles
+from ...gis.tin import Triangles
 from ...gis.vectors import RawLayer
 from ...model.notes import Note
 from ...model.plan import Role

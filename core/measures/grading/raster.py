@@ -58,7 +58,10 @@ def measure_grading(
         existing_name = existing.name if isinstance(dem, Tin) else "the DEM"
         cut_cuft, fill_cuft, covered_sqft = _volumes(existing, proposed, disturbed, progress.part(0.2, 0.6))
         if abs(fill_cuft - cut_cuft) > MAX_MEAN_CHANGE_FT * covered_sqft:
-            note = _datum_mismatch_note(existing_name, proposed, (fill_cuft - cut_cuft) / covered_sqft)
+            mean_ft = (fill_cuft - cut_cuft) / covered_sqft
+            lies = f"lies about {abs(mean_ft):,.0f} ft {'above' if mean_ft > 0 else 'below'} {existing_name}"
+            text = f"{proposed.name} {lies}, so the two differ in unit or datum and were not compared."
+            note = Note(f"{text} Ask for it on the same datum, with its unit set.", prominent=True)
             grading = replace(grading, covered_share=0.0, notes=(note,))
         else:
             slope = house_slope_in_per_ft / 12
@@ -197,15 +200,6 @@ def is_within_house_slope(
     if (excess > tolerance_ft).any():
         return False
     return None if np.isnan(excess).any() else True
-
-
-def _datum_mismatch_note(existing_name: str, proposed: Dem, mean_ft: float) -> Note:
-    side = "above" if mean_ft > 0 else "below"
-    text = (
-        f"{proposed.name} lies about {abs(mean_ft):,.0f} ft {side} {existing_name}, so the two differ in "
-        "unit or datum and were not compared. Ask for it on the same datum, with its unit set."
-    )
-    return Note(text, prominent=True)
 
 
 def _cover_notes(existing: str, proposed: Dem, share: float, is_covered: bool, has_strip: bool) -> list[Note]:

@@ -8,8 +8,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from ...base.arrays import FloatArray
-from ...gis.tin import Tin
-from ...gis.triangles import MIN_TRIANGLE_SQFT, Triangles, gradients, signed_areas
+from ...gis.tin import MIN_TRIANGLE_SQFT, Tin, Triangles, gradients, signed_areas
 from ...gis.units import round_half_up, whole_sqft
 from ...model.terrain import SlopeClass, Slopes
 from ...terrain.elevation.dem import Dem

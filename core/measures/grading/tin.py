@@ -10,8 +10,7 @@ from shapely.geometry.base import BaseGeometry
 from ...base.formatting import format_amount
 from ...base.progress import SILENT, Progress
 from ...gis.shapes import difference
-from ...gis.tin import CHANGE, HEIGHT, Tin
-from ...gis.triangles import Triangles, clip_above, integral, signed_areas
+from ...gis.tin import CHANGE, HEIGHT, Tin, Triangles, clip_above, integral, signed_areas
 from ...gis.units import round_half_up, whole_sqft
 from ...model.notes import Note
 from ...model.terrain import Grading, StripGrade

@@ -6,8 +6,7 @@ import numpy as np
 from shapely.geometry.base import BaseGeometry
 
 from ...base.progress import SILENT, Progress
-from ...gis.tin import CHANGE, HEIGHT, Tin
-from ...gis.triangles import clip_above, integral, signed_areas
+from ...gis.tin import CHANGE, HEIGHT, Tin, clip_above, integral, signed_areas
 from ...gis.units import CUFT_PER_CY, FEET_PER_METER, round_half_up
 from ...model.notes import Note
 

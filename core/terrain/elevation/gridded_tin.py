@@ -6,8 +6,7 @@ import numpy as np
 import shapely
 
 from ...base.arrays import FloatArray, IntArray
-from ...gis.tin import Tin
-from ...gis.triangles import gradients
+from ...gis.tin import Tin, gradients
 from ...gis.units import COUNTY_CRS
 from ..grid import Grid, Heights, Window
 from ..regions.runs import expand_ranges

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from planreview.core.base import parsing
 from planreview.core.base.errors import InputError
 from planreview.core.base.parsing import Period
-from planreview.core.base.text import MAX_TOML_BYTES, decode, read_toml
+from planreview.core.base.text import MAX_TOML_BYTES, detect_text, read_toml
 from planreview.core.intake.documents.application import merge_facts, parse_application, read_application
 from planreview.core.model.facts import Exemption, LandUse
 
@@ -194,7 +194,7 @@ def test_words_are_read_as_typed(line, meant, tmp_path):
 )
 def test_text_comes_back_from_each_usual_encoding(text, encoding):
     assume(encoding != "cp1252" or not re.search("\u00e9[^ab #\n\u00e9]{2}", text))  # also valid as UTF-8
-    assert decode(f"a{text}".encode(encoding), "a.txt") == f"a{text}"
+    assert str(detect_text(f"a{text}".encode(encoding), "a.txt")) == f"a{text}"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -203,7 +203,7 @@ def test_text_comes_back_from_each_usual_encoding(text, encoding):
     ["Jos\u00e9 Mu\u00f1oz", "\u201cOak\u201d \u2013 Smith\u2019s", "45\u00b0", "\u00bd", "Geo\u2122", ""],
 )
 def test_a_few_letters_are_enough_to_tell_the_encoding(text, encoding):
-    assert decode(text.encode(encoding), "a.txt") == text
+    assert str(detect_text(text.encode(encoding), "a.txt")) == text
 
 
 @pytest.mark.parametrize(
