@@ -241,9 +241,7 @@ class ReviewDock(QgsDockWidget):
     def _show_foot(self) -> None:
         page = self._pages.currentWidget()
         current = self.tabs.currentWidget() if page is self.tabs else page
-        for page in sorted(
-            self._feet, key=lambda page: page is current
-        ):  # two at once could stretch the dock
+        for page in sorted(self._feet, key=lambda page: page is current):  # two could stretch the dock
             self._feet[page].setVisible(page is current)
 
     def _toggle_list(self, page: QWidget) -> None:

@@ -1,8 +1,8 @@
-"""Work done off the main thread, one job after another."""
+"""Work that must not freeze QGIS: jobs off the main thread, and drawing that is spread out on it."""
 
 import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -120,3 +120,38 @@ def _deliver(job: Job, future: Future[Any]) -> None:
         QgsMessageLog.logMessage(details.replace("<", "\u2039"), "Plan review", Qgis.MessageLevel.Critical)
         message = f"That failed unexpectedly ({error!r}). The Log Messages panel has the details."
         job.on_error(InputError(message))
+
+
+class IdleQueue(QObject):
+    """Runs queued steps on the main thread, one for each turn of the event loop."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._waiting: dict[object, Iterator[object]] = {}
+        self._timer = QTimer(self, timeout=self._run_next_step)
+
+    @property
+    def has_steps(self) -> bool:
+        return bool(self._waiting)
+
+    def call_soon(self, step: Callable[[], object]) -> None:
+        self.start(step, (step() for _ in range(1)))
+
+    def start(self, key: object, steps: Iterator[object]) -> None:
+        """Queue a generator's steps, in place of any that still wait under that key."""
+        self._waiting[key] = steps
+        self._timer.start(1)
+
+    def discard_steps(self, key: object) -> None:
+        self._waiting.pop(key, None)
+
+    def _run_next_step(self) -> None:
+        if not self._waiting:
+            self._timer.stop()
+            return
+        key, steps = next(iter(self._waiting.items()))
+        try:
+            next(steps)
+        except StopIteration:
+            if self._waiting.get(key) is steps:
+                self.discard_steps(key)

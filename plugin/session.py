@@ -10,10 +10,7 @@ from qgis.PyQt.QtCore import QObject, pyqtSignal
 
 from ..core.base.errors import DifferentProjectError, EntryNotAppliedError, InputError, ReviewAgainError
 from ..core.base.progress import Progress
-from ..core.dock.draft import (
-    office_if_readable,
-    review_draft,
-)
+from ..core.dock.draft import office_if_readable, review_draft
 from ..core.dock.opening import OpenResult
 from ..core.dock.saved_review import SavedReview, load_saved_review
 from ..core.jobs.compare import compare_reviews

@@ -47,12 +47,8 @@ def load_comment_library(saved: SavedReview, office_file: Path | None) -> tuple[
 def _letterhead_office(saved: SavedReview, office_file: Path | None) -> Office:
     """Today's office. If that has no letterhead, template or comments, they are the review's own office's."""
     office = load_office(office_file)
-    if (
-        office.letter_template
-        or office.exhibit_template
-        or office.comments
-        or office.letterhead != Letterhead()
-    ):
+    files = (office.letter_template, office.exhibit_template, office.comments)
+    if any(files) or office.letterhead != Letterhead():
         return office
     today = {key: getattr(office, key) for key in ("register", "readings", "holidays") if office_file}
     return replace(saved_office(saved.folder, saved.review), **today)

@@ -59,11 +59,10 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class SettingsSection:
+class Section:
     title: str
     settings: tuple[Setting, ...]
     about: str = ""
-    starts_open: bool = True
 
 
 _SCREENING = {
@@ -97,17 +96,10 @@ def _number(key: str, label: str, default: float | Decimal, unit: str) -> Settin
 
 _OFFICE = (
     Setting("register", "Register", EditorKind.FOLDER, "The folder that holds the office's reviews"),
-    Setting(
-        "jurisdiction", "Jurisdiction", hint="Type county, or your city or village. Empty goes by the map."
-    ),
+    Setting("jurisdiction", "Jurisdiction", hint="county, or your city or village. If empty, as mapped."),
     Setting("holidays", "Other office holidays", EditorKind.LINES, "One date a line, such as 12/24/2027"),
 )
-_REFERENCE = _file(
-    "reference",
-    "Or many at once",
-    "A GeoPackage or folder of layers, named as the manual lists",
-    or_folder=True,
-)
+_REFERENCE = _file("reference", "Or many at once", "A GeoPackage or folder: see the manual", or_folder=True)
 _DATA = (
     _file("dem", "Elevation model", "A GeoTIFF or VRT, or a folder of tiles", or_folder=True),
     _choice("dem_units", "Its heights are in", {"": "The units that it states", "ft": "Feet", "m": "Meters"}),
@@ -134,46 +126,30 @@ def _screening_setting(key: str, default: float) -> Setting:
     return _number(f"screening.{key}", label, default, unit)
 
 
-SECTIONS = (
-    SettingsSection(
-        "The office", _OFFICE, "With a register, the dock lists every case and counts earlier permits."
-    ),
-    SettingsSection(
-        COUNTY_LAYERS, (_REFERENCE,), "Choose each as it was published. A review works without any of them."
-    ),
-    SettingsSection("Elevations and text", _DATA),
-    SettingsSection("Letterhead", _LETTERS),
-    SettingsSection(
-        "Readings",
-        tuple(
-            _choice(f"readings.{name}", f"{reading.question}, {reading.clause}", reading.choices)
-            for name, reading in READINGS.items()
-        ),
-        "The text leaves these open. An AI model wrote the defaults, and the county has not confirmed them.",
-    ),
-    SettingsSection(
-        "Screening distances and tolerances",
-        tuple(_screening_setting(key, default) for key, default in vars(Screening()).items()),
-        "These are the office's choice, not Chapter 14's.",
-        starts_open=False,
-    ),
-    SettingsSection(
-        "Thresholds and fees",
-        tuple(
-            _number(f"thresholds.{name}", f"{figure.label}, {figure.clause}", figure.value, figure.unit)
-            for name, figure in COUNTY_FIGURES.items()
-        ),
-        "Leave empty for the county's figure. Every report says which figures were changed.",
-        starts_open=False,
-    ),
-    SettingsSection(
-        "Layer names",
-        tuple(Setting(f"layer_names.{role}", label, EditorKind.NAMES) for role, label in ROLE_LABELS.items()),
-        "More names by which to know each layer, with commas between. A * stands for any letters.",
-        starts_open=False,
-    ),
+_READINGS = tuple(
+    _choice(f"readings.{name}", f"{reading.question}, {reading.clause}", reading.choices)
+    for name, reading in READINGS.items()
 )
-SETTINGS = {setting.key: setting for section in SECTIONS for setting in section.settings}
+_SCREENS = tuple(_screening_setting(key, default) for key, default in vars(Screening()).items())
+_FIGURES = tuple(
+    _number(f"thresholds.{name}", f"{figure.label}, {figure.clause}", figure.value, figure.unit)
+    for name, figure in COUNTY_FIGURES.items()
+)
+_NAMES = tuple(Setting(f"layer_names.{role}", label, EditorKind.NAMES) for role, label in ROLE_LABELS.items())
+_OPEN_TEXT = "The text leaves these open. An AI model wrote the defaults; the county has not confirmed them."
+SECTIONS = (
+    Section("The office", _OFFICE, "With a register, the dock lists every case and counts earlier permits."),
+    Section(COUNTY_LAYERS, (_REFERENCE,), "Choose each as it was published. A review works without them."),
+    Section("Elevations and text", _DATA),
+    Section("Letterhead", _LETTERS),
+    Section("Readings", _READINGS, _OPEN_TEXT),
+)
+ADVANCED_SECTIONS = (
+    Section("Screening distances and tolerances", _SCREENS, "These are the office's, not Chapter 14's."),
+    Section("Thresholds and fees", _FIGURES, "Leave empty for the county's figure. Reports list any change."),
+    Section("Layer names", _NAMES, "Other names for each layer, with commas between. A * is any letters."),
+)
+SETTINGS = {setting.key: setting for section in SECTIONS + ADVANCED_SECTIONS for setting in section.settings}
 
 
 def changed_settings(stored: Mapping[str, Any], form: Mapping[str, str]) -> dict[str, Any]:

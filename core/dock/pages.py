@@ -169,8 +169,6 @@ def render(template: str, **values: object) -> str:
 def _environment() -> Environment:
     environment = create_environment(Path(__file__).with_name("templates"))
     environment.filters |= {"cite": _cite, "linked": partial(link_citations, cite=_cite)}
-    environment.globals.update(can_be_varied=can_be_varied, format_days_left=format_days_left)
-    environment.globals.update(
-        permit_titles=PERMIT_TITLES, official_url=OFFICIAL_URL, document_for=document_for
-    )
+    environment.globals |= {each.__name__: each for each in (can_be_varied, document_for, format_days_left)}
+    environment.globals.update(permit_titles=PERMIT_TITLES, official_url=OFFICIAL_URL)
     return environment

@@ -100,9 +100,8 @@ class PickState:
     def resolved(self) -> PicksByRole:
         """Each role's picks with their shapes, as far as those are found."""
         known = self.shapes_by_id
-        return group_and_clip(
-            [ResolvedPick(pick, *known[pick.id]) for pick in self.takeoff.picks if pick.id in known]
-        )
+        picks = (pick for pick in self.takeoff.picks if pick.id in known)
+        return group_and_clip([ResolvedPick(pick, *known[pick.id]) for pick in picks])
 
     def picks(self, role: Role) -> list[Pick]:
         return [pick for pick in self.takeoff.picks if pick.role is role and pick.id != NO_SHAPE]

@@ -187,9 +187,9 @@ class SourceDialog(OkCancelDialog):
         """Read the file after a pause, once it has an ending: a share's name half typed is slow to fail."""
         self._asked_path = None
         self.ok_button.setEnabled(False)
-        self._path_timer.start() if Path(
-            parse_path(self.file_edit.text())
-        ).suffix else self._path_timer.stop()
+        self._path_timer.stop()
+        if (path := self.file_edit.path()) and path.suffix:
+            self._path_timer.start()
 
     def _use_typed_path(self) -> None:
         if (path := self._typed_path()) and path != self._asked_path:

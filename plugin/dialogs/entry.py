@@ -34,14 +34,13 @@ class LineEditor(QLineEdit):
 
 
 class TextEditor(QPlainTextEdit):
-    """Several lines of text: three to five high, unless it is to fill the dialog."""
+    """Several lines of text: three high, unless it is to fill the dialog."""
 
     def __init__(self, hint: str = "", parse: Callable[[str], object] = str, fills: bool = False) -> None:
         super().__init__(tabChangesFocus=True, placeholderText=hint)
         self.changed, self._parse = self.textChanged, parse
         if not fills:
-            self.setMinimumHeight(3 * self.fontMetrics().lineSpacing() + 12)
-            self.setMaximumHeight(5 * self.fontMetrics().lineSpacing() + 12)
+            self.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 12)
 
     def value(self) -> object:
         return self._parse(self.toPlainText())

@@ -70,9 +70,8 @@ class ObservationsEditor(QScrollArea):
         for place, (subject, verdict, note) in enumerate(rows, 1):
             if verdict is None and (note or (subject and place == len(rows))):
                 raise ValueError(f"Say whether \u201c{subject or note}\u201d is in order or a problem.")
-        return tuple(
-            Observation(name or "Other", bool(ok), note) for name, ok, note in rows if ok is not None
-        )
+        marked = (row for row in rows if row[1] is not None)
+        return tuple(Observation(name or "Other", bool(mark), note) for name, mark, note in marked)
 
 
 def ask_event(parent: QWidget, step: Step, view: CaseView, save: SaveEntry) -> None:
@@ -151,9 +150,7 @@ def _field(key: str, step: Step, view: CaseView) -> Field | None:
         case FieldKind.CHOICES:
             follow_ups = [Purpose.FOLLOW_UP for inspection in state.inspections if inspection.needs_follow_up]
             checked = (NoticeMethod.POSTED, *(follow_ups or state.awaited_purposes or [Purpose.ROUTINE])[:1])
-            editor = entry.FlagsEditor(
-                {choice: choice.words.capitalize() for choice in spec.choices}, checked
-            )
+            editor = entry.FlagsEditor({each: each.words.capitalize() for each in spec.choices}, checked)
         case FieldKind.OBSERVATIONS:
             editor = ObservationsEditor(view.inspection_subjects)
         case FieldKind.ORDER:

@@ -14,12 +14,7 @@ from qgis.utils import OverrideCursor
 from ...core.base.errors import InputError
 from ...core.model.review import EXHIBITS
 from ...core.outputs.exhibit.paper import PaperSize
-from ...processing.exhibit.editable_layout import (
-    PreparedLayout,
-    add_prepared_layout,
-    export_layout,
-    prepare_layout,
-)
+from ...processing.exhibit import editable_layout
 from ...processing.exhibit.options import ExhibitOptions
 from ...processing.exhibit.publishing import write_exhibit
 from ..preferences import get_preference, set_preference
@@ -95,7 +90,7 @@ class ExhibitController(QObject):
         folder, options = dialog.folder, dialog.options()
         set_preference("paper", options.paper.value)
         if dialog.is_for_designer:
-            work = partial(prepare_layout, folder, options)
+            work = partial(editable_layout.prepare_layout, folder, options)
             self._session.write_output("Laying out the exhibit", work, partial(self._open_designer, folder))
         else:
             output = folder / EXHIBITS / f"exhibit{dialog.format_combo.currentData()}"
@@ -105,13 +100,13 @@ class ExhibitController(QObject):
                 lambda published: self._on_written(published.files[0]),
             )
 
-    def _open_designer(self, folder: Path, prepared: PreparedLayout) -> None:
+    def _open_designer(self, folder: Path, prepared: editable_layout.PreparedLayout) -> None:
         if prepared.options.imagery is not None and sip.isdeleted(prepared.options.imagery):
             self._session.show_refusal("The aerial photo has left the project. Press Exhibit again.")
             return
         try:
             with OverrideCursor(Qt.CursorShape.WaitCursor):  # a layout can be built only on the main thread
-                layout = add_prepared_layout(prepared)
+                layout = editable_layout.add_prepared_layout(prepared)
         except InputError as error:
             self._session.show_refusal(str(error))
             return
@@ -134,7 +129,7 @@ class ExhibitController(QObject):
         output = Path(layout.customProperty(_REVIEW_PROPERTY), EXHIBITS, "exhibit.pdf")
         try:
             with OverrideCursor(Qt.CursorShape.WaitCursor):
-                published = export_layout(layout, output)
+                published = editable_layout.export_layout(layout, output)
         except InputError as error:
             self._session.show_refusal(str(error))
             designer.messageBar().pushWarning("Not saved", "The Plan review panel says why.")

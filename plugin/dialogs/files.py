@@ -12,10 +12,8 @@ from ..widgets.controls import Commands, button, menu_button
 from ..widgets.layouts import row
 
 Picker = Callable[[QWidget, str], Path | None]  # takes a parent and a title
-_SUBMISSION_FILTER = (
-    "Submissions (*.zip *.gpkg *.dxf *.dwg *.kml *.kmz *.shp *.geojson *.json *.tif *.toml "
-    "*.pdf);;All files (*)"
-)
+_SUBMISSION_FILES = "*.pdf *.zip *.gpkg *.dxf *.dwg *.kml *.kmz *.shp *.geojson *.json *.tif *.toml"
+_SUBMISSION_FILTER = f"Submissions ({_SUBMISSION_FILES});;All files (*)"
 
 
 class PathEdit(QLineEdit):
@@ -25,10 +23,8 @@ class PathEdit(QLineEdit):
         """Choose offers `pickers`, by their menu texts, and then `more`."""
         super().__init__(accessibleName=name, placeholderText=hint)
         choices: Commands = [*((text, partial(self._browse, pick)) for text, pick in pickers.items()), *more]
-        self.choose_button = (
-            menu_button("Choose", choices) if choices[1:] else button("Choose…", choices[0][1])
-        )
-        self.row = row(self, self.choose_button)
+        choose = menu_button("Choose", choices) if choices[1:] else button("Choose…", choices[0][1])
+        self.choose_button, self.row = choose, row(self, choose)
 
     def path(self) -> Path | None:
         return Path(text) if (text := parse_path(self.text())) else None
@@ -50,6 +46,14 @@ def pick_file(parent: QWidget, title: str, file_filter: str = "") -> Path | None
 
 def pick_folder(parent: QWidget, title: str) -> Path | None:
     return _remember_folder(QFileDialog.getExistingDirectory(parent, title, str(_last_folder())))
+
+
+def submission_commands(parent: QWidget, title: str, open_paths: Callable[[list[Path]], object]) -> Commands:
+    """The two ways to choose a submission. `open_paths` gets no paths if the reviewer cancels."""
+    return [
+        ("A zip or files…", lambda: open_paths(pick_files(parent, title))),
+        ("A folder…", lambda: open_paths([folder] if (folder := pick_folder(parent, title)) else [])),
+    ]
 
 
 def pick_new_file(parent: QWidget, title: str, suggested: Path, file_filter: str = "") -> Path | None:

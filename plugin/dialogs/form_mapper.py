@@ -48,9 +48,7 @@ class FormMapper(OkCancelDialog):
     def _validate(self) -> None:
         is_mapped = any(combo.currentData() for combo in self.combos.values())
         name = snake_case(self.title_edit.text())
-        self._message.show_text(
-            "Another form has that name. Choose a new one." if name in self._taken else ""
-        )
+        self._message.show_text("Another form has that name. Choose another." if name in self._taken else "")
         self.ok_button.setEnabled(is_mapped and name not in ("", *self._taken))
 
     def accept(self) -> None:

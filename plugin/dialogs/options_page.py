@@ -10,7 +10,7 @@ from qgis.PyQt.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from ...core.base.errors import InputError
 from ...core.dock import office_form
-from ...core.dock.office_form import COUNTY_LAYERS, SECTIONS, SETTINGS, EditorKind, Setting
+from ...core.dock.office_form import ADVANCED_SECTIONS, COUNTY_LAYERS, SECTIONS, SETTINGS, EditorKind, Setting
 from ...core.office.comments import write_comments_template
 from ...core.office.editing import Settings, read_settings, save_settings
 from ...core.ordinance.official_text import write_official_template
@@ -22,12 +22,10 @@ from ..preferences import profile_folder
 from ..widgets.controls import Banner, ComboBox, Label, open_externally
 from ..widgets.layouts import ScrollArea, column, form_layout, row
 from .county_layers import CountyLayersPanel
+from .entry import TextEditor
 from .files import PathEdit, Picker, pick_file, pick_folder, pick_new_file
 
-_ABOUT = (
-    "These settings are kept in the office file. Colleagues can share one on a network drive, and the "
-    "command line reads it with --office."
-)
+_ABOUT = "These settings are kept in the office file. Colleagues can share one on a network drive."
 _OFFICE_FILTER = "Office file (*.toml)"
 _NO_FILE_HINT = "None yet: one is made in your QGIS profile when you save a setting"
 _PICKERS: dict[EditorKind, dict[str, Picker]] = {
@@ -52,15 +50,14 @@ class OptionsPage(QgsOptionsPageWidget):
         self.fields: dict[str, QWidget] = {}
         self.county_layers_panel = CountyLayersPanel()
         existing = {"An existing one…": partial(pick_file, file_filter=_OFFICE_FILTER)}
-        self.office_file_edit = PathEdit(
-            "Office file", existing, _NO_FILE_HINT, [("A new one…", self._pick_new)]
-        )
+        new = [("A new one…", self._pick_new)]
+        self.office_file_edit = PathEdit("Office file", existing, _NO_FILE_HINT, new)
         self._path: Path | None = None
         self._saved_settings: Settings | None = None  # None until the file has been read
         self._focus_key, self._has_saved = focus_key, False
         chooser = row(Label("Office file"), self.office_file_edit.row)
         layout = column(margin=2)
-        for section in SECTIONS:
+        for section in SECTIONS + ADVANCED_SECTIONS:
             box, fields = QgsCollapsibleGroupBoxBasic(section.title), form_layout()
             for setting in section.settings:
                 self._add_setting(fields, setting)
@@ -68,7 +65,7 @@ class OptionsPage(QgsOptionsPageWidget):
             layers = [self.county_layers_panel] if section.title == COUNTY_LAYERS else []
             box.setLayout(column(*about, *layers, fields, margin=8))
             has_focus = any(setting.key == focus_key for setting in section.settings)
-            box.setCollapsed(not (section.starts_open or has_focus))
+            box.setCollapsed(section in ADVANCED_SECTIONS and not has_focus)
             layout.addWidget(box)
         layout.addStretch()
         self.scroll_area = ScrollArea(layout)
@@ -145,8 +142,7 @@ class OptionsPage(QgsOptionsPageWidget):
         if kind is EditorKind.CHOICE:
             field = ComboBox(labels={key: text[:1].upper() + text[1:] for key, text in choices.items()})
         elif kind is EditorKind.LINES:
-            field = QPlainTextEdit(tabChangesFocus=True)
-            field.setFixedHeight(3 * field.fontMetrics().lineSpacing() + 12)
+            field = TextEditor(setting.hint)
         elif kind in _PICKERS:
             template = ("Save a template to fill in…", partial(self._write_template, setting.key))
             more = [template] if setting.key in _TEMPLATES else []

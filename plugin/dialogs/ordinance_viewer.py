@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -36,22 +35,13 @@ _ANCHOR_ROLE = Qt.ItemDataRole.UserRole
 _PAGE_FILE = "ordinance.html"
 
 
-@dataclass(frozen=True)
-class _HistoryItem:
-    """What the page showed: the results of a search, a clause, or with neither, the opening words."""
-
-    query: str
-    clause: Clause | None
-    scroll: int
-
-
 class OrdinanceViewer(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, windowTitle="Dane County Chapter 14")
         self.resize(900, 620)
         self.catalog: Catalog = load_catalog()
         self.clause: Clause | None = None
-        self._history: list[_HistoryItem] = []
+        self._history: list[tuple[str, Clause | None, int]] = []  # each page's search, clause and scroll
         self._query = ""
         self._items: dict[str, QTreeWidgetItem] = {}
         self._lay_out()
@@ -95,7 +85,7 @@ class OrdinanceViewer(QDialog):
         try:
             clause = self.catalog.by_anchor(anchor)
         except KeyError:
-            self.banner.show_error("That clause is not in this catalog. Search for its number or words.")
+            self.banner.show_error("That clause was not found. Search for its number or words.")
             return
         if clause is not self.clause:
             self._push_history()
@@ -153,7 +143,7 @@ class OrdinanceViewer(QDialog):
             self._go_back()
 
     def _push_history(self) -> None:
-        self._history.append(_HistoryItem(self._query, self.clause, self.page.verticalScrollBar().value()))
+        self._history.append((self._query, self.clause, self.page.verticalScrollBar().value()))
 
     def _display(self, clause: Clause | None, query: str = "") -> None:
         self.clause, self._query = clause, query
@@ -185,10 +175,10 @@ class OrdinanceViewer(QDialog):
         self.search_box.selectAll()
 
     def _go_back(self) -> None:
-        previous = self._history.pop()
-        self._display(previous.clause and self.catalog[previous.clause.id], previous.query)
-        self.page.verticalScrollBar().setValue(previous.scroll)
-        if previous.query:
+        query, clause, scroll = self._history.pop()
+        self._display(clause and self.catalog[clause.id], query)
+        self.page.verticalScrollBar().setValue(scroll)
+        if query:
             self.search_box.setFocus()
 
     def _on_link(self, scheme: str, key: str) -> None:

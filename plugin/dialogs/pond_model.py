@@ -9,15 +9,7 @@ from qgis.PyQt.QtWidgets import QAbstractItemView, QTabWidget, QWidget
 from ...core.base.errors import InputError
 from ...core.base.formatting import format_limited_list
 from ...core.base.text import read_toml
-from ...core.dock.pond_form import (
-    COLUMN_LABELS,
-    WEIGHTING_LABELS,
-    PlanInputs,
-    RoutingResult,
-    initial_rows,
-    new_pond,
-    route_rows,
-)
+from ...core.dock import pond_form
 from ...core.dock.pond_rows import ModelRows, PondRows, keys_not_shown
 from ...core.intake.documents.pond_model import json_safe_table
 from ...core.model.ponds import UNREADABLE_KEY, PondCheck
@@ -32,13 +24,14 @@ from .pond_editor import DeclaredPeaks, PeaksTable, PondEditor, column_labels, f
 _ROUTE_DELAY_MS = 250
 _SUBCATCHMENT_COLUMNS = ("name", "acres", "cn", "tc_min", "to")
 _BUILDING_COLUMNS = ("name", "lowest_opening_ft", "easting", "northing")
+_DECLARED_COLUMNS = ("peaks_pre_cfs", "peaks_post_cfs", "peaks_released_cfs")
 _OUTFALL_COLUMNS = {
     "point": "Leaves at",
     "storm": "Storm",
     "before": "Before, cfs",
-    "peaks_pre_cfs": COLUMN_LABELS["peaks_pre_cfs"],
+    "peaks_pre_cfs": pond_form.COLUMN_LABELS["peaks_pre_cfs"],
     "after": "Without ponds",
-    "peaks_post_cfs": COLUMN_LABELS["peaks_post_cfs"],
+    "peaks_post_cfs": pond_form.COLUMN_LABELS["peaks_post_cfs"],
     "routed": "Routed",
     "peaks_released_cfs": "Declared routed",
     "remark": "",
@@ -46,12 +39,12 @@ _OUTFALL_COLUMNS = {
 
 
 class PondDialog(OkCancelDialog):
-    def __init__(self, parent: QWidget, table: Mapping[str, Any] | None, plan: PlanInputs) -> None:
+    def __init__(self, parent: QWidget, table: Mapping[str, Any] | None, plan: pond_form.PlanInputs) -> None:
         super().__init__(parent, "Pond model", "Save and review")
-        self._plan, self._storms, self.routing_result = plan, None, RoutingResult(None)
+        self._plan, self._storms, self.routing_result = plan, None, pond_form.RoutingResult(None)
         self._declared: DeclaredPeaks = {}
         self._route_timer = single_shot_timer(self, _ROUTE_DELAY_MS, self._route_unless_editing)
-        self.weighting_combo = ComboBox("Weighting of curve numbers", WEIGHTING_LABELS)
+        self.weighting_combo = ComboBox("Weighting of curve numbers", pond_form.WEIGHTING_LABELS)
         self.weighting_combo.activated.connect(self._on_edited)
         self.tabs = QTabWidget()
         areas, drains_to = column_labels(*_SUBCATCHMENT_COLUMNS), {"to": self._receivers}
@@ -86,9 +79,7 @@ class PondDialog(OkCancelDialog):
         about = "If this is empty, the plan's drainage areas are used wherever they match."
         before = section("Before development", about, self.before_table)
         junctions = section("Junctions", "Points where flows join, such as a ditch.", self.junctions_table)
-        buildings = section(
-            "Buildings", "Each is compared with the 200-year water level.", self.buildings_table
-        )
+        buildings = section("Buildings", "Each is compared with the 200-year level.", self.buildings_table)
         about = "Type the report's peaks beside ours."
         leaving = section("Leaving the site", about, self.outfalls_table, self.cautions_label)
         ponds = row(Label("Ponds", bold=True), None, self.add_pond_button, self.remove_pond_button)
@@ -132,7 +123,7 @@ class PondDialog(OkCancelDialog):
         """Route the model as it is typed, and show the peaks or what is wrong."""
         self._route_timer.stop()
         self._show_plan_hints()
-        self.routing_result = trial = route_rows(self.model_rows(), self._plan)
+        self.routing_result = trial = pond_form.route_rows(self.model_rows(), self._plan)
         self.problem_label.show_text(trial.problem)
         self.cautions_label.show_text("\n".join(trial.check.cautions) if trial.check else "")
         routed = {pond.name: pond for pond in trial.check.ponds} if trial.check else {}
@@ -141,7 +132,7 @@ class PondDialog(OkCancelDialog):
         self._show_outfalls(trial.check or PondCheck())
 
     def _load(self, table: Mapping[str, Any] | None) -> None:
-        rows, table = initial_rows(table, self._plan), table or {}
+        rows, table = pond_form.initial_rows(table, self._plan), table or {}
         dropped = [] if UNREADABLE_KEY in table else keys_not_shown(table)
         notice = table.get(UNREADABLE_KEY, "")
         if dropped:
@@ -197,7 +188,7 @@ class PondDialog(OkCancelDialog):
         self.tabs.addTab(editor, editor.name.replace("&", "&&"))
 
     def _add_new_pond(self) -> None:
-        pages = map(new_pond, range(1, len(self._receivers()) + 2))
+        pages = map(pond_form.new_pond, range(1, len(self._receivers()) + 2))
         self._add_pond(next(page for page in pages if page.fields["name"] not in self._receivers()))
         self.tabs.setCurrentIndex(self.tabs.count() - 1)
         self._on_edited()
@@ -233,12 +224,8 @@ class PondDialog(OkCancelDialog):
     def _show_outfalls(self, check: PondCheck) -> None:
         rows = []
         for outfall, storm in ((point, storm) for point in check.outfalls for storm in point.storms):
-            peaks = {
-                "peaks_pre_cfs": storm.before,
-                "peaks_post_cfs": storm.after,
-                "peaks_released_cfs": storm.routed,
-            }
             columns = {"before": storm.before, "after": storm.after, "routed": storm.routed}
+            peaks = dict(zip(_DECLARED_COLUMNS, columns.values(), strict=True))
             ours = {key: format_peak(peak.ours) for key, peak in columns.items()}
             ours |= {"point": outfall.name, "remark": format_remark({"above before": storm.rises}, peaks)}
             rows.append((outfall.name, storm.years, ours, peaks))

@@ -23,15 +23,9 @@ from ...core.dock.saved_review import SavedReview
 from ...core.gis.units import COUNTY_EXTENT_FT
 from ...core.model.review import COMPARISON_GPKG, REVIEW_GPKG, Review
 from ...core.outputs.maps.styles import styles_of
+from ...processing import result_layers
 from ...processing.geometry import bounding_box, county_crs, transform_from_county
-from ...processing.result_layers import (
-    NAME_PROPERTY,
-    REVIEW_LAYERS,
-    SOURCE_PROPERTY,
-    load_styled_layers,
-    remove_layers_from,
-)
-from ..idle_queue import IdleQueue
+from ..jobs import IdleQueue
 from ..widgets.controls import single_shot_timer
 from .backdrop import backdrop_layers
 from .pointer import RubberBands
@@ -87,8 +81,10 @@ class ReviewMap(QObject):
     def _load_layers(self, saved: SavedReview) -> Iterator[None]:
         changes = {"changes": "Changes"} if saved.comparison else {}
         layers = []
-        for file, titles in ((COMPARISON_GPKG, changes), (REVIEW_GPKG, REVIEW_LAYERS)):
-            for layer in load_styled_layers(saved.folder / file, titles, _SavedLayer) if titles else ():
+        for file, titles in ((COMPARISON_GPKG, changes), (REVIEW_GPKG, result_layers.REVIEW_LAYERS)):
+            for layer in (
+                result_layers.load_styled_layers(saved.folder / file, titles, _SavedLayer) if titles else ()
+            ):
                 layers.append(layer)
                 yield
         self._is_loading = False
@@ -101,7 +97,7 @@ class ReviewMap(QObject):
         group.setName(f"Review: {' '.join(saved.review.title.split())[:80]}")
         for layer in layers:
             layer.setCustomProperty(_DOCK_PROPERTY, True)
-            name = layer.customProperty(NAME_PROPERTY)
+            name = layer.customProperty(result_layers.NAME_PROPERTY)
             if backdrop_layers() and any(style.fill for style in styles_of(name)):
                 layer.setOpacity(_OPACITY_OVER_A_PLAN)  # as a highlighter would, so that the plan can be read
                 layer.setBlendMode(QPainter.CompositionMode.CompositionMode_Multiply)
@@ -116,12 +112,14 @@ class ReviewMap(QObject):
         project = QgsProject.instance()
         files = {folder / REVIEW_GPKG, folder / COMPARISON_GPKG} if folder else set()
         for layer in self.layers():
-            files.add(Path(layer.customProperty(SOURCE_PROPERTY)))
+            files.add(Path(layer.customProperty(result_layers.SOURCE_PROPERTY)))
             if node := project.layerTreeRoot().findLayer(layer.id()):
-                self._is_checked[layer.customProperty(NAME_PROPERTY)] = node.itemVisibilityChecked()
+                self._is_checked[layer.customProperty(result_layers.NAME_PROPERTY)] = (
+                    node.itemVisibilityChecked()
+                )
         self.canvas.stopRendering()
         for file in files:
-            remove_layers_from(project, file)
+            result_layers.remove_layers_from(project, file)
         for group in _our_groups():
             if not group.children():
                 group.parent().removeChildNode(group)
@@ -139,7 +137,7 @@ class ReviewMap(QObject):
         self._is_checked[name] = is_checked
         for layer in self.layers():
             node = QgsProject.instance().layerTreeRoot().findLayer(layer.id())
-            if node and layer.customProperty(NAME_PROPERTY) == name:
+            if node and layer.customProperty(result_layers.NAME_PROPERTY) == name:
                 node.setItemVisibilityChecked(is_checked)
 
     def set_county_crs_if_empty(self) -> None:

@@ -111,10 +111,8 @@ class CaseTab(QWidget):
             return  # what another round brings along was not just recorded
         for name, event, stands in after.status.case.events:
             if stands and event not in before.case_state.events and (kind := document_for(event)):
-                offer = (
-                    f"Write the {kind.label.lower()}",
-                    partial(self.link_clicked.emit, "paper", f"{kind}/{name}"),
-                )
+                write = partial(self.link_clicked.emit, "paper", f"{kind}/{name}")
+                offer = (f"Write the {kind.label.lower()}", write)
                 banner.show_message(f"{_RECORDED} {event.step.spec.label.lower()}.", offer)
 
     def _take_next_action(self) -> None:
@@ -139,8 +137,8 @@ class CaseTab(QWidget):
             ask_reason(self, "Keep apart", case.listing.title, about, self._saver(keep_apart))
         elif scheme == "part" and case:
             about = (
-                "This round becomes a case of its own, with what was entered on it. Whatever was copied "
-                "between the two moves to a zip in the set-aside folder, which no appeal record takes."
+                "This round becomes its own case, and keeps what was entered on it. Anything copied between "
+                "the two cases moves to a zip in the set-aside folder, and stays out of appeal records."
             )
             ask_reason(self, "Part", case.own_round.title, about, self._saver(part_round))
         elif scheme == "attachment" and case:

@@ -91,8 +91,9 @@ class FactsForm(QWidget):
             editor.editingFinished.connect(partial(self._commit_typing, key))
         self.editors[key], label = editor, Label(f"{spec.label}, {spec.unit}" if spec.unit else spec.label)
         editor.setAccessibleName(label.text())
-        layout = row(label, editor, even=True)
-        for index in (0, 1):
+        layout = row(label, editor)
+        for index, half in enumerate((label, editor)):
+            half.setMinimumWidth(1)
             layout.setStretch(index, 1)
         return layout
 

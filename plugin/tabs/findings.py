@@ -11,18 +11,13 @@ from ...core.dock.letters import load_comment_library
 from ...core.dock.pages import permits_page, subject_page
 from ...core.jobs import decide as entries
 from ...core.jobs.comment import save_comment, set_comment_state
+from ...core.jobs.decide import possible_actions
 from ...core.model.comments import CommentState, ReviewerComment
 from ...core.model.findings import PERMIT_TITLES, Action, Finding
 from ...core.model.packet import SheetRef
 from ...core.reviewing.quick_answers import QuickAnswer, quick_answers
 from ...processing.settings import office_file
-from ..dialogs.entry_forms import (
-    ask_comment,
-    ask_decision,
-    ask_reviewer_name,
-    ask_variance,
-    ask_variance_limit,
-)
+from ..dialogs import entry_forms
 from ..map.pin_tool import Pin
 from ..session import ReviewSession
 from ..takeoff.size_form import SizeForm
@@ -145,9 +140,7 @@ class FindingsTab(QWidget):
         decision = finding.decision if finding else None
         is_confirmed = decision and decision.action is Action.CONFIRM and not decision.stale
         self.action_buttons[Action.CONFIRM].setEnabled(not is_confirmed)
-        shown = (
-            [self.action_buttons[action] for action in entries.possible_actions(finding)] if finding else []
-        )
+        shown = [self.action_buttons[action] for action in possible_actions(finding)] if finding else []
         if comment := self._selected_comment:
             is_open = comment.state is CommentState.OPEN
             states = (CommentState.RESOLVED, CommentState.WITHDRAWN) if is_open else (CommentState.OPEN,)
@@ -162,9 +155,11 @@ class FindingsTab(QWidget):
             session.update_draft(facts=session.draft.facts.with_house_facts(key))
             session.review()
         elif scheme == "vary" and (finding := self.selected_finding):
-            ask_variance(self, finding, partial(session.save_entry, entries.grant_variance, finding))
+            entry_forms.ask_variance(
+                self, finding, partial(session.save_entry, entries.grant_variance, finding)
+            )
         elif scheme == "limit" and (finding := self.selected_finding):
-            ask_variance_limit(
+            entry_forms.ask_variance_limit(
                 self, finding, partial(session.save_entry, entries.settle_variance_limit, finding)
             )
         elif scheme == "note":
@@ -183,12 +178,12 @@ class FindingsTab(QWidget):
 
         with session.showing_refusal():
             library = load_comment_library(saved, office_file())
-            dialog = ask_comment(self, session.map.canvas, library, edited, save, (pin, sheet))
+            dialog = entry_forms.ask_comment(self, session.map.canvas, library, edited, save, (pin, sheet))
             session.plan_opened.connect(dialog.reject)
 
     def _save_at_once(self, job: Callable[..., object], *args: object, **kwargs: object) -> None:
         """Make an entry that needs only the reviewer's name. A double click makes it once."""
-        if name := ask_reviewer_name(self):
+        if name := entry_forms.ask_reviewer_name(self):
             self._buttons.setEnabled(False)
             self._session.save_entry(job, *args, **kwargs, name=name)
 
@@ -202,7 +197,7 @@ class FindingsTab(QWidget):
         if self._selected_comment:
             self.write_comment(self._selected_comment)
         elif finding := self.selected_finding:
-            self._ask_decision(finding, entries.possible_actions(finding)[0])
+            self._ask_decision(finding, possible_actions(finding)[0])
 
     def _decide(self, action: Action) -> None:
         if action is Action.CONFIRM:
@@ -211,4 +206,6 @@ class FindingsTab(QWidget):
             self._ask_decision(finding, action)
 
     def _ask_decision(self, finding: Finding, action: Action) -> None:
-        ask_decision(self, finding, action, partial(self._session.save_entry, entries.decide, finding))
+        entry_forms.ask_decision(
+            self, finding, action, partial(self._session.save_entry, entries.decide, finding)
+        )

@@ -56,17 +56,13 @@ class OutputsBar(QWidget):
         elif not open_externally(path):
             self._session.show_refusal(f"No program here would open {path}. Open it yourself.")
 
-    def _offer_folder(self, path: Path, caution: str = "") -> None:
-        offer = ("Show the folder", partial(open_externally, path.parent))
-        self._session.banner.show_message(
-            f"Saved {Path(path.parent.name, path.name)}. {caution}".strip(), offer
-        )
+    def _announce(self, path: Path, caution: str = "", offers_folder: bool = True) -> None:
+        offers = [("Show the folder", partial(open_externally, path.parent))] if offers_folder else []
+        message = f"Saved {Path(path.parent.name, path.name)}. {caution}"
+        self._session.banner.show_message(message.strip(), *offers)
 
     def _open_output(self, path: Path, caution: str = "") -> None:
-        if open_externally(path) and not caution:
-            self._session.banner.show_message(f"Saved {Path(path.parent.name, path.name)}.")
-        else:
-            self._offer_folder(path, caution)
+        self._announce(path, caution, offers_folder=not open_externally(path) or bool(caution))
 
     def write_letter(self, kind: LetterKind | PermitDocumentKind, of: str = "") -> None:
         if saved := self._session.require_current_review():
@@ -94,9 +90,8 @@ class OutputsBar(QWidget):
             def work(progress: Progress) -> Path:
                 return write_record(saved.folder, out, register=load_office(file).register, progress=progress)
 
-            self._session.write_output(
-                "Packing the record", work, partial(self._offer_folder, caution=PRIVATE_NOTES_CAUTION)
-            )
+            announce = partial(self._announce, caution=PRIVATE_NOTES_CAUTION)
+            self._session.write_output("Packing the record", work, announce)
 
     def _ask_for_exhibit(self) -> None:
         if saved := self._session.require_current_review():

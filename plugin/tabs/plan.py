@@ -3,10 +3,11 @@
 import math
 from pathlib import Path
 
-from qgis.PyQt.QtCore import QEventLoop, Qt
+from qgis.PyQt.QtCore import QEventLoop, Qt, pyqtSignal
 from qgis.PyQt.QtWidgets import QApplication, QWidget
 
 from ...core.dock.draft import Draft, DraftSource
+from ...core.dock.pages import packet_page
 from ...core.intake.takeoff.picks import is_picks_layer
 from ...core.model.plan import Role
 from ...core.model.ponds import POND_MODEL
@@ -18,15 +19,43 @@ from ..takeoff.pick_form import PickForm, practices_button
 from ..takeoff.sheet_form import SheetForm
 from ..takeoff.size_form import SizeForm
 from ..widgets.controls import ComboBox, Label, button
-from ..widgets.html_view import theme_colors
+from ..widgets.html_view import HtmlLabel, theme_colors
 from ..widgets.layouts import ScrollArea, StatusArea, column, row, widget_with
 from .facts_form import FactsForm
 from .model_bars import PondBar, SoilLossBar
-from .packet_summary import PacketSummary
 from .roles_form import RolesForm
 
 _LINE_CHARS, _MAX_STATUS_LINES = 50, 5
 _OFFICE_CHOICES = ("Use the office settings that came with it", "Use today's office settings")
+
+
+class PacketSummary(QWidget):
+    """What a packet declares, and the press that accepts it."""
+
+    accepted = pyqtSignal()  # the applicant's figures
+    measuring_chosen = pyqtSignal()
+
+    def __init__(self, session: ReviewSession) -> None:
+        super().__init__()
+        self._session, self.page = session, HtmlLabel()
+        tooltip = "Accept the declared areas, and measure nothing. Every output will say so."
+        label = "Review on the applicant's figures"
+        self.accept_button = button(label, self.accepted.emit, tooltip, bold=True)
+        self.measure_button = button("Measure the plan instead", self.measuring_chosen.emit)
+        self.setLayout(column(self.page, row(self.accept_button, self.measure_button, even=True)))
+        session.draft_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session, draft = self._session, self._session.draft
+        if draft is None:
+            return
+        packet = session.inspection.application.packet
+        review = session.saved.review if session.saved else None
+        declares = draft.facts.value("declared_disturbed_sqft") is not None
+        is_offered = bool(packet.documents and (declares or packet.forms)) and not session.is_traced
+        self.page.show_html(packet_page(packet, draft.facts, review, is_offered))
+        self.accept_button.setVisible(is_offered and not draft.as_declared)
+        self.measure_button.setVisible(draft.as_declared)
 
 
 class PlanTab(QWidget):

@@ -3,7 +3,7 @@
 from qgis.PyQt.QtWidgets import QWidget
 
 from ...core.dock.pages import rounds_page
-from ..dialogs.files import pick_files, pick_folder
+from ..dialogs.files import pick_folder, submission_commands
 from ..session import ReviewSession
 from ..widgets.controls import button, menu_button
 from ..widgets.html_view import HtmlView
@@ -21,7 +21,7 @@ class RoundsTab(QWidget):
         super().__init__()
         self._session = session
         self.page = HtmlView("Comparison with the earlier round")
-        sources = [("A zip or files…", self._pick_files), ("A folder…", self._pick_folder)]
+        sources = submission_commands(self, "The resubmittal", session.open_resubmittal)
         self.resubmittal_button = menu_button("Resubmittal", sources, "Open the next round of this plan")
         self.compare_button = button("Compare with earlier…", self._compare, "Pick an earlier round's review")
         buttons = row(self.resubmittal_button, self.compare_button, even=True)
@@ -31,13 +31,6 @@ class RoundsTab(QWidget):
     def _refresh(self) -> None:
         comparison = self._session.saved.comparison if self._session.saved else None
         self.page.show_html(rounds_page(comparison) if comparison else _NO_COMPARISON)
-
-    def _pick_files(self) -> None:
-        self._session.open_resubmittal(pick_files(self, "The resubmittal"))
-
-    def _pick_folder(self) -> None:
-        if folder := pick_folder(self, "The resubmittal's folder"):
-            self._session.open_resubmittal([folder])
 
     def _compare(self) -> None:
         self._session.compare_with(pick_folder(self, "The folder of the earlier round's review"))

@@ -10,7 +10,7 @@ from qgis.PyQt.QtWidgets import QMenu, QPushButton, QWidget
 
 from ...core.dock.draft_file import unfinished_drafts
 from ...processing.settings import office_file
-from ..dialogs.files import pick_files, pick_folder, pick_new_file
+from ..dialogs.files import pick_folder, pick_new_file, submission_commands
 from ..preferences import drafts_folder, recent_reviews
 from ..session import ReviewSession
 from ..widgets.controls import Commands, Label, as_slot, fill_menu
@@ -34,8 +34,7 @@ class StartPage(QWidget):
         super().__init__()
         self._session = session
         self.open_commands: Commands = [
-            ("A zip or files…", lambda: session.open_paths(pick_files(self, "The submission"))),
-            ("A folder…", self._pick_folder),
+            *submission_commands(self, "The submission", session.open_paths),
             ("A saved review…", lambda: session.open_folder(pick_folder(self, "The review's folder"))),
             ("A whole inbox…", ask_for_inbox),
             ("Trace over the map…", self._start_tracing),
@@ -69,10 +68,6 @@ class StartPage(QWidget):
             *((f"{name[:28]} (unfinished)", partial(session.open_paths, paths)) for name, paths in drafts),
             *((folder.name[:40], partial(session.open_folder, folder)) for folder in recent_reviews()),
         ]
-
-    def _pick_folder(self) -> None:
-        if folder := pick_folder(self, "The submission's folder"):
-            self._session.open_paths([folder])
 
     def _start_tracing(self) -> None:
         self._session.start_tracing(pick_new_file(self, "Name a folder for the tracing", Path("Traced plan")))

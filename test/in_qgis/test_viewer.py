@@ -141,7 +141,7 @@ def test_the_offices_text_is_quoted_as_text_and_a_faulty_one_is_reported(viewer,
 def test_an_unknown_anchor_is_reported(viewer):
     present(viewer)
     viewer.open_clause("s14-99")
-    assert "not in this catalog" in viewer.banner.message
+    assert "was not found" in viewer.banner.message
 
 
 @pytest.mark.parametrize(
