@@ -39,7 +39,6 @@ def walk_through():
     from dock_driver import Opener, Reviewer, open_dialog, pick
 
     from planreview.core.jobs.example import write_example
-    from planreview.core.model.findings import Action
     from planreview.core.model.review import CheckMark
     from planreview.plugin.dialogs.options_page import OptionsPage
     from planreview.processing.settings import set_office_file
@@ -66,7 +65,7 @@ def walk_through():
     shoot("findings", window)
 
     user.read("closed_watershed")
-    dock.findings_tab.action_buttons[Action.CONFIRM].click()
+    dock.findings_tab.tree.itemActivated.emit(dock.findings_tab.tree.currentItem(), 0)
     dialog = open_dialog(dock)
     dialog.editors["reason"].setPlainText("The hollow has no outlet. Seen on the site visit.")
     dialog.editors["name"].setText("Plan reviewer")
