@@ -166,17 +166,15 @@ def inspect_submission(paths: Paths, settings: IntakeSettings, progress: Progres
         with open_submission(paths, progress.part(0, 0.4), settings.dwg2dxf, settings.forms) as submission:
             reader = PlanReader(submission, replace(settings, lists_candidates=False))
             inspection = _inspect(submission, reader, progress.part(0.4, 0.6))
-            inspection = replace(
-                inspection, pdfs=submission.pdf_names, replay=reader.replay, size=reader.size
-            )
+            pdfs = tuple(submission.pdfs)
+            inspection = replace(inspection, pdfs=pdfs, replay=reader.replay, size=reader.size)
             if reader.replay:
                 views = reader.replay.unplaced_views
                 parcels = reader.find_parcels([text for view in views for text in view.sheet.page.texts])
                 if len(parcels) == 1:
                     views = tuple(replace(view, parcel_sqft=parcels[0].shape.area) for view in views)
                 return replace(_with_sources(inspection, views), parcels=parcels)
-            searches = settings.lists_candidates
-            return _with_drawings(inspection, reader, searches, progress.part(0.6, 1))
+            return _with_drawings(inspection, reader, settings.lists_candidates, progress.part(0.6, 1))
     except InputError as refusal:
         return Inspection().with_refusal(refusal)
 
@@ -196,9 +194,8 @@ def _with_drawings(found: Inspection, reader: PlanReader, searches: bool, progre
     if found.problem and not drawings.placement:
         notes += [note for view in views for note in view.notes]
     notes += [Note(view.skipped_layers_message) for view in views if searches and view.skipped_layers_message]
-    parcels = (
-        reader.find_parcels([text for view in views for text in view.linework.text.texts]) if views else ()
-    )
+    texts = [text for view in views for text in view.linework.text.texts]
+    parcels = reader.find_parcels(texts) if views else ()
     found = replace(found, candidates=offers, notes=tuple(dict.fromkeys(notes)), parcels=parcels)
     return _with_sources(found, views)
 

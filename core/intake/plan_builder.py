@@ -16,34 +16,29 @@ from ..gis.shapes import union
 from ..gis.tin import Tin
 from ..gis.units import UNIT_NAMES
 from ..model.notes import Note
-from ..model.plan import (
-    GRADE_ROLES,
-    IMPERVIOUS_ROLES,
-    PRACTICE_ROLES,
-    LayerUse,
-    Plan,
-    Role,
-)
+from ..model.plan import GRADE_ROLES, IMPERVIOUS_ROLES, PRACTICE_ROLES, LayerUse, Plan, Role
 from ..model.review import TRACED_FILE
 from ..model.takeoff import Takeoff
 from .layers.cleaning import LOT_ROLES, CleanLayer, LayerReader, layer_label
-from .layers.grades import place_tin
+from .layers.coordinates import place_tin
 from .layers.matching import LayerNamesByRole, RoleMatcher
 from .layers.off_plan import drop_detached, drop_details
 from .layers.outlines import LotContext
 from .layers.repair import HAIRLINE_FT
-from .layers.role_layers import RoleLayers, check_coordinate_systems
-from .layers.site import COUNTY_SITE_NAME, Site, build_site, county_site_layer
+from .layers.site import (
+    COUNTY_SITE_NAME,
+    RoleLayers,
+    Site,
+    build_site,
+    check_coordinate_systems,
+    county_site_layer,
+)
 from .layers.source import LayersByRole, SourceLayer
 from .settings import IntakeSettings
 from .submission import Submission
 from .takeoff.picks import Drawings
 
 _REQUIRED_ROLES = (*LOT_ROLES, Role.DISTURBED)
-
-
-def _is_applicants(source: SourceLayer) -> bool:
-    return not (source.is_picked or source.file == TRACED_FILE or source.title == COUNTY_SITE_NAME)
 
 
 class PlanBuilder:
@@ -74,18 +69,13 @@ class PlanBuilder:
         """Each layer with its role, if it has one so far."""
         systems = {layer.source: layer.placed.system.name for layer in self._layers.all_layers()}
         sources = chain(self._submission.layers, *self._picked.values(), self._sources(Role.SITE))
-        return tuple(
-            LayerUse(
-                source.name,
-                source.file,
-                role,
-                source.feature_count,
-                systems.get(source, ""),
-                _is_applicants(source),
-            )
-            for source in dict.fromkeys(sources)
-            for role in self._roles_of(source) or [None]
-        )
+        uses = []
+        for source in dict.fromkeys(sources):
+            is_ours = source.is_picked or source.file == TRACED_FILE or source.title == COUNTY_SITE_NAME
+            details = source.feature_count, systems.get(source, ""), not is_ours
+            for role in self._roles_of(source) or [None]:
+                uses.append(LayerUse(source.name, source.file, role, *details))
+        return tuple(uses)
 
     def _sources(self, role: Role) -> list[SourceLayer]:
         return self._matcher.roles.get(role, [])
@@ -140,18 +130,17 @@ class PlanBuilder:
                 roles = self._matcher.unsettled_roles
                 needed = {*_REQUIRED_ROLES, *chosen, *self._settings.layers, *picked}
                 if not (picked and self._drawings.files and roles and needed.isdisjoint(roles)):
-                    drawn = [
-                        role for role in _REQUIRED_ROLES if any(own.drawing for own in self._sources(role))
-                    ]
-                    searches = self._settings.lists_candidates
-                    raise self._drawings.with_candidates(
-                        refusal, roles or drawn, searches, progress
-                    ) from None
+                    raise self._with_candidates(refusal, progress) from None
                 cause = refusal.cause if isinstance(refusal, ChoiceNeededError) else refusal
                 for role in dict.fromkeys(roles):
                     advice = Remedy(f"Or give --pick {role}=ID.", "Or pick its shapes on the drawing.")
                     notes.append(Note.with_advice(f"So far, {role} is not known. {cause}", advice, True))
                     chosen[role] = ()
+
+    def _with_candidates(self, refusal: InputError, progress: Progress) -> InputError:
+        drawn = [role for role in _REQUIRED_ROLES if any(own.drawing for own in self._sources(role))]
+        roles = self._matcher.unsettled_roles or drawn
+        return self._drawings.with_candidates(refusal, roles, self._settings.lists_candidates, progress)
 
     @contextmanager
     def _noting_unsettled(self, source: SourceLayer, role: Role) -> Iterator[None]:

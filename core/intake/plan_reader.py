@@ -1,4 +1,4 @@
-"""From an open submission to a Plan: replaying its takeoff, and reading it at the size that it shows."""
+"""From an open submission to a Plan: by its takeoff or layers, at the size that they show, or as declared."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,16 +7,15 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from ..base.errors import ChoiceNeededError, InputError, Remedy
-from ..base.formatting import format_brief_list
+from ..base.formatting import format_brief_list, format_list
 from ..base.progress import SILENT, Progress
+from ..gis.shapes import EMPTY, single_parts, union
 from ..gis.units import FEET_PER_UNIT
+from ..model.facts import Facts
 from ..model.notes import Note
 from ..model.packet import DocumentKind
-from ..model.plan import (
-    ROLE_LABELS,
-    Plan,
-    Role,
-)
+from ..model.plan import ROLE_LABELS, Feature, Plan, Role
+from ..model.review import AS_DECLARED
 from .layers.cleaning import LOT_ROLES
 from .layers.source import LayersByRole
 from .plan_builder import PlanBuilder
@@ -146,7 +145,7 @@ class PlanReader:
         from .takeoff.pdf.replay import replay_takeoff
 
         extent_ft = self._settings.extent_ft
-        self.replay = replay_takeoff(takeoff, submission.pdfs(), extent_ft, progress.part(0, 0.7))
+        self.replay = replay_takeoff(takeoff, submission.pdfs, extent_ft, progress.part(0, 0.7))
         self.replay.check(progress.part(0.7, 1))
         layers = self.replay.layers()
         for roles in (LOT_ROLES, [Role.DISTURBED]):
@@ -155,3 +154,27 @@ class PlanReader:
                 raise ChoiceNeededError(f"The takeoff has no {ROLE_LABELS[roles[0]].lower()} yet.", advice)
         self.builder.add_notes(self.replay.notes())
         return layers
+
+
+def declared_plan(submission: Submission, facts: Facts, settings: IntakeSettings) -> Plan:
+    """A plan with nothing drawn. Whatever could have been measured is named in a note."""
+    notes = [Note(AS_DECLARED), *submission.notes]
+    passed_over = {
+        "layers": submission.layers,
+        "takeoff": submission.takeoff_files or settings.takeoff.picks,
+        "runoff and pond models": facts.pond_model or facts.runoff,
+    }
+    if unread := format_list(words for words, sent in passed_over.items() if sent):
+        notes.append(Note(f"The submission's {unread} could be checked, but that was not done.", True))
+    plan = Plan(EMPTY, (), EMPTY, located=False, files=submission.files, as_declared=True)
+    try:
+        parcels = settings.county_parcels(number := facts.parcel_number or "")
+    except InputError:
+        text = f"The county's tax parcels have no number {number}, so the site is not on the map."
+        return replace(plan, notes=(*notes, Note(f"{text} Check the number.", prominent=True)))
+    if not parcels:
+        return replace(plan, notes=tuple(notes))
+    notes.append(Note(f"The county's tax parcels gave the site, by the number {number}."))
+    lots = tuple(lot for parcel in parcels for lot in single_parts(parcel.shape, 2))
+    named = tuple(Feature(parcel.shape, {"lot": parcel.fields["parcel_number"]}) for parcel in parcels)
+    return replace(plan, site=union(lots), lots=lots, drawn_lots=named, located=True, notes=tuple(notes))

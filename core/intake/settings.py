@@ -6,9 +6,7 @@ from pathlib import Path
 
 from ..gis.units import COUNTY_EXTENT_FT
 from ..model.forms import FormMap
-from ..model.plan import (
-    Feature,
-)
+from ..model.plan import Feature
 from ..model.takeoff import Takeoff
 from .layers.coordinates import CoordinateSettings
 from .layers.matching import LayerNamesByRole

@@ -90,8 +90,7 @@ class Submission:
     model_files: _Files
     worksheet_files: _Files
     takeoff_files: _Files
-    pdf_names: tuple[str, ...]
-    pdfs: Callable[[], _Files]
+    pdfs: _Files
     documents: Callable[[], Sequence[Document]]  # read only when asked for
     forms: Sequence[FormMap]  # the office's own
     no_takeoff_message: str  # the refusal, where a PDF is all that there is to measure
@@ -109,16 +108,16 @@ class Submission:
         if self.model_files:
             facts[POND_MODEL] = read_submitted_model(self.model_files, facts.get(POND_MODEL))
         printed = () if WORKSHEET in facts else self.documents()
-        if worksheet := read_submitted_worksheets(self.worksheet_files, self.pdfs(), printed):
+        if worksheet := read_submitted_worksheets(self.worksheet_files, self.pdfs, printed):
             facts[WORKSHEET] = worksheet
         return replace(application, facts=facts)
 
     def sheet_file(self, name: str) -> str:
         """The PDF that a takeoff means. Where it names a portfolio, that is the plan inside."""
         plans = {document.file for document in self.documents() if document.kind is DocumentKind.PLAN}
-        inside = [file for file in self.pdf_names if f"/{name}/".casefold() in f"/{file}".casefold()]
+        inside = [file for file in self.pdfs if f"/{name}/".casefold() in f"/{file}".casefold()]
         inside = [file for file in inside if file in plans or len(inside) == 1]
-        return inside[0] if len(inside) == 1 and inside[0].rpartition("/")[0] not in self.pdf_names else name
+        return inside[0] if len(inside) == 1 and inside[0].rpartition("/")[0] not in self.pdfs else name
 
 
 @contextmanager
@@ -187,10 +186,9 @@ def _open(
         for advice, names in unread.items()
         if suffix_of(names[0]) != ".pdf"
     ]
-    tomls = {file: path for file, path in unpacker.files.items() if file.lower().endswith(_TOML)}
     models, worksheets, applications, others = {}, {}, {}, []
-    for file, path in tomls.items():
-        if file in takeoffs:
+    for file, path in unpacker.files.items():
+        if file in takeoffs or not file.lower().endswith(_TOML):
             continue
         if is_pond_model(file, path):
             models[file] = path
@@ -217,8 +215,7 @@ def _open(
         model_files=models,
         worksheet_files=worksheets,
         takeoff_files=takeoffs,
-        pdf_names=tuple(pdfs),
-        pdfs=lambda: pdfs,
+        pdfs=pdfs,
         documents=documents,
         forms=forms,
         no_takeoff_message=refusal,

@@ -11,7 +11,7 @@ from ..base.progress import SILENT, Progress
 from ..gis.tin import Tin, build_tin
 from ..gis.units import round_half_up, whole_sqft
 from ..intake.formats.landxml import LandXml, LandXmlSurface
-from ..intake.layers.grades import is_finished_grade
+from ..intake.layers.names import is_finished_grade
 from ..measures.grading.volumes import cubic_yards, surface_warnings, volumes_between
 from ..model.notes import Note
 

@@ -16,7 +16,6 @@ from ..cases.parcel_history import PlanIdentity, find_other_cases, has_earlier_p
 from ..cases.register import refresh_index
 from ..cases.rounds import plan_digest, round_id
 from ..gis.units import UNIT_NAMES
-from ..intake.declared_plan import declared_plan
 from ..intake.documents.application import (
     Application,
     merge_facts,
@@ -25,7 +24,7 @@ from ..intake.documents.application import (
     with_pond_model,
 )
 from ..intake.inspection import Inspection, inspect_submission
-from ..intake.plan_reader import read_plan
+from ..intake.plan_reader import declared_plan, read_plan
 from ..intake.settings import IntakeSettings
 from ..intake.submission import open_submission
 from ..intake.takeoff.parsing import parse_takeoff

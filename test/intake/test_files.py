@@ -37,7 +37,7 @@ from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import Progress
 from planreview.core.intake import files, limits
 from planreview.core.intake.files import received_files
-from planreview.core.intake.formats.deflate64 import inflate
+from planreview.core.intake.formats.archives import inflate
 from planreview.core.intake.plan_reader import read_plan
 from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.submission import open_submission

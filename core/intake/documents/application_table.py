@@ -88,7 +88,10 @@ def read_applications(path: Path, uses: Mapping[str, LandUse] | None = None) -> 
     A row that cannot be read carries its problem, and the rest are still read. `uses` says what the clerk's
     own words for a use mean.
     """
-    sheets = _read_workbook(path) if _is_workbook(path) else _read_delimited(path)
+    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+        raise InputError(f"{path.name} is in a format that is not read. Save it as XLSX or CSV.")
+    is_workbook = path.is_file() and (path.suffix.lower() in (".xlsx", ".xlsm") or zipfile.is_zipfile(path))
+    sheets = _read_workbook(path) if is_workbook else _read_delimited(path)
     for spellings in (_KEY_SPELLINGS, _CLERKS_KEYS):
         if tables := [lines[at:] for lines in sheets if (at := _heading_row(lines, spellings)) is not None]:
             break
@@ -112,12 +115,6 @@ def read_applications(path: Path, uses: Mapping[str, LandUse] | None = None) -> 
         notes.append(Note(f"{path.name}: no submission is named on line {nameless}.", prominent=True))
     rows = _without_repeats([row for row in rows if row.submission], path.name, notes)
     return ApplicationTable(tuple(rows), tuple(dict.fromkeys(notes)))
-
-
-def _is_workbook(path: Path) -> bool:
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
-        raise InputError(f"{path.name} is in a format that is not read. Save it as XLSX or CSV.")
-    return path.is_file() and (path.suffix.lower() in (".xlsx", ".xlsm") or zipfile.is_zipfile(path))
 
 
 def _read_delimited(path: Path) -> list[_Lines]:

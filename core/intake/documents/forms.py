@@ -34,9 +34,8 @@ def find_form(fields: Mapping[str, str], forms: Sequence[FormMap]) -> FormMap | 
 def missing_fields(fields: Mapping[str, str], forms: Sequence[FormMap]) -> list[str]:
     """The fields that the form's table takes facts from, and that this copy of it lacks."""
     form = find_form(fields, forms)
-    return (
-        [name for names in form.facts.values() for name in names if not _lookup(fields, name)] if form else []
-    )
+    mapped = form.facts.values() if form else ()
+    return [name for names in mapped for name in names if not _lookup(fields, name)]
 
 
 def _lookup(fields: Mapping[str, str], name: str) -> list[str]:
@@ -73,14 +72,6 @@ def as_figure(text: str, key: str) -> str:
     return "0" if text.lower() in ("none", "zero", "-0-") else re.sub(rf"(?i)^{hedge}|{hedge}$", "", text)
 
 
-def _checklist(document: Document, form: FormMap) -> Iterator[tuple[str, str]]:
-    for clause, names in form.checklist.items():
-        answers = _answers(document.fields, names)
-        where = "; ".join(dict.fromkeys(" ".join(each.split()) for each in answers if each != CHECKED))
-        if answers:
-            yield clause, where or "Included, but the form does not say where"
-
-
 def with_forms(
     application: Application, name: str, documents: Sequence[Document], forms: Sequence[FormMap]
 ) -> Application:
@@ -94,8 +85,10 @@ def with_forms(
         if form := find_form(document.fields, forms):
             for statement, value in _statements(document, form):
                 stated[statement.fact].append((statement, value))
-            for clause, where in _checklist(document, form):
-                checklist[clause][where] = None
+            for clause, names in form.checklist.items():
+                if answers := _answers(document.fields, names):
+                    places = dict.fromkeys(" ".join(each.split()) for each in answers if each != CHECKED)
+                    checklist[clause]["; ".join(places) or "Included, but the form does not say where"] = None
     disputed = tuple(key for key, said in stated.items() if len({_gist(value) for _, value in said}) > 1)
     facts = {**application.facts, **{key: said[0][1] for key, said in stated.items()}}
     packet = Packet(

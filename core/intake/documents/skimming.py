@@ -131,9 +131,8 @@ def _join(pieces: Iterator[tuple[str, complex, complex]]) -> list[Line]:
     for text, start, em in pieces:
         line = lines[-1] if lines and abs(lines[-1].size / abs(em) - 1) < 0.05 else None
         step = (start - last_start) / em
-        is_label = len(last) > 12 and re.fullmatch(
-            r"[A-Z]{1,2}-?\d[\d.]+", text
-        )  # in a title block's next cell
+        # A sheet's number, in a title block's next cell.
+        is_label = len(last) > 12 and re.fullmatch(r"[A-Z]{1,2}-?\d[\d.]+", text)
         if line and abs(step.imag) < 0.3 and 0 <= step.real < 0.8 * len(last) + 1 and not is_label:
             line.text += text if len(last) == 1 or step.real < 0.55 * len(last) else f" {text}"
             last = text if step else last + text

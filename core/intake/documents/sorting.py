@@ -41,6 +41,7 @@ _SHEET_TITLE = re.compile(
     r"(?i)(?!see |refer |key |note).*"
     r"\b(plans?|details|survey|cover|title sheet|profiles?|sections|conditions)\b"
 )
+_LOCKED = "is locked against editing, so it is shown as pictures. Open it to see what it is."
 _PROBLEMS = {
     DocumentKind.APPLICATION: "has no fields to read, as it was printed or flattened. Type its facts from "
     "it.",
@@ -68,13 +69,8 @@ def sort_pdfs(
         try:
             with open_document(name, path) as pdf, refusing_damage(name):
                 if pdf.is_pictured:
-                    problem = (
-                        f"{name} is locked against editing, so it is shown as pictures. Open it to "
-                        "see what it is."
-                    )
-                    documents.append(
-                        Document(name, name, DocumentKind.SCAN, "Locked PDF", pdf.page_count, problem=problem)
-                    )
+                    locked = Document(name, name, DocumentKind.SCAN, "Locked PDF", pdf.page_count)
+                    documents.append(replace(locked, problem=f"{name} {_LOCKED}"))
                     continue
                 for number, page in enumerate(pdf.reader.pages, 1):
                     progress.step((done + number / pdf.page_count) / len(pdfs), f"Reading {name}")
@@ -108,9 +104,8 @@ def _read_page(name: str, number: int, page: Any, skimmer: Skimmer, has_time: bo
         kind = DocumentKind.FORM
     sheet = _sheet_title(number, lines) if kind is DocumentKind.PLAN else SheetTitle(number)
     headings = [line for line in lines if 8 <= len(line.text) <= _MAX_TITLE_LETTERS]
-    return _Page(
-        sheet, kind, fields, max(headings, key=lambda line: line.size).text if headings else "", problem
-    )
+    heading = max(headings, key=lambda line: line.size).text if headings else ""
+    return _Page(sheet, kind, fields, heading, problem)
 
 
 def _fields(page: Any) -> Iterator[tuple[str, str]]:
@@ -183,9 +178,8 @@ def _split(pages: Sequence[_Page], forms: Sequence[FormMap]) -> Iterator[list[_P
         first, is_form = run[0], find_form(page.fields, forms)
         goes_on = page.kind is DocumentKind.OTHER and (first.kind in _RUNNING_TEXTS or not page.heading)
         is_same = page.kind is first.kind or goes_on
-        if (is_same or (page.fields and first.fields)) and not (
-            is_form and find_form(_all_fields(run), forms)
-        ):
+        is_second_form = is_form and find_form(_all_fields(run), forms)
+        if (is_same or (page.fields and first.fields)) and not is_second_form:
             run.append(page)
         else:
             yield run
@@ -217,6 +211,5 @@ def _document(file: str, run: Sequence[_Page], is_part: bool, forms: Sequence[Fo
         title = run[0].sheet.title if first == last else ""
         return replace(document, title=title or kind.label, sheets=tuple(page.sheet for page in run))
     title = kind.label if kind is DocumentKind.LETTER else document.title
-    return replace(
-        document, title=title, problem=f"{name} {_PROBLEMS[kind]}" if kind in _PROBLEMS else problem
-    )
+    problem = f"{name} {_PROBLEMS[kind]}" if kind in _PROBLEMS else problem
+    return replace(document, title=title, problem=problem)

@@ -1,26 +1,37 @@
-"""Unpacking zips and portfolios. Entries are written under numbers, so no name inside one becomes a path."""
+"""Unpacking zips and portfolios. Entries are written under numbers, so no name inside one becomes a path.
+
+Windows and 7-Zip write Deflate64, which Python's zipfile cannot read. It is RFC 1951 with a 64 KB window: two
+more distance codes, and 16 extra bits on the last length code.
+"""
 
 import lzma
 import struct
 import zipfile
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 from ...base.errors import InputError
 from ...base.progress import Progress
 from .. import limits
 from ..files import is_document, is_system_file, suffix_of, without_review_outputs
-from .deflate64 import inflate
 
 ZIP_SUFFIXES = (".zip", ".kmz", ".shz")
 _DEFLATE64 = 9
 _ENCRYPTED = 0x1
 _CHUNK_BYTES = 1 << 20
 _DAMAGE_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, struct.error, EOFError, ValueError, OSError)
+_Code = tuple[list[tuple[int, int] | None], int]  # (symbol, bits used) by the next bits; the longest code
+_END_OF_BLOCK = 256
+_CODE_LENGTH_ORDER = (16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15)
+# How many extra bits each code takes, and the least value that it stands for.
+_LENGTH_BITS = [*(max(0, code // 4 - 1) for code in range(28)), 16]
+_DISTANCE_BITS = [max(0, code // 2 - 1) for code in range(32)]
+_LENGTHS = [*accumulate((1 << bits for bits in _LENGTH_BITS[:27]), initial=3), 3]
+_DISTANCES = list(accumulate((1 << bits for bits in _DISTANCE_BITS[:-1]), initial=1))
 
 
 @dataclass
@@ -82,9 +93,8 @@ class Unpacker:
             with zipfile.ZipFile(path) as archive:
                 self._entries += len(archive.infolist())
                 limits.check_limit(self._entries, limits.MAX_FILES, "files", name)
-                entries = self._wanted_entries(name, archive)
                 unpacked = {}
-                for inner, entry in entries.items():
+                for inner, entry in self._wanted_entries(name, archive).items():
                     try:
                         if is_document(inner):
                             self._check_entry(inner, entry)
@@ -158,3 +168,96 @@ def _deflate64_content(source: Path, entry: zipfile.ZipInfo, report: Callable[[]
     if zlib.crc32(content) != entry.CRC:
         raise ValueError(f"bad checksum for {entry.filename}")
     return content
+
+
+class _BitReader:
+    def __init__(self, data: bytes) -> None:
+        self.data, self.position = data, 0
+
+    def peek(self, count: int) -> int:
+        start = self.position >> 3
+        if start >= len(self.data) and count:
+            raise ValueError("the data stops short")
+        bits = int.from_bytes(self.data[start : start + 4], "little") >> (self.position & 7)
+        return bits & ((1 << count) - 1)
+
+    def take(self, count: int) -> int:
+        value = self.peek(count)
+        self.position += count
+        return value
+
+    def symbol(self, code: _Code) -> int:
+        entry = code[0][self.peek(code[1])]
+        if entry is None:
+            raise ValueError("an unknown code")
+        self.position += entry[1]
+        return entry[0]
+
+
+def _huffman(lengths: Sequence[int]) -> _Code:
+    longest = max(lengths)
+    table: list[tuple[int, int] | None] = [None] * (1 << longest)
+    code = previous = 0
+    for length, symbol in sorted((length, symbol) for symbol, length in enumerate(lengths) if length):
+        code <<= length - previous
+        first = int(f"{code:0{length}b}"[::-1], 2)
+        table[first :: 1 << length] = [(symbol, length)] * (1 << (longest - length))
+        code, previous = code + 1, length
+    return table, longest
+
+
+def _block_codes(bits: _BitReader) -> tuple[_Code, _Code]:
+    """Read a dynamic block's Huffman codes for literals and for distances."""
+    literals, distances, given = bits.take(5) + 257, bits.take(5) + 1, bits.take(4) + 4
+    by_symbol = {symbol: bits.take(3) for symbol in _CODE_LENGTH_ORDER[:given]}
+    code = _huffman([by_symbol.get(symbol, 0) for symbol in range(19)])
+    lengths: list[int] = []
+    while len(lengths) < literals + distances:
+        symbol = bits.symbol(code)
+        if symbol < 16:
+            lengths.append(symbol)
+        elif symbol == 16:
+            lengths += [lengths[-1]] * (3 + bits.take(2))
+        else:
+            lengths += [0] * (3 + bits.take(3) if symbol == 17 else 11 + bits.take(7))
+    return _huffman(lengths[:literals]), _huffman(lengths[literals:])
+
+
+def _inflate_block(bits: _BitReader, literals: _Code, distances: _Code, out: bytearray, size: int) -> None:
+    while len(out) <= size and (symbol := bits.symbol(literals)) != _END_OF_BLOCK:
+        if symbol < _END_OF_BLOCK:
+            out.append(symbol)
+            continue
+        length = _LENGTHS[symbol - 257] + bits.take(_LENGTH_BITS[symbol - 257])
+        code = bits.symbol(distances)
+        distance = _DISTANCES[code] + bits.take(_DISTANCE_BITS[code])
+        if distance > len(out):
+            raise ValueError("a reference to before the start")
+        start = len(out) - distance
+        out += (out[start : start + length] * (length // distance + 1))[:length]
+
+
+def inflate(data: bytes, size: int, between_blocks: Callable[[], None] = lambda: None) -> bytes:
+    """The `size` bytes that `data` holds. Raises ValueError where it holds anything else."""
+    bits, out, is_last = _BitReader(data), bytearray(), 0
+    try:
+        while not is_last and len(out) <= size:
+            between_blocks()
+            is_last, kind = bits.take(1), bits.take(2)
+            if kind == 0:
+                start = (bits.position + 7) // 8 + 4
+                end = start + int.from_bytes(data[start - 4 : start - 2], "little")
+                out += data[start:end]
+                bits.position = 8 * end
+            elif kind == 1:
+                fixed = _huffman([8] * 144 + [9] * 112 + [7] * 24 + [8] * 8)
+                _inflate_block(bits, fixed, _huffman([5] * 32), out, size)
+            elif kind == 2:
+                _inflate_block(bits, *_block_codes(bits), out, size)
+            else:
+                raise ValueError("an unknown kind of block")
+    except IndexError as error:
+        raise ValueError("an unknown code") from error
+    if len(out) != size:
+        raise ValueError("the wrong size")
+    return bytes(out)

@@ -1,9 +1,11 @@
-"""A circular arc as a run of points, divided as finely as GDAL divides one for us."""
+"""Outlines from arcs and rings. An arc is divided as finely as GDAL divides one for us."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
+from shapely import LinearRing, MultiPolygon, Polygon
 
 from ...gis.vectors import ARC_STEP_DEGREES
 
@@ -31,3 +33,20 @@ def arc_through(start: Point, middle: Point, end: Point) -> list[Point]:
         return [end]
     center = np.linalg.solve(sides, (sides**2).sum(axis=1) / 2) + start
     return arc_points(start, center.tolist(), end, is_clockwise=bend < 0)
+
+
+def polygons_from_rings(rings: list[Polygon]) -> Polygon | MultiPolygon:
+    """One shape from filled rings. As in a shapefile, one inside another is a hole, however it runs."""
+    if len(rings) == 1:
+        return rings[0]
+    rings = sorted(rings, key=lambda ring: -ring.area)
+    filled = shapely.make_valid(rings)
+    tree = shapely.STRtree(filled)
+    holes: dict[int, list[LinearRing]] = {}
+    for index, ring in enumerate(rings):
+        around = [outer for outer in tree.query(filled[index], "covered_by") if rings[outer].area > ring.area]
+        if around and max(around) in holes:
+            holes[max(around)].append(ring.exterior)
+        else:
+            holes[index] = []
+    return shapely.MultiPolygon([shapely.Polygon(rings[at].exterior, inner) for at, inner in holes.items()])

@@ -3,11 +3,12 @@
 import re
 import shutil
 import subprocess  # nosec B404
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from uuid import uuid4
 
 from ...base.errors import InputError
 from ...base.formatting import format_brief_list
@@ -59,10 +60,9 @@ def dwg_layers(files: Mapping[str, Path], program: str, scratch: Path, progress:
         part = progress.part(done / len(files), (done + 1) / len(files))
         try:
             found, more_notes = _convert_and_list(name, path, program, scratch, part)
+            layers, notes = layers + found, notes + more_notes
         except InputError as refusal:
-            found, more_notes = [], [Note(str(refusal), prominent=True)]
-        layers += found
-        notes += more_notes
+            notes.append(Note(str(refusal), prominent=True))
     return layers, notes
 
 
@@ -70,8 +70,7 @@ def _convert_and_list(name: str, path: Path, program: str, scratch: Path, progre
     limits.check_size(path, limits.MAX_DWG_BYTES, name)
     if not _SIGNATURE.match(read_head(path, 6)):
         raise InputError(f"{name} is damaged, or is not a DWG. {_ASK_FOR_DXF}")
-    folder = scratch / f"dwg-{uuid4().hex[:8]}"
-    folder.mkdir()
+    folder = Path(tempfile.mkdtemp(prefix="dwg-", dir=scratch))
     # The converter is given short plain names, since on Windows it cannot open every path.
     shutil.copyfile(path, folder / "in.dwg")
     _run_converter(name, program, folder, progress.part(0, 0.3))
@@ -79,8 +78,13 @@ def _convert_and_list(name: str, path: Path, program: str, scratch: Path, progre
         layers, notes = dxf_layers(name, folder / "out.dxf", progress.part(0.3, 1))
     except InputError as refusal:
         raise InputError(f"dwg2dxf made nothing usable of {name}. {refusal} {_ASK_FOR_DXF}") from refusal
-    log = (folder / "log.txt").read_text("latin-1")
-    return layers, [*_conversion_notes(name, log), *notes]
+    own = [Note(f"{name} was converted by LibreDWG's dwg2dxf. Compare the shapes with the printed plan.")]
+    # The rest of the log is ignored, since a good run prints many errors too.
+    if lost := Counter(map("".join, _LOST.findall((folder / "log.txt").read_text("latin-1")))):
+        kinds = format_brief_list(kind for kind, _ in lost.most_common())
+        advice = "If they show part of the plan, ask the engineer for a DXF with them exploded."
+        own.append(Note(f"dwg2dxf left objects of these kinds out of {name}: {kinds}. {advice}", True))
+    return layers, own + notes
 
 
 def _run_converter(name: str, program: str, folder: Path, progress: Progress) -> None:
@@ -99,7 +103,10 @@ def _run_converter(name: str, program: str, folder: Path, progress: Progress) ->
     except OSError as error:
         raise InputError(f"Cannot run {program} to read {name}: {error.strerror}. {_ASK_FOR_DXF}") from error
     try:
-        while not _has_ended(process):
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.1)
+                break
             progress.step(0, f"Converting {name}")
             if time.monotonic() > deadline or log.stat().st_size > _MAX_LOG_BYTES:
                 fault = f"did not finish {name} within the limit of {limits.MAX_DWG_SECONDS:g} seconds"
@@ -112,21 +119,3 @@ def _run_converter(name: str, program: str, folder: Path, progress: Progress) ->
     if process.returncode or not dxf.exists():
         cause = "It is incomplete or damaged, or too new for this LibreDWG."
         raise InputError(f"dwg2dxf could not convert {name}. {cause} {_ASK_FOR_DXF}")
-
-
-def _has_ended(process: subprocess.Popen[bytes]) -> bool:
-    try:
-        process.wait(0.1)
-    except subprocess.TimeoutExpired:
-        return False
-    return True
-
-
-def _conversion_notes(name: str, log: str) -> list[Note]:
-    """Notes on what the log says was dropped. The rest is ignored: a good run prints many errors too."""
-    notes = [Note(f"{name} was converted by LibreDWG's dwg2dxf. Compare the shapes with the printed plan.")]
-    if lost := Counter(first or second for first, second in _LOST.findall(log)):
-        kinds = format_brief_list(kind for kind, _ in lost.most_common())
-        advice = "If they show part of the plan, ask the engineer for a DXF with them exploded."
-        notes.append(Note(f"dwg2dxf left objects of these kinds out of {name}: {kinds}. {advice}", True))
-    return notes

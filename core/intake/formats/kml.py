@@ -4,7 +4,6 @@ import html
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path, PurePosixPath
 from xml.etree.ElementTree import Element  # nosec B405: only the type
@@ -24,17 +23,8 @@ from .xml_tree import parse_xml
 
 _PACKED_DOCUMENT = re.compile(r"(?i)\w[^:.]*\.kml")
 _TABLE_ROW = re.compile(r"(?i)<t[dh][^<>]*>([^<]*)</t[dh]>\s*<td[^<>]*>([^<]*)</td>")
-
-
-@dataclass
-class _Group:
-    """The placemarks of one layer, by whether Google Earth shows them checked."""
-
-    shown: list[Element] = field(default_factory=list)
-    hidden: list[Element] = field(default_factory=list)
-
-
-_Groups = dict[tuple[int, str], _Group]  # by the id of the folder, and the layer's title
+# Each layer's checked and unchecked placemarks, by the id of its folder and its title.
+_Groups = dict[tuple[int, str], tuple[list[Element], list[Element]]]
 
 
 def kml_layers(name: str, path: Path) -> Listing:
@@ -44,13 +34,16 @@ def kml_layers(name: str, path: Path) -> Listing:
         raise InputError(f"{name} is not KML, whatever its name says. Export it again.")
     file = PurePosixPath(name)
     stem = file.parent.stem if file.parent.suffix.lower() == ".kmz" and file.stem == "doc" else file.stem
-    groups: _Groups = defaultdict(_Group)
+    groups: _Groups = defaultdict(lambda: ([], []))
     (whole := Element("file")).append(root)
     _group_placemarks(whole, [stem], groups, is_shown=True)
-    shows_any = any(group.shown for group in groups.values())
-    layers = [_layer(name, title, group, shows_any) for (_, title), group in groups.items()]
-    notes = []
-    if not shows_any and any(group.hidden for group in groups.values()):
+    shows_any, layers, notes = any(shown for shown, _ in groups.values()), [], []
+    for (_, title), (shown, hidden) in groups.items():
+        # A layer that is all hidden is used only if it is named, like a drawing's frozen one.
+        is_hidden = shows_any and not shown and bool(hidden)
+        read = partial(_read, name, shown or hidden, hidden if shown else [])
+        layers.append(SourceLayer(title, name, len(shown or hidden), read, is_hidden=is_hidden))
+    if not shows_any and any(hidden for _, hidden in groups.values()):
         text = f"Everything in {name} is hidden (unchecked), so all of it was read. Check for old layouts."
         notes.append(Note(text, prominent=True))
     targets = [_text(href) for link in root.iter("NetworkLink") for href in link.iter("href")]
@@ -60,14 +53,6 @@ def kml_layers(name: str, path: Path) -> Listing:
         text = f"{name} has {format_count(links, 'link')} to other files or addresses."
         notes.append(Note(f"{text} Links are not followed.", prominent=True))
     return layers, notes
-
-
-def _layer(name: str, title: str, group: _Group, file_shows_any: bool) -> SourceLayer:
-    """A group as a layer. One that is all hidden is used only if it is named, like a drawing's frozen one."""
-    placemarks, set_aside = (group.shown, group.hidden) if group.shown else (group.hidden, [])
-    is_hidden = file_shows_any and not group.shown and bool(group.hidden)
-    read = partial(_read, name, placemarks, set_aside)
-    return SourceLayer(title, name, len(placemarks), read, is_hidden=is_hidden)
 
 
 def _outermost(element: Element, *tags: str) -> Iterator[Element]:
@@ -88,12 +73,12 @@ def _group_placemarks(parent: Element, folders: list[str], groups: _Groups, is_s
         title = re.sub(r"(?i)\.km[lz]$", "", _text(child, "name"))
         shows = is_shown and _text(child, "visibility").lower() not in ("0", "false")
         if child.tag == "Placemark":
-            group = groups[id(parent), _layer_title(folders, title, parent.tag == "Folder")]
-            (group.shown if shows else group.hidden).append(child)
+            shown, hidden = groups[id(parent), _layer_title(folders, title, parent.tag == "Folder")]
+            (shown if shows else hidden).append(child)
             continue
         contents = _outermost(child, "Folder", "Placemark", "NetworkLink", "GroundOverlay")
         if child.tag == "Folder" and next(contents, None) is None:
-            groups[id(child), title] = _Group()
+            groups[id(child), title] = [], []
         _group_placemarks(child, [*folders, title] if title else folders, groups, shows)
 
 

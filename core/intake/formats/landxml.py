@@ -26,23 +26,22 @@ from ...model.notes import Note
 from ...model.plan import Role
 from .. import limits
 from ..files import read_head
-from ..layers.grades import is_finished_grade
+from ..layers.names import is_finished_grade
 from ..layers.repair import HAIRLINE_FT
-from ..layers.source import Listing, Mesh, Records, SourceLayer, nonblank_fields, refusing_reader
-from .arcs import Point, arc_points
-from .esri_json import polygons_from_rings
+from ..layers.source import Listing, Mesh, Records, SourceLayer, nonblank_fields, refusing_layer
+from .arcs import Point, arc_points, polygons_from_rings
 from .xml_tree import parse_xml
 
 MAX_BYTES = 250_000_000
 MAX_FACES = 2_000_000
 _ROOT = re.compile(rb"<(\w+:)?LandXML[\s>]")
 _HEAD_BYTES = 10_000
-# Programs say "foot" of the survey foot too. The two differ by two parts in a million.
 _UNUSED = {"SourceData", "Alignment", "PipeNetwork", "Survey", "PlanFeature"}
 _AREA_AGREES = 0.002
 _FARTHEST = 1e10
 _NO_LOT = re.compile(r"(?i)easement|esmt|set.?back|right.of.way|\br/w\b|\br\.?o\.?w\b")
 _HOLDS_SHARE = 0.99
+_GRADES = {True: Role.PROPOSED_SURFACE, False: Role.EXISTING_SURFACE, None: None}  # by `is_finished_grade`
 _TITLES = {Role.SITE: "LandXML site", Role.PARCELS: "LandXML parcels"}
 
 
@@ -181,10 +180,12 @@ def read_site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
     parcels = [parcel for parcel in file.root.iter("Parcel") if parcel.find("CoordGeom/*") is not None]
     notes = []
     limits.check_features(len(parcels), file.name)
-    if others := [parcel for parcel in parcels if not _is_lot(parcel)]:
+    keys = ("name", "class", "parcelType")
+    if others := [parcel for parcel in parcels if any(_NO_LOT.search(parcel.get(key, "")) for key in keys)]:
         names = format_brief_list(f"'{parcel.get('name', '')}'" for parcel in others)
         notes.append(Note(f"{file.name}: these easements or rights of way are not lots: {names}.", True))
-    parcels = list(filter(_is_lot, parcels))
+    not_lots = set(others)
+    parcels = [parcel for parcel in parcels if parcel not in not_lots]
     points = {point.get("name", ""): point.text or "" for point in file.root.iter("CgPoint")}
     shapes, vertices = [], 0
     for parcel in parcels:
@@ -210,10 +211,6 @@ def read_site_and_lots(file: LandXml) -> tuple[Records | None, Records]:
     if rest and _contains_all(shapes[largest], [shapes[row] for row in rest]):
         return records([largest]), records(rest)
     return None, records(rows)
-
-
-def _is_lot(parcel: Element) -> bool:
-    return not any(_NO_LOT.search(parcel.get(key, "")) for key in ("name", "class", "parcelType"))
 
 
 def _contains_all(outer: BaseGeometry, inner: list[BaseGeometry]) -> bool:
@@ -293,24 +290,18 @@ def landxml_layers(name: str, path: Path, progress: Progress) -> Listing:
         file = LandXml(name, path, progress)
     except InputError as refusal:
         return [], [Note(f"Not read: {refusal}", prominent=True)]
-    return [*_parcel_layers(file), *map(_surface_layer, file.surfaces())], []
-
-
-def _surface_layer(surface: LandXmlSurface) -> SourceLayer:
-    name = surface.name
-    refuse = refusing_reader(f"'{name}' is a surface, which can be only a grade. Choose another layer.")
-    role = {True: Role.PROPOSED_SURFACE, False: Role.EXISTING_SURFACE, None: None}[is_finished_grade(name)]
-    return SourceLayer(name, surface.file.name, 1, refuse, mesh=surface.read, default_role=role)
-
-
-def _parcel_layers(file: LandXml) -> list[SourceLayer]:
     try:
-        found = read_site_and_lots(file)
+        layers = [
+            SourceLayer(title, name, len(records.shapes), partial(replace, records), default_role=role)
+            for (role, title), records in zip(_TITLES.items(), read_site_and_lots(file), strict=True)
+            if records and len(records.shapes)
+        ]
     except InputError as refusal:
-        refuse = refusing_reader(str(refusal))
-        return [SourceLayer(_TITLES[Role.PARCELS], file.name, 0, refuse, default_role=Role.PARCELS)]
-    return [
-        SourceLayer(title, file.name, len(records.shapes), partial(replace, records), default_role=role)
-        for (role, title), records in zip(_TITLES.items(), found, strict=True)
-        if records and len(records.shapes)
-    ]
+        layer = refusing_layer(_TITLES[Role.PARCELS], name, str(refusal))
+        layers = [replace(layer, default_role=Role.PARCELS)]
+    for surface in file.surfaces():
+        message = f"'{surface.name}' is a surface, which can be only a grade. Choose another layer."
+        grade = _GRADES[is_finished_grade(surface.name)]
+        layer = refusing_layer(surface.name, name, message, 1)
+        layers.append(replace(layer, mesh=surface.read, default_role=grade))
+    return layers, []

@@ -19,8 +19,7 @@ from ...model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Feature, Role
 from .. import limits
 from .coordinates import CoordinateSettings, PlacedShapes, compare_to_extent, extent_name, place_records
 from .markings import MARK_WIDTHS_FT, as_seen, find_corner_marks
-from .nesting import without_setback_polygons
-from .outlines import LotContext, areas_from_lines
+from .outlines import LotContext, areas_from_lines, without_setback_polygons
 from .repair import (
     HAIRLINE_FT,
     NEGLIGIBLE_SQFT,
@@ -207,10 +206,8 @@ def _features_as_seen(features: list[Feature], painted_over: BaseGeometry, log: 
             text = f"{lost.area:,.0f} sq ft that a later fill or a wipeout paints over was left out"
             log.warn_at(text, lost, area_sqft=-lost.area)
         if (sqft := difference(after, before).area) > NEGLIGIBLE_SQFT:
-            text = (
-                f"{sqft:,.0f} sq ft of holes as narrow as stripes or as small as tables was counted as paved."
-            )
-            log.note(text, area_sqft=sqft)
+            holes = "holes as narrow as stripes or as small as tables"
+            log.note(f"{sqft:,.0f} sq ft of {holes} was counted as paved.", area_sqft=sqft)
     return [feature for feature in seen if not feature.shape.is_empty]
 
 

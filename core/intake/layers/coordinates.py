@@ -13,11 +13,12 @@ from pyproj.exceptions import ProjError
 from ...base.arrays import BoolArray, FloatArray, GeometryArray
 from ...base.errors import InputError, Remedy
 from ...gis.projection import Transform, crs_transform, horizontal_crs, transform_shapes
+from ...gis.tin import Tin, build_tin
 from ...gis.units import COUNTY_CRS, COUNTY_EXTENT_FT, FEET_PER_METER, FEET_PER_UNIT, UNIT_NAMES
 from ...gis.vectors import Bounds
 from ...model.notes import Note
 from ...model.takeoff import XY, Placement
-from .source import Records
+from .source import Mesh, Records, geometry_array
 
 _GRID_UNITS = ("ft", "m", "in", "mm")
 _DEGREES = "EPSG:4326"
@@ -268,3 +269,18 @@ def _rounding_step_ft(degrees: FloatArray) -> float:
         if np.abs(degrees - degrees.round(places)).max() < 1e-12:
             return _FEET_IN_A_DEGREE / 10**places
     return 0.0
+
+
+def place_tin(name: str, mesh: Mesh, settings: CoordinateSettings) -> tuple[Tin, PlacedShapes]:
+    """A mesh as a TIN in county feet, and how it was placed. A local one moves with the placed drawing."""
+    x, y, height = np.moveaxis(mesh.corners, 2, 0)
+    box = shapely.box(x.min(), y.min(), x.max(), y.max())
+    extent = Records(geometry_array([box]), [{}], mesh.crs, mesh.units)
+    label = f"The surface '{name}'"
+    placed = place_records(extent, label, CoordinateSettings(settings.extent_ft), is_drawing=True)
+    if settings.placement and placed.system.is_local:
+        placed = place_records(extent, label, replace(settings, units=None), is_drawing=True)
+    # Where the coordinates overrule the file's unit, its heights are in theirs too.
+    feet = mesh.feet_per_unit if placed.system.definition else placed.system.feet_per_unit
+    corners = np.column_stack([*placed.system.to_feet()(x.ravel(), y.ravel()), height.ravel() * feet])
+    return build_tin(name, corners.reshape(-1, 3, 3)), placed

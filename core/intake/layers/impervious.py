@@ -97,9 +97,7 @@ def _parse_kind(text: str) -> str:
 
 
 def _is_removed(text: str) -> bool:
-    if standard_words(text) == ("removed",):
-        return True
-    return snake_case(text) not in _STAYS and parse_yes_no(text)
+    return standard_words(text) == ("removed",) or (snake_case(text) not in _STAYS and parse_yes_no(text))
 
 
 def _is_connected(text: str) -> bool:

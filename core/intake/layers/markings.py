@@ -47,11 +47,8 @@ def find_corner_marks(shapes: GeometryArray, widths: tuple[float, float]) -> Boo
     rings = np.flatnonzero((sizes.min(axis=1) > widths[0]) & (sizes.max(axis=1) <= widths[1]))
     rings = rings[is_fill[rings] | shapely.dwithin(*line_ends(edges[rings]), 0.01)]
     if 0 < len(rings) <= _MAX_MARKS:
-        others, marks, inside = (
-            np.delete(edges, rings),
-            shapely.convex_hull(edges[rings]),
-            np.zeros(len(rings)),
-        )
+        others, marks = np.delete(edges, rings), shapely.convex_hull(edges[rings])
+        inside = np.zeros(len(rings))
         across = np.minimum(sizes[rings].min(axis=1), 4 * shapely.area(marks) / shapely.length(marks))
         mark, line = shapely.STRtree(others).query(shapely.centroid(marks), "dwithin", across / 6)
         np.add.at(inside, mark, shapely.length(shapely.intersection(marks[mark], others[line])))

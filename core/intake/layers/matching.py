@@ -132,9 +132,8 @@ class RoleMatcher:
         parts: dict[str, list[SourceLayer]] = defaultdict(list)
         for layer in candidates:
             # Ditches, drives and practices add up, and a line drawn twice is measured once.
-            parts[
-                snake_case(layer.title) if role in (*LINE_ROLES, *PRACTICE_ROLES) else names[layer].part
-            ].append(layer)
+            part = snake_case(layer.title) if role in (*LINE_ROLES, *PRACTICE_ROLES) else names[layer].part
+            parts[part].append(layer)
         if role not in IMPERVIOUS_ROLES and "" in parts:
             parts = {"": candidates}
         found = [layer for rivals in parts.values() for layer in self._resolve_rivals(role, rivals)]

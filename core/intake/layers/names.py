@@ -94,6 +94,12 @@ _PRACTICES = {
 }
 _NOT_PRACTICES = _ANNOTATION | {"detail", "details", "detl", "dtl", "old", "superseded", "void", "future"}
 
+_EXISTING_GRADE = re.compile(r"eg|og|ex|exg|ext?g|exst|exist\w*|orig\w*|pre|topo\w*|survey\w*")
+_FINISHED_GRADE = re.compile(r"fg|pg|pr|prop|proposed\w*|finish\w*|final|design|post")
+# These lie under the finished grade, or are one surface less another.
+_NO_GRADE = re.compile(
+    r"vol\w*|vs|cut|fill|compar\w*|diff\w*|datum|sub|subgrade|subbase|strip\w*|rock|bedrock|water"
+)
 _COMPANIONS = {
     Role.SITE: {"property"},
     Role.PARCELS: {"property", "parcel", "lot"},
@@ -165,12 +171,10 @@ def parse_layer_name(name: str, is_raster: bool = False) -> ParsedName:
         return ParsedName(Role.PROPOSED_SURFACE if is_finished and is_ground else None)
     tokens = re.findall(r"[a-z]+", snake_case(name[:200]))
     tails = ["".join(tokens[start:]) for start in range(len(tokens))]
-    for practice in (
-        role for role, pattern in _PRACTICES.items() for tail in tails if re.match(pattern, tail)
-    ):
-        is_other = {*_NOT_PRACTICES, "removed"} & {*words, *tokens}
-        if not is_other and _parse_other_name(words, "").role not in (Role.DISTURBED, Role.DRAINAGE_AREAS):
-            return ParsedName(practice)
+    practices = [role for role, pattern in _PRACTICES.items() for tail in tails if re.match(pattern, tail)]
+    is_practice = practices and not {*_NOT_PRACTICES, "removed"} & {*words, *tokens}
+    if is_practice and _parse_other_name(words, "").role not in (Role.DISTURBED, Role.DRAINAGE_AREAS):
+        return ParsedName(practices[0])
     phase = "".join(re.findall(r"(?:^|_)ph(?:ase)?_?(\d+|[a-z]|[iv]+)(?=_|$)", snake_case(name)))
     if words in (["prop"], ["existing", "prop"], ["pl"], ["existing", "pl"]):
         return ParsedName(Role.PARCELS)
@@ -265,3 +269,10 @@ def surface_kind(text: str) -> str | None:
     if present & _NEGATIONS:
         return None
     return next((kind for kind, words in _SURFACE_KINDS.items() if present & words), None)
+
+
+def is_finished_grade(name: str) -> bool | None:
+    """Whether a surface's name means the finished grade, or the existing ground. None if it does not tell."""
+    words = re.findall(r"[a-z]+", snake_case(name))
+    is_existing, is_finished = (any(map(way.fullmatch, words)) for way in (_EXISTING_GRADE, _FINISHED_GRADE))
+    return None if is_existing == is_finished or any(map(_NO_GRADE.fullmatch, words)) else is_finished

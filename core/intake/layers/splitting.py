@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -19,7 +20,11 @@ def split_by_field(layers: Sequence[SourceLayer]) -> Listing:
     """Split each mixed layer by the field that gives its roles, unless a layer is named for the limits."""
     if len(layers) > _MAX_TRIED or any(parse_layer_name(layer.title).looks_disturbed for layer in layers):
         return list(layers), []
-    readable = {layer: records for layer in layers if (records := _read_if_possible(layer))}
+    readable: dict[SourceLayer, Records] = {}
+    for layer in layers:
+        with suppress(InputError):  # it is refused later, if it is used
+            if not (layer.is_drawing or layer.raster):
+                readable[layer] = layer.read()
     tried = product(_LAYER_FIELDS, readable.values())
     field = next((name for name, records in tried if _names_disturbed_area(records, name)), None)
     split, notes = [], []
@@ -32,17 +37,11 @@ def split_by_field(layers: Sequence[SourceLayer]) -> Listing:
         for index, fields in enumerate(records.fields):
             rows[fields.get(field, f"(no {field})")].append(index)
         for title, chosen in rows.items():
-            read = partial(_select_rows, records, chosen)
+            kept = [records.fields[row] for row in chosen]
+            read = partial(replace, records, shapes=records.shapes[chosen], fields=kept)
             split.append(replace(layer, title=title, feature_count=len(chosen), read=read))
         notes.append(Note(f"Layer '{layer.title}' was split into layers by its field '{field}'."))
     return split, notes
-
-
-def _read_if_possible(layer: SourceLayer) -> Records | None:
-    try:
-        return None if layer.is_drawing or layer.raster else layer.read()
-    except InputError:
-        return None  # it is refused later, if it is used
 
 
 def _names_disturbed_area(records: Records, field: str) -> bool:
@@ -53,7 +52,3 @@ def _names_disturbed_area(records: Records, field: str) -> bool:
 def _is_mixed(layer: SourceLayer, records: Records, field: str) -> bool:
     has_field = any(field in row for row in records.fields)
     return _names_disturbed_area(records, field) or (has_field and parse_layer_name(layer.title).role is None)
-
-
-def _select_rows(records: Records, rows: list[int]) -> Records:
-    return replace(records, shapes=records.shapes[rows], fields=[records.fields[row] for row in rows])
