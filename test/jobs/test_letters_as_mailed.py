@@ -339,3 +339,27 @@ def test_one_answer_on_several_findings_is_given_once_and_agreeing_is_not_given(
         True,
         False,
     )
+
+
+def test_a_closing_over_a_typed_name_keeps_the_text_before_it():
+    lines = ("First", "Second", "", "Third", "Sincerely,", "A Signer")
+    body = "".join(
+        f"<w:p>\n<w:pPr><w:keepNext w:val='0'/></w:pPr>{docx.run_xml(line)}</w:p>" for line in lines
+    )
+    filled = docx.TemplateFiller({}, {}, {}).fill({docx.DOCUMENT_PART: body.encode()})[docx.DOCUMENT_PART]
+    kept = [
+        (each.count("<w:keepNext/>"), each.count("<w:pPr>"))
+        for each in docx.PARAGRAPH.findall(filled.decode())
+    ]
+    assert kept == [(0, 1), (1, 1), (1, 1), (1, 1), (0, 1), (0, 1)]
+
+
+def test_a_permit_names_the_plan_inside_a_zip(tmp_path):
+    write_packet(
+        tmp_path / "packet", {"plan.pdf": pdf(PLAN), "takeoff.toml": clicks(SITE, DISTURBED, PROPOSED)}
+    )
+    sent = Path(shutil.make_archive(tmp_path / "sent", "zip", tmp_path / "packet"))
+    review_into(folder := tmp_path / "review", ReviewRequest((sent,)))
+    assert "marked up" in text_of(write_letter(folder, NOTICE))
+    record_event(folder, Event(Step.ISSUED, date.today(), "R", reason="Agreed."), despite_open_items=True)
+    assert "plan.pdf (in sent.zip)" in text_of(write_permit_document(folder, PermitDocumentKind.PERMIT))

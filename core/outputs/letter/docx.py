@@ -30,9 +30,10 @@ _PLACEHOLDER = re.compile(r"\{\{\s*([#/]?\w+)\s*\}\}")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _OPEN_TEXT = '<w:t xml:space="preserve">'
 _EMPTY_ELEMENT = re.compile(r"<(w:p|w:pPr)( [^>]*)?/>")
-_PARAGRAPH_START = re.compile(r"(<w:p\b[^>]*>)(<w:pPr>(<w:pStyle [^>]*/>)?)?")
+_PARAGRAPH_START = re.compile(r"(<w:p\b[^>]*>)\s*(<w:pPr>(\s*<w:pStyle [^>]*/>)?)?")
 _KEEPING = re.compile(r"<w:keep(Next|Lines)\b[^>]*/>")
-_KEPT_BEFORE = {"signature": 3, "copies": 1}  # how many paragraphs of text stay on the page of each
+# How many paragraphs of text stay on the page of each mark, or of a closing over a name that was typed in.
+_KEPT_BEFORE = {"signature": 3, "copies": 1, "Sincerely,": 2, "Respectfully,": 2}
 _EMPTY_CONTAINER = re.compile(
     r"(</w:tcPr>|<w:tc>|<w:(?:hdr|ftr|txbxContent)\b[^>]*>)(</w:(?:tc|hdr|ftr|txbxContent)>)"
 )
@@ -106,17 +107,17 @@ class TemplateFiller:
             if wanted:
                 pieces.append(xml[end : match.start()])
             end = match.end()
-            alone = _PLACEHOLDER.fullmatch(text_of(match[0]).strip())
+            alone = _PLACEHOLDER.fullmatch(words := text_of(match[0]).strip())
             name = alone[1] if alone else ""
             if name.startswith("#"):
                 inside.append(_check_known(name[1:], self._sections))
             elif name.startswith("/"):
                 if not inside or inside.pop() != name[1:]:
                     raise InputError(
-                        f"The letter template ends the section '{name[1:]}' out of turn. Mend it."
+                        f"The letter template ends the section '{name[1:]}' out of turn. Fix it."
                     )
             elif wanted and (filled := self._fill_paragraph(match[0], name)):
-                if kept := max(_KEPT_BEFORE.get(mark, 0) for mark in (name, *marks_in(match[0]))):
+                if kept := max(_KEPT_BEFORE.get(mark, 0) for mark in (words, *marks_in(match[0]))):
                     pieces = [_keep_with_next("".join(pieces), kept)]
                 pieces.append(filled)
         if inside:

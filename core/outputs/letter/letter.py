@@ -68,15 +68,16 @@ def letter_docx(letter: Letter, encloses_markup: bool) -> bytes:
     parts, pictures = _with_pictures(parts, letter)
     elsewhere = [comment.key for comment in comments]
     noted = [comment.key for comment in letter.resolved] if is_notice else []
+    brief = is_notice and "findings" not in shown  # which leaves the limits to the full list of standards
     if is_notice and "standards" in shown:
-        noted += [f.rule for key in review.permits for f in statements.stated_standards(review, key, True)]
+        noted += [f.rule for key in review.permits for f in statements.stated_standards(review, key, brief)]
     about_runoff = any(finding.rule in elsewhere for finding in review.of_kind(RuleKind.RUNOFF))
     lists = pictures | {
         "logo": logo,
         "comments": blocks.comments_xml(comments),
         "resolved": blocks.resolved_xml(letter.resolved),
         "permits": blocks.statements_xml(statements.permit_statements(review, comments)),
-        "standards": blocks.statements_xml(statements.standard_statements(review, comments, is_notice)),
+        "standards": blocks.statements_xml(statements.standard_statements(review, comments, brief)),
         "findings": blocks.statements_xml(statements.decision_statements(review, elsewhere)),
         "notes": blocks.statements_xml(statements.note_statements(review, elsewhere + noted)),
         "fee": blocks.fee_xml(review) if review.fee.lines or review.fee.remarks else "",

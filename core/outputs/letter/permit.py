@@ -98,6 +98,9 @@ def _plan_statements(review: Review, permit: Permit) -> Iterator[Statement]:
     """The plan's documents, each with its date, and how the permit has been amended."""
     for name, day in document_dates(review.submitted_files).items():
         yield name, f"(file dated {format_date(date.fromisoformat(day))})" if day else "(undated)"
+    for file in dict.fromkeys(sheet.file for sheet in review.packet.plan_sheets):
+        if holder := next((one for one in review.submitted_files if file.startswith(f"{one.name}/")), None):
+            yield file.rpartition("/")[2], f"(in {holder.name})"
     for amendment in permit.amendments:
         why = "" if amendment.left_open else format_sentence(amendment.reason)  # else it is the office's own
         yield f"Amended on {format_date(amendment.when)} (14.10(7)).", why
