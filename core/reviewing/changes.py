@@ -124,7 +124,10 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         return True, applicant_text(parent)
     if any(getattr(review.facts, fact) is None for fact in comment.declared):
         return False, _LEFT_OUT
-    for settling in findings_by_rule(review, lambda other: other.settles and other.settles.name == key):
+    # A closed watershed's comment asks only for the limit that arises from it.
+    for settling in findings_by_rule(
+        review, lambda r: rule and rule in (r.settles, r.sets_limit_of and r.arises_from)
+    ):
         if settling.status is Status.MET:
             return True, applicant_text(settling)
     if topic is RuleTopic.PONDS:

@@ -141,7 +141,7 @@ def _finding_comment(finding: Finding, review: Review) -> Comment:
         remedy = "Revise the plan so that it meets the standard as the variance sets it." if is_short else ""
     for part in review.findings:
         if part.is_part_of_another and part.part_of == finding.rule and part.remedy:
-            text, remedy = f"{text} {applicant_text(part)}", f"{remedy} {part.remedy}".strip()
+            text, remedy = f"{text}\n{applicant_text(part)}", f"{remedy}\n{part.remedy}".strip()
     remedy = remedy if matters(finding, review) else ""
     stale = decision is not None and decision.stale
     location = finding.location or _describe_location(finding.shape, review)

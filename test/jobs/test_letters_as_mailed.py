@@ -36,7 +36,7 @@ from planreview.core.model.events import Event
 from planreview.core.model.findings import Action, PermitStatus, Status, VarianceTerms
 from planreview.core.model.review import CheckMark
 from planreview.core.model.steps import Step
-from planreview.core.office.settings import Letterhead, Office
+from planreview.core.office.settings import Letterhead, Office, load_office
 from planreview.core.outputs.letter import docx
 from planreview.core.outputs.letter.letter import Letter, LetterKind, letter_docx
 from planreview.core.outputs.letter.permit_documents import PermitDocumentKind
@@ -363,3 +363,23 @@ def test_a_permit_names_the_plan_inside_a_zip(tmp_path):
     assert "marked up" in text_of(write_letter(folder, NOTICE))
     record_event(folder, Event(Step.ISSUED, date.today(), "R", reason="Agreed."), despite_open_items=True)
     assert "plan.pdf (in sent.zip)" in text_of(write_permit_document(folder, PermitDocumentKind.PERMIT))
+
+
+def test_the_examples_resubmittal_is_told_that_its_stay_on_is_resolved(example, example_review, tmp_path):
+    first, second = shutil.copytree(example_review, tmp_path / "first"), tmp_path / "second"
+    asked = numbered(write_letter(first, NOTICE))[0]
+    review_into(
+        second,
+        ReviewRequest(
+            (example.submission.with_name("creekside_revised"),), office=load_office(example.office)
+        ),
+    )
+    compare_reviews(first, second)
+    mark(second, ITEMS[:1], CheckMark.MISSING)
+    letter = write_letter(second, NOTICE)
+    still_open, resolved = numbered(letter)
+    assert (list(still_open.values()), resolved, faults_in(letter)) == (
+        ["Missing from the application"],
+        asked,
+        {},
+    )

@@ -88,6 +88,8 @@ def fee_xml(review: Review) -> str:
     xml += xml and paragraph_xml(run_xml(f"Total, under 14.15\t{fee.text}", bold=True), properties=_FEE_LINE)
     changed = [figure for figure in review.changed_figures if figure.clause == "14.15"]
     remarks = [f"{figure.label} is {figure.office} here, not {figure.county}." for figure in changed]
+    if not xml:  # a fee that is not known at all needs no word that it may rise
+        return text_xml(*(remark for remark in fee.remarks if not remark.startswith("The fee may")))
     return xml + text_xml(*fee.remarks, *remarks)
 
 

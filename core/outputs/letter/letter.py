@@ -80,7 +80,7 @@ def letter_docx(letter: Letter, encloses_markup: bool) -> bytes:
         "standards": blocks.statements_xml(statements.standard_statements(review, comments, brief)),
         "findings": blocks.statements_xml(statements.decision_statements(review, elsewhere)),
         "notes": blocks.statements_xml(statements.note_statements(review, elsewhere + noted)),
-        "fee": blocks.fee_xml(review) if review.fee.lines or review.fee.remarks else "",
+        "fee": blocks.fee_xml(review),
         "runoff": blocks.runoff_xml(review) if about_runoff else "",
         "guidance": blocks.statements_xml(statements.guidance_statements(review, "summary" in shown)),
         "dates": blocks.statements_xml(statements.deadline_statements(review, office.day_count)),

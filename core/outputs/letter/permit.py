@@ -98,7 +98,8 @@ def _plan_statements(review: Review, permit: Permit) -> Iterator[Statement]:
     """The plan's documents, each with its date, and how the permit has been amended."""
     for name, day in document_dates(review.submitted_files).items():
         yield name, f"(file dated {format_date(date.fromisoformat(day))})" if day else "(undated)"
-    for file in dict.fromkeys(sheet.file for sheet in review.packet.plan_sheets):
+    measured = [use.file for use in review.taken_off.sheets] if review.taken_off else []
+    for file in dict.fromkeys([*measured, *(sheet.file for sheet in review.packet.plan_sheets)]):
         if holder := next((one for one in review.submitted_files if file.startswith(f"{one.name}/")), None):
             yield file.rpartition("/")[2], f"(in {holder.name})"
     for amendment in permit.amendments:

@@ -79,7 +79,8 @@ def next_step_text(review: Review, is_notice: bool) -> str:
     """What a notice of deficiencies or a determination amounts to, and what must come before the permit."""
     if not may_need_permit(review):
         return "If the plan changes, ask us again before you start work."
-    steps = ["the plan is approved", *(["the fee is paid"] if review.fee.total else [])]
+    is_free = review.fee.complete and not review.fee.total
+    steps = ["the plan is approved", *([] if is_free else ["the fee is paid"])]
     if review.permits["stormwater"] is PermitStatus.REQUIRED:
         steps += ["the maintenance agreement is in", "an affidavit is recorded with the Register of Deeds"]
     standing = "our written notice of deficiencies under 14.10(3)" if is_notice else "not a permit"
