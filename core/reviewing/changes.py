@@ -1,6 +1,6 @@
 """How a resubmittal differs from the round before it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -20,7 +20,7 @@ from ..model.measure_names import MEASURES
 from ..model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
 from ..model.review import CheckMark, MapFeature, ResultChange, Review
 from ..store.journal import Journal
-from ..store.migrations import NEED_COMMENT
+from ..store.migrations import NEED_COMMENT, is_first_release
 from .applicant_text import applicant_text
 from .comments import (
     changed_numbers,
@@ -49,7 +49,17 @@ class RoundComparison:
     new: tuple[Comment, ...]
     rows: tuple[ResultChange, ...]
     changes: tuple[MapFeature, ...]
+    earlier_numbers: Mapping[str, int | None]  # as the earlier round showed its comments, by their keys
     remark: str = ""
+
+    @property
+    def standings(self) -> dict[str, tuple[Comment, ...]]:
+        return {"Resolved": self.resolved, "Still open": self.still_open, "New": self.new}
+
+    def was(self, comment: Comment) -> str:
+        """The number that a comment had in the earlier round, in words, if it has not kept it."""
+        number = self.earlier_numbers.get(comment.key)
+        return f" (was number {number})" if number and number != comment.number else ""
 
     @property
     def headline(self) -> tuple[ResultChange, ...]:
@@ -78,6 +88,10 @@ def compare_rounds(earlier: Review, later: Review, journal: Journal) -> RoundCom
         tuple(comment for key, comment in now.items() if key not in before),
         tuple(_result_rows(earlier, later)),
         tuple(_changed_shapes(earlier, later)) if same_grid else (),
+        {
+            c.key: c.number
+            for c in open_comments(earlier, journal if is_first_release(earlier) else Journal())
+        },
         " ".join(filter(None, (_comparability_remark(earlier, later), renumbering_remark(journal)))),
     )
 

@@ -118,7 +118,7 @@ def _trace_contours(
 def with_backdrops(exhibit: Exhibit, folder: Path) -> Exhibit:
     """The exhibit with each plan sheet's picture written to `folder` as a raster."""
     sheets = (
-        replace(sheet, backdrop=_write_backdrop(sheet.picture, folder)) if sheet.picture else sheet
+        replace(sheet, backdrop=_write_backdrop(sheet.overlay.picture, folder)) if sheet.overlay else sheet
         for sheet in exhibit.sheets
     )
     return replace(exhibit, sheets=tuple(sheets))

@@ -37,7 +37,7 @@ def test_an_unplaced_sheet_has_no_compass_word_and_no_arrow(tmp_path):
     exhibit = build_exhibit(read_exhibit_source(tmp_path / "out"), TitleBlockFields())
     words = [exhibit_html([exhibit]), *(f"{f.message} {f.location}" for f in review.findings)]
     assert not COMPASS.findall(" ".join(words))
-    assert report_map(review).north_degrees is exhibit.north_degrees is None
+    assert report_map(review).north_degrees is exhibit.review.north_degrees is None
     assert ">N</text>" not in (tmp_path / "out/report.html").read_text("utf-8")
 
 

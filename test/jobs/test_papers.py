@@ -286,6 +286,10 @@ def test_an_exhibit_shows_the_enforcement_of_every_round(issued, tmp_path):
         "order of May 5",
     )
     assert (lacking(page, *told), page.count("data:image/jpeg")) == ([], 2)
+    assert (
+        lacking(page.partition("<svg")[0], "The appeal of May 6, 2026", "Mill Farm", "The fence is down.")
+        == []
+    )
 
 
 def test_nothing_is_to_decide_once_issued_but_on_a_pending_revision(register_office):

@@ -37,12 +37,14 @@ def test_a_narrow_medium_can_take_some_columns_or_a_row_at_a_time():
 
 def test_the_dock_and_the_report_show_the_reviews_own_figures(review):
     expected = {
-        *((part.label, f"{part.sqft:,} sq ft") for part in review.ledger),
-        *review.measure_rows,
+        *((part.label, f"{part.sqft:,} sq ft") for part in review.ledger if part.sqft),
+        *(row for row in review.measure_rows if not row[1].startswith("0 ")),
         ("Cut", f"{review.grading.cut_cy:,}", "300"),
     }
+    zeros = {(part.label, "0 sq ft") for part in review.ledger if part.sqft == 0}
     for page in (figures_page(review, 100), report_html(review)):
         assert expected <= set(rows_of(page))
+        assert zeros and not zeros & set(rows_of(page))
 
 
 def test_a_flag_and_an_applicants_text_reach_both_as_text(review):

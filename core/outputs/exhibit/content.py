@@ -8,10 +8,11 @@ from pathlib import Path
 
 from shapely.geometry.base import BaseGeometry
 
-from ...model.sheets import SheetPicture
+from ...model.review import Review
 from ..maps.scene import MapLayer
 from ..photos import Photo
 from ..tables.table import Table
+from ..takeoff import SheetOverlay
 
 
 @dataclass(frozen=True)
@@ -103,8 +104,9 @@ class ExhibitSheet:
     blocks: tuple[Block, ...]
     terrain: Path | None = None  # for shaded relief and contours
     abridged_blocks: tuple[Block, ...] = ()  # used in place of the blocks where that saves a page
-    picture: SheetPicture | None = None  # the applicant's sheet, to lie under the map
-    backdrop: Path | None = None  # that picture, once it is written as a raster
+    web_blocks: tuple[Block, ...] = ()  # used in their place on the web page, which has room for more
+    overlay: SheetOverlay | None = None  # the applicant's sheet, to lie under the map
+    backdrop: Path | None = None  # its picture, once it is written as a raster
 
 
 @dataclass(frozen=True)
@@ -120,8 +122,8 @@ class Locator:
 @dataclass(frozen=True)
 class Exhibit:
     words: Mapping[str, str]  # by the title block's slots
-    is_located: bool
+    review: Review  # without its layers
+    opening: tuple[Paragraph, ...]  # what is to be decided
     ground: BaseGeometry  # the site and the work
     locator: Locator
     sheets: tuple[ExhibitSheet, ...]
-    north_degrees: float | None = 0  # clockwise from up; None where it is not known

@@ -1,6 +1,6 @@
 """One review's exhibit: its sheets, and the words of their title block."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from .content import Exhibit, TitleBlockFields
 from .scene import ExhibitScene
 from .sheets.changes import changes_sheet
 from .sheets.cold_water import cold_water_sheet
-from .sheets.enforcement import enforcement_sheet
+from .sheets.enforcement import enforcement_sheet, to_be_decided
 from .sheets.erosion import erosion_sheet
 from .sheets.ledger import ledger_sheet
 from .sheets.lots import lots_sheet
@@ -63,11 +63,11 @@ def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: boo
         "preparer": fields.preparer or fields.office or "",
         "office": fields.office,
         "place": review.municipality or "",
+        "stage": source.case.listing.stage.label,
         "notes": _brief_notes(review, fields) if brief else _notes(review, fields),
     }
-    return Exhibit(
-        words, review.located, scene.ground, scene.locator, tuple(filter(None, sheets)), review.north_degrees
-    )
+    opening, bare = tuple(to_be_decided(review, source.case.state)), replace(review, layers={})
+    return Exhibit(words, bare, opening, scene.ground, scene.locator, tuple(filter(None, sheets)))
 
 
 def _notes(review: Review, fields: TitleBlockFields) -> str:

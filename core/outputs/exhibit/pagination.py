@@ -45,7 +45,7 @@ def paginate(
     exhibit: Exhibit, frames: Sequence[PageFrame], setter: Typesetter, make_relief: ReliefMaker | None = None
 ) -> list[LayoutPage]:
     """Lay out every sheet on as many pages as it takes, all in the frame that is turned to suit the site."""
-    across, up = size_ft(exhibit.ground)
+    (across, up), north = size_ft(exhibit.ground), exhibit.review.north_degrees
     frame = next((frame for frame in frames if frame.is_portrait == (up > _TALL * across)), frames[0])
     bodies: list[tuple[str, list[LayoutItem]]] = []
     for sheet in exhibit.sheets:
@@ -57,9 +57,7 @@ def paginate(
             items = [
                 *_body_items(exhibit, sheet, arrangement, content, relief, setter),
                 *locator_items(exhibit.locator, panels.views, frame.slots["locator"].box, setter),
-                *scale_items(
-                    MAIN_MAP, panels.ft_per_inch, exhibit.north_degrees, frame.slots["scale"].box, setter
-                ),
+                *scale_items(MAIN_MAP, panels.ft_per_inch, north, frame.slots["scale"].box, setter),
             ]
             bodies.append((f"{sheet.title}, continued" if page_index else sheet.title, items))
     office = "\n".join(filter(None, (exhibit.words["office"], "Plan review under Dane County Chapter 14")))
@@ -101,7 +99,7 @@ def _body_items(
             callouts.append(callout)
     layers = (*relief.contours, *sheet.layers) if relief else sheet.layers
     backdrop = relief.raster if relief else sheet.backdrop
-    takes_imagery = exhibit.is_located and not backdrop
+    takes_imagery = exhibit.review.located and not backdrop
     views, cuts = arrangement.panels.views, arrangement.panels.match_lines
     homes = [_panel_index(callout, views) for callout in callouts]
     maps = []

@@ -1,7 +1,7 @@
 """A map fitted to a page, ready for the SVG and picture back ends. Places are from its top left corner."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,7 +13,7 @@ from ...gis.shapes import collect, difference, intersection, single_parts
 from ...model.comments import Comment
 from ...model.findings import FindingGroup, RuleKind
 from ...model.review import PINS_LAYER, Review
-from .scene import MapLayer, MapScene, map_layer
+from .scene import MapLayer, MapScene
 
 WIDTH = 720
 _UNITS_PER_MM = 4.0  # of a style's sizes
@@ -23,15 +23,15 @@ _MARK_SPACING = 26
 _ROOM_FOR_A_NAME = 1200
 _LONGEST_SCALE_BAR = 150
 SWATCH_WIDTH, SWATCH_HEIGHT = 30, 15
-_Numbered = tuple[int | None, str, str, BaseGeometry | None]  # a number, with its key, group and shape
+Numbered = tuple[int | str | None, str, str, BaseGeometry | None]  # a number, with its key, group and shape
 
 
 @dataclass(frozen=True)
 class NumberMark:
     """The number of a finding or comment, at the end of a leader."""
 
-    number: int
-    key: str
+    number: int | str
+    key: str  # of what it links to, if anything
     group: str
     x: float
     y: float
@@ -107,8 +107,21 @@ def legend_swatches(figure: MapFigure) -> list[MapFigure]:
     ]
 
 
-def _site_map(scene: MapScene, layers: Sequence[MapLayer], numbered: Sequence[_Numbered]) -> MapFigure:
-    west, south, east, north = collect(scene.shapes("site", "disturbed", PINS_LAYER)).bounds
+def _site_map(scene: MapScene, layers: Sequence[MapLayer], numbered: Sequence[Numbered]) -> MapFigure:
+    focus = collect(scene.shapes("site", "disturbed", PINS_LAYER))
+    figure = fit_map(focus, layers, numbered, scene.review.north_degrees)
+    lots = scene.features("lots") if len(scene.review.lots) > 1 else []
+    named = [(name, lot.shape) for lot in lots if (name := lot.fields.get("name"))]
+    return with_names(
+        figure, [(name, lot) for name, lot in named if figure.place(lot).area > _ROOM_FOR_A_NAME]
+    )
+
+
+def fit_map(
+    focus: BaseGeometry, layers: Sequence[MapLayer], numbered: Sequence[Numbered], north_degrees: float | None
+) -> MapFigure:
+    """The layers at the scale at which `focus` fills the page, with a mark on each numbered shape."""
+    west, south, east, north = focus.bounds
     scale = min((WIDTH - 2 * _MARGIN) / (east - west), (_MAX_HEIGHT - 2 * _MARGIN) / (north - south))
     height = max(_MIN_HEIGHT, round((north - south) * scale) + 2 * _MARGIN)
     center, page_center = np.array([west + east, south + north]) / 2, (WIDTH / 2, height / 2)
@@ -118,39 +131,44 @@ def _site_map(scene: MapScene, layers: Sequence[MapLayer], numbered: Sequence[_N
         placed = shapely.transform(shape, lambda xy: (xy - center) * (scale, -scale) + page_center)
         return placed if frame.covers(placed.envelope) else intersection(placed, frame)
 
-    placed_layers = [map_layer(layer.style.key, map(on_page, layer.shapes)) for layer in layers]
+    placed_layers = [MapLayer(one.style, tuple(filter(None, map(on_page, one.shapes)))) for one in layers]
     marks: list[NumberMark] = []
     for number, key, group, shape in numbered:
-        if number and shape and not (placed := on_page(shape)).is_empty:
+        if number and shape and (placed := on_page(shape)):
             marks.append(NumberMark(number, key, group, *_place_mark(placed, marks, height)))
-    lots = scene.features("lots") if len(scene.review.lots) > 1 else []
-    named = [(name, on_page(lot.shape)) for lot in lots if (name := lot.fields.get("name"))]
-    spots = [(name, lot.representative_point()) for name, lot in named if lot.area > _ROOM_FOR_A_NAME]
     bar_ft = _round_down(_LONGEST_SCALE_BAR / scale)
     return MapFigure(
         WIDTH,
         height,
         tuple(layer for layer in placed_layers if layer.shapes),
         marks=tuple(marks),
-        lot_names=tuple((name, round(spot.x, 1), round(spot.y, 1)) for name, spot in spots),
         bar_ft=bar_ft,
         bar_width=round(bar_ft * scale, 1),
-        north_degrees=scene.review.north_degrees,
+        north_degrees=north_degrees,
         place=on_page,
     )
 
 
-def _place_mark(shape: BaseGeometry, others: Sequence[NumberMark], height: int) -> list[float]:
-    """The x and y of a number and of its leader's tip: the nearest free spot to the shape's largest part."""
+def with_names(figure: MapFigure, named: Iterable[tuple[str, BaseGeometry]]) -> MapFigure:
+    """The map with each name on its shape, if that is in view."""
+    spots = [(name, _anchor(placed)) for name, shape in named if (placed := figure.place(shape))]
+    return replace(figure, lot_names=tuple((name, round(at.x, 1), round(at.y, 1)) for name, at in spots))
+
+
+def _anchor(shape: BaseGeometry, taken: Sequence[NumberMark] = ()) -> Point:
+    """A point on the shape's largest part, clear of the other marks' tips where it can be."""
     if polygons := single_parts(shape, 2):
         largest = max(polygons, key=lambda polygon: polygon.area)
-        tips = shapely.MultiPoint([(mark.to_x, mark.to_y) for mark in others])
-        free = difference(largest, tips.buffer(2 * _MARK_SPACING))
-        tip = (largest if free.is_empty else free).representative_point()
-    elif lines := single_parts(shape, 1):
-        tip = max(lines, key=lambda line: line.length).interpolate(0.5, normalized=True)
-    else:
-        tip = shape.centroid
+        tips = shapely.MultiPoint([(mark.to_x, mark.to_y) for mark in taken])
+        return (difference(largest, tips.buffer(2 * _MARK_SPACING)) or largest).representative_point()
+    if lines := single_parts(shape, 1):
+        return max(lines, key=lambda line: line.length).interpolate(0.5, normalized=True)
+    return shape.centroid
+
+
+def _place_mark(shape: BaseGeometry, others: Sequence[NumberMark], height: int) -> list[float]:
+    """The x and y of a number and of its leader's tip: the nearest free spot to the shape's largest part."""
+    tip = _anchor(shape, others)
     angles = [math.radians(degrees) for degrees in (-45, -135, 45, 135, -90, 0, 90, 180)]
     spots = [(tip.x + r * math.cos(a), tip.y + r * math.sin(a)) for r in (30, 56, 82) for a in angles]
     taken = [point for mark in others for point in ((mark.x, mark.y), (mark.to_x, mark.to_y))]

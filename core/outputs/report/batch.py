@@ -20,7 +20,7 @@ from ...gis.shapes import as_multi
 from ...gis.units import COUNTY_CRS
 from ...model.batch import DECLARED_AREAS, IDENTIFYING_FACTS, Batch, BatchResult
 from ...model.measure_names import MEASURES
-from ...model.needs import describe_need
+from ...model.needs import get_need
 from ...model.review import REPORT_HTML
 from ...store.batch_record import SITES_GPKG, SITES_LAYER, SUMMARY_CSV
 from .rendering import render_page
@@ -148,7 +148,7 @@ def batch_index_html(batch: Batch) -> str:
         batch=batch,
         groups={step: sorted(results, key=_urgency) for step, results in batch.by_next_step.items()},
         report_of=lambda result: f"{quote(result.submission, safe='')}/{REPORT_HTML}",
-        describe_need=describe_need,
+        get_need=get_need,
         summary=SUMMARY_CSV,
         sites=SITES_GPKG,
     )

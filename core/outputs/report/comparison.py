@@ -36,13 +36,13 @@ def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | No
     )
 
 
-def comment_line(comment: Comment) -> str:
+def comment_line(comment: Comment, was: str = "") -> str:
     """A comment on one line, for a terminal."""
     stale = " The decision on it is stale." if comment.stale else ""
     bullet = f"{comment.number}." if comment.number else "-"
     clause = f" ({comment.clause})" if comment.clause else ""
     note = load_catalog().depth_note(comment.clause)
-    return f"  {bullet} {comment.title}{clause}: {comment.summary}{stale} {note}".rstrip()
+    return f"  {bullet} {comment.title}{clause}{was}: {comment.summary}{stale} {note}".rstrip()
 
 
 def comparison_lines(comparison: RoundComparison) -> list[str]:
@@ -50,10 +50,9 @@ def comparison_lines(comparison: RoundComparison) -> list[str]:
     headline = comparison.headline
     lines = [row.text if row.change else f"{row.label}: {row.later}, as before" for row in headline]
     lines += [comparison.remark] if comparison.remark else []
-    groups = {"Resolved": comparison.resolved, "Still open": comparison.still_open, "New": comparison.new}
-    for heading, comments in groups.items():
+    for heading, comments in comparison.standings.items():
         lines.append(f"{heading}: {len(comments) or 'none'}")
-        lines += map(comment_line, comments)
+        lines += (comment_line(comment, comparison.was(comment)) for comment in comments)
     moved = [row for row in comparison.rows if row.change and row not in headline]
     lines.append("What moved:" if moved else "No measure or finding moved.")
     return lines + [f"  {row.text}" for row in moved]

@@ -1,57 +1,66 @@
 """report.html: one self-contained, printable page."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
 from functools import cache, partial
 
 from markupsafe import Markup
 
-from ...base.formatting import format_amount
+from ...base.formatting import format_amount, format_date
 from ...base.ownership import SealedPage
 from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.comments import Comment, CommentState
-from ...model.facts import FACT_SPECS
-from ...model.findings import PERMIT_TITLES, FindingGroup, RuleKind, RuleTopic, Status
-from ...model.needs import describe_need, is_office_need
+from ...model.facts import FACT_SPECS, USE_WORDS, FactKind, LandUse
+from ...model.findings import PERMIT_TITLES, Finding, FindingGroup, RuleKind, RuleTopic
+from ...model.plan import ROLE_LABELS
 from ...model.review import Review
 from ...ordinance.catalog import OFFICIAL_URL, load_catalog
 from ...ordinance.guidance import GUIDANCE_HEADING
-from ...reviewing.comments import information_request, missing_items, reviewer_comment
+from ...reviewing.comments import raised_comments, reviewer_comment
 from ...reviewing.lookup import findings_about
+from ...reviewing.next_step import list_items
+from ...reviewing.relevance import inputs_to_request, matters, missing_inputs, office_gaps, urgency
 from ..maps.figure import erosion_map, report_map
 from ..takeoff import error_statement, sheet_overlays, takeoff_statement
 from .plots import hydrograph_svg, outfall_svg, pond_svg, rating_svg, soil_loss_svg
 from .rendering import link_citations, render_page
 
 PLOTTED_STORM_YEARS = 100
+_CANNOT_MATTER = "No permit, standard or fee waits for these"
 REPORT_PAGE = SealedPage("report", "Erosion control and stormwater plan review, Dane County")
 RUNOFF_PAGE = SealedPage("runoff check", "<title>Runoff check: ")
 
 
 def report_html(review: Review, related: Mapping[str, str] | None = None) -> str:
     """The report's page. `related` are the pages beside it, by their titles."""
-    entries = [entry for entry in review.comments if entry.state is not CommentState.WITHDRAWN]
-    comments = [reviewer_comment(entry, review) for entry in entries]
-    takeoff = review.taken_off
-
-    cite = cache(partial(clause_link, review))
+    entries = {entry.key: entry for entry in review.comments if entry.state is not CommentState.WITHDRAWN}
+    comments = [reviewer_comment(entry, review) for entry in entries.values()]
+    cite, takeoff = cache(partial(clause_link, review)), review.taken_off
+    blocking = {item.key: item for item in list_items(review)}
+    raised = sorted(raised_comments(review), key=lambda c: (urgency(c.key), c.key not in blocking))
+    is_past_deciding = any(finding.is_past_deciding for finding in review.findings)
+    listed = blocking if is_past_deciding else {comment.key for comment in raised}
     return render_page(
         "report.html",
         review=review,
         Group=FindingGroup,
-        Status=Status,
         permit_titles=PERMIT_TITLES,
+        role_labels=ROLE_LABELS,
         map=report_map(review) if "site" in review.layers else None,
         erosion_map=erosion_map(review) if "runoff_ground" in review.layers else None,
         takeoff_text=takeoff and [takeoff_statement(takeoff), takeoff.scale_check, error_statement(takeoff)],
         overlays=sheet_overlays(review),
         cite=cite,
         linked=partial(link_citations, cite=cite),
-        needs=_missing_inputs(review),
+        depth_note=load_catalog().depth_note,
+        unchecked=_unchecked_by_cause(review),
         related=related,
         manual=GUIDANCE_HEADING,
-        request=information_request(review),
-        missing=missing_items(review),
-        comments=list(zip(comments, entries, strict=True)),
+        raised=raised,
+        blocking=blocking,
+        decisions=[item for key, item in blocking.items() if key not in listed],
+        comments=comments,
+        entries=entries,
         citing=_citing_by_anchor(review, comments),
         facts=_stated_facts(review),
         hydrograph=_hydrograph(review),
@@ -96,34 +105,43 @@ def _citing_by_anchor(review: Review, comments: Sequence[Comment]) -> dict[str, 
     return citing
 
 
-def _missing_inputs(review: Review) -> list[tuple[str, str, list[str]]]:
-    """Each missing input, who would supply it, and the findings that wait for it."""
-    waiting: dict[str, list[str]] = {}
+def _unchecked_by_cause(review: Review) -> dict[str, list[Finding]]:
+    """The findings that could not be checked, by cause. Those under "" are each shown in full."""
+    causes = {finding.rule: cause for cause, findings in office_gaps(review).items() for finding in findings}
+    waiting = missing_inputs(review)
+    causes |= {
+        f.rule: "Waiting for the applicant" for need in inputs_to_request(review) for f in waiting[need]
+    }
+    grouped: dict[str, list[Finding]] = {}
     for finding in review.group(FindingGroup.UNKNOWN):
-        for need in finding.needs:
-            waiting.setdefault(need, []).append(finding.title)
-    return [
-        (describe_need(need), "Office" if is_office_need(need) else "Applicant", titles)
-        for need, titles in waiting.items()
-    ]
+        cause = causes.get(finding.rule, "" if matters(finding, review) else _CANNOT_MATTER)
+        grouped.setdefault("" if finding.remarks else cause, []).append(finding)
+    return dict(sorted(grouped.items(), key=lambda group: group[0] == _CANNOT_MATTER))
 
 
-def _stated_facts(review: Review) -> list[tuple[str, str, str]]:
-    def format_fact(value: object, unit: str) -> str:
-        if isinstance(value, bool):
+def _stated_facts(review: Review) -> Iterator[tuple[str, str, str]]:
+    """Each fact's label, value and, where a document gave it, source."""
+    for key, spec in FACT_SPECS.items():
+        value = getattr(review.facts, key)
+        if value not in (None, ()) and (value is not False or spec.kind is FactKind.YES_NO):
+            is_from_packet = review.packet.documents and key not in review.settings.facts
+            yield (
+                spec.label,
+                _format_fact(value, spec.unit),
+                review.packet.source(key) if is_from_packet else "",
+            )
+
+
+def _format_fact(value: object, unit: str) -> str:
+    match value:
+        case bool():
             return "yes" if value else "no"
-        if isinstance(value, int | float):
+        case int() | float():
             return format_amount(value, unit)
-        return ", ".join(value) if isinstance(value, tuple) else str(value)
-
-    def source(key: str) -> str:
-        return (
-            review.packet.source(key) if review.packet.documents and key not in review.settings.facts else ""
-        )
-
-    return [
-        (spec.label, format_fact(value, spec.unit), source(key))
-        for key, spec in FACT_SPECS.items()
-        if (value := getattr(review.facts, key)) not in (None, ())
-        and (value is not False or spec.kind == "yes_no")
-    ]
+        case date():
+            return format_date(value)
+        case LandUse():
+            return USE_WORDS[value]
+        case tuple():
+            return ", ".join(value).replace("_", " ").replace("udc ", "")
+    return str(value)

@@ -22,18 +22,27 @@ _LOT_HEADINGS = {
 
 
 def measures_table(review: Review) -> Table:
-    return numeric_table("Measures", ("", ""), review.measure_rows)
+    return numeric_table(
+        "Measures", ("", ""), [row for row in review.measure_rows if row[1].split()[0] != "0"]
+    )
 
 
 def fee_table(review: Review, total_label: str) -> Table:
-    lines = [(line.label, format_money(line.amount)) for line in review.fee.lines]
+    lines = [
+        (line.label, format_money(line.amount))
+        for line in review.fee.lines
+        if line.amount or line.label[:2] != "0 "
+    ]
     return numeric_table("Fee", ("", ""), [*lines, Row((total_label, review.fee.text), is_total=True)])
 
 
-def ledger_table(review: Review) -> Table:
+def ledger_table(review: Review, only: Sequence[str] = ()) -> Table:
+    """The ledger, or `only` some parts of it. Of its zeros it shows only the cumulative area's."""
+    totals = only[-1:] or _LEDGER_TOTALS
     rows = (
-        Row((part.label, format_amount(part.sqft, "sq ft")), is_total=part.key in _LEDGER_TOTALS)
+        Row((part.label, format_amount(part.sqft, "sq ft")), is_total=part.key in totals)
         for part in review.ledger
+        if (part.sqft != 0 or part.key == "cumulative") and (not only or part.key in only)
     )
     return numeric_table("Impervious ledger", ("Part", "Area"), rows)
 

@@ -29,6 +29,7 @@ class Row:
     mark: str = ""  # the text of its callout on a map
     is_total: bool = False
     decisions: tuple[str, ...] = ()  # a reviewer's, each shown under it
+    explanation: str = ""  # shown under it on a web page
 
     @property
     def flags(self) -> list[str]:

@@ -41,14 +41,34 @@ def test_the_html_has_the_title_block_and_every_finding_that_is_not_clear(subjec
         assert words in page
     for finding in subjects["example"].review.findings:
         assert finding.group == "clear" or (finding.title in page and finding.clause in page)
+        assert finding.group == "clear" or finding.message in re.sub("</?span.*?>", "", page)
         if finding.number and finding.shape:
             assert finding.value_text in page and f"Finding {finding.number}: " in page
-    assert len(re.findall("<table>", page)) == len(re.findall("<caption>", page))
+    assert len(re.findall("<table", page)) == len(re.findall("<caption>", page))
     assert not re.search(r"<th(?! scope)[ >]", page)
 
 
+def test_the_html_opens_with_the_case_and_what_is_to_be_decided(subjects):
+    opening = html_of(subjects["example"]).partition("<main>")[2].partition("<svg")[0]
+    told = (
+        "Example Development LLC",
+        "What is to be decided",
+        "Whether the plan can be approved",
+        "Still open: ",
+    )
+    assert sorted(told, key=opening.index) == list(told)
+
+
+@pytest.mark.parametrize("name", ["resubmittal", "plat", "road"])
+def test_the_html_draws_and_describes_each_sheets_map(subjects, name):
+    maps = re.findall(
+        r'<svg class="map"[^>]* role="img" aria-label="The map shows: \w', html_of(subjects[name])
+    )
+    assert len(maps) == len(build_exhibit(subjects[name], TitleBlockFields()).sheets)
+
+
 def test_the_html_says_where_a_callout_points(subjects):
-    assert "Square A: marked in the " in html_of(subjects["forty_pieces"])
+    assert "Detail A: marked in the " in html_of(subjects["forty_pieces"])
 
 
 def test_a_decision_appears_as_the_reviewers_beside_what_was_computed(subjects):

@@ -20,9 +20,9 @@ def changes_sheet(scene: ExhibitScene, comparison: RoundComparison | None) -> Ex
     if comparison is None:
         return None
     moved = [figure for figure in comparison.rows if figure.change]
-    if not (moved or comparison.changes or comparison.resolved or comparison.still_open or comparison.new):
+    standings = comparison.standings
+    if not (moved or comparison.changes or any(standings.values())):
         return None
-    standings = {"Resolved": comparison.resolved, "Still open": comparison.still_open, "New": comparison.new}
     counts = ", ".join(f"{len(comments)} {standing.lower()}" for standing, comments in standings.items())
     earlier = format_date(date.fromisoformat(comparison.earlier.reviewed_at[:10]))
     blocks: list[Block] = [heading(f"Since the review of {earlier}\nComments: {counts}")]
@@ -38,9 +38,9 @@ def changes_sheet(scene: ExhibitScene, comparison: RoundComparison | None) -> Ex
     else:
         blocks.append(Paragraph("No figure has changed."))
     comments = [
-        (f"{comment.number}. {comment.title}" if comment.number else comment.title, comment.clause, standing)
+        (f"{f'{one.number}. ' if one.number else ''}{one.title}{comparison.was(one)}", one.clause, standing)
         for standing, group in standings.items()
-        for comment in group
+        for one in group
     ]
     if comments and not scene.brief:
         table = text_table("Comments", ("Comment", "Clause", "Standing"), comments)

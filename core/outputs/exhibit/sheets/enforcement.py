@@ -8,15 +8,19 @@ from ....cases.deadlines import correction_deadline
 from ....model.case_state import CaseState
 from ....model.cases import RunningDeadline
 from ....model.events import Event
+from ....model.review import Review
 from ....model.steps import Step, StepGroup
 from ....ordinance.day_count import DayCount
 from ....ordinance.figures import figures_as_saved
+from ....reviewing.next_step import list_items
+from ....reviewing.relevance import may_need_permit
 from ...photos import FindFile, load_photos
 from ...tables.table import text_table
-from ..content import Block, ExhibitSheet, aside, heading
+from ..content import Block, ExhibitSheet, Paragraph, aside, heading
 from ..scene import ExhibitScene
 
 _TOLD_IN_FULL = (StepGroup.CONSTRUCTION, StepGroup.ENFORCEMENT)
+_ALSO_TOLD = (Step.DENIED, Step.DECIDED, Step.VARIED, Step.TRANSFERRED)
 _PHOTOGRAPHED = {Step.INSPECTED: "inspection", Step.STOP_WORK: "order"}
 
 
@@ -35,15 +39,38 @@ def enforcement_sheet(scene: ExhibitScene, case: CaseFile, days: DayCount) -> Ex
     return scene.sheet("enforcement", "Inspections, orders and appeals", layers, (), blocks)
 
 
+def to_be_decided(review: Review, state: CaseState) -> Iterator[Paragraph]:
+    """The matter of a hearing: each open appeal, or else a standing order, or else the application."""
+    for appeal in state.open_appeals:
+        filed, against = appeal.filed, appeal.against
+        yield heading(
+            f"The appeal of {format_date(filed.when)}{f', against {against.title}' if against else ''}"
+        )
+        yield Paragraph(" ".join(filed.details))
+        if against and against.details:
+            yield Paragraph(f"The decision appealed. {' '.join(against.details)}")
+    if state.open_appeals:
+        yield aside(
+            "The committee may uphold, overturn or change the decision, in whole or in part (14.16(1)(c))."
+        )
+    elif state.standing_orders:
+        for order in (order.given for order in state.standing_orders):
+            yield heading(f"Whether the stop work order of {format_date(order.when)} can be lifted")
+            yield Paragraph(" ".join(order.details))
+    elif any(finding.is_past_deciding for finding in review.findings):
+        yield Paragraph("No appeal, order or application is waiting for a decision.")
+    else:
+        yield heading(
+            "Whether the plan can be approved" if may_need_permit(review) else "Whether it needs a permit"
+        )
+        titles = [item.title for item in list_items(review)]
+        yield Paragraph(f"Still open: {'; '.join(titles)}." if titles else "The review leaves nothing open.")
+
+
 def _describe(event: Event, state: CaseState, due: RunningDeadline | None) -> str:
     spec = event.step.spec
     words = [format_sentence(f"{spec.label} ({spec.clause})" if spec.clause else spec.label)]
-    if spec.group in _TOLD_IN_FULL or event.step in (
-        Step.DENIED,
-        Step.DECIDED,
-        Step.VARIED,
-        Step.TRANSFERRED,
-    ):
+    if spec.group in _TOLD_IN_FULL or event.step in _ALSO_TOLD:
         words += event.details
     if any(one.decision is event and one.is_revision for one in state.applications) and not event.approved:
         words.insert(1, "It was for a revision, so the permit stood.")

@@ -11,15 +11,16 @@ from ....cases.rounds import review_plan_digest
 from ....gis.shapes import difference, union
 from ....model.case_state import ApplicationStatus, CaseState
 from ....model.comments import Comment, CommentState
-from ....model.findings import PERMIT_TITLES, Finding, FindingGroup, RuleKind, RuleTopic
+from ....model.findings import PERMIT_TITLES, Finding, FindingGroup, RuleKind, RuleTopic, Status
 from ....model.review import Review
+from ....reviewing.citations import describe_duty
 from ....reviewing.comments import reviewer_comment
 from ....reviewing.lookup import findings_about, rule_named
 from ...maps.scene import MapLayer, map_layer
 from ...tables.table import Column, Row, Table, text_table
 from ..content import Block, Callout, ExhibitSheet, Paragraph, TextKind, aside, heading
 from ..scene import ExhibitScene
-from .statements import decision_texts
+from .statements import decision_texts, explain
 
 _COLUMNS = ("No.", "Finding", "Clause", "Result", "Measured", "Test")
 _FEW_ROWS = 5
@@ -36,7 +37,8 @@ def site_sheet(scene: ExhibitScene, case: CaseState) -> ExhibitSheet:
     review = scene.review
     # In the order of the callouts, which a decision does not change.
     ordered = sorted(review.findings, key=lambda f: (f.number or math.inf, f.computed_group.rank))
-    with_figures = [f for f in ordered if _is_called_out(f) or None not in (f.value, f.threshold)]
+    measured = [f for f in ordered if None not in (f.value, f.threshold) and f.kind is not RuleKind.PLACE]
+    with_figures = [f for f in ordered if _is_called_out(f) or f in measured]
     important = [f for f in with_figures if _is_called_out(f) or f.group is FindingGroup.APPLIES]
     important = important if len(important) >= _FEW_ROWS else with_figures
     listed = important if scene.brief else with_figures
@@ -51,13 +53,16 @@ def site_sheet(scene: ExhibitScene, case: CaseState) -> ExhibitSheet:
         yield from _unapproved_notice(review, case)
         yield from map(Paragraph, review.notices)
         yield heading(("\n" if scene.brief else " ").join(permits))
-        yield _findings_table(findings, scene.brief)
+        yield _findings_table(findings, review, scene.brief)
         yield from _comments_table(own)
         yield from _unlisted_notes(review, findings, by_count)
 
     layers = _site_layers(scene, marked)
     sheet = scene.sheet("site", "Site and findings", layers, callouts, blocks(listed, scene.brief))
-    return sheet if scene.brief else replace(sheet, abridged_blocks=tuple(blocks(important, True)))
+    if scene.brief:
+        return sheet
+    in_full = blocks([f for f in ordered if f in listed or f.group is not FindingGroup.CLEAR], False)
+    return replace(sheet, abridged_blocks=tuple(blocks(important, True)), web_blocks=tuple(in_full))
 
 
 def _unapproved_notice(review: Review, case: CaseState) -> list[Paragraph]:
@@ -117,7 +122,7 @@ def _site_layers(scene: ExhibitScene, marked: Mapping[str, BaseGeometry]) -> Ite
         yield distance if any(map(line.equals, distance.shapes)) else map_layer("flow_path", [line])
 
 
-def _findings_table(findings: Sequence[Finding], brief: bool) -> Table:
+def _findings_table(findings: Sequence[Finding], review: Review, brief: bool) -> Table:
     def row(finding: Finding) -> Row:
         mark, value, threshold = str(finding.number or ""), finding.value_text, finding.threshold_text
         is_screened = threshold and finding.is_offices_threshold
@@ -128,7 +133,9 @@ def _findings_table(findings: Sequence[Finding], brief: bool) -> Table:
         else:
             threshold += f"\n({_SCREEN})" if is_screened else ""
             cells = (mark, finding.title, finding.clause, finding.status_text, value, threshold)
-        return Row(cells, mark, decisions=decision_texts(finding))
+        words, does_apply = explain(finding), finding.status is Status.APPLIES and not finding.variance
+        duty = describe_duty(review, finding.clause) if does_apply else ""
+        return Row(cells, mark, False, decision_texts(finding), words if duty in words else f"{words} {duty}")
 
     rows = tuple(map(row, findings))
     if brief:

@@ -27,14 +27,18 @@ def decision_texts(finding: Finding) -> tuple[str, ...]:
     )
 
 
+def explain(finding: Finding) -> str:
+    """The finding's reason. One that the reviewer overturned is marked, and a question answered has none."""
+    if finding.status is finding.computed_status:
+        return finding.message
+    return "" if finding.judgment else f"As computed: {finding.message}"
+
+
 def finding_paragraphs(scene: ExhibitScene, topic: RuleTopic) -> list[Block]:
     """The findings on a sheet's topic, each with its result, its reason and any decision."""
     paragraphs: list[Block] = []
     for finding in sheet_findings(scene.review, topic, scene.brief):
         paragraphs.append(heading(f"{finding.title}, {finding.clause}: {finding.status_text}"))
-        if finding.status is finding.computed_status:
-            paragraphs.append(Paragraph(finding.message))
-        elif not finding.judgment:
-            paragraphs.append(Paragraph(f"As computed: {finding.message}"))
+        paragraphs += [Paragraph(words)] if (words := explain(finding)) else []
         paragraphs += [Paragraph(words, ParagraphStyle.DECISION) for words in decision_texts(finding)]
     return paragraphs

@@ -42,4 +42,4 @@ def takeoff_sheets(scene: ExhibitScene) -> Iterator[ExhibitSheet]:
             blocks.append(aside(f"{scaled} {error_statement(taken_off)}"))
         key, title = f"takeoff{place}", f"Takeoff from page {overlay.use.page}"
         focus = union([scene.ground, *overlay.shapes.values()])
-        yield ExhibitSheet(key, title, focus, overlay.layers, (), tuple(blocks), picture=overlay.picture)
+        yield ExhibitSheet(key, title, focus, overlay.layers, (), tuple(blocks), overlay=overlay)

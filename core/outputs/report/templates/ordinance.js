@@ -74,14 +74,7 @@ function arrive() {
     box.value = searched() ?? "";
     show();
     openParent();
-    restoreFocus();
   }
-}
-
-// Back returns to the link that was followed. The browser moves focus itself first, so this waits its turn.
-function restoreFocus() {
-  const link = document.links[history.state?.followed];
-  if (link || searched() !== null) setTimeout(() => (link ?? box).focus({ preventScroll: true }));
 }
 
 async function copyLink(link) {
@@ -105,8 +98,8 @@ document.addEventListener("click", event => {
   if (link?.classList.contains("copy")) {
     event.preventDefault();
     copyLink(link);
-  } else if (link) {
-    history.replaceState({ ...history.state, scrolled: results.scrollTop, followed: [...document.links].indexOf(link) }, "");
+  } else if (link && searched() !== null) {
+    history.replaceState({ ...history.state, scrolled: results.scrollTop }, "");
   }
 });
 arrive();
