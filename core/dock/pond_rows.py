@@ -6,8 +6,8 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..base.parsing import parse_number, parse_yes_no, snake_case
-from ..hydrology.ponds.reading import OUTLET_KEYS
-from ..hydrology.storm_keys import parse_return_period
+from ..hydrology.declared import parse_return_period
+from ..hydrology.ponds.outlets import OUTLET_KEYS
 from ..intake.documents.pond_model import parse_table_text
 
 Row = Mapping[str, str]  # what is typed in each column
@@ -15,7 +15,7 @@ TomlTable = dict[str, Any]
 
 OPEN, BURIED = "open", "buried"
 POND_NUMBERS = ("start_ft", "top_ft", "exfiltration_in_hr", "tailwater_ft")
-_LOCATION_COLUMNS = ("easting", "northing")
+_POINT = ("easting", "northing")
 _FRAME_COLUMNS = ("frame_width_in", "frame_length_in")
 
 
@@ -60,7 +60,7 @@ def model_to_rows(table: Mapping[str, Any]) -> ModelRows:
         ],
         ponds=[_pond_rows(name, keys) for name, keys in _named_tables(top.get("ponds"))],
         buildings=[
-            {"name": name, **_cells(keys, "lowest_opening_ft"), **_location_cells(keys)}
+            {"name": name, **_cells(keys, "lowest_opening_ft"), **_split_into_cells(_POINT, keys.get("at"))}
             for name, keys in _named_tables(top.get("buildings"))
         ],
         declared={
@@ -77,7 +77,7 @@ def rows_to_model(rows: ModelRows) -> TomlTable:
     """The rows as a model's table. It refuses only what no table could hold; the reader judges the rest."""
     ponds = [{**_pond_table(page), "name": page.fields.get("name", "")} for page in rows.ponds]
     buildings = [
-        _number_cells(row, "lowest_opening_ft") | _text_cells(row, "name") | _location(row)
+        _number_cells(row, "lowest_opening_ft") | _text_cells(row, "name") | _join_cells("at", _POINT, row)
         for row in rows.buildings
     ]
     table = {
@@ -152,7 +152,7 @@ def _pond_rows(name: str, keys: TomlTable) -> PondRows:
         cells = {key: _cell_text(value) for key, value in outlet.items() if key in outlet_columns(kind)}
         frame = _split_into_cells(_FRAME_COLUMNS, outlet.get("frame_in")) if kind == "grate" else {}
         outlets.append({**cells, **frame, "name": title, "type": kind})
-    fields = {"name": name, **_cells(keys, "to", *POND_NUMBERS), **_location_cells(keys)}
+    fields = {"name": name, **_cells(keys, "to", *POND_NUMBERS), **_split_into_cells(_POINT, keys.get("at"))}
     return PondRows({**fields, "wet": _yes_no(keys.get("wet"))}, storage, outlets)
 
 
@@ -166,7 +166,7 @@ def _pond_table(page: PondRows) -> TomlTable:
         storage[-1]["areas"].append([_parse_cell(row.get(key, "")) for key in ("elevation", "sqft")])
     outlets = [_outlet_table(row, n) for n, row in enumerate(filter(_without_blanks, page.outlets), 1)]
     fields = page.fields
-    table = _text_cells(fields, "to") | _number_cells(fields, *POND_NUMBERS) | _location(fields)
+    table = _text_cells(fields, "to") | _number_cells(fields, *POND_NUMBERS) | _join_cells("at", _POINT, fields)
     if fields.get("wet"):
         table["wet"] = fields["wet"] == "yes"
     named_outlets = _by_name(outlets, f"outlet of {fields.get('name')}")
@@ -236,14 +236,6 @@ def _split_into_cells(columns: Sequence[str], values: object) -> Row:
 
 def _rows_of_cells(columns: Sequence[str], rows: object) -> list[Row]:
     return [_split_into_cells(columns, row) for row in _as_list(rows)] or [{}]
-
-
-def _location_cells(keys: TomlTable) -> Row:
-    return _split_into_cells(_LOCATION_COLUMNS, keys.get("at"))
-
-
-def _location(row: Row) -> TomlTable:
-    return _join_cells("at", _LOCATION_COLUMNS, row)
 
 
 def _yes_no(value: object) -> str:

@@ -74,11 +74,6 @@ def parse_cover(text: str) -> Cover | None:
     return Cover(name, condition[1] if condition else "good")
 
 
-def compacted_group(soil_group: str) -> str:
-    """The soil group that heavy disturbance leaves: one lower, though none is below D."""
-    return SOIL_GROUPS[min(SOIL_GROUPS.index(soil_group) + 1, len(SOIL_GROUPS) - 1)]
-
-
 def parse_soil_group(text: str) -> str | None:
     """The hydrologic soil group that a text names, or None. B/D gives B, the drained condition."""
     group = re.fullmatch(r"(?:(?:GROUP|HSG|TYPE)\s*)?([ABCD])(?:\s*[/-]?\s*D)?", text.strip().upper())

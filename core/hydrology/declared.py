@@ -6,13 +6,12 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from ..base.errors import InputError
-from ..base.keys import Keys, toml_key_namer
-from ..base.parsing import snake_case
+from ..base.keys import Keys, Range, toml_key_namer
+from ..base.parsing import is_not_stated, snake_case
 from ..model.notes import Note
 from . import limits
 from .covers import COVER_NAMES, IMPERVIOUS, Cover, parse_cover, parse_soil_group
-from .storm_keys import read_by_storm, read_flow_path
-from .travel_time import FlowSegment
+from .travel_time import FlowSegment, read_flow_path
 
 NUMBER_RANGES = {
     "acres": limits.ACRES,
@@ -100,6 +99,30 @@ def read_declared_runoff(
 def name_key(name: str) -> str:
     """A key for matching names: `DA-1`, `da 1` and `DA1` name one area, but `1.1` and `11` do not."""
     return re.sub(r"(?<!\d)_|_(?!\d)", "", snake_case(name)) or name
+
+
+def parse_return_period(storm: str) -> int | None:
+    """A storm's return period in years, from a name such as `100`, `100-yr` or `100 year`."""
+    found = re.fullmatch(r"([1-9]\d{0,3})_?(?:y|yrs?|years?)?", snake_case(storm))
+    return int(found[1]) if found else None
+
+
+def read_by_storm(keys: Keys, key: str, allowed: Range) -> dict[int, float]:
+    """A number for each storm, by its return period in years."""
+    table, where = keys.values.get(key, {}), keys.location(key)
+    example = "Give a figure for each storm's years, as in { 2 = 2.84, 100 = 6.66 }."
+    if not isinstance(table, Mapping):
+        raise InputError(f"{where} does not say which storm it is for. {example}")
+    by_years = {}
+    for storm, value in table.items():
+        years = parse_return_period(str(storm))
+        if not years:
+            raise InputError(f"{where} has an unknown storm, '{storm}'. {example}")
+        if years in by_years:
+            raise InputError(f"{where} gives the {years}-year storm twice. Keep one.")
+        if not is_not_stated(value):
+            by_years[years] = allowed.read(value, f"{where}, for the {years}-year storm,")
+    return by_years
 
 
 def _read_area(keys: Keys) -> DeclaredArea:

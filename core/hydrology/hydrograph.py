@@ -24,7 +24,6 @@ _PLOT_TOLERANCE = 0.002  # of the peak
 
 
 def volume_cuft(parts: Sequence[Subarea], rain_in: float) -> float:
-
     return sum(area_sqft * runoff_in(rain_in, curve_number) / 12 for area_sqft, curve_number in parts)
 
 

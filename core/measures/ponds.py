@@ -12,7 +12,6 @@ from ..gis.shapes import EMPTY, difference, intersection, single_parts, sqft, un
 from ..gis.units import round_half_up, tenth_ft, whole_sqft
 from ..hydrology.ponds.check import check_settling, reroute_as_drawn
 from ..hydrology.ponds.model import Building, Pond, PondModel, Storage
-from ..hydrology.ponds.outlets import BroadWeir, SharpWeir, VNotch
 from ..model.plan import Plan
 from ..model.ponds import BuildingLevel, DrawnPond, PondCheck, PondStage, RoutedPond
 from ..terrain.site.finished_grade import FinishedGrade, GradeDepression
@@ -108,14 +107,14 @@ def _match_depression(open_pond: Pond, grade: FinishedGrade, plan: Plan) -> Grad
 
 def _overflow_ft(pond: Pond) -> float:
     """The level of the lowest spillway, or else the pond's top."""
-    spillways = [weir for weir in pond.outlets.values() if isinstance(weir, BroadWeir) and not weir.through]
+    spillways = [weir for weir in pond.outlets.values() if weir.kind == "broad_weir" and not weir.through]
     return min([pond.top_ft, *(weir.invert_ft for weir in spillways)])
 
 
 def _compare_storage(open_pond: Pond, routed: RoutedPond, depression: GradeDepression) -> DrawnPond:
     spill_ft, overflow_ft = round_half_up(depression.spill_ft, 2), _overflow_ft(open_pond)
     is_open_ended = depression.spills_at_the_edge
-    weirs = [weir for weir in open_pond.outlets.values() if isinstance(weir, SharpWeir | VNotch)]
+    weirs = [weir for weir in open_pond.outlets.values() if weir.kind in ("sharp_weir", "v_notch")]
     crests_ft = [weir.invert_ft for weir in weirs if not weir.through]
     is_at_a_weir = any(abs(spill_ft - crest_ft) <= SPILL_TOLERANCE_FT for crest_ft in crests_ft)
     is_low = round(overflow_ft - spill_ft, 2) > SPILL_TOLERANCE_FT

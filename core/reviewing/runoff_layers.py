@@ -24,28 +24,16 @@ def runoff_layers(plan: Plan, context: RuleContext) -> dict[str, list[MapFeature
     layers["runoff_exits"], layers["runoff_courses"] = [], []
     for stretch in runoff.exits:
         label = format_sqft(stretch.area_sqft) if stretch.area_sqft > UNPROTECTED_SQFT else ""
-        fields = {
-            "area_sqft": stretch.area_sqft,
-            "label": label,
-            "words": format_sentence(describe_exit(stretch)),
-        }
+        words = format_sentence(describe_exit(stretch))
+        fields = {"area_sqft": stretch.area_sqft, "label": label, "words": words}
         layers["runoff_exits"].append(MapFeature(stretch.shape, fields))
         layers["runoff_courses"].append(MapFeature(stretch.course, fields))
     faults = [(run.shape, "too much slope above it") for run in runoff.overlong_runs]
-    faults += [
-        (load.shape, "steers water to its end" if load.is_steered else "concentrated flow")
-        for load in runoff.loads
-    ]
+    for load in runoff.loads:
+        faults.append((load.shape, "steers water to its end" if load.is_steered else "concentrated flow"))
     layers["flagged_barriers"] = [MapFeature(shape, {"fault": fault}) for shape, fault in faults]
-    layers[Role.SEDIMENT_TRAPS.value] = [
-        MapFeature(
-            trap.shape,
-            {
-                "area_sqft": trap.area_sqft,
-                "drains_sqft": trap.drains_sqft,
-                "flagged": "yes" if trap.is_small else "no",
-            },
-        )
-        for trap in runoff.traps
-    ]
+    traps = layers[Role.SEDIMENT_TRAPS.value] = []
+    for trap in runoff.traps:
+        sizes = {"area_sqft": trap.area_sqft, "drains_sqft": trap.drains_sqft}
+        traps.append(MapFeature(trap.shape, {**sizes, "flagged": "yes" if trap.is_small else "no"}))
     return layers

@@ -67,9 +67,7 @@ def _wrong_inputs(check: PondCheck, context: RuleContext) -> Iterator[Fault]:
         found = f"the model does not use the ordinance's MSE4 distribution in {format_storms(years)}"
         yield Fault(found, "run the model with the ordinance's storms")
     if years := [years for years in check.unrouted_years if years in counted]:
-        yield Fault(
-            f"the model has no inflow hydrograph for {format_storms(years)}", "route those storms too"
-        )
+        yield Fault(f"the model has no inflow hydrograph for {format_storms(years)}", "route each storm")
     for area in check.areas:
         yield from differences_from_plan(area, context)
     acres = round(sum(area.acres for area in check.areas if area.phase is Phase.AFTER), 3)

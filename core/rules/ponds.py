@@ -49,10 +49,9 @@ def pond_release(check: PondCheck, context: RuleContext, findings: Findings) -> 
     if gaps:
         return no_routed_answer(join_sentences(gaps), findings)
     differs = any(any(differences_from_plan(area, context)) for area in check.areas)
+    is_short = any(pond.drawn and pond.drawn.is_short for pond in check.ponds)
     doubts = {
-        "storage that the finished grade does not show": any(
-            p.drawn and p.drawn.is_short for p in check.ponds
-        ),
+        "storage that the finished grade does not show": is_short,
         "figures in the model that differ from the plan's": differs,
     }
     words = [f"by our routing, no peak is higher than before development in {format_storms(tested)}", *voids]
@@ -141,22 +140,16 @@ def pond_settling(check: PondCheck, context: RuleContext, findings: Findings) ->
             )
         if not pool.pool_sqft or pool.pool_sqft < needed_sqft:
             small.append(pond)
-            stages = pond.drawn.stages if pond.drawn else ()
-            is_only_as_drawn &= any(
-                s.level_ft == pool.pool_ft and s.modeled_sqft >= needed_sqft for s in stages
-            )
+            modeled = {s.level_ft: s.modeled_sqft for s in pond.drawn.stages} if pond.drawn else {}
+            is_only_as_drawn &= modeled.get(pool.pool_ft, -1) >= needed_sqft
     if not words:
         return None
     message = join_sentences([*words, "that is the Wisconsin DNR's rule for wet ponds, used here as a guide"])
     if not small:
         return no_routed_answer(message, findings) if is_unanswered else no_fault_found(message)
-    remedy = (
-        "Enlarge the pool, reduce the 1-year outflow, or show how all the practices trap enough sediment."
-    )
+    remedy = "Enlarge the pool, reduce the 1-year outflow, or show that other practices trap the rest."
     result = locate_at_ponds(RuleResult(Status.FLAG, message, remedy=remedy), small)
-    return (
-        result.as_part_of(findings, *found_faulty(findings, "pond_storage")) if is_only_as_drawn else result
-    )
+    return result.as_part_of(findings, "pond_storage") if is_only_as_drawn else result
 
 
 @pond_rule("Velocity at pond outlets", "14.12(2)(d)", POND_MODEL)
@@ -171,8 +164,6 @@ def pond_outlet_velocity(check: PondCheck, context: RuleContext, findings: Findi
         )
         culvert = f'the culvert "{device.name}" of {pond.name}'
         words.append(f"water leaves {culvert} at {speeds}" if speeds else f"{culvert} has no routed flow")
-    message = join_sentences(
-        [*words, "the ordinance asks for a velocity that does not erode, with no figure"]
-    )
+    message = join_sentences([*words, "the ordinance sets no figure, only that the flow must not erode"])
     remedy = "Show the protection at each outlet, sized for that flow and velocity."
     return no_fault_found(message, remedy) if words else None

@@ -89,9 +89,7 @@ def unprotected_runoff(context: RuleContext) -> RuleResult | None:
     if (runoff := context.site_runoff) is None or not context.catchers_are_known:
         return None
     area = format_sqft(runoff.uncaught_sqft) if runoff.uncaught_sqft else "none"
-    words = [
-        f"on the {runoff.grade} grade, {area} of the disturbed ground drains off with no barrier or trap"
-    ]
+    words = [f"on the {runoff.grade} grade, {area} of the work drains off with no barrier or trap"]
     if runoff.held_sqft > UNPROTECTED_SQFT:
         words.append(f"{format_sqft(runoff.held_sqft)} is level or drains to a hollow that holds it")
     limit = f"we flag more than {UNPROTECTED_SQFT} sq ft; {_OUR_SCREEN}"
@@ -99,9 +97,8 @@ def unprotected_runoff(context: RuleContext) -> RuleResult | None:
     if runoff.uncaught_sqft > UNPROTECTED_SQFT:
         if Role.SEDIMENT_BARRIERS not in context.sent:
             words.append("no silt fence or sock is marked, so none was counted")
-        result = _flag(
-            [(describe_exit(each), _exit_remedy(each), each) for each in runoff.exits], limit, words
-        )
+        faults = [(describe_exit(each), _exit_remedy(each), each) for each in runoff.exits]
+        result = _flag(faults, limit, words)
     return replace(result, value=runoff.uncaught_sqft, unit="sq ft")
 
 
@@ -158,9 +155,8 @@ def trap_size(context: RuleContext) -> RuleResult | None:
             f"the trap {trap.where} has {format_sqft(trap.area_sqft)}, and drains {least}"
             f"{trap.drains_sqft / SQFT_PER_ACRE:,.2f} acres, which on {soil} needs {least}{needed}"
         )
-        sized.append(
-            (found, f"enlarge the trap {trap.where} to {least}{needed}, or divert water from it", trap)
-        )
+        remedy = f"enlarge the trap {trap.where} to {least}{needed}, or divert water from it"
+        sized.append((found, remedy, trap))
     if small := [(found, remedy, trap) for found, remedy, trap in sized if trap.is_small]:
         return _flag(small, source)
     message = join_sentences([*(found for found, _, _ in sized[:_MOST_LISTED]), source])

@@ -7,7 +7,6 @@ import pytest
 from planreview.core.base.errors import InputError
 from planreview.core.hydrology.covers import parse_cover, parse_soil_group
 from planreview.core.hydrology.declared import name_key, read_declared_runoff
-from planreview.core.hydrology.travel_time import ChannelFlow, ShallowFlow, SheetFlow
 
 
 def read(text, *facts):
@@ -20,11 +19,9 @@ def test_the_manuals_example_is_read():
         tomllib.loads(re.search("```toml\n(.*?)```", manual, re.DOTALL)[1])["runoff"]
     )
     assert declared.rain_in == {2: 2.84, 100: 6.66}
-    assert declared.areas["North"].flow_pre == (
-        SheetFlow(100, 0.02, 0.24),
-        ShallowFlow(300, 0.015, "unpaved"),
-        ChannelFlow(200, 0.01, 0.035, 0.5),
-    )
+    channel = pytest.approx(1.49 * 0.5 ** (2 / 3) / 0.035)
+    expected = (100, 0.02, 0.24, 0), (300, 0.015, 0, 16.1345), (200, 0.01, 0, channel)
+    assert declared.areas["North"].flow_pre == expected
 
 
 def test_figures_are_read_as_people_type_them():
@@ -35,7 +32,7 @@ def test_figures_are_read_as_people_type_them():
 
 def test_a_full_pipes_hydraulic_radius_is_a_quarter_of_its_diameter():
     declared = read('flow_post = [{type="pipe", length_ft=90, slope=0.01, n=0.013, diameter_in=24}]')
-    assert declared.site.flow_post == (ChannelFlow(90, 0.01, 0.013, 0.5),)
+    assert declared.site.flow_post == ((90, 0.01, 0, pytest.approx(1.49 * 0.5 ** (2 / 3) / 0.013)),)
 
 
 def test_the_fact_wins_with_a_note():

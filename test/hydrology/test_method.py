@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from planreview.cli.main import main
 from planreview.core.base.errors import InputError
 from planreview.core.hydrology.calculator import calculate_runoff
+from planreview.core.hydrology.declared import read_declared_runoff
 from planreview.core.hydrology.hydrograph import plot_points, runoff_hydrograph, runoff_in, unit_hydrograph
 from planreview.core.hydrology.rainfall import STEP_HOURS, Distribution
-from planreview.core.hydrology.travel_time import ChannelFlow, ShallowFlow, SheetFlow
 
 ACRE = 43_560
 
@@ -105,13 +105,17 @@ def test_a_longer_time_of_concentration_lowers_the_peak(number, tc_min):
 
 
 def test_travel_times():
+    def minutes(kind, length_ft, **keys):
+        segment = {"type": kind, "length_ft": length_ft, "slope": 0.01, **keys}
+        return read_declared_runoff({"flow_pre": [segment]}).site.flow_pre[0].minutes(3.6)
+
     # 0.007 (0.24 x 100)^0.8 / (3.6^0.5 x 0.01^0.4) = 0.296 h
-    assert SheetFlow(100, 0.01, 0.24).minutes(3.6) / 60 == pytest.approx(0.296, abs=0.001)
+    assert minutes("sheet", 100, n=0.24) / 60 == pytest.approx(0.296, abs=0.001)
     # 1,400 ft at 1.61 and at 2.03 ft/s
-    assert ShallowFlow(1400, 0.01, "unpaved").minutes(3.6) == pytest.approx(14.46, abs=0.01)
-    assert ShallowFlow(1400, 0.01, "paved").minutes(3.6) == pytest.approx(11.48, abs=0.01)
+    assert minutes("shallow", 1400, surface="unpaved") == pytest.approx(14.46, abs=0.01)
+    assert minutes("shallow", 1400, surface="paved") == pytest.approx(11.48, abs=0.01)
     # 1.49 x 8^(2/3) x 0.01^0.5 / 0.149 = 4 ft/s
-    assert ChannelFlow(2400, 0.01, 0.149, 8).minutes(3.6) == pytest.approx(10)
+    assert minutes("channel", 2400, n=0.149, area_sqft=80, wetted_perimeter_ft=10) == pytest.approx(10)
 
 
 def command(**changes):

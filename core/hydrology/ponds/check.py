@@ -13,13 +13,11 @@ from ...gis.units import round_acres, round_half_up, whole_sqft
 from ...model import ponds as records
 from ...model.ponds import PLOTTED_YEARS, Curve, Outfall, Peak, PondCheck, PondStorm, RoutedPond, Settling
 from ...model.runoff import Phase, RunoffCheck
-from ..declared import name_key
+from ..declared import name_key, parse_return_period
 from ..hydrograph import Hydrograph, plot_points, sum_hydrographs
-from ..storm_keys import parse_return_period
 from .from_plan import PlanAreas, differing_storms, model_areas, prepare_for_review
 from .level_pool import build_stage_table
 from .model import DeclaredResults, ModelStorm, Pond, PondModel
-from .outlets import Culvert
 from .routing import NodeResult, Routing, external_inflows, peak_cfs, route_model, routing_cautions
 
 LEVEL_TOLERANCE_FT = 0.1
@@ -160,9 +158,11 @@ class _Results:
 
     def outfall(self, name: str, tested_years: Collection[int]) -> Outfall:
         declared, rows, plotted = self.model.declared.get(name, DeclaredResults()), [], []
+        above = replace(self.model, nodes=self.model.upstream_of(name))
         for key, storm in self.model.storms.items():
             years = int(key)
-            before, after = self._predevelopment_flow(name, storm), self._undetained_flow(name, storm)
+            before = self._predevelopment_flow(name, storm)
+            after = sum_hydrographs(list(external_inflows(above, storm).values()))
             routed = self.routing[key][name].outflow
             pre = self._compare_flow(declared.peaks_pre_cfs.get(years), peak_cfs(before))
             post = self._compare_flow(declared.peaks_post_cfs.get(years), peak_cfs(after))
@@ -215,9 +215,8 @@ class _Results:
 
     def _released(self, name: str, storm: str) -> Peak:
         declared = self.model.declared.get(name, DeclaredResults()).peaks_released_cfs.get(int(storm))
-        return self._compare_flow(
-            declared, *(by[storm][name].peak_out_cfs for by in (self.routing, self.as_given))
-        )
+        ours, as_given = self.routing[storm][name], self.as_given[storm][name]
+        return self._compare_flow(declared, ours.peak_out_cfs, as_given.peak_out_cfs)
 
     def _compare_flow(self, declared: float | None, *ours: float | None) -> Peak:
         return _compare_peak(declared, ours, _MIN_TOLERANCE_CFS, self.tolerance_pct)
@@ -228,26 +227,21 @@ class _Results:
             return None
         return sum_hydrographs([area.runoff(storm, self.model.weighting) for area in areas])
 
-    def _undetained_flow(self, outfall: str, storm: ModelStorm) -> Hydrograph:
-        above = replace(self.model, nodes=self.model.upstream_of(outfall))
-        return sum_hydrographs(list(external_inflows(above, storm).values()))
-
     def _devices(self, name: str) -> Iterator[records.OutletDevice]:
         for key, outlet in self.model.ponds[name].outlets.items():
             words = outlet.description if outlet.count == 1 else f"{outlet.count} of {outlet.description}"
-            is_culvert = isinstance(outlet, Culvert)
-            discharges = tuple(self._discharges(name, key, outlet)) if isinstance(outlet, Culvert) else ()
+            is_culvert, discharges = outlet.kind == "culvert", tuple(self._discharges(name, key))
             yield records.OutletDevice(key, words, outlet.invert_ft, outlet.through, is_culvert, discharges)
 
-    def _discharges(self, name: str, key: str, culvert: Culvert) -> Iterator[records.Discharge]:
+    def _discharges(self, name: str, key: str) -> Iterator[records.Discharge]:
         pond, chain = self.model.ponds[name], [key]
+        velocity = pond.outlets[key].outlet_ft_per_s
         while through := pond.outlets[chain[-1]].through:
             chain.append(through)
         for years, nodes in self.routing.items():
-            if (level_ft := nodes[name].unrounded_ft) is not None:
+            if (level_ft := nodes[name].unrounded_ft) is not None and velocity:
                 cfs = min(float(pond.outlet_cfs(link, np.array([level_ft]))[0]) for link in chain)
-                ft_per_s = round_half_up(culvert.outlet_ft_per_s(cfs), 1)
-                yield records.Discharge(int(years), round_half_up(cfs, 2), ft_per_s)
+                yield records.Discharge(int(years), round_half_up(cfs, 2), round_half_up(velocity(cfs), 1))
 
     @staticmethod
     def _check_settling(pond: Pond, pool_ft: float, storms: tuple[PondStorm, ...]) -> Settling | None:

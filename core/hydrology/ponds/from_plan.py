@@ -6,10 +6,9 @@ from dataclasses import replace
 from ...gis.units import round_acres, round_half_up
 from ...model.ponds import ModelArea, NonstandardStorm
 from ...model.runoff import Condition, Phase, RunoffCheck
-from ..declared import name_key
+from ..declared import name_key, parse_return_period
 from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Subarea
 from ..rainfall import Distribution
-from ..storm_keys import parse_return_period
 from .model import ModelStorm, PondModel, Subcatchment
 
 _AREA_TOLERANCE = 0.05  # the share by which two areas may differ, and still be set against each other

@@ -9,7 +9,6 @@ from ...base.arrays import FloatArray
 from ..hydrograph import Hydrograph
 from ..rainfall import STEP_HOURS
 from .model import Pond
-from .outlets import RatingCurve
 
 STEP_SECONDS = STEP_HOURS * 3600
 _STAGE_STEP_FT = 0.01
@@ -37,7 +36,7 @@ def build_stage_table(pond: Pond) -> StageTable:
     bottom, ceiling = pond.bottom_ft, pond.ceiling_ft
     corners = [pond.start_ft, *(level for part in pond.storage for level, _ in part.areas)]
     for outlet in pond.outlets.values():
-        corners += [row[0] for row in outlet.flows] if isinstance(outlet, RatingCurve) else [outlet.invert_ft]
+        corners += [outlet.invert_ft, *(level for level, _ in outlet.rating)]
     even = np.linspace(bottom, ceiling, min(round((ceiling - bottom) / _STAGE_STEP_FT), _MAX_STAGES) + 2)
     level = np.unique(np.clip([*even, *corners], bottom, ceiling).round(5))
     storage, wet = pond.cuft(level), pond.sqft(level)

@@ -10,7 +10,7 @@ from ...base.arrays import FloatArray
 from ...gis.units import round_half_up
 from ..hydrograph import Hydrograph, Subarea, runoff_hydrograph
 from ..rainfall import Distribution, Rainfall
-from .outlets import Outlet, RatingCurve
+from .outlets import Outlet
 
 Rows = tuple[tuple[float, float], ...]
 Coordinates = tuple[float, float]  # easting and northing, in county feet
@@ -98,7 +98,7 @@ class Pond:
     @property
     def ceiling_ft(self) -> float:
         """The highest level that the model describes: its top, or where a rating ends."""
-        ends = [outlet.flows[-1][0] for outlet in self.outlets.values() if isinstance(outlet, RatingCurve)]
+        ends = [outlet.rating[-1][0] for outlet in self.outlets.values() if outlet.rating]
         return min([self.top_ft, *ends])
 
     @property

@@ -11,12 +11,11 @@ from ...base.keys import KeyNamer, Keys, require_known_name
 from ...base.parsing import snake_case
 from ...gis.units import SQFT_PER_ACRE
 from .. import limits
+from ..declared import read_by_storm
 from ..rainfall import Distribution, RainCurve
-from ..storm_keys import read_by_storm
 from . import model
-from . import outlets as devices
 from .model import DeclaredResults, ModelStorm, Node, Pond, PondModel, Storage, Subcatchment, Weighting
-from .outlets import Opening, Outlet
+from .outlets import Outlet, read_outlet
 
 _SUBCATCHMENT_KEYS = ("acres", "cn", "parts", "tc_min", "to")
 _LEVEL_KEYS = ("start_ft", "top_ft")
@@ -29,18 +28,6 @@ _NOT_ROUTED = {
     **dict.fromkeys(("pump", "pumps"), "Give its flows as an outlet of type rating."),
 }
 _POINT_FORM = "[easting, northing]"
-_COMMON_KEYS = ("invert_ft", "count")
-_OPENING_KEYS = (*_COMMON_KEYS, "diameter_in", "width_in", "height_in", "c")
-OUTLET_KEYS = {
-    "orifice": _OPENING_KEYS,
-    "grate": (*_OPENING_KEYS, "frame_in"),
-    "sharp_weir": (*_COMMON_KEYS, "length_ft", "contractions", "c"),
-    "broad_weir": (*_COMMON_KEYS, "length_ft", "breadth_ft", "c"),
-    "v_notch": (*_COMMON_KEYS, "angle_deg", "c"),
-    "culvert": (*_COMMON_KEYS, "diameter_in", "length_ft", "outlet_invert_ft", "n", "ke"),
-    "rating": ("flows",),
-}
-_USE_A_RATING = " No other device is routed, such as a pump or a weir with a top. Give its flows as a rating."
 
 
 def read_pond_model(table: Mapping[str, Any], naming: KeyNamer, with_plan: bool = False) -> PondModel:
@@ -196,8 +183,8 @@ def _read_declared(keys: Keys, node: Node) -> DeclaredResults:
 
 def _outlets(pond: Keys) -> dict[str, Outlet]:
     tables = dict(pond.named_values("outlets"))
-    keys = {name: _outlet_keys(pond, name, table) for name, table in tables.items()}
-    outlets = {name: _outlet(outlet_keys, tables) for name, outlet_keys in keys.items()}
+    keys = {name: pond.child(table, None, "outlets", name) for name, table in tables.items()}
+    outlets = {name: read_outlet(outlet_keys, tables) for name, outlet_keys in keys.items()}
     for name, outlet in outlets.items():
         passed = [name]
         while outlet.through is not None:
@@ -207,68 +194,3 @@ def _outlets(pond: Keys) -> dict[str, Outlet]:
             passed.append(outlet.through)
             outlet = outlets[outlet.through]
     return outlets
-
-
-def _outlet_keys(pond: Keys, name: str, table: Any) -> Keys:
-    """An outlet's keys, checked against those that its type takes."""
-    keys = pond.child(table, None, "outlets", name)
-    kind = keys.choice("type", OUTLET_KEYS, remedy=_USE_A_RATING)
-    every = {"top_ft", *(key for keys in OUTLET_KEYS.values() for key in keys)}
-    own = ("type", "through", *OUTLET_KEYS[kind])
-    for key in keys.allow_only([*own, *every.intersection(map(snake_case, table))]):
-        if key not in own:
-            otherwise = _USE_A_RATING if "weir" in kind and key in ("top_ft", "height_in") else ""
-            raise keys.error(key, f"is not for this type of outlet ({kind}). Remove it.{otherwise}")
-    return keys
-
-
-def _outlet(keys: Keys, names: Collection[str]) -> Outlet:
-    kind, through = keys.choice("type", OUTLET_KEYS), keys.reference("through", names, "outlet of this pond")
-    if kind == "rating":
-        return _rating(keys, through)
-    arguments: dict[str, Any] = {
-        "invert_ft": keys.number("invert_ft", limits.ELEVATION_FT),
-        "count": keys.integer("count", limits.COUNT, 1),
-        "through": through,
-    }
-    if kind in ("orifice", "grate"):
-        arguments |= {"opening": _opening(keys), "c": keys.number("c", limits.ORIFICE_C, 0.6)}
-        frame = keys.pair("frame_in", limits.OPENING_IN, "[width, length]")
-        rim_ft = 2 * sum(frame) / 12 if frame else None
-        if kind == "orifice":
-            return devices.Orifice(**arguments)
-        return devices.Grate(**arguments, frame_perimeter_ft=rim_ft)
-    if kind == "v_notch":
-        angle = keys.number("angle_deg", limits.ANGLE_DEG)
-        return devices.VNotch(**arguments, angle_deg=angle, c=keys.number("c", limits.WEIR_C, 2.5))
-    arguments["length_ft"] = keys.number("length_ft", limits.SECTION_FT)
-    if kind == "sharp_weir":
-        arguments["contractions"] = keys.integer("contractions", limits.CONTRACTIONS, 2)
-        return devices.SharpWeir(**arguments, c=keys.number("c", limits.WEIR_C, devices.SHARP_WEIR_C))
-    if kind == "broad_weir":
-        keys.refuse_together("breadth_ft", "c")
-        if "c" in keys:
-            return devices.BroadWeir(**arguments, c=keys.number("c", limits.WEIR_C))
-        return devices.BroadWeir(**arguments, breadth_ft=keys.number("breadth_ft", limits.SECTION_FT))
-    return devices.Culvert(
-        **arguments,
-        opening=Opening(keys.number("diameter_in", limits.DIAMETER_IN) / 12),
-        outlet_invert_ft=keys.number("outlet_invert_ft", limits.ELEVATION_FT),
-        n=keys.number("n", limits.ROUGHNESS),
-        ke=keys.number("ke", limits.ENTRANCE_LOSS),
-    )
-
-
-def _opening(keys: Keys) -> Opening:
-    keys.refuse_together("diameter_in", "width_in", "height_in")
-    if "width_in" in keys or "height_in" in keys:
-        return Opening(*(keys.number(key, limits.OPENING_IN) / 12 for key in ("height_in", "width_in")))
-    if "diameter_in" not in keys:
-        raise keys.error("diameter_in", "is missing. Give the diameter, or the width and the height.")
-    return Opening(keys.number("diameter_in", limits.OPENING_IN) / 12)
-
-
-def _rating(keys: Keys, through: str | None) -> Outlet:
-    flows = keys.rows("flows", (limits.ELEVATION_FT, limits.PEAK_CFS), "[elevation, cfs]")
-    begins = (level for (level, cfs), (_, next_cfs) in pairwise(flows) if cfs or next_cfs)
-    return devices.RatingCurve(invert_ft=next(begins, flows[-1][0]), through=through, flows=flows)

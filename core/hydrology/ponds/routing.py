@@ -13,7 +13,6 @@ from ..hydrograph import Hydrograph, sum_hydrographs
 from ..rainfall import STEP_HOURS
 from .level_pool import LevelPool, StageTable, build_stage_table
 from .model import ModelStorm, Pond, PondModel, Subcatchment
-from .outlets import SharpWeir
 
 _STRETCH_STEPS = round(6 / STEP_HOURS)
 _MAX_DAYS = 60
@@ -127,8 +126,8 @@ def _node_results(model: PondModel, flows: Mapping[str, NodeFlows]) -> dict[str,
             continue
         stages, tailwater_ft = pools[name].stages, _tailwater_ft(model, name, peaks_ft)
         overtopped = bool(highest[name] > stages.indication_cfs[-1] + 1e-9)
-        outlets = node.outlets.items()
-        drowned = tuple(key for key, outlet in outlets if tailwater_ft > outlet.drowned_above_ft + 1e-4)
+        free_to_ft = {key: min(outlet.invert_ft, outlet.crown_ft) for key, outlet in node.outlets.items()}
+        drowned = tuple(key for key, level_ft in free_to_ft.items() if tailwater_ft > level_ft + 1e-4)
         if overtopped or drowned or not is_fed:
             unanswered.update(model.downstream_of(name))
             otherwise = False if is_fed else None
@@ -166,7 +165,7 @@ def routing_cautions(model: PondModel, routing: Routing) -> list[str]:
             f"In {name}, the weir '{key}' runs so deep that its end contractions would take over half its "
             "length. They were held at half; a rating would describe it better."
             for key, outlet in pond.outlets.items()
-            if isinstance(outlet, SharpWeir) and outlet.is_too_narrow_at(peak_ft)
+            if peak_ft > outlet.too_narrow_above_ft
         ]
     areas = [*model.subcatchments.items(), *model.before.items()]
     if quick := dict.fromkeys(name for name, area in areas if area.tc_min and area.tc_min < SHORT_TC_MIN):

@@ -9,12 +9,12 @@ from ...base.progress import SILENT, Progress
 from ...gis.shapes import difference, intersection, sqft, union
 from ...gis.units import round_half_up
 from ...model.notes import Note
-from ...model.runoff import AreaRunoff, ComparedValue, Flow, ModelComparison, Phase, RunoffCheck, Storm
+from ...model.runoff import AreaRunoff, ComparedValue, Flow, ModelComparison, Phase, RunoffCheck
 from .. import limits
 from ..covers import CurveNumberCaps
 from ..declared import DeclaredArea, DeclaredRunoff, name_key
 from .comparisons import DeclaredComparison
-from .conditions import flow_increase
+from .conditions import compare_storm
 from .curve_numbers import CurveNumberOverlay
 from .drainage_areas import DrainageArea, read_drainage_areas
 from .layers import RunoffLayers, is_only_slivers, mutual_overlap
@@ -60,13 +60,17 @@ def check_runoff(
         paved_sqft = later.condition.impervious_sqft
         if paved_sqft is None and later.condition.area_sqft:
             paved_sqft = impervious_sqft(shape)
+        storms = (
+            compare_storm(years, inches, earlier.flows.get(years, Flow()), later.flows.get(years, Flow()))
+            for years, inches in sorted(storms_in.items())
+        )
         return AreaRunoff(
             name=name,
             shape=shape,
             area_sqft=later.condition.area_sqft or earlier.condition.area_sqft or 0,
             before=earlier.condition,
             after=replace(later.condition, impervious_sqft=paved_sqft),
-            storms=tuple(_storm(years, storms_in[years], earlier, later) for years in sorted(storms_in)),
+            storms=tuple(storms),
             first_flush_cuft=_volume_cuft(paved_sqft, first_flush_in),
         )
 
@@ -79,9 +83,7 @@ def check_runoff(
     notes += [*overlay.notes, *before.notes, *after.notes]
     stated = (years for c in claims for years in (*c.declared.peaks_pre_cfs, *c.declared.peaks_post_cfs))
     for years in sorted({*declared.rain_in, *stated} - storms_in.keys()):
-        notes.append(
-            Note(f"The declared {years}-year storm is no design storm, so we have no figures for it.")
-        )
+        notes.append(Note(f"The declared {years}-year storm is not a design storm, and was not checked."))
     rain = [
         ModelComparison("", ComparedValue.RAIN, f"{years}-year rainfall", inches, storms_in[years], "in")
         for years, inches in sorted(declared.rain_in.items())
@@ -112,11 +114,6 @@ def check_runoff(
         missing=tuple(dict.fromkeys([*before.missing, *after.missing, *undrawn])),
         notes=tuple(dict.fromkeys(notes)),
     )
-
-
-def _storm(years: int, rain_in: float, before: PhaseRunoff, after: PhaseRunoff) -> Storm:
-    earlier, later = before.flows.get(years, Flow()), after.flows.get(years, Flow())
-    return Storm(years, rain_in, earlier, later, flow_increase(earlier, later))
 
 
 def _volume_cuft(area_sqft: int | None, depth_in: float) -> int | None:

@@ -8,7 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from ...gis.shapes import intersection, union
 from ...gis.units import round_half_up, whole_sqft
-from ...model.runoff import Condition, CoverPatch, Flow, Phase
+from ...model.runoff import Condition, CoverPatch, Flow, Phase, Storm
 from ..covers import IMPERVIOUS
 from ..hydrograph import IMPERVIOUS_CURVE_NUMBER, Hydrograph, Subarea, volume_cuft
 from .curve_numbers import CoverRating
@@ -46,9 +46,7 @@ def tally_area(zones: Zones[CoverRating], shape: BaseGeometry, phase: Phase) -> 
         if isinstance(rating, Unrated):
             pieces[rating].append(piece)
         else:
-            rated[rating if phase == Phase.BEFORE else replace(rating, cap=None, mapped_group=None)] += (
-                piece.area
-            )
+            rated[rating if phase == Phase.BEFORE else replace(rating, cap=None)] += piece.area
     rated = {rating: sqft for rating, sqft in rated.items() if whole_sqft(sqft)}
     unknown = {cause: union(parts) for cause, parts in pieces.items()}
     unrated = union(unknown.values())
@@ -101,14 +99,15 @@ def storm_flow(areas: Sequence[AreaTally], rain_in: float, series: Hydrograph | 
     return result if series is None else replace(result, peak_cfs=round_half_up(series.max(), 2))
 
 
-def flow_increase(before: Flow, after: Flow) -> Flow:
-    """The flow after development less that before."""
+def compare_storm(years: int, rain_in: float, before: Flow, after: Flow) -> Storm:
+    """A storm's flows before and after development, with the increase."""
 
     def rise(earlier: float | None, later: float | None) -> float | None:
         return None if earlier is None or later is None else round_half_up(later - earlier, 2)
 
     depth, volume = rise(before.depth_in, after.depth_in), rise(before.volume_cuft, after.volume_cuft)
-    return Flow(depth, None if volume is None else int(volume), rise(before.peak_cfs, after.peak_cfs))
+    increase = Flow(depth, None if volume is None else int(volume), rise(before.peak_cfs, after.peak_cfs))
+    return Storm(years, rain_in, before, after, increase)
 
 
 def _weighted_curve_number(parts: Sequence[Subarea]) -> float:

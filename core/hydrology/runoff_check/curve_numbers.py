@@ -1,7 +1,7 @@
 """Impervious surface, land cover and soils laid over one another, to give all ground a curve number."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from shapely.geometry.base import BaseGeometry
 
@@ -9,30 +9,25 @@ from ...gis.shapes import difference, intersection, union
 from ...gis.units import whole_sqft
 from ...model.notes import Note
 from ...model.runoff import Phase
-from ..covers import IMPERVIOUS, SOIL_GROUPS, WATER, Cover, CurveNumberCaps, compacted_group
+from ..covers import IMPERVIOUS, WATER, Cover, CurveNumberCaps
 from ..declared import DeclaredRunoff
 from .layers import RunoffLayers
 from .zones import Unrated, Zones, cover_zones, restored_ground, soil_zones
 
+_COMPACTED = ", compacted"
 _NO_SOIL = Unrated("has no hydrologic soil group", "add a soil map to the office's data, or state the group.")
 _NO_COVER = {
-    phase: Unrated(
-        f"has no cover stated for {phase} development", f"give the land cover {phase} development."
-    )
+    phase: Unrated(f"has no cover stated for {phase} development", f"give the cover {phase} development.")
     for phase in Phase
 }
 _NO_EXISTING = Unrated("may or may not be impervious", "show the existing impervious surfaces, if any.")
 _NO_AFTER = Unrated("may or may not be impervious", "show the existing and proposed impervious surfaces.")
-_UNDATED = Unrated(
-    "is impervious and may or may not date from before 2001", "give each existing surface its date."
-)
+_UNDATED = Unrated("is impervious and may or may not date from before 2001", "date each existing surface.")
 _NO_BASELINE = Unrated(
     "may have changed since 2001, and it is not known whether the baseline goes back to then",
     "show the existing and proposed impervious surfaces, with the date of each existing one.",
 )
-_NOT_IN_LEDGER = Unrated(
-    "is impervious in the land cover but not in the impervious layers", "make those layers agree."
-)
+_NOT_IN_LEDGER = Unrated("is impervious only in the land cover", "make the land cover and the surfaces agree.")
 
 
 @dataclass(frozen=True)
@@ -43,7 +38,6 @@ class CoverRating:
     soil_group: str | None
     curve_number: float
     cap: float | None = None
-    mapped_group: str | None = None  # before any compaction
 
     @property
     def is_pervious(self) -> bool:
@@ -110,10 +104,10 @@ class CurveNumberOverlay:
         worked = changed if ground.soil_restored else intersection(changed, marked)
         restored = self._rate_zones(_flatten(new, worked), _rate)
         compacted = self._rate_zones(_flatten(new, difference(changed, worked)), _rate_compacted)
-        if sqft := _rated_sqft(restored, SOIL_GROUPS):
+        if sqft := _rated_sqft(restored, lambda rating: rating.soil_group):
             text = f"The soil of {sqft:,} sq ft of disturbed ground is taken as restored, as is stated"
             self.notes.append(Note(f"{text}, so it keeps its soil group. The plan must show how."))
-        self.compacted_sqft = _rated_sqft(compacted, SOIL_GROUPS[:-1])
+        self.compacted_sqft = _rated_sqft(compacted, lambda rating: rating.cover.endswith(_COMPACTED))
         if self.compacted_sqft:
             text = (
                 f"After development, {self.compacted_sqft:,} sq ft of disturbed ground is rated one soil "
@@ -137,15 +131,14 @@ class CurveNumberOverlay:
         self, covers: Zones[Cover], rate: Callable[[Cover, str], CoverRating]
     ) -> Zones[CoverRating]:
         soils = [*self._mapped_soils, (self._unmapped_soil, self._declared.soil_group or _NO_SOIL)]
+        unrated_soils = [(part, soil) for part, soil in soils if isinstance(soil, Unrated)]
         rated: Zones[CoverRating] = []
         for shape, cover in covers:
             if isinstance(cover, Unrated):
                 rated.append((shape, cover))
                 if cover in _NO_COVER.values():
                     # Listed now as well, so that one round of corrections settles both.
-                    rated += [
-                        (intersection(shape, part), why) for part, why in soils if isinstance(why, Unrated)
-                    ]
+                    rated += [(intersection(shape, part), why) for part, why in unrated_soils]
             elif cover.fixed_curve_number is not None:
                 rated.append((shape, CoverRating(cover.name, None, cover.fixed_curve_number)))
             else:
@@ -167,19 +160,17 @@ class CurveNumberOverlay:
 
 def _rate(cover: Cover, soil: str) -> CoverRating:
     label, curve_number = cover.label_and_curve_number(soil)
-    return CoverRating(label, soil, curve_number, mapped_group=soil)
+    return CoverRating(label, soil, curve_number)
 
 
 def _rate_compacted(cover: Cover, soil: str) -> CoverRating:
-    lower = compacted_group(soil)
-    label, curve_number = cover.label_and_curve_number(lower)
-    return CoverRating(label if lower == soil else f"{label}, compacted", lower, curve_number, None, soil)
+    """The rating one soil group lower, though none is below D."""
+    lower = _rate(cover, {"A": "B", "B": "C"}.get(soil, "D"))
+    return lower if soil == "D" else replace(lower, cover=lower.cover + _COMPACTED)
 
 
-def _rated_sqft(zones: Zones[CoverRating], groups: str) -> int:
-    """The area that is rated by its soil, and is mapped as one of those groups."""
-    rated = ((shape, rating) for shape, rating in zones if isinstance(rating, CoverRating))
-    return whole_sqft(sum(shape.area for shape, rating in rated if rating.mapped_group in tuple(groups)))
+def _rated_sqft(zones: Zones[CoverRating], counts: Callable[[CoverRating], object]) -> int:
+    return whole_sqft(sum(part.area for part, one in zones if isinstance(one, CoverRating) and counts(one)))
 
 
 def _flatten(layers: Zones[Cover], extent: BaseGeometry) -> Zones[Cover]:

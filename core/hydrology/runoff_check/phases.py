@@ -14,11 +14,11 @@ from ...model.runoff import Condition, CoverGap, Flow, Phase
 from .. import limits
 from ..declared import DeclaredArea
 from ..hydrograph import Hydrograph, plot_points, runoff_hydrograph, sum_hydrographs
-from ..travel_time import MIN_COMPUTED_TC_MIN, travel_time_min
+from ..travel_time import MIN_COMPUTED_TC_MIN
 from .conditions import AreaTally, area_condition, storm_flow, sum_tallies, tally_area
 from .curve_numbers import CoverRating
 from .drainage_areas import DrainageArea
-from .zones import Unrated, Zones
+from .zones import Zones
 
 _NO_TC = "No time of concentration is given, so the peaks are not known."
 
@@ -28,7 +28,7 @@ class PhaseRunoff:
     """One area's curve numbers, flows and hydrographs in one phase."""
 
     condition: Condition
-    flows: Mapping[int, Flow] = field(default_factory=dict)  # by storm
+    flows: dict[int, Flow] = field(default_factory=dict)  # by storm
     hydrographs: Mapping[int, Hydrograph] = field(default_factory=dict)
 
 
@@ -63,15 +63,13 @@ class PhaseCalculator:
                 whose = "" if len(drawn) == 1 else f" for '{area.name}'"
                 self.missing.append(f"Give the time of concentration{whose} {self.phase} development.")
         total = self._total(tallies, list(by_name.values()), site_tc)
-        flows = dict(total.flows)
         for years, series in total.hydrographs.items():
-            flows[years] = replace(flows[years], hydrograph=plot_points(series))
-        total = replace(total, flows=flows)
+            total.flows[years] = replace(total.flows[years], hydrograph=plot_points(series))
         return [total] if len(areas) == 1 else [by_name.get(area.name, absent) for area in areas], total
 
     def site_curve_number(self, site: BaseGeometry) -> float | None:
         area_tally = tally_area(self.zones, site, self.phase)
-        self.missing += map(_ask_for_rating, area_tally.unknown)
+        self.missing += (format_sentence(unknown.remedy) for unknown in area_tally.unknown)
         return area_condition(area_tally, self.phase).curve_number
 
     def _tally(self, area: DrainageArea) -> AreaTally:
@@ -80,7 +78,7 @@ class PhaseCalculator:
             sqft = whole_sqft(shape.area)
             reason = f"{sqft:,} sq ft {unknown.reason}."
             self.gaps.append(CoverGap(area.name, self.phase, reason, sqft, shape))
-            self.missing.append(_ask_for_rating(unknown))
+            self.missing.append(format_sentence(unknown.remedy))
         if sqft := whole_sqft(area_tally.sliver_sqft):
             slivers = f"In '{area.name}' {self.phase} development, {sqft:,} sq ft of slivers"
             self.notes.append(Note(f"{slivers} had no curve number and took that of the ground around them."))
@@ -124,7 +122,7 @@ class PhaseCalculator:
         stated_min = declared.tc_pre_min if is_before else declared.tc_post_min
         if not path:
             return None if stated_min is None else (round_half_up(stated_min, 1), "stated")
-        minutes = round_half_up(travel_time_min(path, self.storms_in[2]), 1)
+        minutes = round_half_up(sum(segment.minutes(self.storms_in[2]) for segment in path), 1)
         where = f"The flow path of {name} {self.phase} development takes {minutes:,} minutes"
         if minutes > (limit := limits.TC_MIN.highest):
             raise InputError(f"{where}, over the limit of {limit}. Check its lengths and slopes.")
@@ -132,7 +130,3 @@ class PhaseCalculator:
             text = f"{where}. TR-55's least time, {MIN_COMPUTED_TC_MIN:g} minutes, was used."
             self.notes.append(Note(text))
         return max(minutes, MIN_COMPUTED_TC_MIN), "flow path"
-
-
-def _ask_for_rating(unknown: Unrated) -> str:
-    return format_sentence(unknown.remedy)

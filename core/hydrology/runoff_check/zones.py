@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from shapely.geometry.base import BaseGeometry
 
@@ -37,8 +37,7 @@ Zones = list[tuple[BaseGeometry, Value | Unrated]]
 _FieldReader = Callable[[Mapping[str, str]], Value | Unrated | None]
 
 
-@dataclass(frozen=True)
-class CoverZones:
+class CoverZones(NamedTuple):
     before: Zones[Cover]
     in_2001: Zones[Cover]
     after: Zones[Cover]

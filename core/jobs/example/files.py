@@ -1,8 +1,9 @@
 """Writing the example to a folder."""
 
+import shutil
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from shapely.affinity import translate
 
@@ -21,69 +22,51 @@ CORNER_FT = (772_400, 512_300)
 _TEXTS = PACKAGE / "examples"
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     """The paths of the example's submissions and its office file."""
 
     submission: Path
     resubmittal: Path
+    sheets: Path  # a house's packet of PDFs: a form, a cover letter and plan sheets
+    revised_sheets: Path
     office: Path
-
-    @property
-    def sheets(self) -> Path:
-        """A house's packet of PDFs: a form, a cover letter and plan sheets."""
-        return self.submission.with_name("maple_lane")
-
-    @property
-    def revised_sheets(self) -> Path:
-        return self.submission.with_name("maple_lane_revised")
-
-    @classmethod
-    def in_folder(cls, folder: Path) -> "Example":
-        return cls(folder / "creekside", folder / "creekside_revised", folder / "office" / "office.toml")
 
 
 def write_example(folder: Path, progress: Progress = SILENT) -> Example:
     """Write whichever of the example's folders is not there yet. Nothing is overwritten."""
-    example = Example.in_folder(folder)
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name a folder for the example.")
-    for share, revised, submission in ((0, False, example.submission), (0.25, True, example.resubmittal)):
-        progress.step(share, "Writing the example")
-        if not any(submission.glob("[!.]*")):
-            _write_submission(submission, revised)
-    progress.step(0.5, "Writing the example")
-    for submission in (example.sheets, example.revised_sheets):
-        if not any(submission.glob("[!.]*")):
-            _write_packet(submission)
-    if not any(example.office.parent.glob("[!.]*")):
-        _write_office(example.office)
-    return example
+    writers = dict.fromkeys(("creekside", "creekside_revised"), _write_submission)
+    writers |= {"maple_lane": _write_packet, "maple_lane_revised": _write_packet, "office": _write_office}
+    for done, (name, write) in enumerate(writers.items()):
+        progress.step(done / len(writers), "Writing the example")
+        if not any((folder / name).glob("[!.]*")):
+            with stage_files(folder / name) as draft:
+                write(draft, name)
+    *submissions, office = (folder / name for name in writers)
+    return Example._make([*submissions, office / "office.toml"])
 
 
-def _write_submission(folder: Path, revised: bool) -> None:
-    layers = plan_layers(revised)
+def _write_submission(draft: Path, name: str) -> None:
+    layers = plan_layers(revised := name.endswith("revised"))
     centers = ground.cell_centers(ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
     finished = ground.finished_heights_ft(*centers, layers["disturbed"][0][0], revised)
-    with stage_files(folder) as draft:
-        _write_layers(draft / "plan.gpkg", layers)
-        _write_grid(draft / "proposed_surface.tif", finished, ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
-        (draft / "application.toml").write_bytes((_TEXTS / f"{folder.name}.toml").read_bytes())
-        (draft / "ponds.toml").write_bytes((_TEXTS / f"{folder.name}_ponds.toml").read_bytes())
+    _write_layers(draft / "plan.gpkg", layers)
+    _write_grid(draft / "proposed_surface.tif", finished, ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
+    shutil.copyfile(_TEXTS / f"{name}.toml", draft / "application.toml")
+    shutil.copyfile(_TEXTS / f"{name}_ponds.toml", draft / "ponds.toml")
 
 
-def _write_packet(folder: Path) -> None:
-    with stage_files(folder) as draft:
-        for file in (_TEXTS / folder.name).glob("*.pdf"):
-            (draft / file.name).write_bytes(file.read_bytes())
+def _write_packet(draft: Path, name: str) -> None:
+    for file in (_TEXTS / name).glob("*.pdf"):
+        shutil.copyfile(file, draft / file.name)
 
 
-def _write_office(path: Path) -> None:
+def _write_office(draft: Path, name: str) -> None:
     heights = ground.existing_heights_ft(*ground.cell_centers(ground.DEM_BOUNDS, ground.DEM_CELL_FT))
-    with stage_files(path.parent) as draft:
-        _write_layers(draft / "reference.gpkg", ground.reference_layers())
-        _write_grid(draft / "dem.tif", heights, ground.DEM_BOUNDS, ground.DEM_CELL_FT)
-        (draft / path.name).write_bytes((_TEXTS / path.name).read_bytes())
+    _write_layers(draft / "reference.gpkg", ground.reference_layers())
+    _write_grid(draft / "dem.tif", heights, ground.DEM_BOUNDS, ground.DEM_CELL_FT)
+    shutil.copyfile(_TEXTS / f"{name}.toml", draft / f"{name}.toml")
 
 
 def _write_layers(path: Path, layers: Mapping[str, Rows]) -> None:

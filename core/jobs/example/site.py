@@ -49,9 +49,8 @@ def plan_layers(revised: bool) -> dict[str, Rows]:
         ]
     )
     fence = limits.buffer(1, join_style="mitre").exterior - box(0, -50, 470, 100) - box(0, 0, 56, 170)
-    practices: dict[str, Rows] = {
-        "sediment_barriers": [(fence - box(490, 110, 530, 170), {"name": "Silt fence"})]
-    }
+    gap = box(490, 110, 530, 170)
+    practices: dict[str, Rows] = {"sediment_barriers": [(fence - gap, {"name": "Silt fence"})]}
     if revised:
         rows = (LineString([(x, -20), (x, 130), (x - 200, 370)]) & limits.buffer(1) for x in _ROWS_FT)
         traps = [BASIN, box(238, 192, 261, 232), box(340, 172, 400, 198)]

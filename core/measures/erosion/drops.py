@@ -9,7 +9,7 @@ import shapely
 from scipy import ndimage, spatial
 from shapely.geometry.base import BaseGeometry
 
-from ...base.arrays import BoolArray, ComplexArray, FloatArray, GeometryArray, IntArray
+from ...base.arrays import BoolArray, ComplexArray, FloatArray, GeometryArray, IntArray, to_xy
 from ...base.graphs import connected_components
 from ...base.progress import Progress
 from ...gis.projection import transform_shapes
@@ -26,10 +26,6 @@ _SHORTEST_RUN_FT = 25  # where there is one so long, or the wall of any pit woul
 _TIED_SHARE = 0.99
 _STRETCH_GAP_FT = 20
 _CROSSING = np.dtype([("drop", int), ("piece", int), ("run_ft", float), ("fall_ft", float)])
-
-
-def to_xy(points: ComplexArray) -> FloatArray:
-    return np.stack([points.real, points.imag], axis=-1)
 
 
 class Pieces:

@@ -11,6 +11,7 @@ import shapely
 from scipy import spatial
 from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import to_xy
 from ...base.progress import SILENT, Progress
 from ...gis.place_names import describe_direction, describe_from_corner, describe_place
 from ...gis.shapes import difference, intersection, single_parts, sqft, union, union_lines
@@ -33,7 +34,7 @@ from ...terrain.site.flow_field import scatter
 from ...terrain.site.ground import AROUND_FT, SiteGround
 from ..grading.raster import open_surface
 from ..grading.volumes import MAX_MEAN_CHANGE_FT
-from .drops import Drops, Pieces, course_from, to_xy
+from .drops import Drops, Pieces, course_from
 
 Place = TypeVar("Place", RunoffExit, BarrierLoad, TrapLoad)
 
@@ -98,6 +99,7 @@ def measure_site_runoff(
     loads = [[*grade.streams(), *grade.steered()] for grade in grades]
     pools = single_parts(traps, 2)
     drained = zip(pools, ground.catchments(pools, progress.part(0.8, 1)), strict=True)
+    trap_loads = [TrapLoad(sqft(pool), *found, worse.where(pool), pool) for pool, found in drained]
     uncaught = intersection(drops.ground_of(drops.escapes).buffer(0), plan.disturbed)
     longest_ft = max(float(grade.runs["run_ft"].max(initial=0).round()) for grade in grades)
     return SiteRunoff(
@@ -109,9 +111,7 @@ def measure_site_runoff(
         longest_run_ft=longest_ft if len(barriers.lines) else None,
         overlong_runs=tuple(max(runs, key=lambda own: max(map(_excess, own), default=0))),
         loads=_told_apart(max(loads, key=lambda own: sum(load.area_sqft for load in own)), plan),
-        traps=_told_apart(
-            [TrapLoad(sqft(pool), *got, worse.where(pool), pool) for pool, got in drained], plan
-        ),
+        traps=_told_apart(trap_loads, plan),
         caught=difference(plan.disturbed, uncaught),
         uncaught=uncaught,
     )
