@@ -166,7 +166,9 @@ def _pond_table(page: PondRows) -> TomlTable:
         storage[-1]["areas"].append([_parse_cell(row.get(key, "")) for key in ("elevation", "sqft")])
     outlets = [_outlet_table(row, n) for n, row in enumerate(filter(_without_blanks, page.outlets), 1)]
     fields = page.fields
-    table = _text_cells(fields, "to") | _number_cells(fields, *POND_NUMBERS) | _join_cells("at", _POINT, fields)
+    table = (
+        _text_cells(fields, "to") | _number_cells(fields, *POND_NUMBERS) | _join_cells("at", _POINT, fields)
+    )
     if fields.get("wet"):
         table["wet"] = fields["wet"] == "yes"
     named_outlets = _by_name(outlets, f"outlet of {fields.get('name')}")

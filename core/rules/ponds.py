@@ -10,7 +10,7 @@ from ..model.ponds import POND_MODEL, Outfall, PondCheck
 from ..model.runoff import RunoffCheck
 from ..ordinance.figures import rate_control_years
 from .context import RuleContext
-from .faults import Fault, flag_faults, found_faulty
+from .faults import Fault, flag_faults
 from .model_rules import (
     DRAWN_POND_INPUTS,
     locate_at_ponds,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -77,11 +77,11 @@ class Outlet:
     invert_ft: float
     count: int
     through: str | None  # the outlet that it feeds
-    description: str = ""
-    each_cfs: _Flow = np.zeros_like  # at each depth over the invert
+    description: str = ""  # with every figure of its formula, so that it tells two outlets apart
+    each_cfs: _Flow = field(default=np.zeros_like, compare=False)  # at each depth over the invert
     rating: tuple[tuple[float, float], ...] = ()  # (elevation, cfs), in place of that
     crown_ft: float = math.inf  # of a culvert, at its lower end
-    outlet_ft_per_s: Callable[[float], float] | None = None  # of a culvert, at a flow
+    outlet_ft_per_s: Callable[[float], float] | None = field(default=None, compare=False)  # of a culvert
     too_narrow_above_ft: float = math.inf  # where a weir's end contractions outgrow the formula
 
     def cfs(self, level_ft: FloatArray) -> FloatArray:
@@ -130,6 +130,7 @@ def _orifice_or_grate(keys: Keys, outlet: Outlet) -> Outlet:
 
     if outlet.kind == "grate":
         words = f"{opening.description} horizontal grate, C = {c:g}"
+        words += f", in a {frame[0]:g} by {frame[1]:g} in frame" if frame else ""
         return replace(outlet, description=words, each_cfs=grate_cfs)
     words = f"{opening.description} orifice, C = {c:g}"
     return replace(outlet, description=words, each_cfs=lambda depth_ft: opening.orifice_cfs(depth_ft, c))

@@ -27,7 +27,7 @@ _NO_BASELINE = Unrated(
     "may have changed since 2001, and it is not known whether the baseline goes back to then",
     "show the existing and proposed impervious surfaces, with the date of each existing one.",
 )
-_NOT_IN_LEDGER = Unrated("is impervious only in the land cover", "make the land cover and the surfaces agree.")
+_NOT_IN_LEDGER = Unrated("is paved in the land cover, but not in the impervious layers", "make them agree.")
 
 
 @dataclass(frozen=True)

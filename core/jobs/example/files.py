@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shapely.affinity import translate
 
 from ...base.arrays import FloatArray
-from ...base.atomic import stage_files
+from ...base.atomic import Drafts, stage_files
 from ...base.errors import InputError
 from ...base.progress import SILENT, Progress
 from ...base.version import PACKAGE
@@ -47,7 +47,7 @@ def write_example(folder: Path, progress: Progress = SILENT) -> Example:
     return Example._make([*submissions, office / "office.toml"])
 
 
-def _write_submission(draft: Path, name: str) -> None:
+def _write_submission(draft: Drafts, name: str) -> None:
     layers = plan_layers(revised := name.endswith("revised"))
     centers = ground.cell_centers(ground.SURFACE_BOUNDS, ground.SURFACE_CELL_FT)
     finished = ground.finished_heights_ft(*centers, layers["disturbed"][0][0], revised)
@@ -57,12 +57,12 @@ def _write_submission(draft: Path, name: str) -> None:
     shutil.copyfile(_TEXTS / f"{name}_ponds.toml", draft / "ponds.toml")
 
 
-def _write_packet(draft: Path, name: str) -> None:
+def _write_packet(draft: Drafts, name: str) -> None:
     for file in (_TEXTS / name).glob("*.pdf"):
         shutil.copyfile(file, draft / file.name)
 
 
-def _write_office(draft: Path, name: str) -> None:
+def _write_office(draft: Drafts, name: str) -> None:
     heights = ground.existing_heights_ft(*ground.cell_centers(ground.DEM_BOUNDS, ground.DEM_CELL_FT))
     _write_layers(draft / "reference.gpkg", ground.reference_layers())
     _write_grid(draft / "dem.tif", heights, ground.DEM_BOUNDS, ground.DEM_CELL_FT)
