@@ -168,6 +168,7 @@ NOT_THE_ORDINANCES = {
         "a site added 12,000 sq ft",
         "its total is 19,000 sq ft",
         "a sliver under 10 sq ft",
+        "under 10% paved",
         "or over 4,000 sq ft of surface",
         "or over 4,000 sq ft of new surface",
         "part of the fee | over 20,000 sq ft disturbed",
