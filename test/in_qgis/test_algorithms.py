@@ -207,7 +207,7 @@ def test_selections_unsaved_edits_and_form_facts_are_reviewed(tmp_path):
         for key in ("plat", "csm", "cut_cy", "fill_cy", "proposed_use", "application_date")
     ]
     assert facts == [False, None, 0, None, None, "2026-03-02"]
-    assert review["permits"] == {"erosion": "exempt", "stormwater": "required"}
+    assert review["permits"] == {"erosion": "unknown", "stormwater": "required"}
     assert disturbed.isModified()
 
 
