@@ -99,11 +99,8 @@ class RuleContext(Measurements):
 
     @property
     def disturbed_or_paved_sqft(self) -> int:
-        return (
-            max(self.disturbed_sqft, self.proposed_sqft)
-            if self.as_declared
-            else self.ledger.disturbed_or_paved_sqft
-        )
+        declared = max(self.disturbed_sqft, self.proposed_sqft)
+        return declared if self.as_declared else self.ledger.disturbed_or_paved_sqft
 
     @cached_property
     def new_sqft(self) -> int:
@@ -129,11 +126,8 @@ class RuleContext(Measurements):
 
     @property
     def new_is_known(self) -> bool:
-        return (
-            self.facts.declared_new_impervious_sqft is not None
-            if self.as_declared
-            else self.proposed_is_known
-        )
+        is_declared = self.facts.declared_new_impervious_sqft is not None
+        return is_declared if self.as_declared else self.proposed_is_known
 
     @property
     def cumulative_needs(self) -> tuple[str, ...]:

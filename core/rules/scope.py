@@ -68,7 +68,5 @@ def permit_revision(context: RuleContext, findings: Findings) -> RuleResult | No
 
 def claims_simplified_plan(findings: Findings) -> bool:
     """Whether a simplified plan is claimed, and neither the plan nor the reviewer rules it out."""
-    claim = findings.get("simplified_plan")
-    if claim is None:
-        return False
-    return claim.status is Status.APPLIES or (claim.status is Status.FLAG and claim.judgment)
+    status = status_of(findings, "simplified_plan")
+    return status is Status.APPLIES or (status is Status.FLAG and findings["simplified_plan"].judgment)

@@ -93,11 +93,8 @@ def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
         if context.runoff and (volume := context.runoff.first_flush_cuft):
             message += f" Over all impervious area that is {format_amount(volume, 'cu ft')}."
         return RuleResult(Status.APPLIES, message)
-    message = (
-        f"Staff decide whether this use could pollute with oil or grease. If so, the first {depth} of "
-        "runoff must be treated."
-    )
-    return RuleResult(Status.FLAG, message)
+    message = f"If this use could pollute with oil or grease, the first {depth} of runoff must be treated."
+    return RuleResult(Status.FLAG, f"{message} Staff decide whether it could.", to_applicant=message)
 
 
 @rule("Runoff rate control", "14.12(2)(c)", RuleKind.STORMWATER_STANDARD, *IMPERVIOUS_INPUTS)

@@ -72,9 +72,8 @@ def cumulative_result(context: RuleContext, findings: Findings, figure: Figure) 
         return unless_site_is_partial(small, findings)
     result = check_trigger(subject, area, figure)
     if context.allowance_sqft:
-        result = replace(result, quantity="once the lots are built").with_sentence(
-            describe_allowance(context)
-        )
+        result = replace(result, quantity="once the lots are built")
+    result = result.with_sentence(describe_allowance(context))
     if credit := context.added_sqft + (context.allowance_sqft or 0) - area:
         result = result.with_sentence(f"that is net of {format_sqft(credit)} of older surface removed")
     if undated:

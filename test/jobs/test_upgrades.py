@@ -87,6 +87,19 @@ def test_an_entry_that_reaches_a_changed_rule_asks_for_a_review_and_is_not_saved
     )
 
 
+def test_an_entry_that_brings_a_changed_rule_to_the_saved_result_is_taken(review_round, monkeypatch):
+    folder, _ = review_round()
+
+    def once_answered(case, found):
+        return (
+            RuleResult(Status.APPLIES, "Read anew.") if found["common_plan"].decided else exempt(case, found)
+        )
+
+    upgrade(monkeypatch, oil_grease=once_answered)
+    review = decided(folder, "common_plan", Action.ANSWER, Status.DOES_NOT_APPLY)
+    assert (review.finding("oil_grease").status, review.fee.total) == ("applies", FEE)
+
+
 def test_a_different_answer_is_announced_and_reviewing_again_keeps_the_earlier(
     review_round, monkeypatch, capsys
 ):
