@@ -10,11 +10,6 @@ from ..model.facts import FACT_SPECS, Exemption, FactKind, LandUse
 from ..rules import exemptions
 
 USE_LABELS = {use: use.capitalize() for use in LandUse} | {LandUse.ONE_TWO_FAMILY: "One or two family"}
-EXEMPTION_LABELS = {exemption: exemption.replace("_", " ").capitalize() for exemption in Exemption} | {
-    Exemption.CROPS: "Growing crops",
-    Exemption.STATUTE: "Exempt by statute",
-    Exemption.UDC_DWELLING: "Dwelling under the state code",
-}
 # Each section of the form starts at a fact, so a fact that is added later has its place.
 _SECTION_STARTS = {
     "project_name": "Project",

@@ -37,6 +37,13 @@ class Exemption(StrEnum):
     FLOODPLAIN_FILL = "floodplain_fill"
 
 
+EXEMPTION_LABELS = {exemption: exemption.replace("_", " ").capitalize() for exemption in Exemption} | {
+    Exemption.CROPS: "Growing crops",
+    Exemption.STATUTE: "Exempt by statute",
+    Exemption.UDC_DWELLING: "Dwelling under the state code",
+}
+
+
 class FactKind(StrEnum):
     """The type of a fact's value, which sets how it is read and shown."""
 

@@ -9,9 +9,9 @@ from qgis.PyQt.QtCore import pyqtSignal
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import QLayout, QLineEdit, QToolButton, QWidget
 
-from ...core.dock.draft_facts import EXEMPTION_LABELS, USE_LABELS, DraftFacts, exemption_clause, fact_sections
+from ...core.dock.draft_facts import USE_LABELS, DraftFacts, exemption_clause, fact_sections
 from ...core.dock.questions import facts_to_show
-from ...core.model.facts import FACT_SPECS, FactKind, FactSpec
+from ...core.model.facts import EXEMPTION_LABELS, FACT_SPECS, FactKind, FactSpec
 from ...core.model.ponds import POND_MODEL
 from ..session import ReviewSession
 from ..widgets.controls import ComboBox, Label, WrappingCheckBox, button, plain_tooltip

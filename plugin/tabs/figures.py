@@ -6,8 +6,8 @@ from qgis.PyQt.QtSvg import QSvgRenderer
 from qgis.PyQt.QtWidgets import QDialog, QLabel
 
 from ...core.dock.pages import figures_page
+from ...core.model.ponds import PLOTTED_YEARS
 from ...core.outputs.report.plots import hydrograph_svg, soil_loss_svg
-from ...core.outputs.report.report import PLOTTED_STORM_YEARS
 from ..session import ReviewSession
 from ..widgets.controls import single_shot_timer
 from ..widgets.html_view import HtmlView
@@ -20,7 +20,7 @@ _RESIZE_DELAY_MS = 100
 class FiguresTab(HtmlView):
     def __init__(self, session: ReviewSession) -> None:
         super().__init__("Figures")
-        self._session, self.storm_years = session, PLOTTED_STORM_YEARS
+        self._session, self.storm_years = session, PLOTTED_YEARS
         self._resize_timer = single_shot_timer(self, _RESIZE_DELAY_MS, self._refresh)
         self.link_clicked.connect(self._on_link)
         session.redraw_when_loaded(self, self._refresh)

@@ -1,27 +1,25 @@
 """From a review's folder to pages, and from pages to a layout."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from qgis.core import QgsMapLayer, QgsPrintLayout, QgsProject
 
 from ...core.base.errors import InputError
 from ...core.jobs.exhibit import read_exhibit_source
-from ...core.model.review import Review
 from ...core.office.settings import load_office
 from ...core.outputs.exhibit.content import Exhibit, TitleBlockFields
 from ...core.outputs.exhibit.exhibit import build_exhibit
 from ...core.outputs.exhibit.frames import default_frames
 from ...core.outputs.exhibit.items import LayoutPage
-from ...core.outputs.exhibit.pagination import Relief, paginate
+from ...core.outputs.exhibit.pagination import paginate
 from ...core.outputs.exhibit.paper import LayoutSizes, PaperSize
-from ...core.outputs.exhibit.views import MapView
 from ..settings import office_file
 from ..worker import run_in_own_thread
 from .backdrops import make_relief, with_backdrops
-from .fonts import create_typesetter, default_font_family
-from .layers import LayoutLayers
+from .layers import LayoutLayers, create_typesetter, default_font_family
 from .layout import LayoutBuilder, new_layout
 from .main_thread import run_on_main_thread
 from .options import ExhibitOptions
@@ -43,7 +41,6 @@ class ExhibitDraft:
     """One review's pages, with what a packet's contents and the HTML page need of it."""
 
     page_set: PageSet
-    review: Review
     title_block: TitleBlockFields
     unabridged: Exhibit  # with the words that a slide leaves out
 
@@ -76,13 +73,9 @@ def draft_exhibit(
     in_full = build_exhibit(source, fields)
     exhibit = build_exhibit(source, fields, brief=True) if paper is PaperSize.SLIDE else in_full
     frames = template.frames if template else default_frames(paper)
-
-    def relief(terrain: Path, views: Sequence[MapView]) -> Relief | None:
-        return run_in_own_thread(make_relief, terrain, views, scratch)
-
+    relief = partial(run_in_own_thread, partial(make_relief, folder=scratch))
     pages = paginate(with_backdrops(exhibit, scratch), frames, create_typesetter(family, paper.sizes), relief)
-    page_set = PageSet(pages, family, paper.sizes, template)
-    return ExhibitDraft(page_set, replace(source.review, layers={}), fields, in_full)
+    return ExhibitDraft(PageSet(pages, family, paper.sizes, template), fields, in_full)
 
 
 def _imagery_name(layer: QgsMapLayer) -> str:

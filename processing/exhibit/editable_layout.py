@@ -18,8 +18,7 @@ from ..snapshot import geopackage_options
 from .drafting import ExhibitDraft, build_layout, draft_exhibit
 from .layers import LayoutLayers
 from .options import ExhibitOptions
-from .printing import PagePrinter
-from .publishing import ExhibitFiles, deliver_files
+from .publishing import ExhibitFiles, PagePrinter, deliver_files
 
 LAYOUTS = "layouts"
 _DATA_PROPERTY = "planreview/exhibit_data"
@@ -95,9 +94,7 @@ def export_layout(layout: QgsPrintLayout, output: Path) -> ExhibitFiles:
 
 def _make_layout_folder(review_folder: Path) -> Path:
     if not (review_folder / REVIEW_JSON).is_file():
-        raise InputError(
-            f"{review_folder} holds no {REVIEW_JSON}. Name the folder that a review was written to."
-        )
+        raise InputError(f"{review_folder} holds no {REVIEW_JSON}. Name the folder of a review.")
     folders = (review_folder / LAYOUTS / str(number) for number in count(1))
     folder = next(folder for folder in folders if not folder.exists())
     try:

@@ -1,6 +1,8 @@
-"""The layers that an exhibit's maps draw."""
+"""The layers that an exhibit's maps draw, and the font in which they and its pages are lettered."""
 
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import shapely
@@ -16,31 +18,29 @@ from qgis.core import (
     QgsRuleBasedRenderer,
     QgsSingleBandGrayRenderer,
     QgsSingleSymbolRenderer,
+    QgsTextFormat,
     QgsVectorLayer,
     QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtCore import QSizeF
-from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtGui import QColor, QFont, QFontInfo, QFontMetricsF
 from shapely.geometry.base import BaseGeometry
 
 from ...core.gis.shapes import single_parts
 from ...core.gis.units import COUNTY_CRS
+from ...core.outputs.exhibit import labels
 from ...core.outputs.exhibit.content import TextKind
 from ...core.outputs.exhibit.items import INK, SOFT_INK, MapItem
-from ...core.outputs.exhibit.labels import (
-    DISC_PER_DIGIT,
-    NUMBER_KINDS,
-    disc_diameter_mm,
-    is_bold,
-    text_size_pt,
-)
-from ...core.outputs.exhibit.paper import LayoutSizes
+from ...core.outputs.exhibit.labels import DISC_PER_DIGIT, NUMBER_KINDS
+from ...core.outputs.exhibit.paper import MM_PER_PT, LayoutSizes, Typesetter, line_height_mm
 from ...core.outputs.maps.scene import MapLayer, map_layer
 from ...core.outputs.maps.styles import STYLES, Style
 from ..geometry import county_crs, to_qgs_geometry
 from ..symbols import build_symbol, dimension_of
-from .fonts import text_format
 
+# Each has a true bold and italic. The last but one comes with conda's QGIS.
+_FAMILIES = ("Arial", "Helvetica", "Liberation Sans", "Noto Sans", "Ubuntu", "DejaVu Sans")
+_MEASURED_PIXELS = 1000
 _GEOMETRIES = ("Point", "LineString", "Polygon")  # by dimension
 _OWN_MAP = '"map" = @map_id'
 _TEXT_COLORS = {
@@ -50,6 +50,51 @@ _TEXT_COLORS = {
     TextKind.CONTOUR: "#5e4326",
 }
 _FIELDS = "field=map:string&field=text:string&field=clockwise:double"
+
+
+def default_font_family() -> str:
+    """The first of our fonts that is really installed. A reopened project does not follow aliases."""
+    installed = (name for name in _FAMILIES if QFontInfo(QFont(name)).family() == name)
+    return str(next(installed, QFontInfo(QFont()).family()))
+
+
+def create_typesetter(family: str, sizes: LayoutSizes) -> Typesetter:
+    """A typesetter that measures words as Qt draws them in that font."""
+
+    @lru_cache(maxsize=50_000)
+    def ems(word: str, bold: bool) -> float:
+        font = QFont(family)
+        font.setPixelSize(_MEASURED_PIXELS)
+        font.setBold(bold)
+        return float(QFontMetricsF(font).horizontalAdvance(word)) / _MEASURED_PIXELS
+
+    return Typesetter(sizes, ems)
+
+
+def text_format(
+    family: str, pt: float, *, bold: bool = False, italic: bool = False, color: str = INK
+) -> QgsTextFormat:
+    font = QFont(family)
+    font.setBold(bold)
+    font.setItalic(italic)
+    # Any spacing at all turns off ligatures, which would hide "fill" from a search.
+    font.setLetterSpacing(QFont.SpacingType.AbsoluteSpacing, 1 / 64)
+    form = QgsTextFormat()
+    form.setFont(font)
+    if bold:  # QGIS 3.44 forces it even when told False
+        form.setForcedBold(True)
+    if italic:
+        form.setForcedItalic(True)
+    form.setSize(pt)
+    form.setColor(QColor(color))
+    form.setLineHeightUnit(Qgis.RenderUnit.Points)
+    form.setLineHeight(line_height_mm(pt) / MM_PER_PT)
+    return form
+
+
+def escape_label(text: str) -> str:
+    """Escape text for a layout's label, which would evaluate [% … %] and replace $CURRENT_DATE."""
+    return re.sub(r"\[(?=%)|\$(?=CURRENT_DATE)", lambda found: f"[% '{found[0]}' %]", text)
 
 
 class LayoutLayers:
@@ -94,7 +139,7 @@ class LayoutLayers:
             self.by_key[kind] = layer = self._memory_layer(style, 0, shared=False)
             layer.setName(f"Lettering: {kind}")
             if kind in NUMBER_KINDS:
-                size = disc_diameter_mm(self._sizes) * (1 if kind is TextKind.FINDING else 0.9)
+                size = labels.disc_diameter_mm(self._sizes) * (1 if kind is TextKind.FINDING else 0.9)
                 disc = layer.renderer().rootRule().children()[0].symbol()
                 disc.setSize(size)
                 expression = f'{size} * max(1, length("text") * {DISC_PER_DIGIT})'
@@ -142,8 +187,8 @@ def _add_features(layer: QgsVectorLayer, shapes: Sequence[BaseGeometry], values:
 
 def _labeling(kind: TextKind, family: str, sizes: LayoutSizes) -> QgsVectorLayerSimpleLabeling:
     """Each label stands exactly on its point, and reads a field, never an expression."""
-    pt, color = text_size_pt(kind, sizes), _TEXT_COLORS.get(kind, INK)
-    form = text_format(family, pt, bold=is_bold(kind), italic=kind is TextKind.WATER, color=color)
+    pt, color = labels.text_size_pt(kind, sizes), _TEXT_COLORS.get(kind, INK)
+    form = text_format(family, pt, bold=labels.is_bold(kind), italic=kind is TextKind.WATER, color=color)
     if kind in (TextKind.DIMENSION, TextKind.MATCH_LINE):
         ground = form.background()
         ground.setEnabled(True)

@@ -31,28 +31,13 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QPointF, Qt
 from qgis.PyQt.QtGui import QColor, QPolygonF
 
-from ...core.outputs.exhibit.items import (
-    INK,
-    SHADE,
-    TABLE_LINE_MM,
-    Align,
-    LayoutItem,
-    LayoutPage,
-    LegendItem,
-    LineItem,
-    MapItem,
-    NorthArrowItem,
-    PhotoItem,
-    ScaleBarItem,
-    TableItem,
-    TextItem,
-)
+from ...core.outputs.exhibit import items
+from ...core.outputs.exhibit.items import INK, SHADE, TABLE_LINE_MM, Align, LayoutItem, LayoutPage
 from ...core.outputs.exhibit.map_margins import LEGEND_PADDING_MM
 from ...core.outputs.exhibit.views import PageBox
 from ..base import STYLES_FOLDER
 from ..geometry import county_crs
-from .fonts import escape_label, text_format
-from .layers import LayoutLayers
+from .layers import LayoutLayers, escape_label, text_format
 
 QT_ALIGNMENTS = {
     Align.LEFT: Qt.AlignmentFlag.AlignLeft,
@@ -89,18 +74,18 @@ class LayoutBuilder:
         paper.setPageSize(QgsLayoutSize(page.width, page.height))
         self.layout.pageCollection().addPage(paper)
 
-    def add_items(self, items: Sequence[LayoutItem]) -> None:
+    def add_items(self, page_items: Sequence[LayoutItem]) -> None:
         makers: dict[type, Callable[..., None]] = {
-            TextItem: self._add_text,
-            LineItem: self._add_rule,
-            TableItem: self._add_grid,
-            PhotoItem: self._add_photo,
-            MapItem: self._add_map,
-            LegendItem: self._add_legend,
-            ScaleBarItem: self._add_scale_bar,
-            NorthArrowItem: self._add_north_arrow,
+            items.TextItem: self._add_text,
+            items.LineItem: self._add_rule,
+            items.TableItem: self._add_grid,
+            items.PhotoItem: self._add_photo,
+            items.MapItem: self._add_map,
+            items.LegendItem: self._add_legend,
+            items.ScaleBarItem: self._add_scale_bar,
+            items.NorthArrowItem: self._add_north_arrow,
         }
-        for item in items:
+        for item in page_items:
             makers[type(item)](item)
 
     def item_id(self, name: str) -> str:
@@ -120,7 +105,7 @@ class LayoutBuilder:
         layout_item.attemptResize(QgsLayoutSize(box.width, box.height))
         layout_item.attemptMove(QgsLayoutPoint(box.x, box.y), page=self.page_index)
 
-    def _add_text(self, text: TextItem) -> None:
+    def _add_text(self, text: items.TextItem) -> None:
         label = QgsLayoutItemLabel(self.layout)
         label.setText(escape_label("\n".join(text.lines)))
         label.setTextFormat(text_format(self._family, text.pt, bold=text.bold, color=text.color))
@@ -132,20 +117,20 @@ class LayoutBuilder:
             label.setBackgroundEnabled(True)
             label.setBackgroundColor(QColor(SHADE))
 
-    def _add_photo(self, photo: PhotoItem) -> None:
+    def _add_photo(self, photo: items.PhotoItem) -> None:
         picture = QgsLayoutItemPicture(self.layout)
         kind = Qgis.PictureFormat.SVG if photo.image.startswith(b"<svg") else Qgis.PictureFormat.Raster
         picture.setPicturePath(f"base64:{b64encode(photo.image).decode()}", kind)
         self.place(picture, photo.name, photo.box)
 
-    def _add_rule(self, rule: LineItem) -> None:
+    def _add_rule(self, rule: items.LineItem) -> None:
         box, top = rule.box, self.layout.pageCollection().page(self.page_index).pos().y()
         ends = QPolygonF([QPointF(box.x, top + box.y), QPointF(box.right, top + box.bottom)])
         line = QgsLayoutItemPolyline(ends, self.layout)
         line.setSymbol(QgsLineSymbol.createSimple({"color": INK, "width": str(rule.width)}))
         self.add_on_top(line, rule.name)
 
-    def _add_grid(self, grid: TableItem) -> None:
+    def _add_grid(self, grid: items.TableItem) -> None:
         forms = {bold: text_format(self._family, grid.pt, bold=bold) for bold in (False, True)}
         contents = []
         for row in grid.rows:
@@ -176,7 +161,7 @@ class LayoutBuilder:
         table.addFrame(frame)
         self.place(frame, grid.name, grid.box)
 
-    def _add_map(self, item: MapItem) -> None:
+    def _add_map(self, item: items.MapItem) -> None:
         layout_item = QgsLayoutItemMap(self.layout)
         layout_item.setCrs(county_crs())
         self.place(layout_item, item.name, item.box)
@@ -188,7 +173,7 @@ class LayoutBuilder:
         layout_item.setFrameStrokeColor(QColor(INK))
         layout_item.setFrameStrokeWidth(QgsLayoutMeasurement(0.12 if item.name == "locator" else 0.25))
 
-    def _add_legend(self, legend: LegendItem) -> None:
+    def _add_legend(self, legend: items.LegendItem) -> None:
         layout_item = QgsLayoutItemLegend(self.layout)
         layout_item.setAutoUpdateModel(False)
         root = layout_item.model().rootGroup()
@@ -209,7 +194,7 @@ class LayoutBuilder:
         layout_item.setStyleMargin(QgsLegendStyle.Style.Symbol, QgsLegendStyle.Side.Top, legend.gap)
         self.place(layout_item, legend.name, legend.box)
 
-    def _add_scale_bar(self, bar: ScaleBarItem) -> None:
+    def _add_scale_bar(self, bar: items.ScaleBarItem) -> None:
         layout_item = QgsLayoutItemScaleBar(self.layout)
         layout_item.setStyle("Single Box")
         layout_item.setLinkedMap(self.layout.itemById(self.item_id(bar.map_name)))
@@ -230,7 +215,7 @@ class LayoutBuilder:
         layout_item.setLineSymbol(QgsLineSymbol.createSimple({"color": INK, "width": "0.2"}))
         self.place(layout_item, bar.name, bar.box)
 
-    def _add_north_arrow(self, arrow: NorthArrowItem) -> None:
+    def _add_north_arrow(self, arrow: items.NorthArrowItem) -> None:
         layout_item = QgsLayoutItemPicture(self.layout)
         embedded = b64encode((STYLES_FOLDER / "north.svg").read_bytes()).decode()
         layout_item.setPicturePath(f"base64:{embedded}", Qgis.PictureFormat.SVG)

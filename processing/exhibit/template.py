@@ -20,22 +20,15 @@ from qgis.PyQt.QtXml import QDomDocument
 from ...core.base.atomic import stage_file
 from ...core.base.errors import InputError
 from ...core.base.formatting import format_list
-from ...core.outputs.exhibit.frames import (
-    AREA_SLOTS,
-    PLACEHOLDER,
-    TEXT_SLOTS,
-    PageFrame,
-    Slot,
-    default_frames,
-)
+from ...core.outputs.exhibit.frames import AREA_SLOTS, PLACEHOLDER, PageFrame, Slot, default_frames
 from ...core.outputs.exhibit.items import Align, LayoutPage, TextItem
 from ...core.outputs.exhibit.paper import PaperSize
 from ...core.outputs.exhibit.views import PageBox
-from .fonts import default_font_family
-from .layers import LayoutLayers
+from .layers import LayoutLayers, default_font_family
 from .layout import QT_ALIGNMENTS, LayoutBuilder, new_layout
 
-_SLOTS = (*AREA_SLOTS, *TEXT_SLOTS, "office")  # the last may be left out
+_TEXT_SLOTS = ("title", "project", "permit", "exhibit", "sheet", "hearing", "preparer", "notes")
+_SLOTS = (*AREA_SLOTS, *_TEXT_SLOTS, "office")  # the last may be left out
 _REMEDY = (
     "Start from the standard one: run 'Save the exhibit template', or planreview exhibit --save-template."
 )
@@ -64,7 +57,7 @@ def read_template(path: Path, paper: PaperSize) -> LayoutTemplate:
     for index, page in enumerate(layout.pageCollection().pages()):
         items = {item.id(): item for item in _items_on(layout, index) if item.id() in _SLOTS}
         missing = [name for name in AREA_SLOTS if name not in items]
-        missing += [name for name in TEXT_SLOTS if not isinstance(items.get(name), QgsLayoutItemLabel)]
+        missing += [name for name in _TEXT_SLOTS if not isinstance(items.get(name), QgsLayoutItemLabel)]
         where = f"{index + 1} of {path.name}"
         if missing:
             raise InputError(f"Page {where} lacks the items {format_list(missing)}. {_REMEDY}")

@@ -52,8 +52,7 @@ from planreview.processing.exhibit.editable_layout import (
     prepare_layout,
 )
 from planreview.processing.exhibit.options import ExhibitOptions
-from planreview.processing.exhibit.printing import PagePrinter
-from planreview.processing.exhibit.publishing import write_exhibit
+from planreview.processing.exhibit.publishing import PagePrinter, write_exhibit
 from planreview.processing.exhibit.template import write_default_template
 from planreview.processing.symbols import build_symbol
 

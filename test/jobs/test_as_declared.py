@@ -22,8 +22,7 @@ from planreview.core.outputs.exhibit.content import TitleBlockFields
 from planreview.core.outputs.exhibit.exhibit import build_exhibit
 from planreview.core.outputs.exhibit.frames import default_frames
 from planreview.core.outputs.exhibit.pagination import paginate
-from planreview.core.outputs.exhibit.paper import PaperSize
-from planreview.core.outputs.exhibit.typesetting import Typesetter
+from planreview.core.outputs.exhibit.paper import PaperSize, Typesetter
 from planreview.core.reviewing.questions import open_questions
 from planreview.core.reviewing.relevance import inputs_to_request
 from planreview.core.store.folder import load_review

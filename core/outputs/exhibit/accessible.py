@@ -9,7 +9,7 @@ import shapely
 from ...base.formatting import format_list
 from ...base.ownership import SealedPage
 from ...gis.place_names import describe_part_of_site
-from ...model.findings import PERMIT_TITLES, FindingGroup
+from ...model.findings import FindingGroup
 from ..maps.figure import MapFigure, Numbered, fit_map, with_names
 from ..maps.scene import map_layer
 from ..report.rendering import render_page
@@ -22,7 +22,7 @@ EXHIBIT_PAGE = SealedPage("exhibit", f'content="{_GENERATOR}"')
 def exhibit_html(exhibits: Sequence[Exhibit]) -> str:
     """One page with what each exhibit is about, all its words, and its maps, drawn and described."""
     draw = {"sheet_map": _sheet_map, "inset_map": _inset_map}
-    page = render_page("exhibit.html", exhibits=exhibits, generator=_GENERATOR, titles=PERMIT_TITLES, **draw)
+    page = render_page("exhibit.html", exhibits=exhibits, generator=_GENERATOR, **draw)
     return EXHIBIT_PAGE.seal(page).decode()
 
 

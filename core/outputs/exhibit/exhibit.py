@@ -12,19 +12,13 @@ from ...model.review import Review
 from ...ordinance.day_count import DayCount
 from ...reviewing.changes import RoundComparison
 from .content import Exhibit, TitleBlockFields
+from .paper import shorten
 from .scene import ExhibitScene
-from .sheets.changes import changes_sheet
-from .sheets.cold_water import cold_water_sheet
-from .sheets.enforcement import enforcement_sheet, to_be_decided
-from .sheets.erosion import erosion_sheet
-from .sheets.ledger import ledger_sheet
-from .sheets.lots import lots_sheet
-from .sheets.ponds import ponds_sheet
+from .sheets.areas import ledger_sheet, lots_sheet, takeoff_sheets
+from .sheets.history import changes_sheet, enforcement_sheet, to_be_decided
 from .sheets.site import site_sheet
 from .sheets.strip import strip_sheet
-from .sheets.takeoff import takeoff_sheets
-from .sheets.watershed import watershed_sheet
-from .typesetting import shorten
+from .sheets.water import cold_water_sheet, erosion_sheet, ponds_sheet, watershed_sheet
 
 
 @dataclass(frozen=True)
@@ -44,17 +38,9 @@ def build_exhibit(source: ExhibitSource, fields: TitleBlockFields, *, brief: boo
     review, scene = source.review, ExhibitScene(source.review, brief)
     sheets = [site_sheet(scene, source.case.state), enforcement_sheet(scene, source.case, source.days)]
     if not review.settings.as_declared:
-        sheets += [
-            *takeoff_sheets(scene),
-            ledger_sheet(scene),
-            lots_sheet(scene),
-            strip_sheet(scene),
-            erosion_sheet(scene, source.terrain),
-            watershed_sheet(scene, source.terrain),
-            cold_water_sheet(scene),
-            ponds_sheet(scene),
-            changes_sheet(scene, source.comparison),
-        ]
+        sheets += [*takeoff_sheets(scene), ledger_sheet(scene), lots_sheet(scene), strip_sheet(scene)]
+        sheets += [erosion_sheet(scene, source.terrain), watershed_sheet(scene, source.terrain)]
+        sheets += [cold_water_sheet(scene), ponds_sheet(scene), changes_sheet(scene, source.comparison)]
     words = {
         "project": " ".join(review.title.split()),
         "permit": str(review.facts.permit_number or ""),

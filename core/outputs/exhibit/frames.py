@@ -8,7 +8,6 @@ from .paper import PaperSize, line_height_mm
 from .views import PageBox
 
 AREA_SLOTS = ("body", "locator", "scale")
-TEXT_SLOTS = ("title", "project", "permit", "exhibit", "sheet", "hearing", "preparer", "notes")
 PLACEHOLDER = "{}"
 _MARGIN_MM = 10.0
 

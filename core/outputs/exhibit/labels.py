@@ -12,8 +12,7 @@ from ...base.arrays import BoolArray, FloatArray, GeometryArray
 from ...gis.shapes import intersection, single_parts
 from .content import Callout, TextKind
 from .items import MapLabel
-from .paper import MM_PER_PT, LayoutSizes, line_height_mm
-from .typesetting import Typesetter
+from .paper import MM_PER_PT, LayoutSizes, Typesetter, line_height_mm
 from .views import MapView
 
 NUMBER_KINDS = (TextKind.FINDING, TextKind.SQUARE)

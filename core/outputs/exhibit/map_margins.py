@@ -11,8 +11,7 @@ from ...gis.shapes import collect, union
 from ..maps.scene import MapLayer, map_layer
 from .content import Locator
 from .items import SOFT_INK, Align, LayoutItem, LegendItem, MapItem, NorthArrowItem, ScaleBarItem, TextItem
-from .paper import MM_PER_INCH, line_height_mm
-from .typesetting import Typesetter
+from .paper import MM_PER_INCH, Typesetter, line_height_mm
 from .views import MapView, PageBox, bounds_center, tightest_ft_per_inch
 
 _CLOSE_FT_PER_INCH = 60
@@ -121,13 +120,12 @@ def scale_items(
 
     inches, segments = next((bar for bar in _BARS if is_legible(*bar)), (1, 1))
     bar = PageBox(box.x, top + line + 2, box.width, bar_depth)
-    label = TextItem("north", letter, ("N",), pt, True, Align.CENTER)
+    north: list[LayoutItem] = []
+    if north_degrees is not None:
+        north.append(TextItem("north", letter, ("N",), pt, True, Align.CENTER))
+        north.append(NorthArrowItem("north arrow", arrow, map_name, north_degrees))
     return [
-        *(
-            ()
-            if north_degrees is None
-            else (label, NorthArrowItem("north arrow", arrow, map_name, north_degrees))
-        ),
+        *north,
         TextItem("scale", PageBox(box.x, top, box.width, line), (words,), pt),
         ScaleBarItem("scale bar", bar, map_name, inches * ft_per_inch, segments, bar_height, pt),
     ]

@@ -10,9 +10,8 @@ from ...model.review import Review
 from ..tables.table import Column, Row, Table
 from .content import TitleBlockFields
 from .items import SOFT_INK, Align, LayoutItem, LayoutPage, LineItem, TextItem
-from .paper import PaperSize, line_height_mm
+from .paper import PaperSize, Typesetter, line_height_mm, shorten
 from .text_flow import flow_blocks
-from .typesetting import Typesetter, shorten
 from .views import PageBox
 
 PACKET_TITLE = "Hearing packet: contents"

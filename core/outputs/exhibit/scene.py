@@ -16,7 +16,7 @@ from ...office.settings import Screening
 from ..maps.scene import MapLayer, MapScene, bottom_up, map_layer
 from ..maps.styles import STYLES
 from .content import Block, Callout, ExhibitSheet, Locator, TextKind
-from .typesetting import shorten
+from .paper import shorten
 
 _SAVED_MARGIN_FT = 200  # a review keeps the county's maps this far beyond the office's widest screen
 _FEWEST_CELLS_SMOOTHED = 24

@@ -7,8 +7,7 @@ from ..photos import Photo
 from ..tables.table import Column, Row, Table
 from .content import Block, Inset, Insets, Paragraph, ParagraphStyle
 from .items import INK, SOFT_INK, TABLE_LINE_MM, Align, PhotoItem, TableItem, TableItemRow, TextItem
-from .paper import MM_PER_INCH, line_height_mm
-from .typesetting import Typesetter
+from .paper import MM_PER_INCH, Typesetter, line_height_mm
 from .views import MapView, PageBox, engineers_scale
 
 _SLACK_MM = 0.3  # QGIS drops a row that only just fits its frame

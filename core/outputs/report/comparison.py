@@ -8,7 +8,6 @@ from ...base.ownership import SealedPage
 from ...model.comments import Comment
 from ...model.review import REPORT_HTML
 from ...ordinance.catalog import load_catalog
-from ...ordinance.guidance import GUIDANCE_HEADING
 from ...reviewing.changes import RoundComparison
 from ..maps.figure import report_map
 from .rendering import render_page
@@ -32,7 +31,6 @@ def comparison_html(comparison: RoundComparison, related: Mapping[str, str] | No
         map=report_map(changes_only) if comparison.changes else None,
         cite=partial(clause_link, review, page=REPORT_HTML),
         related={"The review": REPORT_HTML, **others},
-        heading=GUIDANCE_HEADING,
     )
 
 

@@ -7,7 +7,7 @@ from ...base.atomic import write_atomically
 from ...base.ownership import SealedPage
 from ...base.version import VERSION
 from ...ordinance import clause_numbers, search, vocabulary
-from ...ordinance.catalog import OFFICIAL_URL, Catalog
+from ...ordinance.catalog import Catalog
 from .rendering import render_page
 
 _PAGE = SealedPage("ordinance", "<title>Dane County Chapter 14: erosion control and stormwater management")
@@ -18,7 +18,6 @@ def ordinance_html(catalog: Catalog) -> str:
         "ordinance.html",
         catalog=catalog,
         any_quoted=any(clause.is_quoted for clause in catalog),
-        official_url=OFFICIAL_URL,
         version=VERSION,
         tables=_search_tables(catalog),
         nothing_found=search.NOTHING_FOUND,

@@ -95,7 +95,7 @@ def round_ticks(lowest: float, highest: float, most: int) -> list[float]:
     return [round(count * step, 6) for count in range(first, last + 1)]
 
 
-def hydrograph_svg(runoff: RunoffCheck, years: int) -> str:
+def hydrograph_svg(runoff: RunoffCheck, years: int = PLOTTED_YEARS) -> str:
     """The site's flow in one storm before and after development, or "" where neither is known."""
     storm = next((storm for storm in runoff.total.storms if storm.years == years), None)
     if storm is None:

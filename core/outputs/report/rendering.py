@@ -11,11 +11,15 @@ from jinja2 import Environment, FileSystemBytecodeCache, FileSystemLoader, Stric
 from markupsafe import Markup
 
 from ...base import formatting
+from ...model.findings import PERMIT_TITLES
+from ...ordinance.catalog import OFFICIAL_URL
+from ...ordinance.guidance import GUIDANCE_HEADING
 from ...ordinance.links import CITATION
 from ..maps.figure import legend_swatches
 from ..maps.styles import GROUP_COLORS
 from ..maps.svg import layers_svg, patterns_svg
 from ..tables import ponds, runoff, site, soil_loss
+from . import plots
 
 _TEMPLATES = Path(__file__).with_name("templates")
 # A browser would end a line between a citation's parentheses. The first group is what must be passed over.
@@ -61,7 +65,8 @@ def create_environment(templates: Path) -> Environment:
 def _environment() -> Environment:
     environment = create_environment(_TEMPLATES)
     environment.filters |= {draw.__name__: draw for draw in (layers_svg, patterns_svg, legend_swatches)}
-    environment.globals["group_colors"] = GROUP_COLORS
+    environment.globals.update(group_colors=GROUP_COLORS, plots=plots, permit_titles=PERMIT_TITLES)
+    environment.globals.update(official_url=OFFICIAL_URL, manual=GUIDANCE_HEADING)
     return environment
 
 

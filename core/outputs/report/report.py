@@ -10,22 +10,19 @@ from ...base.formatting import format_amount, format_date
 from ...base.ownership import SealedPage
 from ...gis.units import COUNTY_CRS, COUNTY_CRS_NAME
 from ...model.comments import Comment, CommentState
-from ...model.facts import FACT_SPECS, USE_WORDS, FactKind, LandUse
-from ...model.findings import PERMIT_TITLES, Finding, FindingGroup, RuleKind, RuleTopic
+from ...model.facts import EXEMPTION_LABELS, FACT_SPECS, USE_WORDS, FactKind, LandUse
+from ...model.findings import Finding, FindingGroup, RuleKind, RuleTopic
 from ...model.plan import ROLE_LABELS
 from ...model.review import Review
-from ...ordinance.catalog import OFFICIAL_URL, load_catalog
-from ...ordinance.guidance import GUIDANCE_HEADING
+from ...ordinance.catalog import load_catalog
 from ...reviewing.comments import raised_comments, reviewer_comment
 from ...reviewing.lookup import findings_about
 from ...reviewing.next_step import list_items
 from ...reviewing.relevance import inputs_to_request, matters, missing_inputs, office_gaps, urgency
 from ..maps.figure import erosion_map, report_map
 from ..takeoff import error_statement, sheet_overlays, takeoff_statement
-from .plots import hydrograph_svg, outfall_svg, pond_svg, rating_svg, soil_loss_svg
 from .rendering import link_citations, render_page
 
-PLOTTED_STORM_YEARS = 100
 _CANNOT_MATTER = "No permit, standard or fee waits for these"
 REPORT_PAGE = SealedPage("report", "Erosion control and stormwater plan review, Dane County")
 RUNOFF_PAGE = SealedPage("runoff check", "<title>Runoff check: ")
@@ -44,7 +41,6 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         "report.html",
         review=review,
         Group=FindingGroup,
-        permit_titles=PERMIT_TITLES,
         role_labels=ROLE_LABELS,
         map=report_map(review) if "site" in review.layers else None,
         erosion_map=erosion_map(review) if "runoff_ground" in review.layers else None,
@@ -55,7 +51,6 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         depth_note=load_catalog().depth_note,
         unchecked=_unchecked_by_cause(review),
         related=related,
-        manual=GUIDANCE_HEADING,
         raised=raised,
         blocking=blocking,
         decisions=[item for key, item in blocking.items() if key not in listed],
@@ -63,11 +58,7 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
         entries=entries,
         citing=_citing_by_anchor(review, comments),
         facts=_stated_facts(review),
-        hydrograph=_hydrograph(review),
         pond_findings=findings_about(review, RuleTopic.PONDS),
-        pond_plots={"outfall": outfall_svg, "pond": pond_svg, "rating": rating_svg},
-        soil_loss_svg=soil_loss_svg,
-        official_url=OFFICIAL_URL,
         crs=f"{COUNTY_CRS_NAME}, {COUNTY_CRS}",
     )
 
@@ -85,12 +76,7 @@ def clause_link(review: Review, citation: str, page: str = "") -> str:
 
 def runoff_html(review: Review) -> str:
     """The report's runoff section, as a page of its own."""
-    plot = _hydrograph(review)
-    return render_page("runoff_page.html", review=review, hydrograph=plot, cite=str, Kind=RuleKind)
-
-
-def _hydrograph(review: Review) -> str:
-    return hydrograph_svg(review.runoff, PLOTTED_STORM_YEARS) if review.runoff else ""
+    return render_page("runoff_page.html", review=review, cite=str, Kind=RuleKind)
 
 
 def _citing_by_anchor(review: Review, comments: Sequence[Comment]) -> dict[str, list[tuple[str, str]]]:
@@ -143,5 +129,5 @@ def _format_fact(value: object, unit: str) -> str:
         case LandUse():
             return USE_WORDS[value]
         case tuple():
-            return ", ".join(value).replace("_", " ").replace("udc ", "")
+            return ", ".join(EXEMPTION_LABELS[exemption].lower() for exemption in value)
     return str(value)

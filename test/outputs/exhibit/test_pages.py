@@ -17,9 +17,8 @@ from planreview.core.outputs.exhibit.items import LegendItem, MapItem, TableItem
 from planreview.core.outputs.exhibit.map_margins import legend_columns, legend_height
 from planreview.core.outputs.exhibit.packet import contents_pages
 from planreview.core.outputs.exhibit.pagination import paginate
-from planreview.core.outputs.exhibit.paper import PaperSize
+from planreview.core.outputs.exhibit.paper import PaperSize, Typesetter
 from planreview.core.outputs.exhibit.text_flow import flow_blocks
-from planreview.core.outputs.exhibit.typesetting import Typesetter
 from planreview.core.outputs.exhibit.views import PageBox, engineers_scale, fit_panels
 from planreview.core.outputs.maps.scene import MapLayer
 from planreview.core.outputs.maps.styles import Style

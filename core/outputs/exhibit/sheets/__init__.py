@@ -1,1 +1,1 @@
-"""One module a sheet. Each gives None where it has nothing to show, and fewer words where `brief`."""
+"""An exhibit's sheets. Each is None where it has nothing to show, and has fewer words where `brief`."""
