@@ -222,6 +222,27 @@ def test_curves_drawn_in_qgis_keep_their_area():
     assert (outcome["DISTURBED_SQFT"], outcome["IMPERVIOUS_NEW_SQFT"]) == (31_416, None)
 
 
+@pytest.mark.parametrize("name", ["erosioncontrol", "measureareas"])
+def test_the_limits_are_never_guessed(name, project, tmp_path):
+    from qgis.gui import QgsGui, QgsProcessingGui
+
+    project.addMapLayer(site := memory_layer(SITE))
+    limits = (
+        QgsApplication.processingRegistry()
+        .algorithmById(f"planreview:{name}")
+        .parameterDefinition("DISTURBED")
+    )
+    wrapper = QgsGui.processingGuiRegistry().createParameterWidgetWrapper(
+        limits, QgsProcessingGui.WidgetType.Standard
+    )
+    context = QgsProcessingContext()
+    context.setProject(project)
+    widget = wrapper.createWrappedWidget(context)
+    assert widget and wrapper.parameterValue() is None
+    outcome = Outcome(name, SITE=site, OUTPUT="TEMPORARY_OUTPUT", OUTPUT_FOLDER=str(tmp_path / "out"))
+    assert "No limits of disturbance" in outcome.feedback.textLog()
+
+
 def test_a_crossed_outline_is_refused_not_skipped():
     crossed = "Polygon((820010 483010, 820090 483090, 820090 483010, 820010 483090, 820010 483010))"
     outcome = Outcome(

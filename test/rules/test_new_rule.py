@@ -150,7 +150,7 @@ enter("erosion_discretion", Action.ANSWER, Status.APPLIES); look("required")
 def test_every_file_of_rules_is_applied():
     files = (ROOT / "core" / "rules").glob("*.py")
     written = sum(
-        len(re.findall(r"\n@(?:pond_|_practice_)?rule\(", file.read_text("utf-8"))) for file in files
+        len(re.findall(r"\n@(?:pond_|runoff_|_practice_)?rule\(", file.read_text("utf-8"))) for file in files
     )
     assert written == len(engine.RULES) == len(RULES_BY_ID)
 
