@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 import shapely
@@ -34,12 +33,6 @@ def to_qimage(pixels: Pixels) -> QImage:
     return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
-@dataclass(frozen=True)
-class _Tile:
-    image: QImage
-    on_page: QRectF
-
-
 class _SheetItem(QgsMapCanvasItem):
     """Paints a sheet's tiles. Its paper is clear, so parcels, photographs and the review show through."""
 
@@ -48,7 +41,7 @@ class _SheetItem(QgsMapCanvasItem):
         self._canvas = canvas
         self.corners: list[QgsPointXY] = []  # the page's top left, top right and bottom left, on the map
         self.page = QRectF()
-        self.tiles: dict[str, _Tile] = {}
+        self.tiles: dict[str, tuple[QRectF, QImage]] = {}  # each with its place on the page
         self._bounds = QRectF()
         self.setZValue(_BELOW_RUBBER_BANDS)
 
@@ -76,11 +69,11 @@ class _SheetItem(QgsMapCanvasItem):
         rest = QPainterPath()
         rest.addRect(self.page)
         if close := self.tiles.get(_CLOSE_UP):
-            painter.drawImage(close.on_page, close.image)
-            rest.addRect(close.on_page)
+            painter.drawImage(*close)
+            rest.addRect(close[0])
         if whole := self.tiles.get(_WHOLE_PAGE):
             painter.setClipPath(rest, Qt.ClipOperation.IntersectClip)
-            painter.drawImage(whole.on_page, whole.image)
+            painter.drawImage(*whole)
         painter.restore()
 
 
@@ -160,7 +153,7 @@ class SheetRenderer(QObject):
             if self._page is page:
                 image = to_qimage(pixels)
                 corner = window.topLeft() + QPointF(image.width(), image.height()) / px_per_pt
-                self.item.tiles[kind] = _Tile(image, QRectF(window.topLeft(), corner))
+                self.item.tiles[kind] = QRectF(window.topLeft(), corner), image
                 self.item.update()
 
         self.jobs.start(kind, "", work, on_done, None if kind == _WHOLE_PAGE else lambda _: None)

@@ -37,7 +37,6 @@ class HtmlView(QTextBrowser):
         super().__init__(accessibleName=name, openLinks=False, acceptDrops=False)
         self._html = ""
         self.document().setDocumentMargin(6)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(
             Qt.ScrollBarPolicy.ScrollBarAlwaysOn
         )  # or its coming would move links

@@ -126,4 +126,5 @@ def test_an_inspection_marks_each_practice_and_condition(ask):
 def test_an_appeal_is_against_the_latest_decision_unless_another_is_chosen(ask):
     dialog, _ = ask(Step.APPEALED, ("issued", 1, {}), ("stop_work", 4, {}), ("stop_work", 20, {}))
     assert (dialog.editors["order"].value(), dialog.editors["order"].count()) == ("2026-05-20", 2)
+    assert dialog.editors["order"].currentText().startswith("The stop work order of May 20, 2026")
     dialog.reject()
