@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ..base.formatting import format_feet, format_sentence, format_sqft
+from ..base.formatting import format_feet, format_list, format_sentence, format_sqft
 from ..model.findings import OnSheet, RuleKind, RuleTopic, Status
 from .context import RuleContext
 from .rule import Findings, RuleResult, needs_reviewer, rule, unknown_result
@@ -101,13 +101,16 @@ def _describe_dem(context: RuleContext) -> str:
         return "the DEM shows none" if drainage.sure else f"the DEM could not settle it{doubt}"
     outermost = [watershed for watershed in context.site_watersheds if watershed.parent is None]
     largest = max(outermost or context.site_watersheds, key=lambda watershed: watershed.site_sqft)
-    below = f"{format_sqft(largest.site_below_outlet_sqft)} of the site"
-    if largest.impervious_below_outlet_sqft is not None:
-        below += f" and {format_sqft(largest.impervious_below_outlet_sqft)} of the proposed impervious area"
     others = f" (and more of it in {len(outermost) - 1} more)" if len(outermost) > 1 else ""
+    puts = f"the DEM {'puts' if drainage.sure else 'may put'} {format_sqft(largest.site_sqft)} of the site"
+    work = f", with {format_sqft(largest.disturbed_sqft)} {_DISTURBED}" if largest.disturbed_sqft else ""
+    areas = {
+        "site": largest.site_below_outlet_sqft,
+        "proposed impervious area": largest.impervious_below_outlet_sqft,
+    }
+    below = format_list(f"{format_sqft(area)} of the {what}" for what, area in areas.items() if area)
     return (
-        f"the DEM {'puts' if drainage.sure else 'may put'} {format_sqft(largest.site_sqft)} of the site in a "
-        f"closed watershed{others}, with {format_sqft(largest.disturbed_sqft)} of the disturbed area. Its "
-        f"pond is {format_feet(largest.depth_ft)} deep and covers {format_sqft(largest.pond_sqft)}, with "
-        f"{below} below its outlet at {format_feet(largest.outlet_ft)}{doubt}"
+        f"{puts} in a closed watershed{others}{work}. Its pond is {format_feet(largest.depth_ft)} deep and "
+        f"covers {format_sqft(largest.pond_sqft)}, with {below or 'none of the site'} below its outlet at "
+        f"{format_feet(largest.outlet_ft)}{doubt}"
     )

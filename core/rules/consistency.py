@@ -90,10 +90,7 @@ def permeable_approval(context: RuleContext, findings: Findings) -> RuleResult |
     if not area:
         return None
     marked = f"The plan marks {format_sqft(area)} of permeable surface as approved"
-    message = (
-        f"{marked}, which leaves it out of the impervious area. Only the approval authority can approve it; "
-        "overriding this as not met makes it count."
-    )
+    message = f"{marked}, so it is not counted. If the office did not approve it, override this as not met."
     remedy = "Send the approval for the permeable surface, or count it as impervious."
     why = f"{marked}. It can be left out of the impervious area only with our approval."
     return RuleResult(Status.FLAG, message, area, unit="sq ft", shape=shape, remedy=remedy, to_applicant=why)

@@ -6,7 +6,7 @@ from ...base.formatting import DISCLAIMER, format_amount, format_date
 from ...model.findings import PERMIT_TITLES, FindingGroup
 from ...model.review import Review
 from ...reviewing.next_step import list_items
-from ...reviewing.relevance import office_gaps
+from ...reviewing.relevance import WHERE_IT_LIES, office_gaps
 
 
 def summary_lines(review: Review) -> list[str]:
@@ -20,17 +20,22 @@ def summary_lines(review: Review) -> list[str]:
     lines += [f"  {label + ':':25}{value}" for label, value in headline.items()]
     flags = {f.rule: f"{f.title} ({f.clause}): {f.full_text}" for f in review.group(FindingGroup.ATTENTION)}
     to_clear = [flags.pop(item.key, item.title) for item in list_items(review)]
+    waters = [flags.pop(f.rule) for f in review.findings if f.rule in flags and f.kind in WHERE_IT_LIES]
     attention = list(flags.values())
     flagged = (g for g in review.guidance if g.status == "flag" and g.message not in review.notices)
     attention += [f"{g.title} (guidance): {g.message}" for g in flagged]
     attention += [note.text for note in review.notes if note.prominent]
     attention += [
-        f"On the other reading of {reading.name} ({reading.other}): {'; '.join(reading.differences)}."
+        f"On the other reading of {reading.clause}: {'; '.join(reading.differences)}."
         for reading in review.readings
         if reading.differences
     ]
     gaps = [f"{cause}." for cause in office_gaps(review)]
-    sections = {FindingGroup.ATTENTION.label: to_clear, "For your information": attention}
+    sections = {
+        "Where the site lies": waters,
+        FindingGroup.ATTENTION.label: to_clear,
+        "For your information": attention,
+    }
     for heading, rows in (sections | {FindingGroup.UNKNOWN.label: gaps}).items():
         lines += [f"{heading}:", *(f"  - {words}" for words in rows)] if rows else []
     for figure in review.changed_figures:
