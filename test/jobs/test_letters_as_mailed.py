@@ -7,6 +7,7 @@ import subprocess
 import zipfile
 from dataclasses import replace
 from datetime import date, datetime
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -290,10 +291,14 @@ def test_no_page_holds_only_the_signature_however_long_the_letter(review_round, 
     review = replace(review_round("house", HOUSE, **HOUSE_PLAN)[1], layers={})
     for number, template in enumerate((None, tmp_path / "plain.dot")):
         office = Office(letter_template=template, letterhead=Letterhead("Office", copies="Town clerk"))
-        for lines in range(2, 32, 2):
-            comments = [Comment("own:a", "Title", "", "", remedy="Do:", number=1, items=("This",) * lines)]
+        # LibreOffice first breaks a page at its 25th paragraph, which these counts put in the closing.
+        for items, lines in product((8, 9, 10, 11, 12), (12, 15, 18)):
+            remedy = "Do:" + "\nthis" * (lines - items)
+            comments = [Comment("own:a", "Title", "", "", remedy=remedy, number=1, items=("That",) * items)]
             letter = Letter(NOTICE, review, office, comments, (), "A Signer", date.today())
-            (tmp_path / f"{number}-{lines}.docx").write_bytes(letter_docx(letter, encloses_markup=True))
+            (tmp_path / f"{number}-{items}-{lines}.docx").write_bytes(
+                letter_docx(letter, encloses_markup=True)
+            )
     letters = [PdfReader(path).pages for path in convert(tmp_path, "pdf", *tmp_path.glob("*.docx"))]
     assert ({len(pages) for pages in letters}, len(letters)) == ({1, 2}, 30)
     for last in (" ".join(pages[-1].extract_text().split()) for pages in letters):
@@ -342,7 +347,7 @@ def test_one_answer_on_several_findings_is_given_once_and_agreeing_is_not_given(
 
 
 def test_a_closing_over_a_typed_name_keeps_the_text_before_it():
-    lines = ("First", "Second", "", "Third", "Sincerely,", "A Signer")
+    lines = ("Top", "First", "Second", "", "Third", "Sincerely,", "A Signer")
     body = "".join(
         f"<w:p>\n<w:pPr><w:keepNext w:val='0'/></w:pPr>{docx.run_xml(line)}</w:p>" for line in lines
     )
@@ -351,7 +356,7 @@ def test_a_closing_over_a_typed_name_keeps_the_text_before_it():
         (each.count("<w:keepNext/>"), each.count("<w:pPr>"))
         for each in docx.PARAGRAPH.findall(filled.decode())
     ]
-    assert kept == [(0, 1), (1, 1), (1, 1), (1, 1), (0, 1), (0, 1)]
+    assert kept == [(0, 1), (1, 1), (1, 1), (1, 1), (1, 1), (0, 1), (0, 1)]
 
 
 def test_a_permit_names_the_plan_inside_a_zip(tmp_path):

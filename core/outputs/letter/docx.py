@@ -32,8 +32,18 @@ _OPEN_TEXT = '<w:t xml:space="preserve">'
 _EMPTY_ELEMENT = re.compile(r"<(w:p|w:pPr)( [^>]*)?/>")
 _PARAGRAPH_START = re.compile(r"(<w:p\b[^>]*>)\s*(<w:pPr>(\s*<w:pStyle [^>]*/>)?)?")
 _KEEPING = re.compile(r"<w:keep(Next|Lines)\b[^>]*/>")
-# How many paragraphs of text stay on the page of each mark, or of a closing over a name that was typed in.
-_KEPT_BEFORE = {"signature": 3, "copies": 1, "Sincerely,": 2, "Respectfully,": 2}
+_CLOSING = re.compile(r"\{\{\s*signature\s*\}\}|^(Sincerely|Respectfully),$")
+_KEPT_BEFORE_CLOSING = 3  # paragraphs of text
+# A row that cannot split, with no border or margin. A paragraph must follow a table, so it is hidden.
+_ROW_START = (
+    '<w:tbl><w:tblPr><w:tblW w:w="5000" w:type="pct"/><w:tblCellMar><w:left w:w="0" w:type="dxa"/>'
+    '<w:right w:w="0" w:type="dxa"/></w:tblCellMar></w:tblPr><w:tblGrid><w:gridCol w:w="9360"/></w:tblGrid>'
+    "<w:tr><w:trPr><w:cantSplit/></w:trPr><w:tc>"
+)
+_ROW_END = (
+    '</w:tc></w:tr></w:tbl><w:p><w:pPr><w:spacing w:after="0" w:line="1" w:lineRule="exact"/>'
+    "<w:rPr><w:vanish/></w:rPr></w:pPr></w:p>"
+)
 _EMPTY_CONTAINER = re.compile(
     r"(</w:tcPr>|<w:tc>|<w:(?:hdr|ftr|txbxContent)\b[^>]*>)(</w:(?:tc|hdr|ftr|txbxContent)>)"
 )
@@ -117,9 +127,12 @@ class TemplateFiller:
                         f"The letter template ends the section '{name[1:]}' out of turn. Fix it."
                     )
             elif wanted and (filled := self._fill_paragraph(match[0], name)):
-                if kept := max(_KEPT_BEFORE.get(mark, 0) for mark in (words, *marks_in(match[0]))):
-                    pieces = [_keep_with_next("".join(pieces), kept)]
-                pieces.append(filled)
+                if closing := _CLOSING.search(words):
+                    pieces = [_keep_together("".join(pieces), filled, is_signature=not closing[1])]
+                elif name == "copies" and (before := "".join(pieces)).endswith(_ROW_END):
+                    pieces = [before.removesuffix(_ROW_END), filled, _ROW_END]
+                else:
+                    pieces.append(filled)
         if inside:
             raise InputError(f"End the letter template's section '{inside[-1]}', which is left open.")
         return _EMPTY_CONTAINER.sub(r"\1<w:p/>\2", "".join(pieces) + xml[end:])
@@ -154,18 +167,18 @@ def marks_in(xml: str) -> list[str]:
     return _PLACEHOLDER.findall(text_of(xml))
 
 
-def _keep_with_next(xml: str, count: int) -> str:
-    """The XML with its last `count` paragraphs of text, and blank ones among them, kept with what follows."""
+def _keep_together(xml: str, closing: str, is_signature: bool) -> str:
+    """The XML and then a paragraph of the closing, which the last of the text stays on the page of."""
 
     def keep(start: re.Match[str]) -> str:
         return f"{start[1]}<w:pPr>{start[3] or ''}<w:keepNext/><w:keepLines/>{'' if start[2] else '</w:pPr>'}"
 
-    for paragraph in reversed(list(PARAGRAPH.finditer(xml))):
-        if count:
-            kept = _PARAGRAPH_START.sub(keep, _KEEPING.sub("", paragraph[0]), 1)
-            xml = xml[: paragraph.start()] + kept + xml[paragraph.end() :]
-            count -= bool(text_of(kept).strip())
-    return xml
+    starts = [paragraph.start() for paragraph in PARAGRAPH.finditer(xml) if text_of(paragraph[0]).strip()]
+    cut = min(starts[-_KEPT_BEFORE_CLOSING:], default=len(xml))
+    kept = _PARAGRAPH_START.sub(keep, _KEEPING.sub("", xml[cut:])) + closing
+    # LibreOffice can break between paragraphs that are to be kept together, but never within a row.
+    is_plain = is_signature and "<w:sectPr" not in kept and not PARAGRAPH.sub("", kept).strip()
+    return xml[:cut] + (_ROW_START + kept + _ROW_END if is_plain else kept)
 
 
 def _check_known(name: str, known: Collection[str]) -> str:
