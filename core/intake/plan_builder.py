@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from pathlib import Path
 
 import shapely
 from shapely.geometry.base import BaseGeometry
@@ -174,6 +173,9 @@ class PlanBuilder:
         self._notes += self._drawings.stated_area_notes(files, shapes)
         picked_from = {layer.file for role in IMPERVIOUS_ROLES for layer in self._picked.get(role, ())}
         self._notes += self._drawings.uncounted_notes(picked_from & self._drawings.files.keys(), shapes)
+        grades = self._sources(Role.PROPOSED_SURFACE)
+        raster = grades[0].raster() if len(grades) == 1 and grades[0].raster else None
+        practices = {role: self._layers.shapes(role) or () for role in PRACTICE_ROLES if role in self._layers}
         return Plan(
             site=site.shape,
             lots=site.lots,
@@ -184,12 +186,10 @@ class PlanBuilder:
             drives=self._layers.shapes(Role.DRIVES),
             channels=self._layers.shapes(Role.CHANNELS),
             channel_features=self._layers.features(Role.CHANNELS) or (),
-            practices={
-                role: self._layers.shapes(role) or () for role in PRACTICE_ROLES if role in self._layers
-            },
+            practices=practices,
             drainage_areas=self._layers.features_with_phase(Role.DRAINAGE_AREAS, title),
             land_cover=self._layers.features_with_phase(Role.LAND_COVER, title),
-            proposed_surface=self._raster() or self._tin(Role.PROPOSED_SURFACE, is_located),
+            proposed_surface=raster or self._tin(Role.PROPOSED_SURFACE, is_located),
             existing_surface=self._tin(Role.EXISTING_SURFACE, is_located),
             located=is_located,
             north_as_set=self._takeoff.north_degrees,
@@ -284,10 +284,6 @@ class PlanBuilder:
             if not self._layers.shapes(role) and any(layer.source.drawing for layer in layers):
                 self._drop_role(role, "It shows nothing near the work.")
         return site
-
-    def _raster(self) -> Path | None:
-        sources = self._sources(Role.PROPOSED_SURFACE)
-        return sources[0].raster() if len(sources) == 1 and sources[0].raster else None
 
     def _tin(self, role: Role, is_located: bool) -> Tin | None:
         if not (sources := self._sources(role)):

@@ -231,9 +231,8 @@ def unpack_document(paths: Paths, file: str, scratch: Path) -> Path:
     """Where one of a submission's documents can be read. If need be it alone is unpacked, into `scratch`."""
     unpacker = _unpack(paths, scratch, lambda name: name == file or file.startswith(f"{name}/"))
     if file not in unpacker.files:
-        raise InputError(
-            unpacker.problems.get(file, f"{file} is no longer in the submission. Open it again.")
-        )
+        gone = f"{file} is no longer in the submission. Open it again."
+        raise InputError(unpacker.problems.get(file, gone))
     return unpacker.files[file]
 
 

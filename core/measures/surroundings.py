@@ -1,6 +1,9 @@
-"""What the office's reference layers show on and near a site, its tax parcels among them."""
+"""What the office's reference layers show on and near a site, its tax parcels and soil among them."""
 
-from collections.abc import Sequence
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -8,14 +11,16 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from ..base.errors import InputError
-from ..base.parsing import snake_case
+from ..base.parsing import parse_number, snake_case
 from ..gis.shapes import EMPTY, difference, intersection, padded_bounds, sqft, union
 from ..gis.units import tenth_ft
 from ..gis.vectors import Bounds
+from ..hydrology.usle import K_BY_MAP_UNIT, TEXTURES
 from ..model.measured import Municipality, Nearest, Overlap, Parcel, Strip, StripSide
 from ..model.plan import Feature, Plan
+from ..model.soil_loss import MappedSoil, SoilLoss
 from ..office.reference import COVERAGE, LAYERS, Reference
-from ..office.sources import PARCELS
+from ..office.sources import PARCELS, SOIL_NAME_FIELDS
 
 _WATER_LAYERS = ("closed_watersheds", "thermal_watersheds", "wetlands", "floodplain", "lakes")
 _CLIPPED_LAYERS = (*_WATER_LAYERS, "municipalities", "soils")
@@ -24,6 +29,7 @@ _PARCEL_MARGIN_FT = 50
 _MUNICIPALITY_KINDS = {"c": "City", "v": "Village", "t": "Town"}
 _TAX_MAP_TOLERANCE_FT = 10  # a tax map is no survey: its lines may lie this far from the plan's
 _MAJORITY = 0.5
+_LEAST_SHARE = 0.25  # of the work, since a soil map's lines are not exact
 
 
 class Surroundings:
@@ -172,3 +178,33 @@ def _numbered_parcels(parcels: Sequence[Feature]) -> tuple[Parcel, ...]:
     numbered = (parcel.fields for parcel in parcels if "parcel_number" in parcel.fields)
     found = (Parcel(fields["parcel_number"], fields.get("site_address", "")) for fields in numbered)
     return tuple(dict.fromkeys(found))
+
+
+def mapped_soil(plan: Plan, surroundings: Surroundings) -> MappedSoil | None:
+    """The soil under most of the work. None where the map names none that covers a quarter of it."""
+    areas: dict[MappedSoil, float] = defaultdict(float)
+    for feature in surroundings.features("soils"):
+        if soil := _read_soil(feature.fields):
+            areas[soil] += intersection(feature.shape, plan.disturbed).area
+    main = max(areas, key=areas.__getitem__, default=None)
+    return main if main and areas[main] > _LEAST_SHARE * plan.disturbed.area else None
+
+
+def soil_class(plan: Plan, surroundings: Surroundings, worksheet: SoilLoss | None) -> str:
+    """Whether the soil is sand, silt or clay: by the map, else by the worksheet. Empty if neither says."""
+    soils = (mapped_soil(plan, surroundings), worksheet)
+    return next((soil.soil_class for soil in soils if soil and soil.soil_class), "")
+
+
+def _read_soil(fields: Mapping[str, str]) -> MappedSoil | None:
+    """Its K is the least of the map's own, the map unit's and the texture's, as a worksheet may use any."""
+    names = [fields[key] for key in SOIL_NAME_FIELDS if key in fields]
+    words = f"_{snake_case(' '.join(names))}_"
+    texture = max((name for name in TEXTURES if f"_{name}_" in words), key=len, default="")
+    unit = next((name for name in names if re.fullmatch(r"[A-Z][a-z]([A-F]\d?)?", name)), "")
+    k, kind = TEXTURES.get(texture, (0, ""))
+    factors = [k, K_BY_MAP_UNIT.get(unit[:2], 0)]
+    with suppress(ValueError):
+        factors.append(parse_number(fields.get("kwfact") or fields.get("kffact", "")))
+    name = f"{unit} {texture.replace('_', ' ')}".strip() or "this ground"
+    return MappedSoil(name, min(filter(None, factors)), kind) if any(factors) else None

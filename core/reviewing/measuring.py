@@ -12,12 +12,11 @@ from ..gis.shapes import difference, intersection, sqft, union
 from ..gis.tin import Tin
 from ..measures.entrances import mark_entrances
 from ..measures.erosion.neighbors import find_entrance, name_what_is_reached
+from ..measures.impervious import measure_impervious_with_history
 from ..measures.lengths import measure_disturbed_channel, measure_longest_drive
-from ..measures.parcel_history import measure_impervious_with_history
 from ..measures.plan_measures import take_plan_measures
-from ..measures.soils import soil_class
 from ..measures.strip import measure_lots, measure_strip, site_lots
-from ..measures.surroundings import Surroundings, neighboring_parcels
+from ..measures.surroundings import Surroundings, neighboring_parcels, soil_class
 from ..model.facts import Facts
 from ..model.measured import PermeableAlternative
 from ..model.plan import APPROVED_PERMEABLE, Plan

@@ -13,8 +13,7 @@ from ..base.keys import Keys, Range
 from ..hydrology.soil_loss import work_worksheet
 from ..hydrology.swales import FLOW_YEARS, check_swale
 from ..hydrology.usle import ls_factor
-from ..measures.soils import mapped_soil
-from ..measures.surroundings import Surroundings
+from ..measures.surroundings import Surroundings, mapped_soil
 from ..model.plan import Plan
 from ..model.soil_loss import Slope, SoilLoss, Swale
 from ..ordinance.figures import storm_depths_in

@@ -1,12 +1,13 @@
-"""Cut, fill and change of grade, from a proposed surface over a DEM. Shapes are in county feet.
+"""Slopes, cut, fill and change of grade, from a proposed surface over a DEM. Shapes are in county feet.
 
 The proposed surface is taken cell by cell, and the DEM is interpolated to the centers of those cells.
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -19,18 +20,18 @@ from ...gis.shapes import difference
 from ...gis.tin import Tin
 from ...gis.units import round_half_up, whole_sqft
 from ...model.notes import Note
-from ...model.terrain import Grading, Slopes, StripGrade
+from ...model.terrain import Grading, SlopeClass, Slopes, StripGrade
 from ...terrain.elevation.dem import Dem, open_dem
 from ...terrain.elevation.gridded_tin import GriddedTin
 from ...terrain.elevation.sampling import CellSamples, heights_at, sample_cells
 from ...terrain.elevation.units import cell_size_ft
-from .slopes import measure_slopes
 from .volumes import MAX_MEAN_CHANGE_FT, cubic_yards
 
 MIN_COVERED_SHARE = 0.75  # even where only the fringe is missing
 NEARBY_FT = 400.0  # beyond the disturbed area, in which a change of grade is noted
 _MAX_STRIP_CELL_FT = 5.0
 _HeightsAt = Callable[..., FloatArray]  # from x and y
+CLASS_LIMITS_PCT = (2, 6, 12, 20)
 
 
 def measure_grading(
@@ -52,7 +53,11 @@ def measure_grading(
     progress.step(0, "Measuring slopes")
     existing = open_surface(dem, disturbed, z_units)
     proposed = None if proposed_surface is None else open_surface(proposed_surface, disturbed)
-    slopes = measure_slopes(existing, disturbed), measure_slopes(proposed, disturbed) if proposed else None
+
+    def slopes_of(surface: Dem) -> Slopes | None:
+        return classify_slopes((cells.slope_pct, cells.sqft) for cells in sample_cells(surface, disturbed))
+
+    slopes = slopes_of(existing), slopes_of(proposed) if proposed else None
     grading = grading_with_slopes(*slopes, tolerance_ft, len(strip_pieces))
     if proposed is not None:
         existing_name = existing.name if isinstance(dem, Tin) else "the DEM"
@@ -240,3 +245,26 @@ def with_work_outside(grading: Grading, existing: str, proposed: str, sqft: floa
         "either grading runs past the limits, or the two surveys disagree."
     )
     return replace(grading, outside_earthwork_cy=volume_cy, notes=(*grading.notes, Note(beyond, True)))
+
+
+def classify_slopes(pieces: Iterable[tuple[FloatArray, FloatArray]]) -> Slopes | None:
+    """Sort slopes in percent, each with its square feet, into classes."""
+    class_sqft, weighted, steepest = np.zeros(len(CLASS_LIMITS_PCT) + 1), 0.0, 0.0
+    for slope, sqft in pieces:
+        slope, sqft = slope[~np.isnan(slope)], sqft[~np.isnan(slope)]
+        class_sqft += np.bincount(np.searchsorted(CLASS_LIMITS_PCT, slope), sqft, len(class_sqft))
+        weighted += float((slope * sqft).sum())
+        steepest = max(steepest, float(slope.max(initial=0)))
+    if not (covered := math.fsum(class_sqft)):
+        return None
+    # Rounding the running total makes the classes add up to the area covered.
+    totals = [0, *map(whole_sqft, np.cumsum(class_sqft))]
+    limits = zip((0, *CLASS_LIMITS_PCT), (*CLASS_LIMITS_PCT, None), pairwise(totals), strict=True)
+    classes = tuple(SlopeClass(over, up_to, after - before) for over, up_to, (before, after) in limits)
+    return Slopes(
+        mean_pct=round_half_up(weighted / covered, 1),
+        max_pct=round_half_up(steepest, 1),
+        classes=classes,
+        over_12_pct_sqft=sum(slope_class.sqft for slope_class in classes if slope_class.over_pct >= 12),
+        covered_sqft=totals[-1],
+    )

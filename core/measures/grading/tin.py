@@ -7,17 +7,27 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ...base.arrays import FloatArray
 from ...base.formatting import format_amount
 from ...base.progress import SILENT, Progress
 from ...gis.shapes import difference
-from ...gis.tin import CHANGE, HEIGHT, Tin, Triangles, clip_above, integral, signed_areas
+from ...gis.tin import (
+    CHANGE,
+    HEIGHT,
+    MIN_TRIANGLE_SQFT,
+    Tin,
+    Triangles,
+    clip_above,
+    gradients,
+    integral,
+    signed_areas,
+)
 from ...gis.units import round_half_up, whole_sqft
 from ...model.notes import Note
-from ...model.terrain import Grading, StripGrade
+from ...model.terrain import Grading, Slopes, StripGrade
 from ...terrain.elevation.dem import Dem
 from ...terrain.elevation.sampling import heights_at
 from . import raster
-from .slopes import measure_tin_slopes
 from .volumes import DAYLIGHT_TOLERANCE_FT, MAX_MEAN_CHANGE_FT, surface_warnings, volumes_between
 
 _FRINGE_FT = 0.1  # a surface's boundary and the limits of disturbance are drawn twice, and never quite alike
@@ -38,7 +48,7 @@ def measure_tin_grading(
 ) -> Grading:
     """Measure slopes, earthwork and the change of grade in the strip, between two TINs."""
     progress.step(0, "Measuring slopes")
-    slopes = measure_tin_slopes(existing, disturbed), measure_tin_slopes(proposed, disturbed)
+    slopes = _slopes(existing, disturbed), _slopes(proposed, disturbed)
     grading = raster.grading_with_slopes(*slopes, tolerance_ft, len(strip_pieces))
     volumes = volumes_between(existing, proposed, disturbed, progress.part(0.1, 0.6))
     notes = surface_warnings(volumes, existing.name, proposed.name)
@@ -124,3 +134,13 @@ def _strip_grade(
         changed_sqft=whole_sqft(signed_areas(changed).sum()),
         within_house_slope=is_within,
     )
+
+
+def _slopes(surface: Tin, shape: BaseGeometry) -> Slopes | None:
+    """The slopes of a TIN's faces under a shape. None where it has none there."""
+
+    def of_faces(faces: Triangles) -> tuple[FloatArray, FloatArray]:
+        faces = faces[np.abs(signed_areas(faces)) > MIN_TRIANGLE_SQFT]
+        return np.round(100 * np.hypot(*gradients(faces, faces[:, :, 2])), 2), signed_areas(faces)
+
+    return raster.classify_slopes(map(of_faces, surface.clip(shape)))
