@@ -11,4 +11,4 @@ VERSION = _metadata["general"]["version"]
 
 # Raise this whenever the same inputs give other results. Saved reviews are then checked for drift, the
 # register's index is rebuilt, and a stopped county run starts afresh. test/stored/test_engine.py guards it.
-ENGINE_VERSION = "2"
+ENGINE_VERSION = "3"

@@ -7,7 +7,6 @@ from itertools import count
 
 from shapely.geometry.base import BaseGeometry
 
-from ..base.version import ENGINE_VERSION
 from ..gis.place_names import describe_part_of_site
 from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, Comment, CommentState, ReviewerComment
 from ..model.entries import CommentNumber, CommentNumbers
@@ -16,7 +15,7 @@ from ..model.needs import get_need
 from ..model.review import CheckMark, Review
 from ..ordinance.catalog import load_catalog
 from ..store.journal import Journal
-from ..store.migrations import engine_of, is_first_release
+from ..store.migrations import is_first_release, is_ordered_by_urgency
 from .applicant_text import applicant_text
 from .relevance import inputs_to_request, matters, urgency
 
@@ -68,7 +67,7 @@ def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -
     findings = (replace(finding, number=numbers.get(finding.rule)) for finding in review.findings)
 
     def place(finding: Finding) -> tuple[float, ...]:
-        lead = urgency(finding.rule) if engine_of(review) == ENGINE_VERSION else 0  # a saved order stays
+        lead = urgency(finding.rule) if is_ordered_by_urgency(review) else 0
         return finding.group.rank, lead, is_current and (finding.number or math.inf)
 
     return replace(

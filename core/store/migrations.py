@@ -106,6 +106,11 @@ def is_first_release(review: Review) -> bool:
     return engine_of(review) is None
 
 
+def is_ordered_by_urgency(review: Review) -> bool:
+    """Whether its findings open with the property line and the waters. Those of 0.1 and 0.2 do not."""
+    return ENGINE_KEY in review.versions
+
+
 def is_by_this_engine(review: Review) -> bool:
     """Whether this engine made the review and took in every entry since."""
     return _engines(review) == (ENGINE_VERSION, None)
