@@ -300,7 +300,7 @@ def test_runoff(tmp_path):
     }
     outputs = {"OUTPUT": "TEMPORARY_OUTPUT", "REPORT": str(tmp_path / "runoff.html")}
     outcome = Outcome("runoff", REFERENCE=str(reference), TC_POST_MIN=10, **layers, **outputs)
-    assert (outcome["CN_BEFORE"], outcome["CN_AFTER"]) == (55, 0.2 * 98 + 0.8 * 61)
+    assert (outcome["CN_BEFORE"], outcome["CN_AFTER"]) == (55, round(0.2 * 98 + 0.8 * 74, 1))  # B drops to C
     (area,) = outcome.output().getFeatures()
     assert area["peak_100yr_after_cfs"] > area["peak_2yr_after_cfs"] > 0
     assert not area["peak_100yr_before_cfs"]

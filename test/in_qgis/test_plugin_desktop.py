@@ -28,7 +28,7 @@ def test_a_dropped_zip_is_reviewed_as_the_command_line_reviews_it(seen, example_
 
 
 def test_confirming_the_closed_watershed_makes_82_percent_stay_on_fail(seen):
-    assert (seen["stay_on_before"], seen["stay_on_after"]) == ("Flag", "Not met")
+    assert (seen["stay_on_before"], seen["stay_on_after"]) == ("Part of another item", "Not met")
 
 
 def test_the_letter_opens_on_the_letterhead_entered_in_the_options(seen):
@@ -42,7 +42,7 @@ def test_the_letter_opens_on_the_letterhead_entered_in_the_options(seen):
 def test_the_resubmittal_shows_what_was_resolved_and_keeps_the_decision(seen):
     resolved, _, still_open = seen["rounds"].partition("Still open")
     assert "Declared areas" in resolved
-    assert "stay-on is 88%" in still_open
+    assert "stay-on is 91%" in resolved and "Work near a property line" in still_open
     assert "Seen on the site visit" in seen["carried"]
     assert seen["groups"] == ["Review: Creekside Market"]
 
