@@ -133,6 +133,19 @@ def test_reviewing_again_keeps_decisions_fingerprints_and_map_fields(name, folde
         assert lost(measured["prints"], read_json(folder / "measured.json")["measured"]["prints"]) == changed
 
 
+@pytest.mark.parametrize("name", ["cases/creekside_1"])
+def test_a_decision_keeps_the_saved_runoff_and_storms(name, folder):
+    saved = open_review(folder)
+    review = decide(
+        folder, saved.finding("runoff_curve_numbers"), Action.OVERRIDE, status=Status.MET, **SIGNED
+    )
+    assert (review.runoff, review.ponds) == (saved.runoff, saved.ponds)
+    assert review.runoff.compacted_sqft == 0 and review.ponds.outfalls[0].storms[-1].is_tested
+    for rule in ("runoff_model", "pond_model", "pond_release"):
+        assert review.finding(rule).status is saved.finding(rule).status
+    assert "500-year" in review.finding("pond_release").message
+
+
 def test_reviewing_the_same_files_again_keeps_decisions_in_force(office):
     saved = open_review(office / "cases/oak")
     planreview.review(office / "sent/oak", office / "cases/oak", office=office / "office.toml")
