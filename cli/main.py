@@ -1,4 +1,4 @@
-"""The `planreview` command, which has a subcommand for each module in commands/."""
+"""The `planreview` command, whose subcommands are in commands/."""
 
 import argparse
 import atexit
@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from ..core.base.errors import CanceledError, InputError, translate_os_errors
 from ..core.base.version import VERSION
 from . import commands as command_package
+from .options import COMMANDS
 from .terminal import ignore_closed_pipe, silence_library_logs
 
 INTERRUPTED = 130
@@ -26,12 +27,12 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"planreview {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for _, name, _ in pkgutil.iter_modules(command_package.__path__):
-        module = importlib.import_module(f"{command_package.__name__}.{name}")
-        command = commands.add_parser(
-            name.replace("_", "-"), help=module.HELP, description=vars(module).get("DESCRIPTION")
-        )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run, usage_error=command.error)
+        importlib.import_module(f"{command_package.__name__}.{name}")
+    for name, (run, arguments, settings) in sorted(COMMANDS.items()):
+        command = commands.add_parser(name, **settings)
+        for add_to in arguments:
+            add_to(command)
+        command.set_defaults(run=run, usage_error=command.error)
     return parser
 
 

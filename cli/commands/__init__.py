@@ -1,5 +1,4 @@
-"""One module for each command, named as it is.
+"""The commands, by subject. Each is a function under `options.command`.
 
-Each has its `HELP`, `add_arguments(parser)` and `run(args)`, and may have a longer `DESCRIPTION`. It imports
-the core inside `run`, so that no command waits for another's libraries.
+It imports the core inside itself, so that no command waits for another's libraries.
 """
