@@ -57,7 +57,7 @@ def _flag(
 ) -> RuleResult:
     """A flag that states the first few faults with their remedies, and has the shapes of them all."""
     listed, shapes = faults[:most_listed], [place.shape for *_, place in faults]
-    more = [f"the map shows {len(faults) - len(listed)} more"] if len(faults) > len(listed) else []
+    more = [f"we found {len(faults) - len(listed)} more"] if len(faults) > len(listed) else []
     return RuleResult(
         Status.FLAG,
         join_sentences([*opening, *(found for found, _, _ in listed), *more, limit]),
