@@ -155,7 +155,7 @@ def test_every_output_says_so_and_the_record_replays(tmp_path, capsys):
         == 0
     )
     for kind in ("preliminary", "determination", "deficiency"):
-        assert "applicant's own figures" in write_letter(tmp_path, kind)
+        assert "your own figures, as declared" in write_letter(tmp_path, kind)
     assert main(["again", str(out)]) == 0
     assert (load_review(out).settings.as_declared, load_review(out).measures["disturbed_sqft"]) == (
         True,
