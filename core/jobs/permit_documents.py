@@ -10,6 +10,7 @@ from ..base.formatting import format_list
 from ..base.locks import write_lock
 from ..cases.case_file import CaseFile, approved_review
 from ..cases.rounds import review_plan_digest
+from ..model.comments import REQUEST_KEY
 from ..model.events import Event, format_moment
 from ..model.facts import FACT_SPECS, FactKind
 from ..model.review import Review
@@ -23,6 +24,7 @@ from ..outputs.letter.permit_documents import (
     addressed_to_permittee,
     document_for,
 )
+from ..reviewing.comments import open_comments
 from ..reviewing.projects import names_agree
 from ..rules.engine import with_case_variances
 from ..store.folder import check_is_review, load_review
@@ -74,7 +76,8 @@ def write_permit_document(
         else:
             findings = tuple(with_case_variances(finding, entries.decisions) for finding in subject.findings)
             document = replace(document, review=replace(subject, findings=findings))
-            content = permit_docx(document, state.permit)
+            asked = (item for item in open_comments(document.review, journal) if item.remedy and item.number)
+            content = permit_docx(document, state.permit, [c for c in asked if c.key != REQUEST_KEY])
         return save_letter(folder, kind, content, review, journal, out)
 
 

@@ -96,7 +96,7 @@ def test_no_letter_or_permit_has_a_fault_of_wording(name, is_answered, tmp_path)
     if PermitStatus.REQUIRED in review.permits.values():
         record_event(folder, Event(Step.ISSUED, date.today(), "R", reason="Agreed."), despite_open_items=True)
         letters.append(write_permit_document(folder, PermitDocumentKind.PERMIT))
-        assert not re.search("need to do|Tell or send|not yet determined|not met", text_of(letters[-1]))
+        assert not re.search("Tell or send|not yet determined", text_of(letters[-1]))
         card = re.findall(
             r"<w:p><w:pPr><w:pBdr>.*?</w:p>", zipfile.ZipFile(letters[-1]).read(docx.DOCUMENT_PART).decode()
         )
@@ -368,6 +368,15 @@ def test_a_permit_names_the_plan_inside_a_zip(tmp_path):
     assert "marked up" in text_of(write_letter(folder, NOTICE))
     record_event(folder, Event(Step.ISSUED, date.today(), "R", reason="Agreed."), despite_open_items=True)
     assert "plan.pdf (in sent.zip)" in text_of(write_permit_document(folder, PermitDocumentKind.PERMIT))
+
+
+def test_a_permit_issued_despite_a_deficiency_lists_it_and_asks_for_no_information(example_review, tmp_path):
+    folder = shutil.copytree(example_review, tmp_path / "review")
+    record_event(folder, Event(Step.ISSUED, date.today(), "R", reason="Agreed."), despite_open_items=True)
+    permit = text_of(write_permit_document(folder, PermitDocumentKind.PERMIT))
+    assert "What you still need to do" in permit
+    assert "Declared areas" in permit
+    assert "Tell or send" not in permit
 
 
 def test_the_examples_resubmittal_is_told_that_its_stay_on_is_resolved(example, example_review, tmp_path):

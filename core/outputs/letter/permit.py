@@ -1,12 +1,13 @@
 """The permit: a card to post, then its conditions. Each printing says what is true that day."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 from ...base.formatting import format_amount, format_count, format_date, format_list, format_sentence
 from ...cases.deadlines import START_FIGURE, inspection_interval, permit_expiration
 from ...cases.open_items import issuance_items
 from ...model.case_state import Permit
+from ...model.comments import Comment
 from ...model.files import document_dates
 from ...model.findings import PermitStatus, RuleKind, Status
 from ...model.review import Review
@@ -24,8 +25,8 @@ _AREAS = {
 }
 
 
-def permit_docx(document: PermitDocument, permit: Permit) -> bytes:
-    """The permit asks nothing more of the plan. What is left to do on the site is among its conditions."""
+def permit_docx(document: PermitDocument, permit: Permit, comments: Sequence[Comment]) -> bytes:
+    """The permit as a Word file. `comments` are the deficiencies that it was issued in spite of."""
     review, applied_on = document.review, document.state.applied_on
     expires_on = permit_expiration(document.figures, permit, document.office.day_count)
     required = [words for key, words in _PERMIT_WORDS.items() if review.permits[key] is PermitStatus.REQUIRED]
@@ -51,6 +52,7 @@ def permit_docx(document: PermitDocument, permit: Permit) -> bytes:
     lists |= {
         "standing": blocks.text_xml(standing, bold=True) if standing else "",
         "card": blocks.card_xml(_card_rows(document, permit, start_by, expires_on)),
+        "comments": blocks.comments_xml(comments),
         "paperwork": blocks.text_xml(*papers),
     }
     return document.fill(permit.approval.when, lists, kind=title[0].upper() + title[1:])
