@@ -28,7 +28,7 @@ from planreview.core.gis.units import COUNTY_CRS
 from planreview.core.gis.vectors import write_raw
 from planreview.core.model.events import Event
 from planreview.core.model.steps import Step
-from planreview.core.ordinance.day_count import BY_STATUTE
+from planreview.core.ordinance.day_count import DayCount
 from planreview.core.store.journal import append_entry
 
 SITE = shapely.box(780_000, 450_000, 780_300, 450_300)
@@ -102,11 +102,11 @@ def main() -> None:
 
         def after_an_event() -> None:
             append_entry(register / "2020/case 0", Event(Step.INSPECTED, today, "A Reviewer"))
-            list_cases(register, today, BY_STATUTE)
+            list_cases(register, today, DayCount())
 
-        cold = seconds(lambda: list_cases(register, today, BY_STATUTE), 1)
+        cold = seconds(lambda: list_cases(register, today, DayCount()), 1)
         assert len(indexed_cases(register, today)) == count
-        warm = seconds(lambda: list_cases(register, today, BY_STATUTE))
+        warm = seconds(lambda: list_cases(register, today, DayCount()))
         rows = {
             "Building the index": cold,
             "The list, from the index alone": seconds(lambda: indexed_cases(register, today)),

@@ -66,6 +66,3 @@ class DayCount:
     def _is_left_out(self, day: date) -> bool:
         is_holiday = day in legal_holidays(day.year) or day in self.holidays
         return self.by_statute and (is_holiday or day.weekday() == SUNDAY)
-
-
-BY_STATUTE = DayCount()

@@ -8,7 +8,7 @@ from planreview.core.cases.state import fold_events
 from planreview.core.model.cases import LetterSent
 from planreview.core.model.events import Event, RoundTerms
 from planreview.core.model.steps import NoticeMethod, Step
-from planreview.core.ordinance.day_count import BY_STATUTE
+from planreview.core.ordinance.day_count import DayCount
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 
 FILED = date(2026, 3, 2)
@@ -21,7 +21,7 @@ def event(step, day, **more):
 
 def due(clause, *events, notice=None):
     state = fold_events({f"{place:02}": one for place, one in enumerate(events)}, (), TERMS, FILED)
-    found = case_deadlines(COUNTY_FIGURES, FILED, state, True, BY_STATUTE, notice)
+    found = case_deadlines(COUNTY_FIGURES, FILED, state, True, DayCount(), notice)
     return [f"{one.date} {one.at}".strip() for one in found if one.clause == clause and not one.is_met]
 
 

@@ -18,7 +18,7 @@ from planreview.core.model.entries import TypedDate
 from planreview.core.model.events import Event, parse_time
 from planreview.core.model.findings import Action, RuleKind, Status
 from planreview.core.model.steps import NoticeMethod, Step
-from planreview.core.ordinance.day_count import BY_STATUTE
+from planreview.core.ordinance.day_count import DayCount
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 from planreview.core.store.journal import Journal
 
@@ -35,7 +35,7 @@ def life(*steps):
 
 def due(events, county=True):
     """The clocks that run, but for those of test/cases/test_deadlines.py."""
-    found = case_deadlines(COUNTY_FIGURES, date(2026, 3, 2), events, county, BY_STATUTE)
+    found = case_deadlines(COUNTY_FIGURES, date(2026, 3, 2), events, county, DayCount())
     running = (
         one for one in found if not (one.lapses or one.is_met) and one.clause not in ("14.10(5)", "14.10(8)")
     )
@@ -117,16 +117,16 @@ def test_the_time_to_correct_goes_by_the_means_of_notice(steps, dates):
 def test_an_appeal_in_time_limits_what_the_office_may_do(at, is_limited):
     events = life(notice("05-04", "personal", at="09:00"), ("appealed 05-05", {"at": at}))
     assert (
-        any("imminent hazard" in words for words in enforcement_cautions(COUNTY_FIGURES, events, BY_STATUTE))
+        any("imminent hazard" in words for words in enforcement_cautions(COUNTY_FIGURES, events, DayCount()))
         is is_limited
     )
 
 
 def test_the_time_to_appeal_lapses_and_is_the_countys_alone():
-    (appeal, _) = case_deadlines(COUNTY_FIGURES, None, life("issued 04-01"), True, BY_STATUTE)
+    (appeal, _) = case_deadlines(COUNTY_FIGURES, None, life("issued 04-01"), True, DayCount())
     assert [appeal.runs_on(date(2026, 5, day)) for day in (1, 2)] == [True, False]
     assert not any(
-        one.lapses for one in case_deadlines(COUNTY_FIGURES, None, life("issued 04-01"), False, BY_STATUTE)
+        one.lapses for one in case_deadlines(COUNTY_FIGURES, None, life("issued 04-01"), False, DayCount())
     )
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from planreview.core.base.errors import InputError
 from planreview.core.office.settings import parse_office
-from planreview.core.ordinance.day_count import BY_STATUTE, DayCount, legal_holidays
+from planreview.core.ordinance.day_count import DayCount, legal_holidays
 from planreview.core.ordinance.figures import COUNTY_FIGURES
 
 CALENDAR = DayCount(by_statute=False)
@@ -44,7 +44,7 @@ def test_the_legal_holidays(year, days):
 )
 def test_a_last_day_moves_only_where_it_is_someones_right(figure, start, by_statute, by_calendar):
     start, period = date.fromisoformat(start), COUNTY_FIGURES[figure]
-    assert [str(days.last_day(start, period)) for days in (BY_STATUTE, CALENDAR)] == [by_statute, by_calendar]
+    assert [str(days.last_day(start, period)) for days in (DayCount(), CALENDAR)] == [by_statute, by_calendar]
 
 
 def test_part_of_a_year_is_counted_in_months():
@@ -55,11 +55,11 @@ def test_part_of_a_year_is_counted_in_months():
 @pytest.mark.parametrize(
     ("days", "figure", "start", "end"),
     [
-        (BY_STATUTE, "correct_posted_hours", "2026-06-05 15:00", "06-09 15:00"),
+        (DayCount(), "correct_posted_hours", "2026-06-05 15:00", "06-09 15:00"),
         (CALENDAR, "correct_posted_hours", "2026-06-05 15:00", "06-08 15:00"),
-        (BY_STATUTE, "correct_posted_hours", "2026-09-04 08:30", "09-09 08:30"),  # and Labor Day
-        (BY_STATUTE, "correct_told_hours", "2026-06-05 15:00", "06-06 15:00"),  # Saturday counts
-        (BY_STATUTE, "correct_told_hours", "2026-06-07 15:00", "06-09 00:00"),
+        (DayCount(), "correct_posted_hours", "2026-09-04 08:30", "09-09 08:30"),  # and Labor Day
+        (DayCount(), "correct_told_hours", "2026-06-05 15:00", "06-06 15:00"),  # Saturday counts
+        (DayCount(), "correct_told_hours", "2026-06-07 15:00", "06-09 00:00"),
         (CALENDAR, "correct_told_hours", "2026-10-31 15:00", "11-01 14:00"),  # the clocks go back
         (DayCount(holidays=(date(2026, 11, 27),)), "correct_told_hours", "2026-11-25 10:00", "11-28 10:00"),
     ],
@@ -74,7 +74,7 @@ def test_hours_agree_with_counting_them_one_by_one(day, hour):
     moment, left = datetime.combine(day, time(hour)), 72
     while (counts := moment.weekday() != 6 and moment.date() not in legal_holidays(moment.year)) <= left:
         moment, left = moment + timedelta(hours=1), left - counts
-    end = BY_STATUTE.end_of_hours(day, time(hour), COUNTY_FIGURES["correct_posted_hours"])
+    end = DayCount().end_of_hours(day, time(hour), COUNTY_FIGURES["correct_posted_hours"])
     assert end.replace(tzinfo=None) == moment
 
 
