@@ -1,11 +1,11 @@
 """What every algorithm shares: its names, its parameters and its checks."""
 
 import html
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from qgis.core import (
     Qgis,
@@ -41,6 +41,7 @@ from ..core.model.notes import Note
 from .geometry import county_crs, to_qgs_geometry
 from .requirements import unmet_requirement
 from .settings import office_file
+from .worker import run_in_own_thread
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
     from ..core.office.settings import Office
 
 STYLES_FOLDER = Path(__file__).parents[1] / "styles"
+T = TypeVar("T")
 Outputs = dict[str, Any]
 _OUTPUT_TYPES = {
     "number": QgsProcessingOutputNumber,
@@ -143,6 +145,11 @@ class AlgorithmRun:
         text = self.is_set(name) and self.algorithm.parameterAsFile(self.parameters, name, self.context)
         return Path(text) if text else None
 
+    def required_path(self, name: str, refusal: str) -> Path:
+        if (path := self.path(name)) is None:
+            raise InputError(refusal)
+        return path
+
     def lines(self, name: str) -> list[str]:
         """The lines of a text parameter that are not blank."""
         return list(filter(str.strip, self.text(name).splitlines()))
@@ -184,6 +191,19 @@ class AlgorithmRun:
                 raise InputError(self.algorithm.writeFeatureError(sink, self.parameters, "OUTPUT"))
         return str(destination)
 
+    def call(self, job: Callable[..., T], *args: object, **options: object) -> T:
+        """Call a job of the core on its own thread, with this run's progress."""
+        return run_in_own_thread(job, *args, **options, progress=self.progress)
+
+    def log(self, info: Iterable[str] = (), table: Iterable[str] = (), warnings: Iterable[str] = ()) -> None:
+        """Log plain lines, then lines in a fixed width, then warnings."""
+        for line in info:
+            self.feedback.pushInfo(line)
+        for line in table:
+            self.feedback.pushConsoleInfo(line)
+        for line in warnings:
+            self.feedback.pushWarning(line)
+
     def log_notes(self, notes: Iterable[Note]) -> None:
         """Log notes, the prominent ones as warnings."""
         for note in notes:
@@ -216,7 +236,7 @@ class Algorithm(QgsProcessingAlgorithm):
         """Do what must come first on the main thread, such as releasing the files to be replaced."""
 
     def work(self, run: AlgorithmRun) -> Outputs:
-        """Do the work, off the main thread. Call the core through `run_in_own_thread`."""
+        """Do the work, off the main thread. Call the core through `run.call`."""
         return {}
 
     def load_results(self, context: QgsProcessingContext) -> None:
@@ -229,6 +249,9 @@ class Algorithm(QgsProcessingAlgorithm):
         if advanced:
             parameter.setFlags(parameter.flags() | Qgis.ProcessingParameterFlag.Advanced)
         self.addParameter(parameter)
+
+    def add_flag(self, name: str, label: str, help_text: str = "", advanced: bool = False) -> None:
+        self.add_parameter(QgsProcessingParameterBoolean(name, label, False), help_text, advanced)
 
     def add_file_destination(self, name: str, label: str, file_filter: str) -> None:
         self.add_parameter(QgsProcessingParameterFileDestination(name, label, file_filter))
@@ -259,8 +282,7 @@ class Algorithm(QgsProcessingAlgorithm):
 
     def add_same_project_parameter(self) -> None:
         help_text = "Check this where a changed name or site has it taken for another project."
-        same = QgsProcessingParameterBoolean("SAME_PROJECT", "It is the same project", False)
-        self.add_parameter(same, help_text, advanced=True)
+        self.add_flag("SAME_PROJECT", "It is the same project", help_text, advanced=True)
 
     def name(self) -> str:
         return self.key

@@ -16,14 +16,8 @@ from .base import Algorithm, AlgorithmRun, choice_parameter, number_parameter, t
 NOT_STATED = "not stated"
 _CHOICES = {FactKind.USE: [NOT_STATED, *map(str, LandUse)], FactKind.YES_NO: [NOT_STATED, "yes", "no"]}
 _BASIC_FACTS = (
-    "project_name",
-    "existing_use",
-    "proposed_use",
-    "plat",
-    "csm",
-    "cut_cy",
-    "fill_cy",
-    "exemptions",
+    *("project_name", "existing_use", "proposed_use", "plat", "csm"),
+    *("cut_cy", "fill_cy", "exemptions"),
 )
 
 

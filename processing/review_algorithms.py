@@ -19,7 +19,6 @@ from ..core.model.measure_names import MEASURES
 from .base import Algorithm, AlgorithmRun, Outputs
 from .result_layers import REVIEW_LAYERS, load_on_completion, remove_layers_from, style_result_layer
 from .snapshot import write_snapshot
-from .worker import run_in_own_thread
 
 if TYPE_CHECKING:
     from ..core.jobs.review import ReviewRequest
@@ -64,9 +63,8 @@ class ReviewAlgorithm(Algorithm):
         from ..core.outputs.report.summary import replacement_lines, summary_lines
 
         folder, request = self._folder, replace(request, same_project=run.is_checked("SAME_PROJECT"))
-        self.review = review = run_in_own_thread(review_into, folder, request, progress=run.progress)
-        for line in (*summary_lines(review), *replacement_lines(review)):
-            run.feedback.pushInfo(line)
+        self.review = review = run.call(review_into, folder, request)
+        run.log((*summary_lines(review), *replacement_lines(review)))
         self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
         fee = {"FEE": float(review.fee.total), "FEE_COMPLETE": review.fee.complete}
         return {
@@ -93,21 +91,17 @@ class MeasureAlgorithm(Algorithm):
     measure_keys: Sequence[str] = ()  # that are outputs
     uses_reference = False
 
-    def review_in_memory(self, run: AlgorithmRun) -> "Review":
+    def review_in_memory(self, run: AlgorithmRun, facts: Mapping[str, Any] | None = None) -> "Review":
         """Review the run's layers in memory, with no terrain or register."""
         from ..core.jobs.review import review_in_memory
 
-        with project_request(run, self.facts_from(run)) as request:
+        with project_request(run, facts or {}) as request:
             office = replace(request.office, dem=None, register=None)
             office = office if self.uses_reference else replace(office, reference=None, sources={})
             request = self.adapt_request(replace(request, office=office))
-            review = run_in_own_thread(review_in_memory, request, progress=run.progress)
+            review = run.call(review_in_memory, request)
         run.log_notes(review.notes)
         return review
-
-    def facts_from(self, run: AlgorithmRun) -> dict[str, Any]:
-        """The facts that this run states, by key."""
-        return {}
 
     def adapt_request(self, request: "ReviewRequest") -> "ReviewRequest":
         """The request as this algorithm needs it."""

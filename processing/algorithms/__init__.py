@@ -1,1 +1,1 @@
-"""One thin module an algorithm. The provider finds them here."""
+"""The algorithms, each a thin class, by subject. The provider finds them here."""
