@@ -9,12 +9,12 @@ from planreview.core.intake.plan_reader import read_plan
 from planreview.core.intake.settings import IntakeSettings
 from planreview.core.intake.submission import open_submission
 from planreview.core.model.facts import Facts
-from planreview.core.office.reference import open_reference
+from planreview.core.office.reference import FileReference
 from planreview.core.office.settings import Office
 from planreview.core.reviewing.measuring import measure_plan
 
 paths = sorted(Path(sys.argv[1]).glob("*.gpkg"))
-reference = open_reference(Path(sys.argv[2]), in_memory=True)
+reference = FileReference(Path(sys.argv[2])).load_into_memory()
 start = time.perf_counter()
 for path in paths:
     with open_submission(path) as submission:

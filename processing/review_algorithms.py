@@ -6,12 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from qgis.core import (
-    Qgis,
-    QgsProcessingContext,
-    QgsProcessingParameterFolderDestination,
-    QgsProcessingUtils,
-)
+from qgis.core import Qgis, QgsProcessingContext, QgsProcessingParameterFolderDestination, QgsProcessingUtils
 
 from ..core.base.atomic import temporary_folder
 from ..core.base.formatting import format_amount

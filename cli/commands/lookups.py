@@ -7,14 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...core.base.errors import InputError
-from ..options import (
-    OFFICE,
-    argument,
-    command,
-    one_of,
-    path_argument,
-    read_office,
-)
+from ..options import OFFICE, argument, command, one_of, path_argument, read_office
 from ..terminal import print_lines, printable
 
 if TYPE_CHECKING:

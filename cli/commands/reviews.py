@@ -177,7 +177,7 @@ def batch_command(args: argparse.Namespace) -> int:
 
 def _ask_about_uses(table: Path, office_file: Path) -> None:
     """Ask what each unknown land use in the table means, and save the answers in the office file."""
-    from ...core.jobs.batch.uses import save_uses, unknown_uses
+    from ...core.jobs.batch.table_rows import save_uses, unknown_uses
     from ...core.model.facts import LandUse
 
     choices, answers = dict(zip("123456789", LandUse, strict=False)), {}

@@ -1,8 +1,8 @@
-"""The whole case that one review belongs to: its rounds, the events of them all, and what is open."""
+"""The whole case that one review belongs to: its rounds, the events of them all, and their state."""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -11,16 +11,18 @@ from ..base.errors import InputError
 from ..base.progress import SILENT, Progress
 from ..model.case_state import CaseState
 from ..model.cases import ListedCase, Round, RoundLinks, permit_number_key
-from ..model.events import Event
+from ..model.events import Event, RoundTerms
 from ..model.review import REVIEW_JSON, Review
 from ..ordinance.day_count import DayCount
 from ..store.folder import load_review
+from ..store.journal import Journal
 from ..store.register_index import index_path, open_index
 from .indexing import indexed_round, read_round
 from .joining import doubtful_rounds, group_into_cases
 from .listing import listed_case
 from .register import refresh_index
-from .rounds import events_of_rounds, sort_rounds, state_of_rounds
+from .rounds import events_of_rounds, review_plan_digest, sort_rounds, state_of_rounds
+from .state import fold_events, journal_events
 
 
 @dataclass(frozen=True)
@@ -130,3 +132,29 @@ def _read_case(own: Round, links: Sequence[RoundLinks], unreadable: Sequence[Rou
 def approved_review(case: CaseFile, *, shapes: bool = False) -> Review | None:
     """The approved review, if its copy is there."""
     return load_review(folder, with_shapes=shapes) if (folder := case.approved_folder) else None
+
+
+def state_as_indexed(folder: Path, review: Review, journal: Journal) -> CaseState:
+    """The state by a round's entries, and its other rounds' as last indexed. It opens no other folder."""
+    register, own, rounds = review.settings.office.get("register"), str(folder.absolute()), list[Round]()
+    if register and index_path(folder / register).is_file():
+        with suppress(InputError), open_index(folder / register) as index, index.transaction():
+            rounds = [found[0] for name in index.case_folders(own) if (found := indexed_round(index, name))]
+    events, withdrawn = journal_events(journal)
+    for other in (round_ for round_ in rounds if round_.folder != own):
+        events, withdrawn = {**other.events, **events}, (*withdrawn, *other.withdrawn)
+    is_latest = not rounds or rounds[-1].folder == own
+    terms = RoundTerms(review.name, review_plan_digest(review), applied_on=review.facts.application_date)
+    return fold_events(events, withdrawn, terms if is_latest else rounds[-1].terms)
+
+
+def mark_past_deciding(review: Review, case: CaseState) -> Review:
+    """The review with nothing left to decide, if its case has a permit or has ended and it is not pending."""
+    plan = review_plan_digest(review)
+    if not (case.permit or case.ended) or (
+        case.pending and case.pending.terms and case.pending.terms.plan == plan
+    ):
+        return review
+    return replace(
+        review, findings=tuple(replace(finding, is_past_deciding=True) for finding in review.findings)
+    )

@@ -30,13 +30,6 @@ class OpenItem:
     rule: str = ""  # or the finding or comment
 
 
-def review_items(review: Review) -> list[OpenItem]:
-    """What the review still leaves open."""
-    if not may_need_permit(review):
-        return [OpenItem("The review finds that no permit is required")]
-    return [OpenItem(item.title, rule=item.key) for item in list_items(review)]
-
-
 def issuance_items(review: Review, state: CaseState) -> list[OpenItem]:
     """The money and papers that must be in hand for a permit on this round, whether or not they are."""
     account = build_account(state.events, round_terms(review))
@@ -182,4 +175,8 @@ class OpenItems:
 
 def find_open_items(review: Review, case: CaseFile, more: Sequence[str] = ()) -> OpenItems:
     """What is open in a review, with any `more` that the register tells of."""
-    return OpenItems(case, review, (*review_items(review), *map(OpenItem, more)))
+    if may_need_permit(review):
+        items = [OpenItem(item.title, rule=item.key) for item in list_items(review)]
+    else:
+        items = [OpenItem("The review finds that no permit is required")]
+    return OpenItems(case, review, (*items, *map(OpenItem, more)))

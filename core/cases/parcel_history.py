@@ -17,7 +17,7 @@ from ..model.facts import Facts
 from ..model.findings import PermitStatus
 from ..model.parcel_history import OtherCase, PermitRecord
 from ..model.review import Review
-from ..office.parcels import parcel_keys, split_parcel_numbers
+from ..office.parcels import all_parcel_keys
 from ..reviewing.projects import names_agree
 from ..store.folder import load_review
 from ..store.journal import entry_files
@@ -121,8 +121,8 @@ def _near(places: Sequence[tuple[str, bytes | None]], subject: PlanIdentity) -> 
     """Which of these parcel numbers and sites share the plan's parcel, or touch its site."""
     sites = shapely.from_wkb([site or None for _, site in places])
     near = set(shapely.STRtree(sites).query(subject.site, "dwithin", _ADJOINING_FT).tolist())
-    if keys := _parcel_keys(subject.facts.parcel_number or ""):
-        near.update(place for place, (numbers, _) in enumerate(places) if keys & _parcel_keys(numbers))
+    if keys := all_parcel_keys(subject.facts.parcel_number):
+        near.update(place for place, (numbers, _) in enumerate(places) if keys & all_parcel_keys(numbers))
     return sorted(near)
 
 
@@ -149,7 +149,7 @@ def _unreadable_cases(index: RegisterIndex, subject: PlanIdentity) -> Iterator[O
     unreadable = partial(OtherCase, site="", is_on_the_site=False, is_readable=False)
     yield from (unreadable("", name) for name in permits.unreadable())
     for round_, site in filter(None, (indexed_round(index, folder) for folder in index.damaged_folders())):
-        parcels = _parcel_keys(round_.parcel_number), _parcel_keys(subject.facts.parcel_number or "")
+        parcels = all_parcel_keys(round_.parcel_number), all_parcel_keys(subject.facts.parcel_number)
         is_placed = (site and subject.site) or all(parcels) or (site and not parcels[1])
         is_elsewhere = is_placed and not _near([(round_.parcel_number, site)], subject)
         folder = Path(round_.folder)
@@ -172,10 +172,6 @@ def _is_own_permit(records: Sequence[PermitRecord], own: Sequence[Round], subjec
     return live is not None and any(events.get(entry) == live.approval for entry in entries)
 
 
-def _parcel_keys(written: str) -> set[str]:
-    return {key for number in split_parcel_numbers(written) for key in parcel_keys(number)} - {""}
-
-
 def _is_own_case(rounds: Sequence[Round], subject: PlanIdentity) -> bool:
     facts, folders = subject.facts, {folder.resolve() for folder in subject.folders}
     number = permit_number_key(facts.permit_number)
@@ -196,8 +192,10 @@ def _as_seen_from(
     subject: PlanIdentity, case: OtherCase, papers: Sequence[Round] | Sequence[PermitRecord]
 ) -> OtherCase | None:
     """What a review keeps of a nearby case. None where it has no bearing on this one."""
-    parcels = _parcel_keys(subject.facts.parcel_number or "")
-    case = replace(case, shares_parcel=any(parcels & _parcel_keys(paper.parcel_number) for paper in papers))
+    parcels = all_parcel_keys(subject.facts.parcel_number)
+    case = replace(
+        case, shares_parcel=any(parcels & all_parcel_keys(paper.parcel_number) for paper in papers)
+    )
     if not (case.site and subject.site):  # a parcel number is all there is to go by
         return replace(case, site="", added="" if case.added == "" else None, removed="", older_removed="")
     ground = union(map(from_hex, (case.site, case.added)))

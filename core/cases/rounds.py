@@ -17,7 +17,7 @@ from ..model.facts import Facts
 from ..model.findings import PermitStatus
 from ..model.review import Review
 from ..model.steps import ENDING_STEPS, ROUND_STEPS, Step
-from ..office.parcels import parcel_keys, split_parcel_numbers
+from ..office.parcels import all_parcel_keys
 from ..ordinance.figures import COUNTY_FIGURES
 from ..reviewing.next_step import next_step
 from ..reviewing.relevance import may_need_permit
@@ -128,7 +128,6 @@ def case_id(rounds: Sequence[Round]) -> str:
 
 def plan_links(folder: Path, facts: Facts, plan: str, site: BaseGeometry | None) -> RoundLinks:
     """The ties of a plan that is reviewed today, and has no entries. `site` is None off the map."""
-    numbers = split_parcel_numbers(facts.parcel_number or "")
     return RoundLinks(
         str(folder),
         f"{datetime.now(UTC):%Y%m%dT%H%M%S}-new",
@@ -138,7 +137,7 @@ def plan_links(folder: Path, facts: Facts, plan: str, site: BaseGeometry | None)
         title=facts.project_name or "",
         applicant=facts.applicant or "",
         ground=shapely.to_wkt(site.simplify(1), 1) if site else "",
-        parcels=tuple(sorted({key for number in numbers for key in parcel_keys(number)} - {""})),
+        parcels=tuple(sorted(all_parcel_keys(facts.parcel_number))),
         applied_on=facts.application_date,
     )
 

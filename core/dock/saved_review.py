@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..base.errors import InputError, ReviewAgainError
 from ..base.progress import SILENT, Progress
-from ..cases.past_deciding import mark_past_deciding, state_as_indexed
+from ..cases.case_file import mark_past_deciding, state_as_indexed
 from ..jobs.saved_review import apply_entries, has_applied_journal, open_review
 from ..jobs.saving import load_comparison
 from ..model.review import COMPARISON_GPKG, EARLIER_FOLDER, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, Review

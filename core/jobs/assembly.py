@@ -44,7 +44,7 @@ class ReviewOrigin:
     settings: ReviewSettings
     inputs: tuple[InputFile, ...]
     notes: tuple[Note, ...]
-    packet: Packet = field(default_factory=Packet)
+    packet: Packet = field(default_factory=Packet, kw_only=True)
 
 
 def assemble_review(

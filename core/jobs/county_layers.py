@@ -9,16 +9,8 @@ import shapely
 from ..base.errors import InputError
 from ..base.formatting import format_count
 from ..gis.units import COUNTY_EXTENT_FT
-from ..office import publishers
-from ..office.layer_reading import (
-    count_rows,
-    list_columns,
-    list_layers,
-    read_source,
-    resolve_source,
-    source_bounds,
-    translate_read_errors,
-)
+from ..office import layer_reading, publishers
+from ..office.layer_reading import count_rows, list_columns, list_layers, read_source, resolve_source
 from ..office.reference import FileReference
 from ..office.sources import LAYER_PURPOSES, LayerPurpose, LayerSource
 
@@ -83,8 +75,7 @@ def preview_source(name: str, source: LayerSource) -> SourcePreview:
         layers = tuple(list_layers(source.path))
         source = source if source.layer in layers or not layers else replace(source, layer=layers[0])
         result = SourcePreview(source, layers)
-        with translate_read_errors(source.path):
-            result = replace(result, columns=tuple(list_columns(source)))
+        result = replace(result, columns=tuple(list_columns(source)))
         result = replace(result, source=(source := resolve_source(name, source)))
         count, total = count_rows(source), count_rows(replace(source, where=""))
         sample = tuple(feature.fields for feature in read_source(name, source, rows=_SAMPLE_ROWS))
@@ -99,7 +90,7 @@ def _cautions(name: str, result: SourcePreview, total: int) -> tuple[str, ...]:
     source, county = result.source, shapely.box(*COUNTY_EXTENT_FT)
     if not total:
         raise InputError(f"{source.path.name} has no shapes, so every site would seem clear of it.")
-    spanned = shapely.box(*source_bounds(source)).buffer(1).intersection(county)
+    spanned = shapely.box(*layer_reading.source_bounds(source)).buffer(1).intersection(county)
     if spanned.is_empty:
         raise InputError(f"{source.path.name} lies outside Dane County. Check its coordinate system.")
     share = spanned.area / county.area

@@ -11,7 +11,7 @@ from ..base.errors import InputError
 from ..base.formatting import format_list
 from ..base.locks import read_lock
 from ..base.ownership import check_replaceable, is_replaceable
-from ..cases.past_deciding import mark_past_deciding
+from ..cases.case_file import mark_past_deciding
 from ..model.review import EXHIBITS, REVIEW_JSON, TERRAIN_TIF
 from ..office.settings import Office
 from ..outputs.exhibit.accessible import EXHIBIT_PAGE

@@ -35,8 +35,7 @@ from ..outputs.report.case_index import CASE_HTML, RecordRound, case_html
 from ..outputs.report.comparison import COMPARISON_TITLE
 from ..reviewing.changes import changed_results
 from ..reviewing.projects import is_round_of
-from ..store.consistency import find_inconsistencies
-from ..store.folder import load_review, review_to_json
+from ..store.folder import find_inconsistencies, load_review, review_to_json
 from ..store.inputs import unpack_zip
 from ..store.journal import Journal, read_journal
 from ..store.public_copies import public_copy

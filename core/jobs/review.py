@@ -1,20 +1,17 @@
 """Review one submission into a folder, and review it again from that folder alone."""
 
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from ..base.atomic import temporary_folder
-from ..base.errors import InputError, Remedy
+from ..base.errors import InputError
 from ..base.locks import read_lock, write_lock
-from ..base.ownership import check_replaceable, is_replaceable
 from ..base.progress import SILENT, Progress
 from ..cases.parcel_history import PlanIdentity, find_other_cases, has_earlier_permit
 from ..cases.register import refresh_index
-from ..cases.rounds import plan_digest, round_id
+from ..cases.rounds import plan_digest
 from ..gis.units import UNIT_NAMES
 from ..intake.documents.application import (
     Application,
@@ -28,60 +25,30 @@ from ..intake.plan_reader import declared_plan, read_plan
 from ..intake.settings import IntakeSettings
 from ..intake.submission import open_submission
 from ..intake.takeoff.parsing import parse_takeoff
-from ..model.cases import CaseLink
 from ..model.facts import Facts
-from ..model.files import (
-    OFFICIAL_TEXT_FILE,
-    TERRAIN_FILE,
-    InputFile,
-    hash_file,
-    printable_name,
-    with_modified_date,
-)
+from ..model.files import OFFICIAL_TEXT_FILE, hash_file, printable_name, with_modified_date
 from ..model.notes import Note
 from ..model.parcel_history import OtherCase
 from ..model.plan import Feature, Plan
-from ..model.review import (
-    INPUTS_ZIP,
-    MEASURED_JSON,
-    REPORT_HTML,
-    REVIEW_GPKG,
-    REVIEW_JSON,
-    TERRAIN_TIF,
-    Review,
-    ReviewSettings,
-)
+from ..model.review import INPUTS_ZIP, REVIEW_JSON, TERRAIN_TIF, Review, ReviewSettings
 from ..model.takeoff import Takeoff
 from ..office.parcels import find_parcels
-from ..office.reference import Reference, open_reference
+from ..office.reference import FileReference, Reference
 from ..office.settings import Office
 from ..office.sources import PARCELS
 from ..ordinance.catalog import Catalog, load_catalog
 from ..reviewing.measuring import MeasuredPlan, measure_plan
 from ..reviewing.parcel_facts import with_parcel_facts
-from ..reviewing.projects import check_same_project
 from ..reviewing.remeasuring import stored_reference
-from ..rules.context import RuleContext
 from ..store.folder import check_is_review, load_review
 from ..store.inputs import unpack_inputs, write_inputs
-from ..store.journal import Journal, draft_entries, read_journal
-from ..store.measurements import write_measurements
+from ..store.journal import Journal, read_journal
 from ..store.migrations import migrate_decisions
 from ..store.serialization import serialize
 from .assembly import ReviewOrigin, assemble_review
-from .previous_review import (
-    archive_previous_review,
-    history_folder_name,
-    load_previous_review,
-    with_changes_since,
-)
 from .saved_review import saved_office
-from .saving import review_ownership, save_review
+from .saving import check_review_folder, cut_terrain, save_new_review
 
-_SAME_PROJECT_ADVICE = Remedy(
-    "Choose another folder for this review or, if it is the same project, give --same-project.",
-    "Choose another folder for this review, unless it is the same project.",
-)
 _UNLOCATED_NOTE = Note(
     "The plan is in local coordinates, so only its parcel number could find earlier permits."
 )
@@ -113,7 +80,7 @@ class ReviewRequest:
         self, allow_empty_disturbed: bool, reference: Reference | None = None
     ) -> IntakeSettings:
         def parcels(number: str) -> Sequence[Feature]:
-            layers = reference or open_reference(None, self.office.sources)
+            layers = reference or FileReference(None, self.office.sources)
             return find_parcels(layers, number) if PARCELS in layers.names else ()
 
         return IntakeSettings(
@@ -152,42 +119,47 @@ def review_into(
 
     `is_indexed` says that the register was looked through a moment ago.
     """
-    _check_folder(folder, request)
+    office, register = request.office, request.office.register
+
+    def identify(plan: Plan, facts: Facts) -> PlanIdentity:
+        digest = plan_digest(file.sha256 for file in plan.files)
+        folders = (folder, request.earlier_round or folder)
+        return PlanIdentity(facts, plan.site if plan.located else None, digest, folders)
+
+    def other_cases(plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
+        return find_other_cases(register, identify(plan, facts)) if register else ()
+
+    check_review_folder(folder, (*request.submission, office.dem, office.reference), bool(office.dem))
     read_journal(folder)
-    if request.office.register and not is_indexed:
-        refresh_index(request.office.register, progress.part(0, 0.05))
-    other_cases = partial(_other_cases, folder, request)
+    if register and not is_indexed:
+        refresh_index(register, progress.part(0, 0.05))
     with _run(request, reference, other_cases, progress.part(0.05, 0.85)) as run, write_lock(folder):
         progress.step(0.85, "Writing the review")
-        files = {INPUTS_ZIP: run.scratch / INPUTS_ZIP}
-        write_inputs(files[INPUTS_ZIP], run.received, request.office.official_text)
-        if terrain_file := _cut_terrain(run.measuring.context, run.scratch / TERRAIN_TIF):
+        files, context = {INPUTS_ZIP: run.scratch / INPUTS_ZIP}, run.measuring.context
+        write_inputs(files[INPUTS_ZIP], run.received, office.official_text)
+        if terrain_file := cut_terrain(context, run.scratch / TERRAIN_TIF):
             files[TERRAIN_TIF] = run.scratch / TERRAIN_TIF
-            run = replace(run, origin=replace(run.origin, inputs=(*run.origin.inputs, terrain_file)))
-        if request.office.register and run.measuring.context.facts.permit_revision:
-            subject = _identity(folder, request, run.measuring.plan, run.measuring.context.facts)
-            settings = replace(
-                run.origin.settings, has_permit=has_earlier_permit(request.office.register, subject)
-            )
-            run = replace(run, origin=replace(run.origin, settings=settings))
-        return _save(folder, run, files, request.same_project, progress)
+            run = replace(run, inputs=(*run.inputs, terrain_file))
+        if register and context.facts.permit_revision:
+            has_permit = has_earlier_permit(register, identify(run.measuring.plan, context.facts))
+            run = replace(run, settings=replace(run.settings, has_permit=has_permit))
+        return save_new_review(folder, run.evaluate, context, files, request.same_project, progress)
 
 
 def review_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """Review from the inputs and settings that the folder keeps, with today's rules, and save that."""
     check_is_review(folder)
     with write_lock(folder), _rerun(folder, load_review(folder), dwg2dxf, progress.part(0, 0.85)) as run:
-        return _save(folder, run, None, True, progress)
+        return save_new_review(folder, run.evaluate, run.measuring.context, {}, True, progress)
 
 
 def preview_review_again(folder: Path, *, dwg2dxf: Path | None = None, progress: Progress = SILENT) -> Review:
     """What reviewing again would give. Nothing is written."""
-    with (
-        read_lock(folder, REVIEW_JSON),
-        _rerun(folder, saved := load_review(folder), dwg2dxf, progress) as run,
-    ):
-        review, _ = migrate_decisions(saved, read_journal(folder), run.evaluate)
-        return replace(review, reviewed_at=saved.reviewed_at)
+    with read_lock(folder, REVIEW_JSON):
+        saved = load_review(folder)
+        with _rerun(folder, saved, dwg2dxf, progress) as run:
+            review, _ = migrate_decisions(saved, read_journal(folder), run.evaluate)
+    return replace(review, reviewed_at=saved.reviewed_at)
 
 
 def review_in_memory(request: ReviewRequest, *, progress: Progress = SILENT) -> Review:
@@ -196,85 +168,17 @@ def review_in_memory(request: ReviewRequest, *, progress: Progress = SILENT) -> 
         return run.evaluate(Journal())
 
 
-def _identity(folder: Path, request: ReviewRequest, plan: Plan, facts: Facts) -> PlanIdentity:
-    digest = plan_digest(file.sha256 for file in plan.files)
-    folders = (folder, request.earlier_round or folder)
-    return PlanIdentity(facts, plan.site if plan.located else None, digest, folders)
-
-
-def _other_cases(folder: Path, request: ReviewRequest, plan: Plan, facts: Facts) -> tuple[OtherCase, ...]:
-    register = request.office.register
-    return find_other_cases(register, _identity(folder, request, plan, facts)) if register else ()
-
-
-def _check_folder(folder: Path, request: ReviewRequest) -> None:
-    """Refuse a folder where the review would replace its inputs or someone else's files."""
-    names = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, MEASURED_JSON)
-    written = {(folder / name).resolve() for name in ("", TERRAIN_TIF, *names)}
-    for path in (*request.submission, request.office.dem, request.office.reference):
-        if path and path.resolve() in written:
-            raise InputError(
-                f"{path} is an input, which is never changed. Choose another folder for the review."
-            )
-    with read_lock(folder, REVIEW_JSON):
-        ours = review_ownership(folder)
-        for name in (*names, *([TERRAIN_TIF] if request.office.dem else [])):
-            check_replaceable(folder / name, ours)
-
-
-def _save(
-    folder: Path, run: "_Run", inputs: Mapping[str, Path] | None, same_project: bool, progress: Progress
-) -> Review:
-    """Evaluate the run with the folder's journal, and write it there.
-
-    `inputs` are the copies that the folder is to keep. With None, it keeps those that it has.
-    """
-    earlier = load_previous_review(folder)
-    review, journal = migrate_decisions(earlier, read_journal(folder), run.evaluate)
-    if earlier and not same_project:
-        check_same_project(earlier, review, _SAME_PROJECT_ADVICE)
-    if earlier and run.origin.settings.office.get("register") and not journal.entries_of(CaseLink):
-        journal = journal.with_entries(CaseLink(round_id(earlier, journal)))
-    kept_in = history_folder_name(folder, earlier, review)
-    review = with_changes_since(earlier, review, kept_in)
-    with save_review(folder, review, journal) as drafts:
-        if kept_in:
-            archive_previous_review(drafts, folder, kept_in, inputs)
-        draft_entries(drafts, folder, journal)
-        for name, path in (inputs or {}).items():
-            shutil.copyfile(path, drafts / name)
-        needs_no_terrain = inputs and TERRAIN_TIF not in inputs
-        if needs_no_terrain and is_replaceable(folder / TERRAIN_TIF, review_ownership(folder)):
-            drafts.remove(TERRAIN_TIF)
-        write_measurements(drafts / MEASURED_JSON, run.measuring.context, review)
-        progress.step(1, "Done")
-    return review
-
-
-def _cut_terrain(context: RuleContext, path: Path) -> InputFile | None:
-    """Copy the ground that was read. A county's whole DEM is too large to keep or to hash."""
-    if context.drainage is None or (dem := context.office.dem) is None:
-        return None
-    from ..terrain.elevation.dem import copy_dem_window
-    from ..terrain.elevation.files import dem_files
-
-    copy_dem_window(dem, context.drainage.window, path, context.office.dem_units)
-    newest = max(dem_files(dem), key=lambda file: file.stat().st_mtime)
-    return with_modified_date(hash_file(TERRAIN_FILE + dem.name, path), newest)
-
-
 @dataclass(frozen=True)
-class _Run:
+class _Run(ReviewOrigin):
     """A submission that has been read and measured, and is still open."""
 
-    origin: ReviewOrigin
     measuring: MeasuredPlan
     catalog: Catalog
     received: Mapping[str, Path]
     scratch: Path
 
     def evaluate(self, journal: Journal) -> Review:
-        return assemble_review(self.origin, self.measuring, journal, self.catalog)
+        return assemble_review(self, self.measuring, journal, self.catalog)
 
 
 @contextmanager
@@ -293,7 +197,7 @@ def _rerun(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress
         request = replace(request, as_declared=settings.as_declared)
         with _run(request, stored_reference(saved), lambda *_: settings.other_cases, progress) as run:
             # These tell where the originals came from, which their copies cannot.
-            yield replace(run, origin=replace(run.origin, settings=settings, inputs=saved.inputs))
+            yield replace(run, settings=settings, inputs=saved.inputs)
 
 
 @contextmanager
@@ -303,7 +207,7 @@ def _run(
     """Open, read and measure a submission."""
     office = request.office
     catalog, forms = load_catalog(office.official_text), tuple(office.forms.values())
-    reference = reference or open_reference(office.reference, office.sources)
+    reference = reference or FileReference(office.reference, office.sources)
     with (
         open_submission(
             request.submission, progress.part(0, 0.1), office.dwg2dxf, forms, not request.as_declared
@@ -340,8 +244,8 @@ def _run(
         if text := office.official_text:
             inputs.append(with_modified_date(hash_file(OFFICIAL_TEXT_FILE + text.name, text), text))
         name = printable_name(request.name or submission.name)
-        origin = ReviewOrigin(name, settings, tuple(inputs), notes, submission.application.packet)
-        yield _Run(origin, measuring, catalog, submission.received, scratch)
+        packet, received = submission.application.packet, submission.received
+        yield _Run(name, settings, tuple(inputs), notes, measuring, catalog, received, scratch, packet=packet)
 
 
 def build_request(

@@ -23,11 +23,9 @@ from ..ordinance.figures import figures_as_saved
 from ..reviewing.changes import changed_results
 from ..reviewing.citations import lacks_clauses, with_clauses
 from ..rules.context import RuleContext
-from ..store.consistency import find_inconsistencies
-from ..store.folder import check_is_review, load_review
+from ..store.folder import check_is_review, find_inconsistencies, load_review, read_measurements
 from ..store.inputs import REVIEW_AGAIN, unpack_official_text
 from ..store.journal import Entry, Journal, draft_entries, entry_files, read_journal, review_entry_names
-from ..store.measurements import read_measurements
 from ..store.migrations import is_by_this_engine, migrate_decisions
 from ..store.register_index import index_path, open_index
 from .apply_journal import apply_journal

@@ -1,20 +1,30 @@
-"""Writing a review's files as one, and telling them from anyone else's of the same names."""
+"""Writing a review's files as one, keeping the review that they replace, and sparing anyone else's."""
 
-from collections.abc import Iterator
+import filecmp
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
-from ..base.atomic import Drafts, stage_files
-from ..base.errors import InputError
+from ..base.atomic import Drafts, stage_files, unused_path
+from ..base.errors import InputError, NewerVersionError, Remedy
+from ..base.formatting import format_list
 from ..base.locks import read_lock
-from ..base.ownership import OwnershipTest, always_ours, is_replaceable, ours_by_name
-from ..cases.past_deciding import mark_past_deciding, state_as_indexed
+from ..base.ownership import OwnershipTest, always_ours, check_replaceable, is_replaceable, ours_by_name
+from ..base.progress import Progress
+from ..cases.case_file import mark_past_deciding, state_as_indexed
+from ..cases.rounds import round_id
 from ..gis.geopackage import copy_other_layers, field_names
-from ..model.files import TERRAIN_FILE, file_sha256
+from ..model.cases import CaseLink
+from ..model.files import TERRAIN_FILE, InputFile, file_sha256, hash_file, with_modified_date
+from ..model.notes import Note
 from ..model.review import (
     COMPARISON_GPKG,
     COMPARISON_HTML,
     EARLIER_FOLDER,
+    HISTORY_FOLDER,
     INPUTS_ZIP,
     MAP_LAYERS,
     MEASURED_JSON,
@@ -22,16 +32,31 @@ from ..model.review import (
     REVIEW_GPKG,
     REVIEW_JSON,
     TERRAIN_TIF,
+    PreviousReview,
     Review,
 )
 from ..outputs.report.comparison import COMPARISON_PAGE, COMPARISON_TITLE, comparison_html
 from ..outputs.report.report import REPORT_PAGE, report_html
-from ..reviewing.changes import RoundComparison, compare_rounds
+from ..reviewing.changes import RoundComparison, changed_results, compare_rounds
+from ..reviewing.projects import check_same_project
+from ..rules.context import RuleContext
 from ..store.batch_record import BATCH_JSON, INDEX_HTML
-from ..store.folder import format_review_json, load_review, try_load_review
-from ..store.journal import Journal, read_journal
+from ..store.folder import (
+    format_review_json,
+    is_measurements_file,
+    load_review,
+    try_load_review,
+    write_measurements,
+)
+from ..store.journal import Journal, draft_entries, read_journal
 from ..store.map_layers import update_layers, write_layers
-from ..store.measurements import is_measurements_file
+from ..store.migrations import migrate_decisions
+from ..store.serialization import serialize
+
+_SAME_PROJECT_ADVICE = Remedy(
+    "Choose another folder for this review or, if it is the same project, give --same-project.",
+    "Choose another folder for this review, unless it is the same project.",
+)
 
 
 def review_ownership(folder: Path) -> OwnershipTest:
@@ -149,3 +174,106 @@ def load_comparison(later: Path) -> RoundComparison | None:
         if not (later / EARLIER_FOLDER / REVIEW_JSON).is_file():
             return None
         return compare_rounds(load_review(later / EARLIER_FOLDER), load_review(later), read_journal(later))
+
+
+def check_review_folder(folder: Path, inputs: Iterable[Path | None], has_dem: bool) -> None:
+    """Refuse a folder where a new review would replace its inputs or someone else's files."""
+    names = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, MEASURED_JSON)
+    written = {(folder / name).resolve() for name in ("", TERRAIN_TIF, *names)}
+    for path in (path for path in inputs if path and path.resolve() in written):
+        raise InputError(f"{path} is an input, which is never changed. Choose another folder for the review.")
+    with read_lock(folder, REVIEW_JSON):
+        ours = review_ownership(folder)
+        for name in (*names, *([TERRAIN_TIF] if has_dem else [])):
+            check_replaceable(folder / name, ours)
+
+
+def cut_terrain(context: RuleContext, path: Path) -> InputFile | None:
+    """Copy the ground that was read. A county's whole DEM is too large to keep or to hash."""
+    if context.drainage is None or (dem := context.office.dem) is None:
+        return None
+    from ..terrain.elevation.dem import copy_dem_window
+    from ..terrain.elevation.files import dem_files
+
+    copy_dem_window(dem, context.drainage.window, path, context.office.dem_units)
+    newest = max(dem_files(dem), key=lambda file: file.stat().st_mtime)
+    return with_modified_date(hash_file(TERRAIN_FILE + dem.name, path), newest)
+
+
+def save_new_review(
+    folder: Path,
+    evaluate: Callable[[Journal], Review],
+    measured: RuleContext,
+    inputs: Mapping[str, Path],
+    same_project: bool,
+    progress: Progress,
+) -> Review:
+    """Evaluate a review with the folder's journal and write it there, keeping the one that it replaces.
+
+    `inputs` are the copies that the folder is to keep. With none, it keeps those that it has.
+    """
+    try:
+        earlier = load_review(folder)
+    except NewerVersionError:
+        raise
+    except InputError:  # there is none, or it is damaged
+        earlier = None
+    review, journal = migrate_decisions(earlier, read_journal(folder), evaluate)
+    if earlier and not same_project:
+        check_same_project(earlier, review, _SAME_PROJECT_ADVICE)
+    if earlier and review.settings.office.get("register") and not journal.entries_of(CaseLink):
+        journal = journal.with_entries(CaseLink(round_id(earlier, journal)))
+    kept_in = _history_folder_name(folder, earlier, review)
+    review = _with_changes_since(earlier, review, kept_in) if earlier else review
+    with save_review(folder, review, journal) as drafts:
+        if kept_in:
+            _archive_previous(drafts, folder, kept_in, inputs)
+        draft_entries(drafts, folder, journal)
+        for name, path in inputs.items():
+            shutil.copyfile(path, drafts / name)
+        needs_no_terrain = inputs and TERRAIN_TIF not in inputs
+        if needs_no_terrain and is_replaceable(folder / TERRAIN_TIF, review_ownership(folder)):
+            drafts.remove(TERRAIN_TIF)
+        write_measurements(drafts / MEASURED_JSON, measured, review)
+        progress.step(1, "Done")
+    return review
+
+
+def _history_folder_name(folder: Path, earlier: Review | None, review: Review) -> str:
+    """Name the subfolder for the previous review; empty where there is none, or it says all the same."""
+    if not any((folder / name).exists() for name in (REVIEW_JSON, REVIEW_GPKG)):
+        return ""
+    undated = replace(review, reviewed_at="")
+    if earlier and serialize(replace(earlier, reviewed_at="", replaces=None)) == serialize(undated):
+        return ""
+    reviewed_at = datetime.fromisoformat((earlier or review).reviewed_at)
+    return f"{HISTORY_FOLDER}/{unused_path(folder / HISTORY_FOLDER / f'{reviewed_at:%Y-%m-%d_%H%M%S}').name}"
+
+
+def _with_changes_since(earlier: Review, review: Review, kept_in: str) -> Review:
+    """The review, with what it changes of the previous one and a warning of any choice that has lapsed."""
+    replaces = earlier.replaces
+    if kept_in:
+        replaces = PreviousReview(kept_in, earlier.reviewed_at, changed_results(earlier, review))
+    facts, stated = serialize(review.facts), earlier.settings.facts
+    lapsed = [key for key in stated if key not in review.settings.facts and facts.get(key) != stated[key]]
+    was, now = ({pick.role for pick in each.settings.takeoff.picks} for each in (earlier, review))
+    lapsed += [f"picks for {role}" for role in sorted(was - now)]
+    lapsed += ["placement"] if earlier.settings.takeoff.placement and not review.located else []
+    own = format_list(lapsed)
+    text = f"The last review here used the reviewer's own {own}, which this one was not given."
+    warnings = [Note(text, prominent=True)] if lapsed else []
+    return replace(review, replaces=replaces, notes=(*review.notes, *warnings))
+
+
+def _archive_previous(drafts: Drafts, folder: Path, kept_in: str, inputs: Mapping[str, Path]) -> None:
+    """Draft copies of the previous review's files. Its inputs go too only where they are about to change."""
+    names = [REVIEW_JSON, REVIEW_GPKG, f"{REVIEW_GPKG}-wal", REPORT_HTML]
+    for name in (INPUTS_ZIP, TERRAIN_TIF) if inputs else ():
+        new, existing = inputs.get(name), folder / name
+        is_ours = existing.is_file() and is_replaceable(existing, review_ownership(folder))
+        if is_ours and not (new and filecmp.cmp(new, existing, shallow=False)):
+            names.append(name)
+    for name in names:
+        if (folder / name).is_file():
+            drafts.keep_as(folder / name, f"{kept_in}/{name}")

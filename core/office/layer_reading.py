@@ -57,7 +57,8 @@ def read_schema(path: Path, layer: str) -> LayerSchema:
         parts = [path, Path(f"{path}-wal"), path.with_suffix(".prj"), path.with_suffix(".dbf")]
     stats = (file.stat() for file in parts if file.exists())
     version = tuple((stat.st_size, stat.st_mtime_ns) for stat in stats)
-    return _read_schema_cached(path, layer, vectors.vector_engine(), version)
+    with translate_read_errors(path):
+        return _read_schema_cached(path, layer, vectors.vector_engine(), version)
 
 
 @lru_cache(maxsize=64)
@@ -77,8 +78,7 @@ def list_layers(path: Path) -> list[str]:
 
 def list_columns(source: LayerSource) -> list[str]:
     """The names of a source's attribute columns. A table with no geometry is refused."""
-    with translate_read_errors(source.path):
-        schema = read_schema(source.path, source.layer)
+    schema = read_schema(source.path, source.layer)
     if not schema.has_geometry:
         raise InputError(
             f"'{source.layer}' in {source.path.name} is a table with no shapes. Choose a map layer."

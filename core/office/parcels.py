@@ -21,6 +21,11 @@ def parcel_keys(number: str) -> list[str]:
     return [parcel_key(number), parcel_key(re.sub(r"^\D*(\d{3}\s*/)?", "", number))]
 
 
+def all_parcel_keys(text: str | None) -> set[str]:
+    """The lookup keys of every number in a typed list."""
+    return {key for number in split_parcel_numbers(text or "") for key in parcel_keys(number)} - {""}
+
+
 def find_parcels(reference: Reference, text: str) -> Sequence[Feature]:
     """The tax parcels with those numbers. Each must be found, or part of the site would be lost."""
     parcels: list[Feature] = []

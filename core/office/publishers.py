@@ -40,7 +40,7 @@ class _Exclusion:
 
 _OUTSIDE_ZONES = r"(zone )?(x\b.*|x500|b|c|d|0\.2 pct.*|area not included|ani|open water)"
 _OUTSIDE_LABEL = "FEMA's zones outside the 100-year floodplain, such as Zone X,"
-_EXCLUSIONS = {
+EXCLUSIONS = {
     "floodplain": (
         _Exclusion(_ZONE_FIELDS, _OUTSIDE_ZONES, _OUTSIDE_LABEL),
         _Exclusion(("sfhatf",), "f|false", _OUTSIDE_LABEL),
@@ -71,19 +71,14 @@ def belongs_in_layer(layer: str, fields: Mapping[str, str]) -> bool:
     """Whether a row is what we mean by that layer. Zone X, for one, is not floodplain."""
     return not any(
         _bare_name(field) in exclusion.fields and re.fullmatch(exclusion.values, value.lower())
-        for exclusion in _EXCLUSIONS.get(layer, ())
+        for exclusion in EXCLUSIONS.get(layer, ())
         for field, value in fields.items()
     )
 
 
-def has_exclusions(layer: str) -> bool:
-    """Whether some publisher keeps rows in that layer that we leave out."""
-    return layer in _EXCLUSIONS
-
-
 def describe_exclusions(layer: str, columns: Iterable[str]) -> str:
     """A sentence on which rows are left out, or "" where no field of the layer tells them."""
-    for exclusion in _EXCLUSIONS.get(layer, ()):
+    for exclusion in EXCLUSIONS.get(layer, ()):
         if field := next((column for column in columns if _bare_name(column) in exclusion.fields), None):
             return f"In the reference layer '{layer}', {exclusion.label} are left out, by its field {field}."
     return ""

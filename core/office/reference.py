@@ -1,7 +1,10 @@
 """The office's reference layers, in county feet."""
 
+import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,26 +13,20 @@ from typing import Any, Protocol
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from ..base.atomic import write_atomically
+from ..base.cache import cache_folder
 from ..base.errors import InputError
+from ..base.ownership import always_ours
 from ..base.parsing import snake_case
-from ..gis import vectors
 from ..gis.geopackage import is_nested, quote_identifier
 from ..gis.shapes import polygons_only, union
 from ..gis.units import COUNTY_EXTENT_FT
 from ..gis.vectors import Bounds
-from ..model.files import REFERENCE_FILE, InputFile, with_modified_date
+from ..model.files import REFERENCE_FILE, InputFile, hash_file, with_modified_date
 from ..model.notes import Note
 from ..model.plan import Feature
 from . import publishers
-from .hash_cache import hash_file_cached
-from .layer_reading import (
-    AREA_LAYERS,
-    read_column,
-    read_schema,
-    read_source,
-    resolve_source,
-    translate_read_errors,
-)
+from .layer_reading import AREA_LAYERS, list_layers, read_column, read_schema, read_source, resolve_source
 from .sources import PARCELS, LayerSource, parcel_key
 
 COVERAGE = "coverage"
@@ -38,6 +35,7 @@ LAYERS = (*LAYERS_FOUND_BY_NAME, PARCELS)
 _FILE_TYPES = (".gpkg", ".shp", ".geojson", ".gdb")
 
 _ALIASES = {"wetland_points": "wetlands"}  # the state maps its smallest wetlands as points
+MIN_CACHED_BYTES = 100_000_000
 
 
 class Reference(Protocol):
@@ -160,24 +158,18 @@ class FileReference:
         return found
 
     @cached_property
-    def _columns(self) -> dict[str, list[str]]:
-        columns = {}
-        for name in filter(publishers.has_exclusions, self.sources):
-            path, layer = self.sources[name][0].path, self.sources[name][0].layer
-            with translate_read_errors(path):
-                columns[name] = list(map(str, vectors.read_layer(path, layer, rows=1).columns))
-        return columns
+    def _columns(self) -> dict[str, Mapping[str, bool]]:
+        """The fields of each layer whose publishers keep rows that we leave out, and whether each is text."""
+        firsts = {name: sources[0] for name, sources in self.sources.items() if name in publishers.EXCLUSIONS}
+        return {name: read_schema(source.path, source.layer).fields for name, source in firsts.items()}
 
     @cached_property
     def _unstudied_areas(self) -> list[BaseGeometry]:
         """The ground that FEMA's layer holds only to say that it was not mapped."""
         field = publishers.flood_zone_field(self._columns.get("floodplain", ()))
-        if field is None:
+        if field is None or not self._columns["floodplain"][field]:
             return []
         (source,) = self.sources["floodplain"]
-        with translate_read_errors(source.path):
-            if not read_schema(source.path, source.layer).fields[field]:
-                return []
         unstudied = replace(source, where=f'"{field}" IN {publishers.UNSTUDIED_ZONES}')
         return [feature.shape for feature in read_source("floodplain", unstudied)]
 
@@ -243,14 +235,6 @@ class FileReference:
         return _MostlyInMemoryReference(self)
 
 
-def open_reference(
-    path: Path | None, named: Mapping[str, LayerSource] | None = None, *, in_memory: bool = False
-) -> Reference:
-    """Open the county's layers. With `in_memory` they are read into memory, for many reviews."""
-    files = FileReference(path, named)
-    return files.load_into_memory() if in_memory else files
-
-
 def _component_files(path: Path) -> list[Path]:
     """Every file that makes up a layer's source, such as a shapefile's parts."""
     if path.is_dir():
@@ -269,8 +253,7 @@ def _find_layers(path: Path) -> tuple[dict[str, list[LayerSource]], list[str]]:
     sources: dict[str, list[LayerSource]] = {}
     unused = []
     for file in files:
-        with translate_read_errors(file):
-            layers = [layer for layer in vectors.layer_names(file) if layer != "layer_styles"]
+        layers = list_layers(file)
         for layer in layers:
             spellings = [layer, *([file.stem] if len(layers) == 1 else [])]
             name = next(filter(None, map(_known_name, spellings)), None)
@@ -301,3 +284,25 @@ def _known_name(written: str) -> str | None:
 
 def _truncation_message(path: Path) -> str:
     return f"{path.name} is incomplete: the server stopped at its limit (exceededTransferLimit)."
+
+
+def hash_file_cached(name: str, path: Path) -> InputFile:
+    """Hash a file. To spare gigabytes, a large one is read again only when its `_change_stamp` changes."""
+    if path.stat().st_size < MIN_CACHED_BYTES:
+        return hash_file(name, path)
+    stamp = _change_stamp(path)
+    cache_file = cache_folder() / f"hash-{hashlib.sha256(bytes(path.resolve())).hexdigest()[:16]}.txt"
+    with suppress(OSError, ValueError):
+        if known := re.fullmatch(f"{stamp} ([0-9a-f]{{64}})", cache_file.read_text("ascii")):
+            return InputFile(name, known[1], path.stat().st_size)
+    file = hash_file(name, path)
+    with suppress(InputError):
+        write_atomically(cache_file, f"{stamp} {file.sha256}", always_ours)
+    return file
+
+
+def _change_stamp(path: Path) -> str:
+    stat = path.stat()
+    with path.open("rb") as file:  # a GeoPackage counts its edits there
+        start = hashlib.sha256(file.read(4096)).hexdigest()
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {start}"

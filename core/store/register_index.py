@@ -29,9 +29,9 @@ _CASE_FIELDS = (
 )
 _FIELDS = (*_CASE_FIELDS, "stage_label", "next_due", "next_what", "signature")
 _SRS_ID = int(COUNTY_CRS.partition(":")[2])
-_CREATE_ROUNDS = """CREATE TABLE IF NOT EXISTS rounds (
-    folder TEXT PRIMARY KEY, stamp TEXT, plan TEXT, links TEXT, summary TEXT, site BLOB)"""
-_CREATE_OTHERS = """CREATE TABLE behind (is_so INTEGER PRIMARY KEY);
+_CREATE_TABLES = """CREATE TABLE IF NOT EXISTS rounds (
+    folder TEXT PRIMARY KEY, stamp TEXT, plan TEXT, links TEXT, summary TEXT, site BLOB);
+    CREATE TABLE behind (is_so INTEGER PRIMARY KEY);
     CREATE TABLE counting (by_statute INTEGER, holidays TEXT);
     CREATE TABLE permits (file TEXT PRIMARY KEY, stamp TEXT, entry TEXT, permit TEXT, version INTEGER,
         parcel TEXT, site BLOB, summary TEXT);
@@ -71,9 +71,8 @@ class RegisterIndex:
         """What ties each round to others."""
         from .serialization import deserialize  # it loads shapely, which a list does not need
 
-        return [
-            deserialize(RoundLinks, json.loads(row)) for (row,) in self.execute("SELECT links FROM rounds")
-        ]
+        rows = self.execute("SELECT links FROM rounds")
+        return [deserialize(RoundLinks, json.loads(links)) for (links,) in rows]
 
     def get_round(self, folder: str) -> tuple[Any, bytes | None] | None:
         """A folder's serialized round, and its site as WKB. None where it is not indexed."""
@@ -111,9 +110,8 @@ class RegisterIndex:
     @day_count.setter
     def day_count(self, days: DayCount) -> None:
         self.clear_signatures()
-        self.execute(
-            "INSERT INTO counting VALUES (?, ?)", (days.by_statute, " ".join(map(str, days.holidays)))
-        )
+        holidays = " ".join(map(str, days.holidays))
+        self.execute("INSERT INTO counting VALUES (?, ?)", (days.by_statute, holidays))
 
     def signatures(self) -> dict[str, int]:
         """Each case's row id, by the digest of its rounds' stamps."""
@@ -201,6 +199,5 @@ def _create_index(path: Path) -> None:
             columns = dict.fromkeys(_FIELDS, (str, ()))
             vectors.write_raw(draft, CASES_LAYER, [], columns, "MultiPolygon", COUNTY_CRS)
             with closing(sqlite3.connect(draft)) as database, database:
-                database.execute(_CREATE_ROUNDS)
-                database.executescript(_CREATE_OTHERS)
+                database.executescript(_CREATE_TABLES)
                 clear_extents(database)

@@ -10,7 +10,7 @@ from ...core.base.progress import Progress
 from ...core.dock.lists import group_by_next_step
 from ...core.dock.pages import render
 from ...core.jobs.batch.run import BatchRequest, run_batch
-from ...core.jobs.batch.uses import save_uses, unknown_uses
+from ...core.jobs.batch.table_rows import save_uses, unknown_uses
 from ...core.model.batch import Batch, BatchResult
 from ...core.model.facts import LandUse
 from ...core.office.settings import load_office

@@ -20,10 +20,15 @@ from ..base import (
     text_parameter,
     toml_parameter,
 )
-from ..fact_parameters import add_fact_parameters, stated_facts
 from ..result_layers import REVIEW_LAYERS, layers_loaded_from, load_on_completion, remove_layers_from
 from ..review_algorithms import ReviewAlgorithm, project_request
-from ..snapshot import PRACTICE_PARAMETERS, ROLE_PARAMETERS, add_role_parameters
+from ..snapshot import (
+    PRACTICE_PARAMETERS,
+    ROLE_PARAMETERS,
+    add_fact_parameters,
+    add_role_parameters,
+    stated_facts,
+)
 
 if TYPE_CHECKING:
     from ...core.jobs.review import ReviewRequest

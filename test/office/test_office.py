@@ -8,7 +8,7 @@ import shapely
 from sites import CORNER, box, line, write_layers
 
 from planreview.core.base.errors import InputError
-from planreview.core.office.reference import open_reference
+from planreview.core.office.reference import FileReference
 from planreview.core.office.settings import load_office, parse_office
 
 
@@ -63,7 +63,7 @@ def test_a_folder_of_layers_as_the_state_publishes_them(tmp_path):
     published.to_file(tmp_path / "Trout Streams.gpkg", layer="export")
     write_layers(tmp_path / "other.gpkg", parks=[box(0, 0, 9, 9)])
 
-    reference = open_reference(tmp_path)
+    reference = FileReference(tmp_path)
 
     (found,) = reference.features("trout_streams", box(40, -5, 60, 5).bounds)
     assert (found.fields["name"], found.fields["trout_class"]) == ("Test Creek", "CLASS II")
@@ -79,14 +79,14 @@ def test_coverage_adds_up_across_the_files_of_a_folder(tmp_path):
             **{name: [box(0, 0, 9, 9)]},
             coverage=[(box(0, 0, 99, 99), {"layer": name})],
         )
-    rows = open_reference(tmp_path).features("coverage")
+    rows = FileReference(tmp_path).features("coverage")
     assert [row.fields["layer"] for row in rows] == ["closed_watersheds", "thermal_watersheds"]
 
 
 def test_a_crossed_outline_keeps_both_its_halves(tmp_path):
     x, y = CORNER
     crossed = shapely.Polygon([(x, y), (x + 10, y + 10), (x + 10, y), (x, y + 10)])
-    (found,) = open_reference(write_layers(tmp_path / "r.gpkg", wetlands=[crossed])).features("wetlands")
+    (found,) = FileReference(write_layers(tmp_path / "r.gpkg", wetlands=[crossed])).features("wetlands")
     assert found.shape.area == 50
 
 
@@ -103,4 +103,4 @@ def test_unusable_reference_data_is_refused(tmp_path):
     }
     for name, words in faults.items():
         with pytest.raises(InputError, match=words):
-            open_reference(tmp_path / name, in_memory=True)
+            FileReference(tmp_path / name).load_into_memory()

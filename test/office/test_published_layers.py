@@ -9,7 +9,7 @@ from sites import FAR, box, line, write_layers, write_submission
 
 from planreview.core.jobs.review import ReviewRequest, review_into
 from planreview.core.model.findings import Status
-from planreview.core.office.reference import open_reference
+from planreview.core.office.reference import FileReference
 from planreview.core.office.settings import parse_office
 
 HERE = box(-2000, -2000, 2000, 2000)
@@ -69,7 +69,7 @@ def test_field_names_cut_to_ten_letters(tmp_path):
     fields = {"LOCAL_WATE": ["Test Creek"], "TROUT_CLAS": ["CLASS II"]}
     streams = geopandas.GeoDataFrame(fields, geometry=[line((0, 0), (9, 9))], crs=8193)
     streams.to_file(tmp_path / "trout_streams.shp")
-    (found,) = open_reference(tmp_path).features("trout_streams")
+    (found,) = FileReference(tmp_path).features("trout_streams")
     assert (found.fields["name"], found.fields["trout_class"]) == ("Test Creek", "CLASS II")
 
 

@@ -21,9 +21,8 @@ from planreview.core.jobs.saving import load_comparison
 from planreview.core.model.findings import Action, Status
 from planreview.core.model.steps import ENTERED_STEPS
 from planreview.core.office.settings import load_office
-from planreview.core.store.folder import load_review
+from planreview.core.store.folder import load_review, read_measurements, write_measurements
 from planreview.core.store.journal import Journal, draft_entries, read_journal
-from planreview.core.store.measurements import read_measurements, write_measurements
 from planreview.core.terrain.watershed_map.layers import is_watershed_file
 
 CASES = [

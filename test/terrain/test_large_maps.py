@@ -19,8 +19,8 @@ from planreview.core.base.errors import CanceledError, InputError
 from planreview.core.base.progress import SILENT, Progress
 from planreview.core.gis.geopackage import query, table_names
 from planreview.core.gis.vectors import read_layer
-from planreview.core.office import hash_cache
-from planreview.core.office.reference import open_reference
+from planreview.core.office import reference as office_reference
+from planreview.core.office.reference import FileReference
 from planreview.core.terrain import array_cache
 from planreview.core.terrain import tiling as tiling_module
 from planreview.core.terrain.array_cache import ArrayCache
@@ -189,7 +189,8 @@ def nested_map(tmp_path):
 @pytest.mark.parametrize("whole", [False, True])
 def test_a_review_reads_only_the_outermost_shapes_until_the_map_is_edited(nested_map, whole):
     def shapes():
-        found = open_reference(nested_map, in_memory=whole).features(
+        files = FileReference(nested_map)
+        found = (files.load_into_memory() if whole else files).features(
             "closed_watersheds", box(0, 0, 900, 200).bounds
         )
         return [feature.shape for feature in found]
@@ -236,12 +237,12 @@ def test_mapping_again_keeps_a_saved_style_and_drops_what_is_outdated(nested_map
 
 @pytest.mark.parametrize(("size", "reads"), [(4999, 3), (5000, 2), (5001, 2)])
 def test_a_large_reference_file_is_hashed_again_only_once_changed(tmp_path, monkeypatch, size, reads):
-    calls, hashed, path = [], hash_cache.hash_file, tmp_path / "map.gpkg"
-    monkeypatch.setattr(hash_cache, "MIN_CACHED_BYTES", 5000)
-    monkeypatch.setattr(hash_cache, "hash_file", lambda *its: calls.append(its) or hashed(*its))
+    calls, hashed, path = [], office_reference.hash_file, tmp_path / "map.gpkg"
+    monkeypatch.setattr(office_reference, "MIN_CACHED_BYTES", 5000)
+    monkeypatch.setattr(office_reference, "hash_file", lambda *its: calls.append(its) or hashed(*its))
     path.write_bytes(bytes(size))
-    assert hash_cache.hash_file_cached("map", path) == hash_cache.hash_file_cached("map", path)
+    assert office_reference.hash_file_cached("map", path) == office_reference.hash_file_cached("map", path)
     path.write_bytes(changed := bytes(size - 1) + b"x")
     os.utime(path, (1, 1))
-    assert hash_cache.hash_file_cached("map", path).sha256 == hashlib.sha256(changed).hexdigest()
+    assert office_reference.hash_file_cached("map", path).sha256 == hashlib.sha256(changed).hexdigest()
     assert len(calls) == reads

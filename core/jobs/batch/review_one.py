@@ -18,46 +18,28 @@ from ...base.errors import (
 )
 from ...base.formatting import format_list
 from ...base.progress import SILENT, Progress
-from ...cases.parcel_history import parcel_history_changed
 from ...gis import vectors
 from ...gis.shapes import union
 from ...intake.documents.application import Application, merge_facts, parse_application
 from ...intake.submission import NothingToMeasureError, open_submission
 from ...intake.takeoff.picks import PickNeededError
-from ...model.batch import BatchResult, BatchStamp, summarize_facts, summarize_review
+from ...model.batch import BatchResult, summarize_facts, summarize_review
 from ...model.files import printable_name
 from ...model.notes import Note
 from ...model.packet import DocumentKind
-from ...model.review import (
-    INPUTS_ZIP,
-    REPORT_HTML,
-    REVIEW_GPKG,
-    REVIEW_JSON,
-    TERRAIN_TIF,
-    Review,
-    format_changes,
-)
+from ...model.review import REVIEW_GPKG, REVIEW_JSON, Review, format_changes
 from ...model.takeoff import Takeoff
 from ...office.reference import Reference
 from ...office.settings import Office
 from ...reviewing.next_step import next_step
 from ...reviewing.relevance import missing_inputs
-from ...store.folder import load_review, try_load_review
+from ...store.folder import try_load_review
 from ...store.migrations import is_by_this_engine
 from ...store.serialization import serialize
 from ..review import ReviewRequest, review_into
 from ..saved_review import describe_drift, has_applied_journal, open_review
-from .stamps import (
-    OfficeFingerprint,
-    has_same_settings,
-    inputs_digest,
-    read_stamp,
-    review_digest,
-    submission_files,
-    write_stamp,
-)
+from . import stamps
 
-_OUTPUTS = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, TERRAIN_TIF)
 _WORTH_OPENING = (DocumentKind.APPLICATION, DocumentKind.PLAN, DocumentKind.FORM, DocumentKind.SCAN)
 
 
@@ -66,7 +48,7 @@ class BatchContext:
     """What every job of a batch uses."""
 
     office: Office
-    data: OfficeFingerprint
+    data: stamps.OfficeFingerprint
     reference: Reference
     as_declared: bool = False
 
@@ -142,10 +124,10 @@ def refusal_result(job: BatchJob, problem: str, needs_a_choice: bool = False) ->
     return JobResult(BatchResult(name, _file_names(job), None, message, remarks, job.extras, paths=job.paths))
 
 
-def unchanged_result(job: BatchJob, office: Office, data: OfficeFingerprint) -> JobResult | None:
+def unchanged_result(job: BatchJob, office: Office, data: stamps.OfficeFingerprint) -> JobResult | None:
     """The answer from an earlier run, where nothing that it rests on has changed."""
     try:
-        saved = _unchanged_review(job, office, data)
+        saved = stamps.unchanged_review(job.folder, job.paths, job.row, office, data)
         if saved is None or not has_applied_journal(job.folder, saved):
             return None
         site = union(vectors.read_raw(job.folder / REVIEW_GPKG, "site").shapes)
@@ -155,22 +137,8 @@ def unchanged_result(job: BatchJob, office: Office, data: OfficeFingerprint) -> 
     return replace(done, result=replace(done.result, unchanged=True))
 
 
-def _unchanged_review(job: BatchJob, office: Office, data: OfficeFingerprint) -> Review | None:
-    """The folder's review, if nothing that it was made from has changed."""
-    stamp = read_stamp(job.folder)
-    if not (stamp and (saved := try_load_review(job.folder)) and review_digest(saved) == stamp.review):
-        return None
-    is_whole = set(stamp.outputs) <= set(_outputs_in(job.folder))
-    is_same = stamp.made_from == inputs_digest(submission_files(job.paths), job.row, data, saved)
-    if not (is_whole and is_same and has_same_settings(office, saved, job.folder)):
-        return None
-    if office.register and parcel_history_changed(office.register, job.folder, load_review(job.folder)):
-        return None
-    return saved
-
-
 def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResult:
-    unchanged = _unchanged_review(job, shared.office, shared.data)
+    unchanged = stamps.unchanged_review(job.folder, job.paths, job.row, shared.office, shared.data)
     if unchanged and not has_applied_journal(job.folder, unchanged):
         try:
             review = open_review(job.folder, progress=progress)
@@ -180,7 +148,7 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
             pass  # its files are damaged, so it is reviewed from the inbox
         else:
             return _job_result(job, review, review.layer_union("site"), _reviewer_choices(review, job))
-    files = submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
+    files = stamps.submission_files(job.paths)  # first, so that a file which changes meanwhile is done again
     saved = try_load_review(job.folder)
     choices = _reviewer_choices(saved, job) if saved else _Choices()
     if saved and not {file.sha256 for file in files} <= {file.sha256 for file in saved.inputs}:
@@ -208,8 +176,8 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
             return waiting
         else:
             raise
-    source, outputs = inputs_digest(files, job.row, shared.data, review), _outputs_in(job.folder)
-    write_stamp(job.folder, BatchStamp(source, review_digest(review), outputs, choices.facts, choices.lapsed))
+    made_from = stamps.inputs_digest(files, job.row, shared.data, review)
+    stamps.write_stamp(job.folder, made_from, review, choices.facts, choices.lapsed)
     return _job_result(job, review, review.layer_union("site"), choices)
 
 
@@ -233,17 +201,13 @@ def _waiting_result(
 
 def _reviewer_choices(saved: Review, job: BatchJob) -> _Choices:
     """The reviewer's own choices in a saved review: by its stamp, or else as they differ from its row."""
-    settings, stamp = saved.settings, read_stamp(job.folder)
+    settings, stamp = saved.settings, stamps.read_stamp(job.folder)
     choices = _Choices({}, settings.layers, settings.units, "", settings.takeoff, settings.as_declared)
-    if stamp and stamp.review == review_digest(saved):
+    if stamp and stamp.review == stamps.review_digest(saved):
         return replace(choices, facts=stamp.own_facts, lapsed=stamp.lapsed)
     in_row = serialize(job.row.facts)
     facts = {key: value for key, value in settings.facts.items() if in_row.get(key) != value}
     return replace(choices, facts=facts)
-
-
-def _outputs_in(folder: Path) -> tuple[str, ...]:
-    return tuple(name for name in _OUTPUTS if (folder / name).is_file() and (folder / name).stat().st_size)
 
 
 def _file_names(job: BatchJob) -> str:

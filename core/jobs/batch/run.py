@@ -43,8 +43,7 @@ from ...store.batch_record import (
 )
 from ...store.folder import load_review
 from ...store.migrations import EARLIER_SUMMARY_START
-from .folders import assign_folders
-from .inbox import InboxItem, read_inbox
+from .inbox import InboxItem, assign_folders, read_inbox
 from .loose_files import name_key
 from .review_one import BatchContext, BatchJob, JobResult, refusal_result, run_serially, unchanged_result
 from .stamps import office_fingerprint
@@ -82,9 +81,8 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
     progress.step(0, "Reading the inbox")
     arrivals, notes = read_inbox(request.inbox, out, request.office_files, office.layer_names)
     if not arrivals:
-        raise InputError(
-            f"{request.inbox} holds no submission. Name a folder of zips, folders or plan files."
-        )
+        remedy = "Name a folder of zips, folders or plan files."
+        raise InputError(f"{request.inbox} holds no submission. {remedy}")
     table = _read_table(request)
     load_catalog(office.official_text)
     files = FileReference(office.reference, office.sources)
@@ -94,8 +92,8 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
         check_replaceable(out / name, _own_files(out))
     folders = assign_folders(arrivals, out, earlier.folders, [request.inbox, *request.office_files])
     source = request.applications.name if request.applications else ""
-    joined = match_rows(arrivals, folders, table.rows, source)
-    jobs = _plan_jobs(arrivals, folders, joined.rows, out, source)
+    rows, unmatched, row_notes = match_rows(arrivals, folders, table.rows, source)
+    jobs = _plan_jobs(arrivals, folders, rows, out, source)
     results: dict[str, BatchResult] = {}
     if office.register:
         refresh_index(office.register, progress.part(0, 0))
@@ -109,7 +107,7 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
 
         for number, (arrival, job) in enumerate(zip(arrivals, jobs, strict=True)):
             progress.step(0.05 * number / len(jobs), "Looking for what has changed")
-            problem = joined.rows[arrival.key].problem if arrival.key in joined.rows else None
+            problem = rows[arrival.key].problem if arrival.key in rows else None
             if done := refusal_result(job, problem) if problem else unchanged_result(job, office, data):
                 keep([done])
         if waiting := [job for job in jobs if job.folder.name not in results]:
@@ -121,10 +119,10 @@ def run_batch(request: BatchRequest, *, runner: Runner = run_serially, progress:
                 keep(runner(shared, again, progress.part(0.97, 0.97)))
         progress.step(0.97, "Writing the summary")
         ordered = tuple(results[job.folder.name] for job in jobs)
-        notes += [*table.notes, *joined.notes, *_omission_notes(ordered, folders, arrivals, out)]
+        notes += [*table.notes, *row_notes, *_omission_notes(ordered, folders, arrivals, out)]
         printable = tuple(Note(printable_name(note.text), note.prominent) for note in notes)
         batch = Batch(printable_name(request.inbox.resolve().name), ordered, printable)
-        _write_batch(out, batch, shapes, folders, joined.unmatched)
+        _write_batch(out, batch, shapes, folders, unmatched)
     return batch
 
 

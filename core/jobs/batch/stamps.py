@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,15 @@ from typing import Any
 from ...base.atomic import write_atomically
 from ...base.errors import InputError
 from ...base.ownership import always_ours
+from ...cases.parcel_history import parcel_history_changed
 from ...intake.documents.application import Application
 from ...intake.files import received_files
 from ...model.batch import BatchStamp
 from ...model.files import InputFile, hash_file
-from ...model.review import Review
+from ...model.review import INPUTS_ZIP, REPORT_HTML, REVIEW_GPKG, REVIEW_JSON, TERRAIN_TIF, Review
 from ...office.settings import Office
 from ...ordinance.readings import DEFAULT_READINGS
+from ...store.folder import load_review, try_load_review
 from ...store.migrations import is_by_this_engine
 from ...store.serialization import deserialize, serialize, serialize_keys
 from ..saved_review import saved_office
@@ -50,7 +52,7 @@ def inputs_digest(
     return _digest(_file_records(files), {"facts": row.facts, "layers": row.layers}, office)
 
 
-def has_same_settings(office: Office, review: Review, folder: Path) -> bool:
+def _has_same_settings(office: Office, review: Review, folder: Path) -> bool:
     """Whether the review was made with these settings. A default that a version has changed is no change."""
     saved = saved_office(folder, review)
     if not is_by_this_engine(review):
@@ -102,5 +104,27 @@ def read_stamp(folder: Path) -> BatchStamp | None:
         return None
 
 
-def write_stamp(folder: Path, stamp: BatchStamp) -> None:
+def unchanged_review(
+    folder: Path, paths: Iterable[Path], row: Application, office: Office, data: OfficeFingerprint
+) -> Review | None:
+    """The folder's review, if nothing that it was made from has changed."""
+    stamp = read_stamp(folder)
+    if not (stamp and (saved := try_load_review(folder)) and review_digest(saved) == stamp.review):
+        return None
+    is_whole = set(stamp.outputs) <= set(_outputs_in(folder))
+    is_same = stamp.made_from == inputs_digest(submission_files(paths), row, data, saved)
+    if not (is_whole and is_same and _has_same_settings(office, saved, folder)):
+        return None
+    if office.register and parcel_history_changed(office.register, folder, load_review(folder)):
+        return None
+    return saved
+
+
+def write_stamp(folder: Path, made_from: str, review: Review, facts: Mapping[str, Any], lapsed: str) -> None:
+    stamp = BatchStamp(made_from, review_digest(review), _outputs_in(folder), facts, lapsed)
     write_atomically(folder / STAMP_FILE, json.dumps(serialize(stamp)), always_ours)
+
+
+def _outputs_in(folder: Path) -> tuple[str, ...]:
+    names = (REVIEW_JSON, REVIEW_GPKG, REPORT_HTML, INPUTS_ZIP, TERRAIN_TIF)
+    return tuple(name for name in names if (folder / name).is_file() and (folder / name).stat().st_size)

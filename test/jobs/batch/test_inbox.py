@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from planreview.core.base.errors import InputError
-from planreview.core.jobs.batch.folders import assign_folders
-from planreview.core.jobs.batch.inbox import InboxItem, read_inbox
+from planreview.core.jobs.batch.inbox import InboxItem, assign_folders, read_inbox
 from planreview.core.jobs.batch.loose_files import group_loose_files
 
 pytestmark = pytest.mark.windows

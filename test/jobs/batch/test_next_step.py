@@ -6,7 +6,7 @@ from sites import box, write_layers, write_submission
 
 from planreview.core.intake.documents.application import parse_fact
 from planreview.core.jobs.batch.run import BatchRequest, run_batch
-from planreview.core.jobs.batch.uses import save_uses, unknown_uses
+from planreview.core.jobs.batch.table_rows import save_uses, unknown_uses
 from planreview.core.jobs.decide import decide
 from planreview.core.jobs.saved_review import open_review
 from planreview.core.model.facts import LandUse
