@@ -36,6 +36,11 @@ _OPEN_CLAUSE = (
 )
 
 
+def layers_to_draw(is_stream_far: bool) -> dict[str, str]:
+    """A review's layers, less the line to a trout stream that is too far off to mention."""
+    return {k: title for k, title in REVIEW_LAYERS.items() if not (is_stream_far and k == "cold_water_line")}
+
+
 def style_result_layer(layer: QgsVectorLayer, source: str) -> None:
     apply_style(layer, source)
     if layer.fields().lookupField("anchor") >= 0:

@@ -12,7 +12,7 @@ from ..core.base.atomic import temporary_folder
 from ..core.base.formatting import format_amount
 from ..core.model.measure_names import MEASURES
 from .base import Algorithm, AlgorithmRun, Outputs
-from .result_layers import REVIEW_LAYERS, load_on_completion, remove_layers_from, style_result_layer
+from .result_layers import layers_to_draw, load_on_completion, remove_layers_from, style_result_layer
 from .snapshot import write_snapshot
 
 if TYPE_CHECKING:
@@ -60,7 +60,7 @@ class ReviewAlgorithm(Algorithm):
         folder, request = self._folder, replace(request, same_project=run.is_checked("SAME_PROJECT"))
         self.review = review = run.call(review_into, folder, request)
         run.log((*summary_lines(review), *replacement_lines(review)))
-        self._layers_to_load = (folder / REVIEW_GPKG, REVIEW_LAYERS, f"Review: {review.title}")
+        self._layers_to_load = (folder / REVIEW_GPKG, layers_to_draw(review.cold_water.is_far), f"Review: {review.title}")
         fee = {"FEE": float(review.fee.total), "FEE_COMPLETE": review.fee.complete}
         return {
             "OUTPUT_FOLDER": str(folder),

@@ -31,7 +31,9 @@ _NAME_FIELDS = (
     *("lot_id", "lotid", "name", "label", "parcel_number", "parcelno", "parcel_no"),
 )
 _ALLOWANCE_FIELDS = ("allowance", "allowance_sqft", "lot_allowance_sqft")
-_NOT_FOR_BUILDING = re.compile(r"(?i)out ?lot|\bo\.?l\b|right.of.way|\br\.?o\.?w\b|\broad\b|\bstreet\b")
+_NOT_FOR_BUILDING = re.compile(
+    r"(?i)out ?lot|\bo\.?l\b|right.of.way|\br\.?o\.?w\b|^(?!lot\b|\d+\b).*\b(road|street)\b"
+)
 _SLIVER_SQFT = 0.01  # what floating point leaves where an edge lies exactly at the strip's width
 _MAX_LOTS_NAMED = 4
 

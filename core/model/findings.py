@@ -222,7 +222,8 @@ class Decision:
     def is_resolved_by(self, finding: "Finding") -> bool:
         """Whether it was made on a deficiency that the finding, on a changed plan, no longer has."""
         was_open = self.basis.get(RESULT_KEY, "").partition(" ")[0] in UNSETTLED
-        is_mended = finding.status not in (*UNSETTLED, Status.APPLIES)
+        is_left_out = any(k.startswith("declared_") and finding.basis[k] == "None" for k in self.changed)
+        is_mended = finding.status in RULED_OUT or (finding.status is Status.MET and not is_left_out)
         # A pond with its fault mended is left to be judged, and a strip's grade to the finding on that.
         asks_nothing = finding.judgment or (
             finding.kind is RuleKind.STRIP and finding.value and not finding.remedy
@@ -276,9 +277,7 @@ class Finding:
     variance: Decision | None = None
     history: tuple[Decision, ...] = ()  # every decision and note, oldest first
     shape: BaseGeometry | None = field(default=None, compare=False)
-    is_past_deciding: bool = field(
-        default=False, compare=False
-    )  # its permit is issued, or its case has ended
+    is_past_deciding: bool = field(default=False, compare=False)  # its permit is issued, or its case ended
 
     @property
     def decided(self) -> bool:

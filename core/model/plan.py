@@ -17,8 +17,10 @@ from .sheets import SheetPicture, SheetTakeoff
 
 APPROVED_PERMEABLE = "permeable_approved"
 # Patterns for the whole name of a kind of surface.
-FOOT_SURFACE = re.compile(r"(\w+_)?(walk|patio|deck|pool|terrace|stoop|trail|(tennis|basketball)_court)s?")
-PAVING = re.compile(rf"pavement|gravel|permeable|{APPROVED_PERMEABLE}|apron|curb|{FOOT_SURFACE.pattern}")
+FOOT_SURFACE = re.compile(
+    r"(\w+_)?(walk|patio|deck(ing)?|pool|terrace|stoop|step|trail|(tennis|\w+ball|sport)_court)s?"
+)
+PAVING = re.compile(rf"pavement|gravel|crushed_\w+|permeable\w*|apron|curb|hardscape|{FOOT_SURFACE.pattern}")
 OUTBUILDING = re.compile(r"(\w+_)?(shed|barn)s?")
 
 

@@ -99,6 +99,7 @@ def compare_rounds(earlier: Review, later: Review, journal: Journal) -> RoundCom
 def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], list[Comment]]:
     """The numbered comments that this review does not raise: those resolved, and those left unchecked."""
     raised = {comment.key for comment in open_comments(review, journal) if comment.remedy}
+    raised |= {finding.rule for finding in review.findings if finding.is_part_of_another}
     raised |= {CHECKLIST_PREFIX + item.key for item in review.checklist if item.mark is CheckMark.MISSING}
     resolved: list[Comment] = []
     unchecked: list[Comment] = []
@@ -151,7 +152,8 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
         if key not in found and not (review.ponds and review.ponds.outfalls):
             return False, _LEFT_OUT
     if key in found:
-        is_moot = found[key].status is Status.FLAG and not matters(found[key], review)
+        is_flag = found[key].status is Status.FLAG and not found[key].is_part_of_another
+        is_moot = is_flag and not matters(found[key], review)
         return is_moot or found[key].status not in UNSETTLED, applicant_text(found[key])
     stormwater = review.permits["stormwater"].may_be_required
     if topic is RuleTopic.STRIP or (stormwater and topic is RuleTopic.RUNOFF):

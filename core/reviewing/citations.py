@@ -48,16 +48,8 @@ def _cited_anchors(review: Review) -> set[str]:
 
 def _cited_clause(clause: Clause, catalog: Catalog, anchors: set[str]) -> CitedClause:
     items = tuple(_sub_items(clause, clause, catalog, anchors))
-    return CitedClause(
-        clause.citation,
-        clause.anchor,
-        clause.heading,
-        clause.text,
-        clause.is_quoted,
-        clause.marks,
-        clause.caveat,
-        items,
-    )
+    names = clause.citation, clause.anchor, clause.heading
+    return CitedClause(*names, clause.text, clause.is_quoted, clause.marks, clause.caveat, items)
 
 
 def _sub_items(cited: Clause, parent: Clause, catalog: Catalog, anchors: set[str]) -> Iterator[str]:

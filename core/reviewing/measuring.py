@@ -107,7 +107,7 @@ def measure_shapes(plan: Plan, facts: Facts, office: Office, surroundings: Surro
         "floodplain": 0,
     }
     lots, (ledger, history) = site_lots(plan), measure_impervious_with_history(plan, CUMULATIVE_SINCE)
-    strip = mark_entrances(measure_strip(plan, strip_ft, lots), plan, surroundings)
+    strip = mark_entrances(measure_strip(plan, strip_ft, lots), strip_ft, plan, surroundings)
     return RuleContext(
         facts=facts,
         office=office,

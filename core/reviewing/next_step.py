@@ -10,15 +10,10 @@ from ..model.comments import REQUEST_KEY, Comment
 from ..model.findings import PERMIT_TITLES, Finding, FindingGroup, PermitStatus, RuleKind, Status
 from ..model.needs import DECISION, get_need
 from ..model.review import Review
+from ..rules.scope import simplified_plan
 from .comments import raised_comments
 from .lookup import findings_by_rule
 from .relevance import inputs_to_request, matters, may_need_permit, missing_inputs, urgency, waiting_for_place
-
-# A flag that is no item of its own while another, which may settle it, is flagged too.
-_CAUSES = {
-    "infiltration": "closed_watershed",
-    **dict.fromkeys(("erosion_disturbed_area", "stormwater_developed_site"), "work_outside_limits"),
-}
 
 
 class ItemKind(Enum):
@@ -44,10 +39,11 @@ def list_items(review: Review) -> list[Item]:
     judgments = {finding.rule: finding for finding in pending_judgments(review)}
     comments = (comment for comment in raised_comments(review) if comment.key not in judgments)
     items = [item for comment in comments if (item := _comment_item(comment, review))]
-    items += _reviewer_items(review)
+    items += _reviewer_items(review, {item.key for item in items})
     unknown = [title for key, title in PERMIT_TITLES.items() if review.permits[key] is PermitStatus.UNKNOWN]
-    if unknown and not items:
-        items.append(Item("", f"Whether the {unknown[0].lower()} is required", ItemKind.DECISION))
+    if not items and (unknown or not review.fee.complete):
+        title = f"Whether the {unknown[0].lower()} is required" if unknown else "What the fee comes to"
+        items.append(Item("", title, ItemKind.DECISION))
     if judgments and PermitStatus.REQUIRED in review.permits.values():
         is_stale = any(finding.decision for finding in judgments.values())
         title = "Approve the changed plan" if is_stale else "Approve the plan"
@@ -63,24 +59,24 @@ def _comment_item(comment: Comment, review: Review) -> Item | None:
         return Item(REQUEST_KEY, f"Missing: {missing}", kind)
     if finding is None or finding.decided:
         return Item(comment.key, comment.title, ItemKind.FAULT) if comment.remedy else None
-    cause = review.findings_by_id.get(_CAUSES.get(finding.rule, ""))
-    is_effect = cause and cause.status is finding.status is Status.FLAG and not finding.decision
-    if is_effect or not matters(finding, review):
+    if not matters(finding, review):
         return None
     is_open = comment.stale or finding.status is Status.FLAG
     return Item(comment.key, comment.title, ItemKind.DECISION if is_open else ItemKind.FAULT)
 
 
-def _reviewer_items(review: Review) -> Iterator[Item]:
+def _reviewer_items(review: Review, listed: set[str]) -> Iterator[Item]:
     """The items that are no comment, since only the reviewer can clear them."""
     if unplaced := waiting_for_place(review):
         yield Item(unplaced[0].rule, "Say where the site lies", ItemKind.DECISION)
-    bearing = findings_by_rule(review, lambda rule: rule.bears_on_a_permit)
-    has_own_item = any(f.group is FindingGroup.ATTENTION and matters(f, review) for f in bearing)
+    has_own_item = findings_by_rule(review, lambda rule: rule.bears_on_a_permit and rule.name in listed)
     if not has_own_item and (waiting := missing_inputs(review).get(DECISION)):
         yield Item(waiting[0].rule, waiting[0].title, ItemKind.DECISION)
     for f in review.findings:
-        if f.rule == "simplified_plan" and f.group is FindingGroup.JUDGMENT and may_need_permit(review):
+        is_suspected = f.kind is RuleKind.WATERSHED and f.status is Status.UNKNOWN and "dem" in f.needs
+        if is_suspected and f.rule not in listed and matters(f, review):
+            yield Item(f.rule, "The site may lie in a closed watershed", ItemKind.DECISION)
+        if f.rule == simplified_plan.name and f.group is FindingGroup.JUDGMENT and may_need_permit(review):
             yield Item(f.rule, "Decide whether a simplified plan will do", ItemKind.APPROVAL)
         # A saved review can pass a plan by a limit that nobody granted.
         is_passed = f.status is Status.MET and f.computed_status is not Status.MET and not f.decided

@@ -9,22 +9,9 @@ from .relevance import inputs_to_request
 _FACTS_FOR_LAYERS = {"drives": "longest_drive_ft", "channels": "channel_disturbed_ft"}
 # By our judgment of how often each settles a permit. The rest follow in the order of the form.
 _LIKELIEST = (
-    *(
-        "declared_disturbed_sqft",
-        "declared_new_impervious_sqft",
-        "proposed_use",
-        "existing_use",
-        "exemptions",
-    ),
-    *(
-        "earlier_impervious_sqft",
-        "longest_drive_ft",
-        "cut_cy",
-        "fill_cy",
-        "channel_disturbed_ft",
-        "plat",
-        "csm",
-    ),
+    *("declared_disturbed_sqft", "declared_new_impervious_sqft", "proposed_use", "existing_use"),
+    *("exemptions", "earlier_impervious_sqft", "longest_drive_ft", "cut_cy", "fill_cy"),
+    *("channel_disturbed_ft", "plat", "csm"),
 )
 _TIMES_OF_CONCENTRATION = ("tc_pre_min", "tc_post_min")
 

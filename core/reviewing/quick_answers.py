@@ -2,10 +2,18 @@
 
 from dataclasses import dataclass
 
-from ..model.findings import Finding, RuleKind, Status
+from ..model.findings import RULED_OUT, Finding, Status
 from ..model.review import Review
+from ..rules.closed_watershed import closed_watershed
+from ..rules.cold_water import cold_water
+from ..rules.property_line import five_foot_strip, strip_grade
+from ..rules.rule import Rule
+from ..rules.standards import infiltration, oil_grease, rate_control, thermal_control
+from ..rules.stormwater import stormwater_cumulative_impervious
+from .lookup import findings_by_rule
 from .next_step import pending_judgments
 
+_CLEAR = "The work stays clear of the line"
 _OUTSIDE = "The site is in no closed watershed, and does not drain to cold water"
 
 
@@ -19,21 +27,26 @@ class QuickAnswer:
 
 def quick_answers(review: Review, rule: str) -> list[QuickAnswer]:
     """The answers to offer beside one finding."""
-    undecided = {finding.rule: finding for finding in review.findings if not finding.decided}
-    strips = [f for f in undecided.values() if f.kind is RuleKind.STRIP and f.status is Status.FLAG]
-    if grade := undecided.get("strip_grade"):  # where the surfaces were compared, they speak for it
+
+    def undecided(status: Status, *rules: Rule) -> list[Finding]:
+        found = findings_by_rule(review, lambda one: one in rules)
+        return [f for f in found if f.status is f.computed_status is status and not f.decided]
+
+    strips = undecided(Status.FLAG, five_foot_strip)
+    if (grade := review.findings_by_id.get(strip_grade.name)) and not grade.decided:  # which speaks for it
         strips = [*strips, grade] if grade.status is Status.UNKNOWN else []
-    waters = (undecided.get(name) for name in ("closed_watershed", "cold_water", "thermal_control"))
-    unmapped = [f for f in waters if f and f.status is Status.UNKNOWN]
-    is_asked = {"closed_watershed", "cold_water"} <= {finding.rule for finding in unmapped}
-    unmeasured = strips if review.settings.as_declared else []
-    earlier = (undecided.get("stormwater_cumulative_impervious"),)
-    adds_none = [f for f in earlier if f and f.status is Status.FLAG and f.value is None]
+    is_unmapped = len(undecided(Status.UNKNOWN, closed_watershed, cold_water)) == 2
+    waters = undecided(Status.UNKNOWN, closed_watershed, cold_water, thermal_control) if is_unmapped else []
+    adds_none = [f for f in undecided(Status.FLAG, stormwater_cumulative_impervious) if f.value is None]
+    is_open_ground = review.findings_by_id[closed_watershed.name].status in RULED_OUT
+    spared = undecided(Status.FLAG, rate_control, *[infiltration] if is_open_ground else [])
     offers = (
         ("restored", "The grade is restored", Status.MET, strips),
-        ("clear", "The work stays clear of the line", Status.DOES_NOT_APPLY, unmeasured),
-        ("outside", _OUTSIDE, Status.DOES_NOT_APPLY, unmapped if is_asked else []),
+        ("clear", _CLEAR, Status.DOES_NOT_APPLY, strips if review.settings.as_declared else []),
+        ("outside", _OUTSIDE, Status.DOES_NOT_APPLY, waters),
         ("covered", "No earlier surface needs a permit", Status.DOES_NOT_APPLY, adds_none),
+        ("exempt", "The work is exempt as redevelopment", Status.EXEMPT, spared),
+        ("clean", "Oil or grease is not likely", Status.DOES_NOT_APPLY, undecided(Status.FLAG, oil_grease)),
         ("approve", "The materials and the design are adequate", Status.MET, pending_judgments(review)),
     )
     return [

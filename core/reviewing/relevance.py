@@ -1,9 +1,11 @@
 """What matters in a review: a finding or a missing input that can change a permit, a standard or the fee."""
 
 from ..base.formatting import format_list
+from ..model.facts import Exemption
 from ..model.findings import (
     STANDARD_KINDS,
     TRIGGER_KINDS,
+    Action,
     Finding,
     PermitStatus,
     RuleKind,
@@ -13,6 +15,8 @@ from ..model.findings import (
 from ..model.needs import DECISION, PLACE_NEEDS, WHOLE_SITE, get_need, is_office_need
 from ..model.review import Review
 from ..rules.declared import declared_areas
+from ..rules.fee import FEE_SECTION
+from ..rules.standards import thermal_control
 from .lookup import findings_by_rule, rule_named
 
 _FIRST_TOPICS = (RuleTopic.STRIP, RuleTopic.WATERSHED, RuleTopic.COLD_WATER)
@@ -35,15 +39,17 @@ def matters(finding: Finding, review: Review) -> bool:
     permits, rule = review.permits, rule_named(finding.rule)
     if finding.kind in WHERE_IT_LIES and not permits["stormwater"].may_be_required:
         return False
-    if finding.decision or rule is None or finding.is_part_of_another:
+    is_trigger = finding.kind in TRIGGER_KINDS.values()
+    if finding.decided or (finding.decision and not is_trigger) or rule is None or finding.is_part_of_another:
         return not finding.is_part_of_another
     if finding.kind is RuleKind.PLACE:  # it only says where the site lies, unless no map settles the standard
-        standard = review.findings_by_id["thermal_control"]
+        standard = review.findings_by_id[thermal_control.name]
         return standard.status is Status.UNKNOWN and matters(standard, review)
     for key, permit in permits.items():
         if finding.kind is TRIGGER_KINDS[key]:
-            is_met = any(other.status is Status.APPLIES for other in review.of_kind(finding.kind))
-            return permit is PermitStatus.UNKNOWN and not is_met
+            met = (other for other in review.of_kind(finding.kind) if other.status is Status.APPLIES)
+            is_open = permit.may_be_required if _was_overruled(finding) else permit is PermitStatus.UNKNOWN
+            return is_open and all(map(_was_overruled, met))
         if finding.kind is STANDARD_KINDS[key]:
             return permit is PermitStatus.REQUIRED
     if rule.lifts_permits:
@@ -55,24 +61,29 @@ def matters(finding: Finding, review: Review) -> bool:
     if finding.kind is RuleKind.RUNOFF:
         return permits["stormwater"].may_be_required
     if finding.status is Status.UNKNOWN and finding.kind in (RuleKind.EXEMPTION, RuleKind.QUESTION):
-        return finding.clause == "14.15" and not review.fee.complete  # any other speaks through a standard
+        return (
+            finding.clause == FEE_SECTION and not review.fee.complete
+        )  # any other speaks through a standard
     return True
+
+
+def _was_overruled(finding: Finding) -> bool:
+    """Whether the reviewer overrode it on an earlier plan, and has yet to look again."""
+    return bool(finding.decision and finding.decision.stale and finding.decision.action is Action.OVERRIDE)
 
 
 def _declared_areas_matter(finding: Finding, review: Review) -> bool:
     """A fee rests on the areas. With no permit, a difference matters only if it could cross a threshold."""
-    if finding.status is Status.UNKNOWN:
-        return False
-    if may_need_permit(review):
-        return True
-    measured = {
-        "declared_disturbed_sqft": review.measures["disturbed_sqft"],
-        "declared_new_impervious_sqft": review.measures["impervious_new_sqft"],
-    }
-    excess = max((getattr(review.facts, key) or 0) - (area or 0) for key, area in measured.items())
+    if finding.status is Status.UNKNOWN or may_need_permit(review):
+        return finding.status is not Status.UNKNOWN
+    facts, disturbed = review.facts, review.measures["disturbed_sqft"] or 0
+    more_disturbed = (facts.declared_disturbed_sqft or 0) - disturbed
+    more_built = (facts.declared_new_impervious_sqft or 0) - (review.measures["impervious_new_sqft"] or 0)
     bearing = findings_by_rule(review, lambda rule: rule.bears_on_a_permit)
-    limits = (f.margin for f in bearing if f.unit == "sq ft" and f.margin is not None)
-    return any(0 <= -margin <= excess for margin in limits)
+    room = [-f.margin for f in bearing if f.unit == "sq ft" and f.margin is not None]
+    if Exemption.CONSERVATION_PRACTICE in facts.exemptions:  # which owes the erosion standards from a size on
+        room.append(float(review.figures["conservation_disturbed_sqft"]) - disturbed)
+    return any(0 <= sqft <= max(more_disturbed, more_built) for sqft in room)
 
 
 def _strip_matters(finding: Finding, review: Review) -> bool:
@@ -128,7 +139,6 @@ def waiting_for_place(review: Review) -> list[Finding]:
     has_maps = _PLACE_LAYERS & {*review.settings.reference_layers} or review.settings.office.get("dem")
     if not has_maps or review.permits["stormwater"] is not PermitStatus.REQUIRED:
         return []
-    waiting = (
-        f for need, findings in missing_inputs(review).items() if need in PLACE_NEEDS for f in findings
-    )
+    missing = missing_inputs(review)
+    waiting = (finding for need in PLACE_NEEDS for finding in missing.get(need, ()))
     return [f for f in waiting if f.kind in (RuleKind.WATERSHED, RuleKind.STORMWATER_STANDARD)]

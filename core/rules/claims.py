@@ -63,11 +63,10 @@ def conservation_practice_evidence(context: RuleContext) -> Evidence:
     built, builds, use = context.proposed_sqft, _describe_built_area(context), context.facts.proposed_use
     for_a_built_use = built and use not in _UNBUILT_USES
     is_over = built > MAX_INCIDENTAL_SURFACE_SQFT and not for_a_built_use
+    has_building = any(kind == "roof" or OUTBUILDING.fullmatch(kind) for kind in context.proposed_kinds)
     against = {
         "the project is a plat": context.facts.plat,
-        "the plan has a building": any(
-            k == "roof" or OUTBUILDING.fullmatch(k) for k in context.proposed_kinds
-        ),
+        "the plan has a building": has_building,
         f"{builds} and the proposed use is {USE_WORDS.get(use)}": for_a_built_use,
         f"{builds}, {_over_our_screen(MAX_INCIDENTAL_SURFACE_SQFT)}": is_over,
     }

@@ -40,28 +40,24 @@ def closed_watershed(context: RuleContext, findings: Findings) -> RuleResult:
     if history is Status.APPLIES:
         message = "The reviewer found that the site lies in a historically closed area."
         return RuleResult(Status.APPLIES, message)
+    by_dem = _describe_dem(context)
     if mapped.found:
         message = f"A mapped closed watershed takes in {format_sqft(mapped.site_sqft)} of the site"
         if context.as_declared:
             return RuleResult(Status.FLAG, f"{message}.", shape=mapped.shape)
         message += f" and {format_sqft(mapped.disturbed_sqft)} {_DISTURBED}."
         result = RuleResult(Status.FLAG, message, mapped.disturbed_sqft, unit="sq ft", shape=mapped.shape)
-        return replace(
-            result.with_sentence(_describe_dem(context)), quantity=_DISTURBED, to_applicant=message
-        )
+        return replace(result.with_sentence(by_dem), quantity=_DISTURBED, to_applicant=message)
     if context.site_watersheds:
         return _result_from_dem(context)
     if mapped.mapped:
         message = "The site lies in no mapped closed watershed."
-        return RuleResult(Status.DOES_NOT_APPLY, message, 0, unit="sq ft").with_sentence(
-            _describe_dem(context)
-        )
+        return RuleResult(Status.DOES_NOT_APPLY, message, 0, unit="sq ft").with_sentence(by_dem)
     need = context.need_for_layer("closed_watersheds")
     if drainage is None:
         return unknown_result("Whether the site lies in a closed watershed is not known", need)
     if not drainage.sure:
-        result = unknown_result("No map of closed watersheds covers the site", need)
-        return result.with_sentence(_describe_dem(context))
+        return unknown_result("No map of closed watersheds covers the site", need).with_sentence(by_dem)
     if history is Status.DOES_NOT_APPLY:
         message = "The DEM shows no closed watershed here, and the reviewer found none historically."
         return RuleResult(Status.DOES_NOT_APPLY, message)

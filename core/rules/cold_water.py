@@ -39,13 +39,12 @@ def describe_flow_path(context: RuleContext) -> str:
     topic=RuleTopic.COLD_WATER,
 )
 def cold_water(context: RuleContext, findings: Findings) -> RuleResult:
-    trout, thermal, distance_ft = context.trout, context.thermal, context.trout.distance_ft
-    distance_ft = None if trout.is_far else distance_ft
+    trout, thermal = context.trout, context.thermal
+    distance_ft = None if trout.is_far else trout.distance_ft
     screen = Figure.office_limit(trout.within_ft, "<=", "ft")
     watershed = _describe_thermal_watershed(context)
-    words = join_sentences(
-        filter(None, (watershed, _describe_distance(context), describe_flow_path(context)))
-    )
+    clauses = (watershed, _describe_distance(context), describe_flow_path(context))
+    words = join_sentences(filter(None, clauses))
     result = RuleResult(Status.DOES_NOT_APPLY, words, distance_ft, screen, quantity="to a trout stream")
     flow_path = None if thermal.mapped else path_to_trout(context)
     if thermal.found or trout.near or flow_path:
@@ -82,8 +81,6 @@ def _describe_distance(context: RuleContext) -> str:
     trout = context.trout
     if trout.distance_ft is None or trout.is_far:
         return "no mapped trout stream is near" if trout.mapped else ""
-    stream, start = (
-        format_stream(trout.name, trout.trout_class),
-        "site" if context.disturbed.is_empty else "work",
-    )
+    stream = format_stream(trout.name, trout.trout_class)
+    start = "site" if context.disturbed.is_empty else "work"
     return f"the nearest trout stream, {stream}, is {format_feet(trout.distance_ft)} from the {start}"

@@ -1,20 +1,13 @@
 """Where one part of an application contradicts another. Each is a flag, and changes no other finding."""
 
-from ..base.formatting import format_amount, format_sentence, format_sqft
+from ..base.formatting import format_amount, format_sqft
 from ..gis.shapes import sqft
-from ..gis.units import round_half_up
 from ..model.facts import LandUse
 from ..model.findings import RuleKind, Status
 from .context import RuleContext
-from .rule import Findings, RuleResult, rule, those_that_hold
+from .rule import Findings, RuleResult, join_sentences, rule, those_that_hold
 
 DRAFTING_SQFT = 10  # less than this outside the limits is two lines that were meant to be one
-
-
-def _flag_faults(faults: dict[str, bool], remedy: str) -> RuleResult | None:
-    """A flag that names each fault that holds, or None where none does."""
-    holding = those_that_hold(faults)
-    return RuleResult(Status.FLAG, format_sentence("; ".join(holding)), remedy=remedy) if holding else None
 
 
 @rule(
@@ -33,39 +26,14 @@ def work_outside_limits(context: RuleContext, findings: Findings) -> RuleResult 
         f"{format_sqft(sqft(paved))} of proposed impervious surface {outside}": is_paved,
         f"the finished grade moves {format_amount(moved_cy, 'cu yd')} of earth outside the limits": is_moved,
     }
-    result = _flag_faults(faults, "Draw the limits of disturbance around all of the work.")
-    if result is None:
+    if not (found := "; ".join(those_that_hold(faults))):
         return None
     understated = "the disturbed area, the earthwork and the work near property lines may be understated"
-    return result.with_sentence(understated).with_shape(paved if is_paved else None)
-
-
-@rule(
-    "Declared figures that would trigger a permit",
-    "14.06",
-    RuleKind.LIMIT,
-    "drives",
-    "channels",
-    "cut_cy",
-    "fill_cy",
-)
-def declared_triggers(context: RuleContext, findings: Findings) -> RuleResult | None:
-    facts = context.facts
-    declared = {
-        "erosion_earthwork": ("erosion_earthwork_cy", (facts.cut_cy or 0) + (facts.fill_cy or 0)),
-        "erosion_channel": ("erosion_channel_ft", facts.channel_disturbed_ft or 0),
-        "erosion_drive": ("erosion_drive_ft", facts.longest_drive_ft or 0),
-    }
-    faults = {}
-    for name, (figure_name, stated) in declared.items():
-        finding, figure, rounded = findings[name], context.figures[figure_name], round_half_up(stated, 1)
-        words = (
-            f"{format_amount(rounded, figure.unit)} is declared, which would trigger {finding.clause}, but "
-            f"the plan measures {finding.value_text}"
-        )
-        faults[words] = finding.computed_status is Status.DOES_NOT_APPLY and figure.holds_for(rounded)
-    remedy = "Correct the application or the drawing so that they agree, or explain why they differ."
-    return _flag_faults(faults, remedy)
+    message, remedy = (
+        join_sentences([found, understated]),
+        "Draw the limits of disturbance around all of the work.",
+    )
+    return RuleResult(Status.FLAG, message, shape=paved if is_paved else None, remedy=remedy)
 
 
 @rule(

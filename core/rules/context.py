@@ -181,9 +181,8 @@ class RuleContext(Measurements):
     @property
     def has_empty_lots(self) -> bool:
         if any(lot.is_empty is None for lot in self.lots):
-            return self.ledger.existing.is_empty and not all(
-                lot.impervious_proposed_sqft for lot in self.lots
-            )
+            are_all_built = all(lot.impervious_proposed_sqft for lot in self.lots)
+            return self.ledger.existing.is_empty and not are_all_built
         return self.as_declared or any(lot.is_empty for lot in self.lots)
 
     @property

@@ -1,16 +1,16 @@
-"""The applicant's own areas against the measured ones."""
+"""The applicant's own figures against the measured ones."""
 
 from dataclasses import replace
 from decimal import Decimal
 
-from ..base.formatting import format_amount, format_list, format_sqft
+from ..base.formatting import format_amount, format_list, format_sentence, format_sqft
 from ..gis.units import round_half_up
 from ..model.findings import RULED_OUT, PermitStatus, RuleKind, Status
 from ..model.plan import IMPERVIOUS_ROLES
 from ..ordinance.figures import Figure
 from .context import RuleContext
 from .permits import stormwater_permit
-from .rule import Findings, Rule, RuleResult, join_sentences, rule, unknown_result
+from .rule import Findings, Rule, RuleResult, join_sentences, rule, those_that_hold, unknown_result
 
 # Each declared fact, its words, and the measure that it is held against.
 _AREAS = {
@@ -88,3 +88,32 @@ def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
     verb = "is" if len(stated) == 1 else "are"
     message = f"The declared {checked} {verb} within {within} of what was measured."
     return RuleResult(Status.MET, message, worst_pct, tolerance, quantity="apart")
+
+
+@rule(
+    "Declared figures that would trigger a permit",
+    "14.06",
+    RuleKind.LIMIT,
+    "drives",
+    "channels",
+    "cut_cy",
+    "fill_cy",
+)
+def declared_triggers(context: RuleContext, findings: Findings) -> RuleResult | None:
+    facts = context.facts
+    declared = {
+        "erosion_earthwork": ("erosion_earthwork_cy", (facts.cut_cy or 0) + (facts.fill_cy or 0)),
+        "erosion_channel": ("erosion_channel_ft", facts.channel_disturbed_ft or 0),
+        "erosion_drive": ("erosion_drive_ft", facts.longest_drive_ft or 0),
+    }
+    faults = {}
+    for name, (figure_name, stated) in declared.items():
+        finding, figure, rounded = findings[name], context.figures[figure_name], round_half_up(stated, 1)
+        words = (
+            f"{format_amount(rounded, figure.unit)} is declared, which would trigger {finding.clause}, but "
+            f"the plan measures {finding.value_text}"
+        )
+        faults[words] = finding.computed_status is Status.DOES_NOT_APPLY and figure.holds_for(rounded)
+    remedy = "Correct the application or the drawing so that they agree, or explain why they differ."
+    found = "; ".join(those_that_hold(faults))
+    return RuleResult(Status.FLAG, format_sentence(found), remedy=remedy) if found else None

@@ -125,9 +125,8 @@ def exemption_connected(context: RuleContext, findings: Findings) -> RuleResult:
         doubt = f"{message} But the empty lots will be built on, and that surface counts too"
         result = unknown_result(doubt, *built_out_needs(context), value=percent, figure=share)
         return result.with_sentence(allowance)
-    if needs := those_that_hold(
-        {"plat": facts.plat is None, "csm": facts.csm is None and context.has_empty_lots}
-    ):
+    unstated = {"plat": facts.plat is None, "csm": facts.csm is None and context.has_empty_lots}
+    if needs := those_that_hold(unstated):
         doubt = f"{message} But if the land is being divided, what its lots will build counts too"
         return unknown_result(doubt, *needs, value=percent, figure=share)
     result = RuleResult(Status.EXEMPT, message, percent, share).with_sentence(allowance)
@@ -165,8 +164,9 @@ def exemption_soil(context: RuleContext, findings: Findings) -> RuleResult | Non
 @rule("Exemption for a public road project", "14.08(3)(b)", RuleKind.EXEMPTION, "proposed_use", judgment=True)
 def exemption_road_project(context: RuleContext, findings: Findings) -> RuleResult | None:
     is_road = context.facts.proposed_use is LandUse.ROAD
-    message = (
-        "A public road project is exempt from rate control if it only meets design or safety guidelines, "
-        "stays in the right-of-way, adds no lane and meets the other standards."
+    terms = (
+        "only meets design or safety guidelines, stays in the right-of-way, adds no lane and meets the other"
     )
+    terms = "meets this clause's terms" if context.office.official_text else f"{terms} standards"
+    message = f"A public road project is exempt from rate control if it {terms}."
     return needs_reviewer(message) if is_road and may_need_stormwater_permit(findings) else None

@@ -37,6 +37,7 @@ from .variance import is_variable_standard, set_aside_doubted_limit, status_unde
 # Rules are applied file by file in this order, and within a file from the top down.
 _FILES = (
     scope,
+    consistency,
     erosion,
     stormwater,
     exemptions,
@@ -44,7 +45,6 @@ _FILES = (
     closed_watershed,
     cold_water,
     declared,
-    consistency,
     jurisdiction,
     development,
     standards,

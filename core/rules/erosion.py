@@ -26,20 +26,23 @@ SHOW_OR_CORRECT = "Show it on the plan, or correct the application."
 
 @rule("Disturbed area", "14.06(1)", RuleKind.EROSION_TRIGGER, "disturbed", topic=RuleTopic.DISTURBED)
 def erosion_disturbed_area(context: RuleContext, findings: Findings) -> RuleResult:
-    result = disturbance_trigger("The work disturbs", context, context.figures["erosion_disturbed_sqft"])
+    figure = context.figures["erosion_disturbed_sqft"]
+    result = disturbance_trigger("The work disturbs", context, findings, figure)
     if off_site := context.measures["disturbed_off_site_sqft"]:
         result = result.with_sentence(f"that includes {format_sqft(off_site)} off the site")
-    return unless_site_is_partial(result, findings).with_shape(context.disturbed)
+    return result.with_shape(context.disturbed)
 
 
-def disturbance_trigger(subject: str, context: RuleContext, figure: Figure) -> RuleResult:
+def disturbance_trigger(subject: str, context: RuleContext, findings: Findings, figure: Figure) -> RuleResult:
     """Hold the disturbed area against a threshold. Paving outside the limits can turn a "no" into a flag."""
     result = check_trigger(subject, context.disturbed_sqft, figure)
     if result.status is Status.APPLIES or not figure.holds_for(context.disturbed_or_paved_sqft):
-        return result
+        return unless_site_is_partial(result, findings)
     with_paving = format_sqft(context.disturbed_or_paved_sqft)
     beyond = f"with the surface proposed outside the limits, it would be {with_paving}"
-    return replace(result, status=Status.FLAG).with_sentence(beyond)
+    return (
+        replace(result, status=Status.FLAG).with_sentence(beyond).while_open(findings, "work_outside_limits")
+    )
 
 
 @rule("Cut and fill", "14.06(2)", RuleKind.EROSION_TRIGGER)

@@ -118,11 +118,9 @@ def _remarks(context: RuleContext, findings: Findings) -> list[str]:
     facts = context.facts
     letter = format_money(context.figures["fee_preliminary_letter"].value)
     county_rates = not any(name.startswith("fee_") for name in context.office.changed_figures)
-    revision = "A significant revision of an issued permit"
+    revision = "A significant revision of an issued permit pays no fee by area"
     remarks = {
-        f"{revision} pays no fee by area, and gets no second letter credit.": charges_as_revision(
-            facts, findings
-        ),
+        f"{revision}, and gets no second letter credit.": charges_as_revision(facts, findings),
         f"The preliminary letter's own fee of {letter} is not in this total.": facts.preliminary_letter,
         "The fee counts the impervious area that is drawn, and not what the lots will add later.": (
             context.lots_will_be_built

@@ -58,6 +58,11 @@ class RuleResult:
                 return replace(self, message=message, to_applicant=words, part_of=item.rule)
         return self
 
+    def while_open(self, findings: Findings, *causes: str) -> "RuleResult":
+        """A flag as part of another flag or fault, and as an item of its own once that one is settled."""
+        still_open = (name for name in causes if status_of(findings, name) in (Status.FLAG, Status.NOT_MET))
+        return self.as_part_of(findings, *still_open) if self.status is Status.FLAG else self
+
     def with_shape(self, shape: BaseGeometry | None) -> "RuleResult":
         return replace(self, shape=shape)
 

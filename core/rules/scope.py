@@ -52,9 +52,8 @@ def simplified_plan(context: RuleContext, findings: Findings) -> RuleResult | No
     if not context.facts.simplified_plan:
         return None
     terms = "" if context.office.official_text else context.describe_duty("14.10(2)(d)1.")
-    as_claimed = needs_reviewer("Staff decide whether the site qualifies under 14.10(2)(d)1.").with_sentence(
-        terms
-    )
+    message = "Staff decide whether the site qualifies under 14.10(2)(d)1."
+    as_claimed = needs_reviewer(message).with_sentence(terms)
     return check_claim("a simplified plan", claims.simplified_plan_evidence(context), as_claimed)
 
 

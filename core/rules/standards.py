@@ -82,8 +82,8 @@ def sediment_control(context: RuleContext, findings: Findings) -> RuleResult:
 @with_stormwater_permit
 def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
     use, depth = context.facts.proposed_use, format_amount(context.figures["oil_grease_in"].value, "in")
-    kinds = context.proposed_kinds
-    is_all_for_people = all(map(FOOT_SURFACE.fullmatch, kinds)) and (kinds or context.builds_nothing)
+    kinds, area = context.proposed_kinds, context.measures["impervious_proposed_sqft"]
+    is_all_for_people = all(map(FOOT_SURFACE.fullmatch, kinds)) and (kinds or area == 0)
     if is_all_for_people and not (context.lots_will_be_built or is_part_of_larger_site(findings)):
         return RuleResult(Status.DOES_NOT_APPLY, "The work lays no roof and no surface for vehicles.")
     if use is None:
@@ -131,11 +131,11 @@ def infiltration(context: RuleContext, findings: Findings) -> RuleResult:
     spares_a_part = result.status is Status.APPLIES and findings["redevelopment"].status is Status.APPLIES
     if spares_a_part and closed.status in (Status.FLAG, Status.UNKNOWN):
         return result.with_sentence("in a closed watershed no part is exempt (14.12(2)(g))")
-    if result.status is not Status.EXEMPT or closed.status in RULED_OUT:
-        return result
-    if closed.status is Status.FLAG:
+    if result.status is Status.EXEMPT and closed.status is Status.FLAG:
         doubt = "that exemption is lost if the site is found to be in a closed watershed (14.12(2)(g))"
-        return replace(result, status=Status.FLAG).with_sentence(doubt)
+        result = replace(result, status=Status.FLAG).with_sentence(doubt)
+    if result.status is not Status.EXEMPT or closed.status in RULED_OUT:
+        return result.while_open(findings, "closed_watershed", "rate_control")
     doubt = f"{result.message} That holds unless the site is in a closed watershed"
     return unknown_result(doubt, *closed.needs or ("closed_watersheds",))
 

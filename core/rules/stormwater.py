@@ -175,7 +175,7 @@ def stormwater_developed_site(context: RuleContext, findings: Findings) -> RuleR
     figure, area = context.figures["stormwater_disturbed_sqft"], context.disturbed_sqft
     if context.site_is_developed:
         subject = f"On a site developed as {context.facts.existing_use}, the work disturbs"
-        return unless_site_is_partial(disturbance_trigger(subject, context, figure), findings)
+        return disturbance_trigger(subject, context, findings, figure)
     if not figure.holds_for(context.disturbed_or_paved_sqft):
         small = check_trigger("The work disturbs", area, figure)
         return small if context.site_is_developed is False else unless_site_is_partial(small, findings)

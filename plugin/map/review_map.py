@@ -80,11 +80,7 @@ class ReviewMap(QObject):
 
     def _load_layers(self, saved: SavedReview) -> Iterator[None]:
         changes = {"changes": "Changes"} if saved.comparison else {}
-        hidden = "cold_water_line" if saved.review.cold_water.is_far else ""
-        layers, shown = (
-            [],
-            {name: title for name, title in result_layers.REVIEW_LAYERS.items() if name != hidden},
-        )
+        layers, shown = [], result_layers.layers_to_draw(saved.review.cold_water.is_far)
         for file, titles in ((COMPARISON_GPKG, changes), (REVIEW_GPKG, shown)):
             for layer in (
                 result_layers.load_styled_layers(saved.folder / file, titles, _SavedLayer) if titles else ()

@@ -20,7 +20,7 @@ from ..base import (
     text_parameter,
     toml_parameter,
 )
-from ..result_layers import REVIEW_LAYERS, layers_loaded_from, load_on_completion, remove_layers_from
+from ..result_layers import layers_loaded_from, layers_to_draw, load_on_completion, remove_layers_from
 from ..review_algorithms import ReviewAlgorithm, project_request
 from ..snapshot import (
     PRACTICE_PARAMETERS,
@@ -204,7 +204,7 @@ class Compare(Algorithm):
         carry, same = run.is_checked("CARRY"), run.is_checked("SAME_PROJECT")
         comparison = run.call(compare_reviews, earlier, later, carry=carry, same_project=same)
         run.log(comparison_lines(comparison))
-        self._title = comparison.later.title
+        self._title, self._titles = comparison.later.title, layers_to_draw(comparison.later.cold_water.is_far)
         return {
             "COMPARISON": str(later / COMPARISON_HTML),
             "CHANGES": str(later / COMPARISON_GPKG),
@@ -215,7 +215,7 @@ class Compare(Algorithm):
 
     def load_results(self, context: QgsProcessingContext) -> None:
         if self._was_loaded:  # a carried decision may have changed the findings that it shows
-            load_on_completion(context, self._later / "review.gpkg", REVIEW_LAYERS, f"Review: {self._title}")
+            load_on_completion(context, self._later / "review.gpkg", self._titles, f"Review: {self._title}")
         load_on_completion(
             context, self._later / "comparison.gpkg", _CHANGE_LAYERS, f"Changes: {self._title}"
         )

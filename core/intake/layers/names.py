@@ -268,6 +268,7 @@ def surface_kind(text: str) -> str | None:
         return APPROVED_PERMEABLE if beside == {"approved"} and "?" not in text else "permeable"
     if present & _NEGATIONS:
         return None
+    present -= {"walk", "patio", "deck"} if present & {"parking", "drive"} else set()  # it carries vehicles
     return next((kind for kind, words in _SURFACE_KINDS.items() if present & words), None)
 
 
