@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from ...core.model.review import Review
 
 _ACTIONS = ("confirm", "override", "answer", "annotate", "withdraw")
-_QUICK_ANSWERS = ("restored", "clear", "outside", "covered", "approve")
+_QUICK_ANSWERS = ("restored", "clear", "outside", "covered", "exempt", "clean", "approve")
 _QUICK_HELP = f"{', '.join(_QUICK_ANSWERS)} need no status or reason; the list shows where each can be used"
 _STATUSES = ("applies", "does_not_apply", "exempt", "met", "not_met", "flag")
 _STATES = {"resolve": "resolved", "withdraw": "withdrawn", "reopen": "open"}
