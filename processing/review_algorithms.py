@@ -60,7 +60,11 @@ class ReviewAlgorithm(Algorithm):
         folder, request = self._folder, replace(request, same_project=run.is_checked("SAME_PROJECT"))
         self.review = review = run.call(review_into, folder, request)
         run.log((*summary_lines(review), *replacement_lines(review)))
-        self._layers_to_load = (folder / REVIEW_GPKG, layers_to_draw(review.cold_water.is_far), f"Review: {review.title}")
+        self._layers_to_load = (
+            folder / REVIEW_GPKG,
+            layers_to_draw(review.cold_water.is_far),
+            f"Review: {review.title}",
+        )
         fee = {"FEE": float(review.fee.total), "FEE_COMPLETE": review.fee.complete}
         return {
             "OUTPUT_FOLDER": str(folder),

@@ -175,8 +175,6 @@ class OpenItems:
 
 def find_open_items(review: Review, case: CaseFile, more: Sequence[str] = ()) -> OpenItems:
     """What is open in a review, with any `more` that the register tells of."""
-    if may_need_permit(review):
-        items = [OpenItem(item.title, rule=item.key) for item in list_items(review)]
-    else:
-        items = [OpenItem("The review finds that no permit is required")]
+    items = [] if may_need_permit(review) else [OpenItem("The review finds that no permit is required")]
+    items += [OpenItem(item.title, rule=item.key) for item in list_items(review)]
     return OpenItems(case, review, (*items, *map(OpenItem, more)))

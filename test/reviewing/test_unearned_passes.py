@@ -7,7 +7,7 @@ import pytest
 import shapely
 from sites import CORNER, SITE, box, line, lots, patch, reviewed, status, surface
 
-from planreview.core.cases.open_items import review_items
+from planreview.core.cases.open_items import find_open_items
 from planreview.core.intake.layers.impervious import read_surfaces
 from planreview.core.intake.layers.repair import LayerLog
 from planreview.core.model.comments import Comment
@@ -160,4 +160,5 @@ def test_a_depression_that_the_terrain_leaves_in_doubt_is_the_reviewers_to_settl
 
 
 def test_the_case_lists_the_items_of_work_that_needs_no_permit():
-    assert [item.rule for item in review_items(reviewed(patch(1_000, west=2)))] == ["", STRIP]
+    items = find_open_items(reviewed(patch(1_000, west=2)), case=None).review_items
+    assert [item.rule for item in items] == ["", STRIP]
