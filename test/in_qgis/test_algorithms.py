@@ -44,7 +44,7 @@ from planreview.core.terrain.elevation.dem import write_dem
 from planreview.core.terrain.tiling import Tiling
 from planreview.core.terrain.watershed_map import mapping
 from planreview.processing import requirements
-from planreview.processing.result_layers import REVIEW_LAYERS, load_styled_layers
+from planreview.processing.result_layers import REVIEW_LAYERS, layers_to_draw, load_styled_layers
 from planreview.processing.worker import run_in_own_thread
 
 NAMED = ("reviewsubmission", "reviewlayers", "measureareas", "propertylinebuffer", "coldwater")
@@ -494,3 +494,8 @@ def test_erosion_control_maps_a_gap_in_any_layers(tmp_path):
     assert {"Runoff from the work", "Runoff leaves here", "Silt fence or sock"} <= done.layers.keys()
     refused = Outcome("erosioncontrol", **layers, OUTPUT_FOLDER=str(tmp_path / "none"))
     assert "No elevation model" in refused.feedback.textLog()
+
+
+def test_no_line_is_drawn_to_a_stream_too_far_off_to_mention():
+    assert layers_to_draw(is_stream_far=False) == REVIEW_LAYERS
+    assert REVIEW_LAYERS.keys() - layers_to_draw(is_stream_far=True).keys() == {"cold_water_line"}
