@@ -23,7 +23,7 @@ def check_declared(
         return RuleResult(Status.MET, message, declared, figure, to_applicant=f"{words}.")
     if surely_applies:
         return RuleResult(Status.NOT_MET, f"{words}.", declared, figure, remedy=remedy)
-    message = f"{words} if the standard reaches this site."
+    message = f"{words} if the standard applies to this site."
     return RuleResult(Status.FLAG, message, declared, figure, remedy=remedy)
 
 
@@ -55,7 +55,7 @@ def stay_on(context: RuleContext, findings: Findings) -> RuleResult | None:
     result = check_declared("stay-on", declared, figure, applies, remedy, " of that before development")
     if result.status is not Status.FLAG:
         return result
-    result = replace(result, remedy=f"{remedy} Or show that the standard does not reach this project.")
+    result = replace(result, remedy=f"{remedy} Or show that the standard does not apply to this project.")
     return result.as_part_of(findings, "closed_watershed")
 
 

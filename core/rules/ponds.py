@@ -24,7 +24,7 @@ from .rule import Findings, RuleResult, join_sentences, those_that_hold
 
 _VELOCITY_YEARS = (2, 10, 100, 200)
 _LOWER_THE_PEAKS = "add storage or restrict the outlets until no peak is higher than before development"
-_NO_RATE_CONTROL = "rate control does not reach this project"
+_NO_RATE_CONTROL = "rate control does not apply to this project"
 
 
 @pond_rule("Peak flows with the ponds", "14.12(2)(c)", *DRAWN_POND_INPUTS)

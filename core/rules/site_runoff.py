@@ -22,7 +22,7 @@ from .context import RuleContext
 from .rule import Findings, Rule, RuleResult, join_sentences, rule
 
 _MOST_LISTED = 3
-_OUR_SCREEN = "that is our screen, not a limit of the chapter"
+_OUR_SCREEN = "that is our screening value, not a limit in the chapter"
 _STATE_STANDARD = "that limit is from an older edition of Wisconsin DNR's standard {}, not from the chapter"
 _CATCHERS = (Role.SEDIMENT_BARRIERS.value, Role.SEDIMENT_TRAPS.value)
 _SOILS = {"sand": "sandy soil", "silt": "loam or silt loam", "clay": "clay"}
@@ -43,7 +43,7 @@ def _practice_rule(
         def where_required(context: RuleContext, findings: Findings) -> RuleResult | None:
             result, standards = test(context), findings["erosion_standards"].status
             if result and standards in RULED_OUT:
-                lifted = RuleResult(standards, "The erosion control standards do not reach this project.")
+                lifted = RuleResult(standards, "The erosion control standards do not apply to this project.")
                 return lifted.with_sentence(result.message)
             return result and result.as_part_of(findings, *part_of)
 
@@ -57,7 +57,7 @@ def _flag(
 ) -> RuleResult:
     """A flag that states the first few faults with their remedies, and has the shapes of them all."""
     listed, shapes = faults[:most_listed], [place.shape for *_, place in faults]
-    more = [f"we found {len(faults) - len(listed)} more"] if len(faults) > len(listed) else []
+    more = [f"the map shows {len(faults) - len(listed)} more like it"] if len(faults) > len(listed) else []
     return RuleResult(
         Status.FLAG,
         join_sentences([*opening, *(found for found, _, _ in listed), *more, limit]),
@@ -171,5 +171,5 @@ def tracking_pad(context: RuleContext) -> RuleResult | None:
     if entrance.has_pad:
         return RuleResult(Status.MET, f"A tracking pad lies {place}.", shape=entrance.shape)
     remedy = "Show a stone tracking pad there, or say how mud will be kept off the road."
-    message = f"No tracking pad lies {place}. Asking for one is our screen, not a rule of the chapter."
+    message = f"No tracking pad lies {place}. This is our own screening check."
     return RuleResult(Status.FLAG, message, shape=entrance.shape, location=entrance.where, remedy=remedy)

@@ -48,7 +48,7 @@ def soil_loss(context: RuleContext, findings: Findings) -> RuleResult | None:
             return None
         return unknown_result("No soil loss is declared", "declared_soil_loss", figure=figure)
     if standards in RULED_OUT:
-        message = "The erosion control standards do not reach this project."
+        message = "The erosion control standards do not apply to this project."
         return RuleResult(standards, message, None if loss else declared, figure)
     if loss is None:
         remedy = f"Add or change practices until soil loss is {format_limit(figure)}."
@@ -81,7 +81,7 @@ def soil_loss_slope(context: RuleContext, findings: Findings) -> RuleResult | No
     message = f"{found} is {ground.text}. The worksheet's worst is {loss.steepest.text}."
     if ground.ls <= _LS_TOLERANCE * loss.steepest.ls:
         return RuleResult(Status.MET, message, shape=ground.shape)
-    message += " We flag an LS that is over a quarter higher; that is our screen, not the chapter's."
+    message += " We flag an LS that is over a quarter higher; that is our screening value."
     return RuleResult(Status.FLAG, message, shape=ground.shape).as_part_of(findings, "soil_loss")
 
 

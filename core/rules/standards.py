@@ -91,7 +91,7 @@ def oil_grease(context: RuleContext, findings: Findings) -> RuleResult:
     if use in (LandUse.COMMERCIAL, LandUse.INDUSTRIAL):
         message = f"The use is {use}. {context.describe_duty('14.12(2)(b)')}"
         if context.runoff and (volume := context.runoff.first_flush_cuft):
-            message += f" Over all impervious area that is {format_amount(volume, 'cu ft')}."
+            message += f" For the whole impervious area, that is {format_amount(volume, 'cu ft')}."
         return RuleResult(Status.APPLIES, message)
     message = f"If this use could pollute with oil or grease, the first {depth} of runoff must be treated."
     return RuleResult(Status.FLAG, f"{message} Staff decide whether it could.", to_applicant=message)
