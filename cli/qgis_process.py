@@ -13,7 +13,7 @@ from typing import Any
 
 from ..core.base.atomic import temporary_folder
 from ..core.base.errors import InputError
-from ..core.base.progress import Progress
+from ..core.base.progress import SILENT, Progress
 from ..core.base.version import PACKAGE
 
 QGIS_VARIABLE = "PLANREVIEW_QGIS"
@@ -153,7 +153,7 @@ def _conda_variables(prefix: Path, platform: str) -> dict[str, str]:
     }
 
 
-def run_exhibit_job(qgis: QgisInstall, job: Mapping[str, Any], progress: Progress) -> dict[str, Any]:
+def run_exhibit_job(qgis: QgisInstall, job: Mapping[str, Any], progress: Progress = SILENT) -> dict[str, Any]:
     """Run an exhibit job in a new qgis_process, and return the files that it wrote and its warnings."""
     with temporary_folder() as scratch:
         _write_profile(scratch / "profiles" / "default")

@@ -4,14 +4,16 @@ import errno
 import io
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, ParamSpec, TextIO, TypeVar
 
 from ..core.base.errors import InputError
 from ..core.base.progress import SILENT, Progress
 
+P = ParamSpec("P")
+T = TypeVar("T")
 _WIDTH = 78
 _PIPE_CLOSED = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
@@ -56,6 +58,13 @@ def terminal_progress() -> Iterator[Progress]:
         yield Progress(lambda share, message: show(f"{share:4.0%} {message}"))
     finally:
         show("")
+
+
+def with_progress(job: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
+    """Call a job of the core, and show its progress."""
+    with terminal_progress() as progress:
+        options["progress"] = progress
+        return job(*args, **options)
 
 
 def printable(text: str) -> str:

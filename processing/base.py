@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from qgis.core import (
     Qgis,
@@ -41,7 +41,7 @@ from ..core.model.notes import Note
 from .geometry import county_crs, to_qgs_geometry
 from .requirements import unmet_requirement
 from .settings import office_file
-from .worker import run_in_own_thread
+from .worker import P, T, run_in_own_thread
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
@@ -49,7 +49,6 @@ if TYPE_CHECKING:
     from ..core.office.settings import Office
 
 STYLES_FOLDER = Path(__file__).parents[1] / "styles"
-T = TypeVar("T")
 Outputs = dict[str, Any]
 _OUTPUT_TYPES = {
     "number": QgsProcessingOutputNumber,
@@ -191,9 +190,10 @@ class AlgorithmRun:
                 raise InputError(self.algorithm.writeFeatureError(sink, self.parameters, "OUTPUT"))
         return str(destination)
 
-    def call(self, job: Callable[..., T], *args: object, **options: object) -> T:
+    def call(self, job: Callable[P, T], *args: P.args, **options: P.kwargs) -> T:
         """Call a job of the core on its own thread, with this run's progress."""
-        return run_in_own_thread(job, *args, **options, progress=self.progress)
+        options["progress"] = self.progress
+        return run_in_own_thread(job, *args, **options)
 
     def log(self, info: Iterable[str] = (), table: Iterable[str] = (), warnings: Iterable[str] = ()) -> None:
         """Log plain lines, then lines in a fixed width, then warnings."""

@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ..options import argument, command, flag, path_argument, read_office
-from ..terminal import print_lines, printable, terminal_progress, warn
+from ..terminal import print_lines, printable, terminal_progress, warn, with_progress
 
 _JSON = flag("--json", "print the figures as JSON")
 
@@ -27,8 +27,7 @@ _JSON = flag("--json", "print the figures as JSON")
 def earthwork_command(args: argparse.Namespace) -> None:
     from ...core.jobs.earthwork import measure_earthwork
 
-    with terminal_progress() as progress:
-        result = measure_earthwork(args.files, args.existing, args.proposed, progress)
+    result = with_progress(measure_earthwork, args.files, args.existing, args.proposed)
     if args.json:
         notes = [{"text": note.text, "prominent": note.prominent} for note in result.notes]
         print(json.dumps(asdict(result) | {"notes": notes}, indent=2))
@@ -48,8 +47,7 @@ def earthwork_command(args: argparse.Namespace) -> None:
 def route_command(args: argparse.Namespace) -> None:
     from ...core.jobs.route import route_file
 
-    with terminal_progress() as progress:
-        routed = route_file(args.model, progress)
+    routed = with_progress(route_file, args.model)
     if args.json:
         print(json.dumps({"storms": routed.storms, "notes": routed.notes}, indent=2))
     else:

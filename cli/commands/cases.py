@@ -25,7 +25,7 @@ from ..options import (
     path_argument,
     read_office,
 )
-from ..terminal import print_lines, terminal_progress, warn
+from ..terminal import print_lines, warn, with_progress
 
 _PARSERS: dict[FieldKind, Callable[[str], object]] = {
     FieldKind.DATE: parse_date,
@@ -55,8 +55,7 @@ def cases_command(args: argparse.Namespace) -> None:
     today = args.today or date.today()
     office, period = read_office(args), read_period(args.period, today) if args.period else None
     register = require_register(office.register)
-    with terminal_progress() as progress:
-        cases = list_cases(register, today, office.day_count, progress)
+    cases = with_progress(list_cases, register, today, office.day_count)
     listing = CaseList(cases, today, " ".join(args.words), period)
     for path in args.out:
         export_cases(path, listing)
@@ -141,10 +140,7 @@ def event_command(args: argparse.Namespace) -> None:
         }
         event = Event(Step(args.step), args.date, args.name, reason=args.reason, **details)
         despite = args.despite_open_items
-        with terminal_progress() as progress:
-            record_event(
-                folder, event, args.attach, despite_open_items=despite, register=register, progress=progress
-            )
+        with_progress(record_event, folder, event, args.attach, despite_open_items=despite, register=register)
         if event.when > today:
             warn("that date has not come yet. If it is a slip, withdraw the entry.")
     case = load_case_file(folder, register, rescan=not args.step)

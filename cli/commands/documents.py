@@ -16,7 +16,7 @@ from ..options import (
     path_argument,
     read_office,
 )
-from ..terminal import print_lines, terminal_progress, warn, warn_of_drift
+from ..terminal import print_lines, warn, warn_of_drift, with_progress
 
 _KINDS = ("deficiency", "determination", "preliminary", "permit", "denial", "inspection", "stop_work")
 _PAPERS = [paper.value for paper in PaperSize]
@@ -78,8 +78,7 @@ def markup_command(args: argparse.Namespace) -> None:
     from ...core.jobs.letter import write_markup
 
     office = read_office(args) if args.office else None
-    with terminal_progress() as progress:
-        path = write_markup(args.review, office=office, signer=args.signer, out=args.out, progress=progress)
+    path = with_progress(write_markup, args.review, office=office, signer=args.signer, out=args.out)
     warn_of_drift(args.review)
     print_lines(f"Marked-up plan: {path}")
 
@@ -116,8 +115,7 @@ def exhibit_command(args: argparse.Namespace) -> None:
         "reviews": [str(folder.absolute()) for folder in args.reviews],
         "output": str((args.out or args.save_template).absolute()),
     }
-    with terminal_progress() as progress:
-        result = run_exhibit_job(find_qgis(), job, progress)
+    result = with_progress(run_exhibit_job, find_qgis(), job)
     warn_of_drift(*args.reviews)
     for warning in result["warnings"]:
         warn(warning)
@@ -136,8 +134,7 @@ def record_command(args: argparse.Namespace) -> None:
     from ...core.jobs.record import PRIVATE_NOTES_CAUTION, write_record
     from ...core.model.files import file_sha256
 
-    with terminal_progress() as progress:
-        record = write_record(args.review, args.out, register=read_office(args).register, progress=progress)
+    record = with_progress(write_record, args.review, args.out, register=read_office(args).register)
     warn_of_drift(args.review)
     print_lines(f"Record: {record}\nSHA-256: {file_sha256(record)}\n{PRIVATE_NOTES_CAUTION}")
 
@@ -152,8 +149,7 @@ def verify_command(args: argparse.Namespace) -> int:
     from ...core.jobs.record import verify_record
     from ...core.model.files import file_sha256
 
-    with terminal_progress() as progress:
-        result = verify_record(args.record, dwg2dxf=read_office(args).dwg2dxf, progress=progress)
+    result = with_progress(verify_record, args.record, dwg2dxf=read_office(args).dwg2dxf)
     files = "these were altered" if result.damaged else f"all {result.file_count} match their hashes"
     lines = [
         f"{result.title}, recorded with planreview {result.made_with}",

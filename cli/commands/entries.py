@@ -21,7 +21,7 @@ from ..options import (
     path_argument,
     read_office,
 )
-from ..terminal import print_lines, printable, terminal_progress, warn_of_drift
+from ..terminal import print_lines, printable, warn_of_drift, with_progress
 
 if TYPE_CHECKING:
     from ...core.model.findings import Finding
@@ -89,17 +89,16 @@ def decide_command(args: argparse.Namespace) -> None:
         withdraw_entry(args.review, notes[args.note - 1].entry, name=args.name, reason=args.reason)
         print("The note is withdrawn. The appeal record still holds it.")
         return
-    with terminal_progress() as progress:
-        review = decide(
-            args.review,
-            finding,
-            Action(args.action),
-            name=args.name,
-            reason=args.reason,
-            status=args.status and Status(args.status),
-            private=args.private,
-            progress=progress,
-        )
+    review = with_progress(
+        decide,
+        args.review,
+        finding,
+        Action(args.action),
+        name=args.name,
+        reason=args.reason,
+        status=args.status and Status(args.status),
+        private=args.private,
+    )
     print_lines(*summary_lines(review))
     if args.private:
         print("The note reaches no letter, report or exhibit. The appeal record still holds it.")
@@ -135,13 +134,10 @@ def variance_command(args: argparse.Namespace) -> None:
     except ValueError as error:
         raise InputError(f"The limit '{args.limit}' is {error}. Give the number alone.") from error
     terms = VarianceTerms(args.hardship, args.unique, args.no_harm, args.extent, limit)
-    with terminal_progress() as progress:
-        if args.settle:
-            review = settle_variance_limit(folder, finding, limit, name=args.name, progress=progress)
-        else:
-            review = grant_variance(
-                folder, finding, terms, name=args.name, granted_on=args.date, progress=progress
-            )
+    if args.settle:
+        review = with_progress(settle_variance_limit, folder, finding, limit, name=args.name)
+    else:
+        review = with_progress(grant_variance, folder, finding, terms, name=args.name, granted_on=args.date)
     varied = review.finding(args.rule)
     figure = f" The plan's figure is {varied.value_text}." if varied.value_text else ""
     print_lines(f"{varied.title}: {varied.status_text}.{figure}\n{varied.variance_reach}")

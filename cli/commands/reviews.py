@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from ...core.base.progress import Progress
 from ...core.gis.units import UNIT_NAMES
 from ..options import CONVERTER, OFFICE, REPEATED, argument, command, flag, path_argument, read_office
-from ..terminal import print_lines, printable, terminal_progress, warn, warn_of_drift
+from ..terminal import print_lines, printable, terminal_progress, warn, warn_of_drift, with_progress
 
 if TYPE_CHECKING:
     from ...core.jobs.review import ReviewRequest
@@ -126,8 +126,7 @@ def inspect_command(args: argparse.Namespace) -> int:
     from ...core.jobs.review import inspect_request
 
     request = _request(args, read_office(args))
-    with terminal_progress() as progress:
-        inspection = inspect_request(request, progress=progress).with_facts(request.facts)
+    inspection = with_progress(inspect_request, request).with_facts(request.facts)
     print(json.dumps(inspection.as_json(), indent=1) if args.json else printable(inspection.as_text()))
     # Listing a drawing's candidates is the whole job, and not a refusal.
     if not inspection.problem or (args.json and any(inspection.candidates.values())):
@@ -221,8 +220,7 @@ def again_command(args: argparse.Namespace) -> None:
     redo = preview_review_again if args.check else review_again
     for folder in review_folders(args.reviews):
         saved = load_review(folder, with_shapes=False)
-        with terminal_progress() as progress:
-            review = redo(folder, dwg2dxf=read_office(args).dwg2dxf, progress=progress)
+        review = with_progress(redo, folder, dwg2dxf=read_office(args).dwg2dxf)
         changes = changed_results(saved, review)
         verb = "would change" if args.check else "changed"
         lines = [f"{folder}: {'these' if changes else 'no permit, fee, measure or finding'} {verb}."]
@@ -245,14 +243,9 @@ def compare_command(args: argparse.Namespace) -> None:
     from ...core.model.review import COMPARISON_HTML
     from ...core.outputs.report.comparison import comparison_lines
 
-    with terminal_progress() as progress:
-        comparison = compare_reviews(
-            args.earlier,
-            args.later,
-            carry=not args.no_carry,
-            same_project=args.same_project,
-            progress=progress,
-        )
+    comparison = with_progress(
+        compare_reviews, args.earlier, args.later, carry=not args.no_carry, same_project=args.same_project
+    )
     warn_of_drift(args.later)
     print_lines(*comparison_lines(comparison))
     if (page := args.later / COMPARISON_HTML).exists():
@@ -275,8 +268,7 @@ def blank_command(args: argparse.Namespace) -> None:
 def example_command(args: argparse.Namespace) -> None:
     from ...core.jobs.example import write_example
 
-    with terminal_progress() as progress:
-        example = write_example(args.folder, progress)
+    example = with_progress(write_example, args.folder)
     out = args.folder / "review"
     print(f"Wrote two submissions, their resubmittals and an office in {args.folder}.")
     print("A house's packet of PDFs, to drop on the QGIS dock or to review on the applicant's figures:")

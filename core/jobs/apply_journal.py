@@ -11,16 +11,10 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from ..base.errors import ReviewAgainError
-from ..cases.deadlines import all_deadlines
-from ..cases.state import case_state
 from ..gis.shapes import sqft
 from ..model.basis import DERIVED_KEYS
-from ..model.entries import ChecklistMark
 from ..model.findings import PERMIT_TITLES, Action, Decision, Finding
-from ..model.review import ChecklistItem, Deadline, Review
-from ..office.settings import saved_day_count
-from ..ordinance.figures import figures_as_saved
-from ..reviewing.checklist import build_checklist
+from ..model.review import Review
 from ..reviewing.evaluation import evaluate
 from ..reviewing.layers import impervious_layers
 from ..reviewing.tables import impervious_fields
@@ -29,10 +23,9 @@ from ..rules.context import RuleContext
 from ..rules.engine import apply_decisions, permeable_counts, with_permeable_as_impervious
 from ..rules.permits import PermitRuling
 from ..rules.rule import RULES_BY_ID, Rule
-from ..rules.scope import claims_simplified_plan
 from ..store.journal import JOURNAL_FOLDER, Journal, entry_name
 from ..store.migrations import versions_after_entry
-from .assembly import with_journal
+from .assembly import checklist_under, deadlines_under, with_journal
 
 T = TypeVar("T")
 
@@ -51,8 +44,8 @@ def apply_journal(
     review = saved
     if _decisions_but_notes(earlier) != _decisions_but_notes(journal):
         review = _with_consequences(saved, saved_context(), earlier.decisions, journal.decisions)
-    checklists = _checklist(saved, earlier), _checklist(review, journal)
-    dates = _deadlines(saved, earlier), _deadlines(review, journal)
+    checklists = checklist_under(saved, earlier), checklist_under(review, journal)
+    dates = deadlines_under(saved, earlier), deadlines_under(review, journal)
     findings = (review.findings_by_id[rule] for rule in saved.rules if rule in review.findings_by_id)
     review = replace(
         review,
@@ -67,18 +60,6 @@ def apply_journal(
 
 def _decisions_but_notes(journal: Journal) -> list[Decision]:
     return [decision for decision in journal.decisions if decision.action is not Action.ANNOTATE]
-
-
-def _checklist(review: Review, journal: Journal) -> tuple[ChecklistItem, ...]:
-    simplified = claims_simplified_plan(review.findings_by_id)
-    marks = journal.entries_of(ChecklistMark)
-    return build_checklist(review.layers_found, review.packet, review.permits, simplified, marks)
-
-
-def _deadlines(review: Review, journal: Journal) -> tuple[Deadline, ...]:
-    figures, applied_on = figures_as_saved(review.figures), review.facts.application_date
-    days = saved_day_count(review.settings.office)
-    return all_deadlines(figures, applied_on, case_state(journal), review.county_jurisdiction, days)
 
 
 def _with_consequences(

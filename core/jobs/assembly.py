@@ -17,9 +17,10 @@ from ..model.entries import ChecklistMark
 from ..model.files import InputFile
 from ..model.notes import Note
 from ..model.packet import Packet
-from ..model.review import ChangedFigure, Review, ReviewSettings
+from ..model.review import ChangedFigure, ChecklistItem, Deadline, Review, ReviewSettings
+from ..office.settings import saved_day_count
 from ..ordinance.catalog import Catalog
-from ..ordinance.figures import COUNTY_FIGURES
+from ..ordinance.figures import COUNTY_FIGURES, figures_as_saved
 from ..reviewing.checklist import build_checklist
 from ..reviewing.citations import with_clauses
 from ..reviewing.comments import assign_numbers
@@ -55,17 +56,16 @@ def assemble_review(
     if permeable_counts(context, journal.decisions):
         context = with_permeable_as_impervious(context)
     evaluation = evaluate(context, journal.decisions)
-    findings, permits, county = evaluation.findings, evaluation.permits, evaluation.county_jurisdiction
-    strip, marks = strip_rows(context), journal.entries_of(ChecklistMark)
+    findings, strip = evaluation.findings, strip_rows(context)
     measured_notes = measuring_notes(context, findings, plan.coordinate_step_ft)
     review = Review(
         name=origin.name,
         reviewed_at=datetime.now().astimezone().isoformat(timespec="seconds"),
         located=context.located,
         municipality=format_list(map(str, context.municipalities)) or None,
-        county_jurisdiction=county,
+        county_jurisdiction=evaluation.county_jurisdiction,
         facts=as_stored(context.facts),
-        permits=permits,
+        permits=evaluation.permits,
         permit_reasons={key: ruling.reason for key, ruling in evaluation.rulings.items()},
         fee=evaluation.fee,
         findings=tuple(findings.values()),
@@ -75,16 +75,8 @@ def assemble_review(
         cold_water=cold_water_row(context),
         readings=evaluation.readings,
         changed_figures=_changed_figures(context),
-        checklist=build_checklist(
-            plan.layers, origin.packet, permits, claims_simplified_plan(findings), marks
-        ),
-        deadlines=all_deadlines(
-            context.figures,
-            context.facts.application_date,
-            case_state(journal),
-            county,
-            context.office.day_count,
-        ),
+        checklist=(),
+        deadlines=(),
         clauses=(),
         inputs=origin.inputs,
         layers_found=plan.layers,
@@ -101,6 +93,8 @@ def assemble_review(
         **impervious_fields(context),
         layers=map_layers(replace(measuring, context=context), strip),
     )
+    checklist, deadlines = checklist_under(review, journal), deadlines_under(review, journal)
+    review = replace(review, checklist=checklist, deadlines=deadlines)
     return with_clauses(with_journal(review, journal), catalog)
 
 
@@ -110,6 +104,18 @@ def with_journal(review: Review, journal: Journal, is_printed: bool = False) -> 
     names = review_entry_names(journal.entries)
     review = replace(review, comments=journal.reviewer_comments, set_aside=set_aside, journal=names)
     return with_finding_layers(assign_numbers(review, journal, is_printed))
+
+
+def checklist_under(review: Review, journal: Journal) -> tuple[ChecklistItem, ...]:
+    simplified = claims_simplified_plan(review.findings_by_id)
+    marks = journal.entries_of(ChecklistMark)
+    return build_checklist(review.layers_found, review.packet, review.permits, simplified, marks)
+
+
+def deadlines_under(review: Review, journal: Journal) -> tuple[Deadline, ...]:
+    figures, applied_on = figures_as_saved(review.figures), review.facts.application_date
+    days = saved_day_count(review.settings.office)
+    return all_deadlines(figures, applied_on, case_state(journal), review.county_jurisdiction, days)
 
 
 def _changed_figures(context: RuleContext) -> tuple[ChangedFigure, ...]:

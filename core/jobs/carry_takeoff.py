@@ -58,11 +58,8 @@ def with_picks_from(
     takeoff = carried.takeoff.with_north(own.north_degrees)
     if to_sheets:
         if carried.lost_roles or not takeoff.sheets:
-            cause = (
-                carried.notes[0].text
-                if carried.notes
-                else "The submission has no PDF to carry the takeoff to."
-            )
+            no_pdf = "The submission has no PDF to carry the takeoff to."
+            cause = carried.notes[0].text if carried.notes else no_pdf
             raise InputError(f"{cause} Open it under Rounds in the QGIS dock, or give it a takeoff.toml.")
         return replace(request, takeoff=takeoff), carried.notes
     given = {pick.role for pick in own.picks} | set(request.chosen_layers)

@@ -230,15 +230,12 @@ def _format_sums(hashes: Mapping[str, str]) -> str:
 
 def _is_record_of(review: Review, path: Path) -> bool:
     """Whether the file is a record of the same project, which a later one may replace."""
-    if not _is_record(path):
-        return False
-    with temporary_folder() as scratch:
-        try:
+    if _is_record(path):
+        with temporary_folder() as scratch, suppress(KeyError, zipfile.BadZipFile):
             with zipfile.ZipFile(path) as archive:
                 archive.extractall(scratch, (REVIEW_JSON, REVIEW_GPKG))
-        except (KeyError, zipfile.BadZipFile):
-            return False
-        return _is_round_of(review, scratch)
+            return _is_round_of(review, scratch)
+    return False
 
 
 def _files_in(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from ..base.atomic import temporary_folder
 from ..base.errors import InputError
@@ -70,6 +71,15 @@ class ReviewRequest:
     takeoff: Takeoff = field(default_factory=Takeoff)
     earlier_round: Path | None = None  # a review that is known to be of an earlier round
     as_declared: bool = False  # on the applicant's figures, with nothing measured
+
+    @classmethod
+    def as_before(
+        cls, saved: ReviewSettings, submission: tuple[Path, ...], office: Office, name: str
+    ) -> Self:
+        """A request with the reviewer's choices that a review saved."""
+        facts = parse_application(saved.facts, REVIEW_JSON)
+        request = cls(submission, facts, saved.layers, saved.units, office, name)
+        return replace(request, takeoff=saved.takeoff, as_declared=saved.as_declared)
 
     @property
     def chosen_layers(self) -> dict[str, tuple[str, ...]]:
@@ -190,11 +200,7 @@ def _rerun(folder: Path, saved: Review, dwg2dxf: Path | None, progress: Progress
         dem = folder / TERRAIN_TIF if saved.terrain else None
         office = saved_office(folder, saved)
         office = replace(office, official_text=official_text, dem=dem, dem_units=None, dwg2dxf=dwg2dxf)
-        facts = parse_application(settings.facts, REVIEW_JSON)
-        request = ReviewRequest(
-            submission, facts, settings.layers, settings.units, office, saved.name, takeoff=settings.takeoff
-        )
-        request = replace(request, as_declared=settings.as_declared)
+        request = ReviewRequest.as_before(settings, submission, office, saved.name)
         with _run(request, stored_reference(saved), lambda *_: settings.other_cases, progress) as run:
             # These tell where the originals came from, which their copies cannot.
             yield replace(run, settings=settings, inputs=saved.inputs)

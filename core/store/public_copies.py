@@ -49,6 +49,5 @@ def _without_paths(review_json: bytes) -> bytes:
 def _by_file_names(table: dict[str, Any]) -> dict[str, Any]:
     kept = {key: value for key, value in table.items() if key not in _OF_NO_USE_ELSEWHERE}
     paths = {key: PureWindowsPath(kept[key]).name for key in kept.keys() & {*PATH_KEYS, "path"}}
-    return (
-        kept | paths | {key: _by_file_names(inner) for key, inner in kept.items() if isinstance(inner, dict)}
-    )
+    sections = {key: _by_file_names(inner) for key, inner in kept.items() if isinstance(inner, dict)}
+    return kept | paths | sections

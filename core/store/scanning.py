@@ -65,10 +65,8 @@ def is_permit_record(path: str) -> bool:
 
 
 def _record_stamps(entries: list[os.DirEntry[str]]) -> dict[str, str]:
-    stats = (
-        (file.path, file.stat()) for file in entries if file.name[0] != "." and file.name.endswith(".json")
-    )
-    return {path: f"{stat.st_size} {stat.st_mtime_ns}" for path, stat in stats}
+    records = (file for file in entries if file.name[0] != "." and file.name.endswith(".json"))
+    return {file.path: f"{file.stat().st_size} {file.stat().st_mtime_ns}" for file in records}
 
 
 def _file_stats(entries: list[os.DirEntry[str]]) -> Iterator[tuple[str, int, int]]:

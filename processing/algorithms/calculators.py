@@ -78,9 +78,11 @@ class ClosedWatersheds(Algorithm):
         if (dem := office.dem) is None:
             raise InputError("No elevation model was given. Choose one here, or in QGIS's options.")
         criteria = watershed_criteria(office, run.number("CURVE_NUMBER"))
-        crossings = {"culverts": run.path("CULVERTS"), "roads": run.path("ROADS")}
+        culverts, roads = run.path("CULVERTS"), run.path("ROADS")
         z_units = office.dem_units if units == _FROM_THE_FILE else units
-        summary = run.call(map_closed_watersheds, dem, out, criteria, z_units=z_units, **crossings)
+        summary = run.call(
+            map_closed_watersheds, dem, out, criteria, z_units=z_units, culverts=culverts, roads=roads
+        )
         run.feedback.pushInfo(
             f"Closed watersheds: {summary.watersheds:,}, of which {summary.outermost:,} are outermost."
         )

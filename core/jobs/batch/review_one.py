@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from shapely.geometry.base import BaseGeometry
 
@@ -20,15 +19,14 @@ from ...base.formatting import format_list
 from ...base.progress import SILENT, Progress
 from ...gis import vectors
 from ...gis.shapes import union
-from ...intake.documents.application import Application, merge_facts, parse_application
+from ...intake.documents.application import Application, merge_facts
 from ...intake.submission import NothingToMeasureError, open_submission
 from ...intake.takeoff.picks import PickNeededError
 from ...model.batch import BatchResult, summarize_facts, summarize_review
 from ...model.files import printable_name
 from ...model.notes import Note
 from ...model.packet import DocumentKind
-from ...model.review import REVIEW_GPKG, REVIEW_JSON, Review, format_changes
-from ...model.takeoff import Takeoff
+from ...model.review import REVIEW_GPKG, REVIEW_JSON, Review, ReviewSettings, format_changes
 from ...office.reference import Reference
 from ...office.settings import Office
 from ...reviewing.next_step import next_step
@@ -40,6 +38,7 @@ from ..review import ReviewRequest, review_into
 from ..saved_review import describe_drift, has_applied_journal, open_review
 from . import stamps
 
+_NOTHING_CHOSEN = ReviewSettings((), {}, {}, None, {}, ())
 _WORTH_OPENING = (DocumentKind.APPLICATION, DocumentKind.PLAN, DocumentKind.FORM, DocumentKind.SCAN)
 
 
@@ -74,20 +73,17 @@ class JobResult:
 class _Choices:
     """What a reviewer settled by reviewing one submission alone, into its folder in the batch."""
 
-    facts: Mapping[str, Any] = field(default_factory=dict)
-    layers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    units: str | None = None
+    settings: ReviewSettings = _NOTHING_CHOSEN  # with only the reviewer's own facts, and none of the table's
     lapsed: str = ""  # in words, those that were made for earlier files
-    takeoff: Takeoff = field(default_factory=Takeoff)
-    as_declared: bool = False
 
     @property
     def text(self) -> str:
-        words = [f"{key} = {value}" for key, value in self.facts.items()]
-        words += [f"layer {role}={name}" for role, names in self.layers.items() for name in names or ("",)]
-        words += [option.removeprefix("--") for option in self.takeoff.options]
-        words += ["accepting the applicant's figures"] if self.as_declared else []
-        return format_list(words + ([f"units {self.units}"] if self.units else []))
+        own = self.settings
+        words = [f"{key} = {value}" for key, value in own.facts.items()]
+        words += [f"layer {role}={name}" for role, names in own.layers.items() for name in names or ("",)]
+        words += [option.removeprefix("--") for option in own.takeoff.options]
+        words += ["accepting the applicant's figures"] if own.as_declared else []
+        return format_list(words + ([f"units {own.units}"] if own.units else []))
 
 
 def run_serially(shared: BatchContext, jobs: Sequence[BatchJob], progress: Progress) -> Iterator[JobResult]:
@@ -153,17 +149,8 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
     choices = _reviewer_choices(saved, job) if saved else _Choices()
     if saved and not {file.sha256 for file in files} <= {file.sha256 for file in saved.inputs}:
         choices = _Choices(lapsed=choices.text)
-    facts = Application({**job.row.facts, **parse_application(choices.facts, REVIEW_JSON).facts})
-    request = ReviewRequest(
-        job.paths,
-        facts,
-        choices.layers,
-        choices.units,
-        shared.office,
-        job.folder.name,
-        takeoff=choices.takeoff,
-        as_declared=choices.as_declared,
-    )
+    request = ReviewRequest.as_before(choices.settings, job.paths, shared.office, job.folder.name)
+    request = replace(request, facts=Application({**job.row.facts, **request.facts.facts}))
     run = partial(review_into, job.folder, reference=shared.reference, is_indexed=True, progress=progress)
     try:
         review = run(request)
@@ -177,7 +164,7 @@ def _review(shared: BatchContext, job: BatchJob, progress: Progress) -> JobResul
         else:
             raise
     made_from = stamps.inputs_digest(files, job.row, shared.data, review)
-    stamps.write_stamp(job.folder, made_from, review, choices.facts, choices.lapsed)
+    stamps.write_stamp(job.folder, made_from, review, choices.settings.facts, choices.lapsed)
     return _job_result(job, review, review.layer_union("site"), choices)
 
 
@@ -202,12 +189,11 @@ def _waiting_result(
 def _reviewer_choices(saved: Review, job: BatchJob) -> _Choices:
     """The reviewer's own choices in a saved review: by its stamp, or else as they differ from its row."""
     settings, stamp = saved.settings, stamps.read_stamp(job.folder)
-    choices = _Choices({}, settings.layers, settings.units, "", settings.takeoff, settings.as_declared)
     if stamp and stamp.review == stamps.review_digest(saved):
-        return replace(choices, facts=stamp.own_facts, lapsed=stamp.lapsed)
+        return _Choices(replace(settings, facts=stamp.own_facts), stamp.lapsed)
     in_row = serialize(job.row.facts)
     facts = {key: value for key, value in settings.facts.items() if in_row.get(key) != value}
-    return replace(choices, facts=facts)
+    return _Choices(replace(settings, facts=facts))
 
 
 def _file_names(job: BatchJob) -> str:
