@@ -18,7 +18,6 @@ from ..rules.rule import clause_link
 START_FIGURE = "start_within_years"
 APPEAL_FIGURE = "appeal_days"
 INSPECTION_FIGURE = "inspection_interval_days"
-_BY_2017_EDITION = ", by the chapter's 2017 edition"
 _MUST = {
     START_FIGURE: "Work must start",
     APPEAL_FIGURE: "An appeal must be filed",
@@ -127,8 +126,8 @@ def _permit_deadlines(
     if state.permit and (expires_on := permit_expiration(figures, state.permit, days)):
         awaits_staff = stabilization.notice and not stabilization.inspection
         is_met = bool(state.permit.ended or state.is_stabilized or awaits_staff)
-        what = "The permit expires" + ("" if state.permit.expires_on else _BY_2017_EDITION)
-        yield RunningDeadline(expires_on, figures["permit_years"].clause, what, key="permit", is_met=is_met)
+        clause = figures["permit_years"].clause
+        yield RunningDeadline(expires_on, clause, "The permit expires", key="permit", is_met=is_met)
 
 
 def _enforcement_deadlines(figures: Figures, state: CaseState, days: DayCount) -> Iterator[RunningDeadline]:
@@ -158,7 +157,7 @@ def _application_deadlines(
         "application_unanswered_years": notice.sent_on if notice and notice.is_deficiency else None,
     }
     if ends := [days.last_day(start, figures[key]) for key, start in starts.items() if start]:
-        what = f"The application{' for a revision' if pending.is_revision else ''} expires{_BY_2017_EDITION}"
+        what = f"The application{' for a revision' if pending.is_revision else ''} expires"
         yield RunningDeadline(min(ends), figures["application_years"].clause, what, key="application")
 
 

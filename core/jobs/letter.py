@@ -4,7 +4,8 @@ import filecmp
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
+from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from ..model.findings import Status
 from ..model.review import INPUTS_ZIP, REVIEW_JSON, Review
 from ..office.comments import load_comments
 from ..office.settings import Office
+from ..ordinance.figures import figures_as_saved
 from ..outputs.letter.letter import Letter, LetterKind, letter_docx
 from ..outputs.letter.permit_documents import addressed_to_permittee
 from ..reviewing.applicant_text import has_ruling, word_comment
@@ -202,5 +204,7 @@ def _compose_letter(
     waiting = "You need do nothing yet. We are still reviewing this."
     asked += [replace(c, text="", remedy=waiting) for c in unchecked if asked and c.key in ours]
     asked, journal = assign_letter_numbers(review, journal, asked)
-    reply_by = date.today() + timedelta(int(office.letterhead.reply_days or REPLY_DAYS))
+    filing = figures_as_saved(review.figures)["appeal_days"]  # which moves off a weekend or a holiday
+    days = Decimal(office.letterhead.reply_days or REPLY_DAYS)
+    reply_by = office.day_count.last_day(date.today(), replace(filing, value=days))
     return Letter(kind, review, office, asked, resolved, signer, reply_by), journal

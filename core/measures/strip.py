@@ -168,11 +168,11 @@ class _PlaceNamer:
 
     def describe(self, side: StripSide, shape: BaseGeometry) -> tuple[str, str]:
         """Where a piece lies, in brief and in full."""
+        brief = "along lot lines within the site"
         if side is StripSide.INTERIOR:
-            return "along lines between the site's own lots", self._between_lots(shape)
+            return brief, self._between_lots(shape)
         line, stretch = describe_along_sides(shape, self._sides, self._width_ft, self._north)
         if not line:
-            brief = "along lot lines within the site"
             return brief, f"along lot lines, {describe_part_of_site(shape, self._ground, self._north)}"
         is_beyond = not self._ground.intersects(shape.representative_point())
         brief = f"{'beyond' if is_beyond else 'along'} {line}"

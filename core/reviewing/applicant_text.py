@@ -52,7 +52,8 @@ def standard_text(review: Review, finding: Finding) -> str:
     if finding.variance or finding.status in RULED_OUT:
         return applicant_text(finding)
     if varied := next((part for part in review.findings if part.variance and _checks(part, finding)), None):
-        return " ".join([f"A variance relaxes it for {varied.subject} (14.17).", *applicant_notes(finding)])
+        relaxed = f"A variance relaxes it for {varied.subject} (14.17). The rest of it still applies."
+        return " ".join([relaxed, *applicant_notes(finding)])
     words = applicant_text(_with_standards_variance(review, finding))
     is_binding = finding.status is Status.APPLIES and finding.kind in STANDARD_KINDS.values()
     duty = describe_duty(review, finding.clause) if is_binding else ""

@@ -28,10 +28,10 @@ def open_comments(review: Review, journal: Journal) -> list[Comment]:
     A number that a letter has used wins, since the first release gave others to the marks on its maps.
     """
     lettered = numbers_in_letters(journal)
-    numbers = {
-        key: n for key, n in _numbers_in_review(review).items() if n not in lettered.values()
-    } | lettered
-    return sort_comments([replace(c, number=numbers.get(c.key)) for c in raised_comments(review)])
+    numbers = {key: n for key, n in numbers_in_review(review).items() if n not in lettered.values()}
+    return sort_comments(
+        [replace(c, number=(numbers | lettered).get(c.key)) for c in raised_comments(review)]
+    )
 
 
 def sort_comments(comments: Sequence[Comment]) -> list[Comment]:
@@ -42,21 +42,24 @@ def sort_comments(comments: Sequence[Comment]) -> list[Comment]:
 def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -> Review:
     """The review with the most urgent findings first, and a number on each that a letter or map can cite.
 
-    A number that was given stays, unless the letters of an earlier round have used it otherwise. But so that
-    a letter need skip none, findings that ask nothing make way for a new comment until an exhibit is printed.
+    A number stays once a letter, an exhibit or the reviewer's own comment has it. Later ones close up, with
+    what is asked of the applicant first, so that a letter need skip none.
     """
-    lettered, numbers = numbers_in_letters(journal), _numbers_in_review(review)
+    lettered, numbers = numbers_in_letters(journal), numbers_in_review(review)
     comments = raised_comments(review)
     if is_current := not is_first_release(review):  # which keeps its own numbers and order
         taken = {number: key for key, number in lettered.items()}
         clashes = any(lettered.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items())
         numbers = lettered if clashes else numbers | lettered
-        keys = [comment.key for comment in sorted(comments, key=lambda comment: not comment.remedy)]
         asked = [comment.key for comment in comments if comment.remedy]
-        if not is_printed and any(key not in numbers for key in asked):
-            last = max([0, *lettered.values(), *(numbers.get(key, 0) for key in (*asked, *review.numbers))])
-            moved = sorted((key for key in numbers if numbers[key] > last), key=numbers.__getitem__)
-            keys, numbers = [*asked, *moved, *keys], {key: n for key, n in numbers.items() if n <= last}
+        items = [f.rule for f in review.group(FindingGroup.ATTENTION) if matters(f, review)]
+        keys = [*asked, *items, *(comment.key for comment in comments)]
+        if not is_printed and (is_ordered_by_urgency(review) or any(key not in numbers for key in asked)):
+            own = [comment.key for comment in review.comments]
+            kept = own if is_ordered_by_urgency(review) else (*asked, *review.numbers)
+            last = max([0, *lettered.values(), *(numbers.get(key, 0) for key in kept)])
+            keys += sorted(numbers, key=numbers.__getitem__)
+            numbers = {key: n for key, n in numbers.items() if n <= last}
     else:
         keys = [comment.key for comment in review.comments]
     drawn = sorted((f for f in review.findings if f.shape is not None), key=lambda f: f.computed_group.rank)
@@ -85,7 +88,7 @@ def assign_letter_numbers(
     From its first letter on, a comment keeps its number in every round.
     """
     lettered = numbers_in_letters(journal)
-    free = count(max([0, *lettered.values(), *_numbers_in_review(review).values()]) + 1)
+    free = count(max([0, *lettered.values(), *numbers_in_review(review).values()]) + 1)
     comments = sort_comments([replace(comment, number=comment.number or next(free)) for comment in comments])
     new = (comment for comment in comments if comment.key not in lettered)
     fresh = tuple(CommentNumber(c.key, c.number or 0, c.title, c.clause, c.declared) for c in new)
@@ -114,7 +117,7 @@ def lettered_numbers(journal: Journal) -> list[CommentNumber]:
     return list(given.values())
 
 
-def _numbers_in_review(review: Review) -> dict[str, int]:
+def numbers_in_review(review: Review) -> dict[str, int]:
     return {**review.numbers, **{f.rule: f.number for f in review.findings if f.number}}
 
 
@@ -176,10 +179,11 @@ def missing_items(review: Review) -> Comment | None:
     if not (missing := [item for item in review.checklist if item.mark is CheckMark.MISSING]):
         return None
     key = next((key for key in review.numbers if key.startswith(CHECKLIST_PREFIX)), f"{CHECKLIST_PREFIX}all")
-    items = {
-        item.key: f"{load_catalog()[item.key].heading} ({item.clause}){item.reason and f': {item.reason}'}"
-        for item in missing
-    }
+    items = {}
+    for item in missing:
+        name = load_catalog()[item.key].heading.partition(", if ")[0]  # marking it settled the "if"
+        clause = "" if item.clause == "14.10(2)" else f" ({item.clause})"
+        items[item.key] = f"{name}{clause}{item.reason and f': {item.reason}'}"
     remedy = f"Add {'these' if missing[1:] else 'this'} to the application:"
     comment = Comment(key, "Missing from the application", "14.10(2)", "", remedy=remedy, declared=(*items,))
     return replace(comment, number=review.numbers.get(key), items=(*items.values(),))

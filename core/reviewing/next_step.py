@@ -11,7 +11,7 @@ from ..model.findings import PERMIT_TITLES, Finding, FindingGroup, PermitStatus,
 from ..model.needs import DECISION, get_need
 from ..model.review import Review
 from ..rules.scope import simplified_plan
-from .comments import raised_comments
+from .comments import numbers_in_review, raised_comments
 from .lookup import findings_by_rule
 from .relevance import inputs_to_request, matters, may_need_permit, missing_inputs, urgency, waiting_for_place
 
@@ -48,7 +48,8 @@ def list_items(review: Review) -> list[Item]:
         is_stale = any(finding.decision for finding in judgments.values())
         title = "Approve the changed plan" if is_stale else "Approve the plan"
         items.append(Item(next(iter(judgments)), title, ItemKind.DECISION if is_stale else ItemKind.APPROVAL))
-    return sorted(items, key=lambda item: urgency(item.key))
+    numbers = numbers_in_review(review)
+    return sorted(items, key=lambda item: (urgency(item.key), item.key not in numbers, numbers.get(item.key)))
 
 
 def _comment_item(comment: Comment, review: Review) -> Item | None:

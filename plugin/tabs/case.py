@@ -93,7 +93,7 @@ class CaseTab(QWidget):
                 self._offer_document(before, view)
                 self.page.show_html(case_page(view, saved.review, date.today()))
                 action = view.next_action
-                self.next_action_button.setText(action.label if action else "Nothing more to do")
+                self.next_action_button.setText(action.label if action else "Nothing to record now")
                 self.next_action_button.setEnabled(action is not None)
                 self._fill_record_menu(view)
                 self.record_button.setEnabled(True)

@@ -159,7 +159,7 @@ def test_a_letter_is_addressed_dated_copied_and_mapped(review_round):
         "Copies: The engineer; The town clerk",
     ):
         assert words in text_of(letter)
-    assert f"by {format_date(date.today() + timedelta(14))}" in text_of(letter)
+    assert any(f"by {format_date(date.today() + timedelta(n))}" in text_of(letter) for n in range(14, 18))
     assert "Where: Along the west line, 250 to 300 ft from the north corner." in text_of(letter)
     picture = Image.open(io.BytesIO(zipfile.ZipFile(letter).read("word/media/planreview-map.png")))
     assert (0xA8, 0x34, 0x0A) in {color for _, color in picture.getcolors(2**24)}  # the comment's mark

@@ -44,6 +44,7 @@ from planreview.core.outputs.letter.permit_documents import PermitDocumentKind
 from planreview.core.outputs.maps import picture
 from planreview.core.outputs.maps.figure import letter_map
 from planreview.core.reviewing.comments import open_comments
+from planreview.core.reviewing.next_step import list_items
 from planreview.core.store.journal import Journal
 
 NOTICE, DETERMINATION = LetterKind.DEFICIENCY, LetterKind.DETERMINATION
@@ -229,6 +230,34 @@ def test_a_variance_from_infiltration_or_its_stay_on_reaches_both(rule, example_
         False,
         True,
     )
+
+
+def test_a_variance_from_one_limit_leaves_the_rest_of_its_standard(review_round):
+    folder, _ = review_round(facts={"declared_soil_loss": 7})
+    vary(folder, "soil_loss", 8)
+    assert "for soil loss (14.17). The rest of it still applies." in text_of(write_letter(folder, NOTICE))
+
+
+def test_a_first_letter_skips_no_number_whatever_was_decided_before_it(example_review, tmp_path):
+    folder = shutil.copytree(example_review, tmp_path / "copy")
+    decide(folder, open_review(folder).finding("closed_watershed"), Action.CONFIRM, name="R", reason="")
+    areas = open_review(folder).finding("declared_areas")
+    decide(folder, areas, Action.OVERRIDE, status=Status.MET, name="R", reason="Close enough.")
+    review = mark(folder, ["14.10(2)(e)"], CheckMark.MISSING)
+    letter = write_letter(folder, NOTICE)
+    comments = numbered(letter)[0]
+    assert list(comments) == list(range(1, len(comments) + 1))
+    assert [item.title for item in list_items(review)] == [*comments.values(), "Approve the plan"]
+    assert re.search("(?m)^•.*and draft maintenance agreement$", text_of(letter))
+
+
+def test_no_reply_is_due_on_a_saturday(review_round):
+    days = 28 + (5 - date.today().weekday()) % 7
+    letter = write_letter(
+        review_round()[0], NOTICE, office=Office(letterhead=Letterhead(reply_days=str(days)))
+    )
+    due = datetime.strptime(re.search(r"below by (.*?\d{4})", text_of(letter))[1], "%B %d, %Y").date()
+    assert (due.weekday() < 5, days + 2 <= (due - date.today()).days <= days + 4) == (True, True)
 
 
 def test_a_confirmation_mails_no_reason_and_an_override_does(review_round):

@@ -126,7 +126,7 @@ PROJECTS = {
     # Whether its street needs oil and grease control is the reviewer's call.
     "plat": Project(
         ("agricultural", "one_two_family"),
-        [STRIP, CLOSED, "oil_grease", MISSING, APPROVE],
+        [STRIP, CLOSED, MISSING, "oil_grease", APPROVE],
         plan(BLOCK, [box(10, 10, 490, 390)], [built(box(10, 180, 490, 212), "pavement")], parcels=_PLAT_LOTS),
         {"plat": True, **_LOSS},
         {"closed_watersheds": [box(-900, -900, 900, 900)]},

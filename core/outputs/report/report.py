@@ -34,7 +34,9 @@ def report_html(review: Review, related: Mapping[str, str] | None = None) -> str
     comments = [reviewer_comment(entry, review) for entry in entries.values()]
     cite, takeoff = cache(partial(clause_link, review)), review.taken_off
     blocking = {item.key: item for item in list_items(review)}
-    raised = sorted(raised_comments(review), key=lambda c: (urgency(c.key), c.key not in blocking))
+    raised = sorted(
+        raised_comments(review), key=lambda c: (urgency(c.key), c.key not in blocking, not c.remedy)
+    )
     is_past_deciding = any(finding.is_past_deciding for finding in review.findings)
     listed = blocking if is_past_deciding else {comment.key for comment in raised}
     return render_page(
