@@ -166,9 +166,7 @@ def _with_earlier_numbers(comment: Comment, journal: Journal) -> Comment:
     if not comment.key.startswith(CHECKLIST_PREFIX):
         return comment
     numbers = (numbers_in_letters(journal).get(CHECKLIST_PREFIX + key) for key in comment.declared)
-    earlier = (
-        f" (was comment {number})" if number not in (None, comment.number) else "" for number in numbers
-    )
+    earlier = ("" if number in (None, comment.number) else f" (was comment {number})" for number in numbers)
     return replace(comment, items=tuple(item + was for item, was in zip(comment.items, earlier, strict=True)))
 
 
@@ -193,9 +191,8 @@ def _compose_letter(
     untouched = {finding.rule for finding in review.findings if not has_ruling(finding)}
     resolved = [replace(comment, text="") if comment.key in untouched else comment for comment in resolved]
     ours = {finding.rule for finding in review.findings if finding.status is Status.FLAG}
-    asked += [
-        replace(c, remedy="Send what is needed to check it again.") for c in unchecked if c.key not in ours
-    ]
+    resend = "Send what is needed to check it again."
+    asked += [replace(c, remedy=resend) for c in unchecked if c.key not in ours]
     if kind is LetterKind.DEFICIENCY and not asked:
         raise InputError(
             "The review asks nothing of the applicant, so there is no deficiency to give notice of. Add a "

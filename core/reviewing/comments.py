@@ -29,9 +29,8 @@ def open_comments(review: Review, journal: Journal) -> list[Comment]:
     """
     lettered = numbers_in_letters(journal)
     numbers = {key: n for key, n in numbers_in_review(review).items() if n not in lettered.values()}
-    return sort_comments(
-        [replace(c, number=(numbers | lettered).get(c.key)) for c in raised_comments(review)]
-    )
+    numbers |= lettered
+    return sort_comments([replace(c, number=numbers.get(c.key)) for c in raised_comments(review)])
 
 
 def sort_comments(comments: Sequence[Comment]) -> list[Comment]:
@@ -46,7 +45,7 @@ def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -
     what is asked of the applicant first, so that a letter need skip none.
     """
     lettered, numbers = numbers_in_letters(journal), numbers_in_review(review)
-    comments = raised_comments(review)
+    comments, is_by_urgency = raised_comments(review), is_ordered_by_urgency(review)
     if is_current := not is_first_release(review):  # which keeps its own numbers and order
         taken = {number: key for key, number in lettered.items()}
         clashes = any(lettered.get(key, n) != n or taken.get(n, key) != key for key, n in numbers.items())
@@ -54,9 +53,8 @@ def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -
         asked = [comment.key for comment in comments if comment.remedy]
         items = [f.rule for f in review.group(FindingGroup.ATTENTION) if matters(f, review)]
         keys = [*asked, *items, *(comment.key for comment in comments)]
-        if not is_printed and (is_ordered_by_urgency(review) or any(key not in numbers for key in asked)):
-            own = [comment.key for comment in review.comments]
-            kept = own if is_ordered_by_urgency(review) else (*asked, *review.numbers)
+        if not is_printed and (is_by_urgency or any(key not in numbers for key in asked)):
+            kept = [c.key for c in review.comments] if is_by_urgency else [*asked, *review.numbers]
             last = max([0, *lettered.values(), *(numbers.get(key, 0) for key in kept)])
             keys += sorted(numbers, key=numbers.__getitem__)
             numbers = {key: n for key, n in numbers.items() if n <= last}
@@ -70,14 +68,11 @@ def assign_numbers(review: Review, journal: Journal, is_printed: bool = False) -
     findings = (replace(finding, number=numbers.get(finding.rule)) for finding in review.findings)
 
     def place(finding: Finding) -> tuple[float, ...]:
-        lead = urgency(finding.rule) if is_ordered_by_urgency(review) else 0
+        lead = urgency(finding.rule) if is_by_urgency else 0
         return finding.group.rank, lead, is_current and (finding.number or math.inf)
 
-    return replace(
-        review,
-        findings=tuple(sorted(findings, key=place)),
-        numbers={key: number for key, number in numbers.items() if key not in review.findings_by_id},
-    )
+    others = {key: number for key, number in numbers.items() if key not in review.findings_by_id}
+    return replace(review, findings=tuple(sorted(findings, key=place)), numbers=others)
 
 
 def assign_letter_numbers(

@@ -55,6 +55,7 @@ def test_the_html_opens_with_the_case_and_what_is_to_be_decided(subjects):
         "What is to be decided",
         "Whether the plan can be approved",
         "Still open: ",
+        "Approval of the plan.",
     )
     assert sorted(told, key=opening.index) == list(told)
 

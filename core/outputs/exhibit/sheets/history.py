@@ -68,10 +68,9 @@ def to_be_decided(review: Review, state: CaseState) -> Iterator[Paragraph]:
     elif any(finding.is_past_deciding for finding in review.findings):
         yield Paragraph("No appeal, order or application is waiting for a decision.")
     else:
-        yield heading(
-            "Whether the plan can be approved" if may_need_permit(review) else "Whether it needs a permit"
-        )
-        titles = [item.title for item in list_items(review)]
+        question = "the plan can be approved" if may_need_permit(review) else "it needs a permit"
+        yield heading(f"Whether {question}")
+        titles = [item.title.replace("Approve the", "Approval of the") for item in list_items(review)]
         yield Paragraph(f"Still open: {'; '.join(titles)}." if titles else "The review leaves nothing open.")
 
 
