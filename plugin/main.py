@@ -12,7 +12,7 @@ from qgis.core import Qgis, QgsApplication
 from qgis.PyQt import sip
 from qgis.PyQt.QtCore import Qt, QTimer
 from qgis.PyQt.QtGui import QIcon
-from qgis.PyQt.QtWidgets import QAction
+from qgis.PyQt.QtWidgets import QAction, QMenu
 
 from ..processing.provider import Provider
 from ..processing.requirements import unmet_requirement
@@ -109,10 +109,14 @@ class Plugin:
             from .dock import WIDTH_PX, ReviewDock
 
             self.dock = ReviewDock(self.iface, self.show_clause, self.show_options)
-            self.iface.addTabifiedDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock, [], True)
-            self.iface.mainWindow().resizeDocks([self.dock], [WIDTH_PX], Qt.Orientation.Horizontal)
+            if not (window := self.iface.mainWindow()).restoreDockWidget(self.dock):  # to where it was left
+                self.iface.addTabifiedDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.dock, [], True)
+                window.resizeDocks([self.dock], [WIDTH_PX], Qt.Orientation.Horizontal)
+            elif panels := window.findChild(QMenu, "mPanelMenu"):
+                panels.addAction(self.dock.toggleViewAction())
         set_preference(_DOCK_IS_OPEN, "yes")
-        self.dock.setUserVisible(True)
+        self.dock.show()
+        self.dock.raise_()
         self.dock.setFocus()
         return self.dock
 
@@ -154,6 +158,7 @@ class Plugin:
         if self.dock:
             self.dock.session.on_office_saved()
             self.dock.cases_page.read_office()
+            self.dock.start_page.office_notice.setVisible(False)
         if self.viewer:
             self.viewer.load_text()
 

@@ -155,7 +155,7 @@ def open_example(
     draft = replace(opened.draft, own_office=load_office(example.office), uses_own_office=True)
     first_step = "Accept its figures, or click the lot to measure" if as_sheets else "Press Review"
     revised = example.revised_sheets if as_sheets else example.resubmittal
-    notice = f"A made-up site. {first_step}. Its resubmittal, {revised.name}, is in the same folder."
+    notice = f"A made-up site. {first_step}. Its resubmittal is {revised.name}."
     return replace(opened, draft=draft, notice="" if opened.saved else notice)
 
 

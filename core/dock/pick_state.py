@@ -158,7 +158,7 @@ class PickState:
         """An area as text, with any total that the plan states for the role."""
         stated = (area for source in self.sources for area in source.stated_areas)
         total = nearest_total(stated, role, area_sqft)
-        return f"{area_sqft:,} sq ft" + (f" (stated {total.sqft:,.0f})" if total else "")
+        return f"{area_sqft:,} (stated {total.sqft:,.0f})" if total else f"{area_sqft:,} sq ft"
 
     def unpicked_candidates(self, role: Role) -> list[Candidate]:
         """A role's candidates, best first, less those that are picked. All of a lot may be disturbed."""

@@ -14,7 +14,7 @@ from ..dialogs.files import pick_folder, pick_new_file, submission_commands
 from ..preferences import drafts_folder, recent_reviews
 from ..session import ReviewSession
 from ..widgets.controls import Commands, Label, as_slot, fill_menu
-from ..widgets.layouts import ScrollArea, column
+from ..widgets.layouts import ScrollArea, column, widget_with
 
 _MAX_UNFINISHED = 4
 _DROP_HERE = (
@@ -44,16 +44,11 @@ class StartPage(QWidget):
         drop_target = Label(_DROP_HERE)
         drop_target.setAlignment(Qt.AlignmentFlag.AlignCenter)
         drop_target.setStyleSheet(_DROP_STYLE)
-        layout = column(drop_target, Label("Or open"), *_push_buttons(self.open_commands), margin=8)
-        sections: list[tuple[str, Commands]] = [("Recent reviews", self._recent_choices())]
-        if office_file() is None:
-            sections.append((_NO_OFFICE, [("Set up the office…", partial(show_options, ""))]))
-        for heading, choices in sections:
-            if choices:
-                layout.addSpacing(14)
-                layout.addLayout(column(Label(heading), *_push_buttons(choices)))
-        layout.addStretch()
-        self.setLayout(column(ScrollArea(layout)))
+        self.office_notice = _section(_NO_OFFICE, [("Set up the office…", partial(show_options, ""))])
+        recent = [_section("Recent reviews", choices)] if (choices := self._recent_choices()) else []
+        sections = (_section("Or open", self.open_commands), *recent, self.office_notice)
+        self.setLayout(column(ScrollArea(column(drop_target, *sections, None, margin=8))))
+        self.office_notice.setVisible(office_file() is None)
 
     def fill_open_menu(self, menu: QMenu) -> None:
         """Fill a menu with the ways to open something, and then the recent reviews."""
@@ -73,5 +68,6 @@ class StartPage(QWidget):
         self._session.start_tracing(pick_new_file(self, "Name a folder for the tracing", Path("Traced plan")))
 
 
-def _push_buttons(choices: Commands) -> list[QPushButton]:
-    return [QPushButton(text.replace("&", "&&"), clicked=as_slot(callback)) for text, callback in choices]
+def _section(heading: str, choices: Commands) -> QWidget:
+    buttons = (QPushButton(text.replace("&", "&&"), clicked=as_slot(callback)) for text, callback in choices)
+    return widget_with(column(Label(heading), *buttons, margin=4))

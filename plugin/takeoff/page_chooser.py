@@ -36,11 +36,10 @@ class PageChooser(QWidget):
         self._has_picture: set[int] = set()
         self.file_combo = ComboBox("The PDF to measure")
         self.file_combo.activated.connect(self._open_file)
-        self.page_list = pages = QListWidget(accessibleName="The pages of the PDF", iconSize=_ICON_SIZE)
+        self.page_list = pages = QListWidget(accessibleName="The pages of the PDF")
         pages.setViewMode(QListView.ViewMode.IconMode)
         pages.setMovement(QListView.Movement.Static)
         pages.setResizeMode(QListView.ResizeMode.Adjust)
-        pages.setGridSize(_ICON_SIZE + QSize(10, 10 + pages.fontMetrics().height()))
         pages.itemClicked.connect(self._on_item_chosen)
         pages.itemActivated.connect(self._on_item_chosen)
         pages.verticalScrollBar().valueChanged.connect(self._queue_visible_pages)
@@ -124,10 +123,12 @@ class PageChooser(QWidget):
             self._start_drawing()
 
     def _select_current_page(self) -> None:
-        """Select the current page, and size the list. Once a page is chosen, one row is enough."""
+        """Select the current page, and size the list. Once a page is chosen, one low row is enough."""
         pages, current = self.page_list, self._current_page
         is_here = current is not None and current[0] == self.file_combo.currentText()
         rows = 1 if current else min((pages.count() + 1) // 2, _MAX_ROWS)
+        pages.setIconSize(icon := _ICON_SIZE / 3 if current else _ICON_SIZE)
+        pages.setGridSize(QSize(THUMBNAIL_PX, icon.height() + pages.fontMetrics().height()) + QSize(10, 4))
         pages.setFixedHeight(max(rows, 1) * pages.gridSize().height() + 6)
         pages.setVisible(pages.count() > 1 or (pages.count() == 1 and not is_here))
         pages.setCurrentRow(current[1] - 1 if current and is_here else -1)

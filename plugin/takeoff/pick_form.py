@@ -33,6 +33,7 @@ _OVER_THE_MAP = (
     "Put a photo or the sheet on the map. Press what to trace, click each corner, and right-click."
 )
 _OVER_THE_LAYERS = "Press a practice, click each corner, and right-click. It adds to any that was sent."
+_PRESS_A_ROLE = "Press what you want to pick, then click it on the map."
 _CHECK_THE_PROPOSAL = "Check the dashed shapes on the map."
 _ASK_FOR_SURFACES = "Are the blue ones proposed, or existing?"
 _NO_GEOREFERENCER = "This QGIS has no Georeferencer. Add a sheet that is already georeferenced."
@@ -166,11 +167,7 @@ class PickForm(QWidget):
 
     def _show_guide(self, mode: PickMode) -> None:
         picker, proposal = self._picker, self._picker.proposal
-        text = (
-            _INSTRUCTIONS[mode]
-            if picker.is_picking
-            else "Press what you want to pick, then click it on the map."
-        )
+        text = _INSTRUCTIONS[mode] if picker.is_picking else _PRESS_A_ROLE
         if picker.is_over_map:
             how = _OVER_THE_LAYERS if picker.is_over_layers else _OVER_THE_MAP
             text = text if mode is PickMode.EDIT else how
@@ -201,7 +198,7 @@ class PickForm(QWidget):
             return f"{total} added" if total and self._picker.is_over_layers else total
         if proposed := self._picker.proposal.get(role):
             area_sqft = sqft(state.source.to_map(union(one.shape for one in proposed)))
-            return state.format_with_stated(role, area_sqft).replace("sq ft", "sq ft?")
+            return f"{state.format_with_stated(role, area_sqft)}?"
         if (shapes := inspection.shapes.get(role)) and role not in LINE_ROLES:
             return state.format_with_stated(role, sqft(union(shapes)))
         roles = (role, Role.PARCELS) if role is Role.SITE else (role,)

@@ -56,7 +56,7 @@ def test_a_drawing_is_shown_picked_reviewed_and_opened_again(user, drop):
     mouse.move(*on_grid(130, 90))
     assert mouse.tag.startswith("12,000 sq ft. Click to take it.")
     mouse.click()
-    assert form.amount_labels[Role.SITE].text() == "29,250 sq ft (stated 29,250)"
+    assert form.amount_labels[Role.SITE].text() == "29,250 (stated 29,250)"
     user.press(form.role_buttons[Role.IMPERVIOUS_EXISTING])
     mouse.click(*on_grid(45, 55))
     type_into(form.shapes.built_edit, "1995")

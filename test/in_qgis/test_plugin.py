@@ -81,7 +81,7 @@ RESTARTED = """
 import importlib.util, sys
 from qgis.core import QgsApplication
 from qgis.gui import QgsStatusBar
-from qgis.PyQt.QtCore import QSettings, pyqtSignal
+from qgis.PyQt.QtCore import QSettings, Qt, pyqtSignal
 QgsApplication.setOrganizationName("planreview-tests")
 QSettings.setDefaultFormat(QSettings.Format.IniFormat)
 QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, ".")
@@ -100,8 +100,9 @@ class Desktop(Frame):
     def __getattr__(self, name):
         return lambda *_: None
 
-def start():
+def start(state=b""):
     plugin = package.classFactory(desktop := Desktop())
+    desktop.window.restoreState(state)
     plugin.initGui()
     QTest.qWait(100)
     print(plugin.dock is None and "geopandas" not in sys.modules)
@@ -113,9 +114,15 @@ from planreview.plugin.preferences import set_preference
 set_preference("dock_is_open", "yes")
 first = start()
 wait_until(lambda: first.dock and first.dock.isVisible())
+first.iface.window.addDockWidget(left := Qt.DockWidgetArea.LeftDockWidgetArea, first.dock)
+state = first.iface.window.saveState()
 first.unload()
-second = start()
+second = start(state)
 wait_until(lambda: second.dock and second.dock.isVisible())
+assert second.iface.window.dockWidgetArea(second.dock) == left
+assert second.dock.start_page.office_notice.isVisible()
+second._options._on_saved()
+assert not second.dock.start_page.office_notice.isVisible()
 second.dock.close()
 second.unload()
 third = start()
@@ -124,6 +131,6 @@ print(third.dock)
 """
 
 
-def test_the_dock_comes_back_once_qgis_is_up_unless_it_was_closed(tmp_path):
+def test_the_dock_comes_back_where_it_was_left_unless_it_was_closed(tmp_path):
     first_start_was_light, *_, third_dock = output_of(RESTARTED, tmp_path).split()
     assert (first_start_was_light, third_dock) == ("True", "None")

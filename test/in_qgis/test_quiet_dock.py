@@ -228,3 +228,17 @@ def test_the_request_leads_to_what_the_reviewer_can_enter_instead(user, tmp_path
     user.read("request")
     user.follow(user.dock.findings_tab.page, "Enter the fact")
     assert user.dock.tabs.currentWidget() is user.dock.plan_tab
+
+
+def test_the_example_sheet_is_picked_without_scrolling(user, tmp_path):
+    set_preference("example", tmp_path / "example")
+    user.frame.window.resize(1366, 616)  # as QGIS's desktop leaves it with two rows of toolbars
+    user.session.open_example(as_sheets=True)
+    tab = user.dock.plan_tab
+    form, pages = tab.pick_form, tab.sheet_form.page_chooser.page_list
+    wait_until(lambda: "stated" in form.amount_labels["site"].text() and pages.isVisible())
+    QTest.qWait(50)
+    for role in ("site", "disturbed"):
+        toggle, amount = form.role_buttons[role], form.amount_labels[role]
+        assert toggle.visibleRegion().boundingRect() == toggle.rect()
+        assert amount.sizeHint().width() <= amount.width()
