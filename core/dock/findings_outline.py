@@ -57,7 +57,9 @@ def build_outline(review: Review) -> list[OutlineSection]:
 
     figures = review.changed_figures
     changed = tuple(OutlineRow(f"figure {item.name}", item.label, "Changed", item) for item in figures)
-    advice = sorted(review.guidance, key=lambda item: item.status not in (Status.FLAG, Status.UNKNOWN))
+    guidance = sorted(review.guidance, key=lambda item: item.status is not Status.FLAG)
+    advice = tuple(_guidance_row(item) for item in guidance if item.status in (Status.FLAG, Status.APPLIES))
+    moot = tuple(row for row in map(_guidance_row, guidance) if row not in advice)
     in_doubt = [reading for reading in review.readings if reading.differences]
     readings = tuple(OutlineRow(f"reading {item.name}", item.question, "", item) for item in in_doubt)
     set_aside = tuple(
@@ -73,21 +75,21 @@ def build_outline(review: Review) -> list[OutlineSection]:
     flags = findings(FindingGroup.ATTENTION).rows
     told = [replace(row, state="") if row.state == Status.FLAG.label else row for row in flags]
     waters = tuple(row for row in told if review.finding(row.key).kind in WHERE_IT_LIES)
+    others = tuple(row for row in told if row not in waters)
     comments = tuple(unlisted[own.key] for own in review.comments if own.key in unlisted)
+    unknowns = findings(FindingGroup.UNKNOWN).rows
     sections = [
         OutlineSection("Where the site lies", FindingGroup.APPLIES, waters),
         OutlineSection(FindingGroup.ATTENTION.label, FindingGroup.ATTENTION, items),
-        OutlineSection(
-            "For your information", FindingGroup.APPLIES, tuple(r for r in told if r not in waters)
-        ),
+        OutlineSection("For your information", FindingGroup.APPLIES, others),
         OutlineSection("Could change an answer", FindingGroup.ATTENTION, notes(True) + changed),
         OutlineSection(FindingGroup.UNKNOWN.label, FindingGroup.UNKNOWN, gaps),
-        OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, tuple(map(_guidance_row, advice))),
+        OutlineSection(GUIDANCE_HEADING, FindingGroup.UNKNOWN, advice),
         OutlineSection("The text can be read two ways", FindingGroup.UNKNOWN, readings),
         findings(FindingGroup.APPLIES),
         findings(FindingGroup.JUDGMENT),
         findings(FindingGroup.CLEAR, starts_open=False),
-        OutlineSection("Other findings", FindingGroup.CLEAR, findings(FindingGroup.UNKNOWN).rows, False),
+        OutlineSection("Other findings", FindingGroup.CLEAR, unknowns + moot, False),
         OutlineSection("Closed comments", FindingGroup.CLEAR, comments, starts_open=False),
         OutlineSection("Decisions set aside", FindingGroup.CLEAR, set_aside, starts_open=False),
         OutlineSection("Assumptions and repairs", FindingGroup.CLEAR, notes(False), starts_open=False),

@@ -62,7 +62,7 @@ def links_for_need(need: str, traced: bool = False) -> tuple[FixLink, ...]:
         return (FixLink(LinkTarget.ROLE, Role.IMPERVIOUS_EXISTING, text),)
     if need not in (TRACED_ROLES if traced else tuple(Role)):
         return ()
-    role, verb = Role(need), "Trace" if traced else "Choose the layer"
+    role, verb = Role(need), "Trace" if traced else "Choose the layer or shapes"
     layer = FixLink(LinkTarget.ROLE, role, f"{verb}: {ROLE_LABELS[role]}")
     return (layer, _fact_link(_LENGTH_FACTS[role])) if role in _LENGTH_FACTS else (layer,)
 
@@ -85,6 +85,8 @@ def links_to_settle_permit(review: Review, permit: str, traced: bool = False) ->
 def house_links(review: Review) -> tuple[FixLink, ...]:
     """Links, keyed by the existing use, that state a house's facts at once while that exemption is open."""
     offer = review.findings_by_id.get(DWELLING)
+    if offer and offer.status is Status.UNKNOWN and Role.IMPERVIOUS_PROPOSED in offer.needs:
+        return (FixLink(LinkTarget.ROLE, Role.IMPERVIOUS_PROPOSED, "Show where the house is on the plan"),)
     if offer is None or not offer.judgment or offer.decided:
         return ()
     known = review.facts.existing_use

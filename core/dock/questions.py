@@ -14,8 +14,9 @@ Question = tuple[str, str, dict[str, str], bool]
 _ANSWERS = {
     FactKind.USE: {use.value: label for use, label in USE_LABELS.items()},
     FactKind.YES_NO: {"yes": "Yes", "no": "No"},
-    FactKind.NUMBER: {"0": "None"},
 }
+# Elsewhere "None" would read as "none was given", and a zero would earn a pass.
+_MAY_BE_NONE = ("_cy", "_ft", "_impervious_sqft")
 
 
 def list_questions(keys: Iterable[str], packet: Packet) -> list[Question]:
@@ -23,7 +24,7 @@ def list_questions(keys: Iterable[str], packet: Packet) -> list[Question]:
     doubts, questions = packet.questions(), []
     for key in keys:
         spec = FACT_SPECS[key]
-        answers = {} if spec.unit == "min" else _ANSWERS.get(spec.kind, {})
+        answers = {"0": "None"} if key.endswith(_MAY_BE_NONE) else _ANSWERS.get(spec.kind, {})
         if key in doubts:
             said = (each.text for each in packet.statements if each.fact == key and not each.problem)
             answers = {as_figure(text, key): text for text in said}

@@ -35,8 +35,8 @@ _NEEDS = {
     "impervious_proposed": _plain_need("proposed impervious surfaces"),
     "impervious_existing": _plain_need("existing impervious surfaces"),
     BUILT_DATES: Need("dates of existing surfaces", "the date on which each existing surface was built"),
-    "drives": Need("new drives", "the center lines of new drives, or the longest one's length"),
-    "channels": Need("open channels", "the open channels, or the length disturbed"),
+    "drives": Need("new drives", "the length of the longest new road or driveway, if any"),
+    "channels": Need("open channels", "the length of any ditch or channel that the work disturbs"),
     "proposed_surface": _plain_need("finished grade"),
     "land_cover": _plain_need("land cover"),
     "drainage_areas": _plain_need("drainage areas"),
@@ -45,20 +45,16 @@ _NEEDS = {
     ),
     "runoff": Need("runoff model", "the figures of the runoff model"),
     "plat": Need("whether it needs a plat", "whether the project needs a plat"),
-    "csm": Need(
-        "whether it needs a certified survey map", "whether the project needs a certified survey map"
-    ),
+    "csm": Need("whether it needs a survey map", "whether the project needs a certified survey map"),
     "existing_use": Need("existing use", "how the land is used now"),
     "proposed_use": Need("proposed use", "how the land will be used"),
     "declared_soil_loss": Need("soil loss", "the soil loss calculation, in tons per acre per year"),
     "declared_stay_on_pct": Need(
         "stay-on", "the yearly stay-on after development, as a share of that before it"
     ),
-    "lot_allowance_sqft": Need(
-        "impervious allowance", "the most impervious area that each lot will be allowed"
-    ),
-    "cut_cy": Need("cut", "the volume of cut"),
-    "fill_cy": Need("fill", "the volume of fill"),
+    "lot_allowance_sqft": Need("impervious allowance", "the most impervious area allowed on each lot"),
+    "cut_cy": Need("cut", "the cubic yards of earth to be dug (cut)"),
+    "fill_cy": Need("fill", "the cubic yards of fill"),
     WHOLE_SITE: Need("the whole common plan", "the whole common plan, with every phase"),
     LOCATION: Need("the site's place", "the site's place on the county's map", True),
     PARCEL_SITE: Need("the site's parcel", "the site, by its number on the county's parcel map", True),

@@ -70,8 +70,8 @@ class RoundComparison:
 def compare_rounds(earlier: Review, later: Review, journal: Journal) -> RoundComparison:
     """Compare a resubmittal with the round before it."""
     numbers = numbers_in_letters(journal)
-    before = {c.key: replace(c, number=numbers.get(c.key)) for c in open_comments(earlier, journal)}
-    now = {comment.key: comment for comment in open_comments(later, journal)}
+    before = {c.key: replace(c, number=numbers.get(c.key)) for c in _items(earlier, journal)}
+    now = {comment.key: comment for comment in _items(later, journal)}
     resolved: list[Comment] = []
     still_open = [comment for key, comment in now.items() if key in before]
     for key in before.keys() - now.keys():
@@ -94,6 +94,12 @@ def compare_rounds(earlier: Review, later: Review, journal: Journal) -> RoundCom
         },
         " ".join(filter(None, (_comparability_remark(earlier, later), renumbering_remark(journal)))),
     )
+
+
+def _items(review: Review, journal: Journal) -> list[Comment]:
+    """The open comments, less those that only inform."""
+    moot = {f.rule for f in review.group(FindingGroup.ATTENTION) if not matters(f, review)}
+    return [comment for comment in open_comments(review, journal) if comment.key not in moot]
 
 
 def earlier_comments(review: Review, journal: Journal) -> tuple[list[Comment], list[Comment]]:
@@ -237,7 +243,5 @@ def _comparability_remark(earlier: Review, later: Review) -> str:
     if earlier.changed_figures != later.changed_figures or any(
         was.choice != now.choice for was, now in readings
     ):
-        return (
-            "The office's thresholds or readings changed between the rounds, which may explain a difference."
-        )
+        return "The office's thresholds or readings changed between rounds, which may explain a difference."
     return ""

@@ -73,11 +73,12 @@ def _reviewer_items(review: Review, listed: set[str]) -> Iterator[Item]:
     has_own_item = findings_by_rule(review, lambda rule: rule.bears_on_a_permit and rule.name in listed)
     if not has_own_item and (waiting := missing_inputs(review).get(DECISION)):
         yield Item(waiting[0].rule, waiting[0].title, ItemKind.DECISION)
+    erosion = review.permits["erosion"]
     for f in review.findings:
         is_suspected = f.kind is RuleKind.WATERSHED and f.status is Status.UNKNOWN and "dem" in f.needs
         if is_suspected and f.rule not in listed and matters(f, review):
             yield Item(f.rule, "The site may lie in a closed watershed", ItemKind.DECISION)
-        if f.rule == simplified_plan.name and f.group is FindingGroup.JUDGMENT and may_need_permit(review):
+        if f.rule == simplified_plan.name and f.group is FindingGroup.JUDGMENT and erosion.may_be_required:
             yield Item(f.rule, "Decide whether a simplified plan will do", ItemKind.APPROVAL)
         # A saved review can pass a plan by a limit that nobody granted.
         is_passed = f.status is Status.MET and f.computed_status is not Status.MET and not f.decided

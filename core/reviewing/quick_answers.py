@@ -28,25 +28,25 @@ class QuickAnswer:
 def quick_answers(review: Review, rule: str) -> list[QuickAnswer]:
     """The answers to offer beside one finding."""
 
-    def undecided(status: Status, *rules: Rule) -> list[Finding]:
+    def left_as(status: Status, *rules: Rule) -> list[Finding]:
         found = findings_by_rule(review, lambda one: one in rules)
-        return [f for f in found if f.status is f.computed_status is status and not f.decided]
+        return [f for f in found if f.status is f.computed_status is status]
 
-    strips = undecided(Status.FLAG, five_foot_strip)
+    strips = left_as(Status.FLAG, five_foot_strip)
     if (grade := review.findings_by_id.get(strip_grade.name)) and not grade.decided:  # which speaks for it
         strips = [*strips, grade] if grade.status is Status.UNKNOWN else []
-    is_unmapped = len(undecided(Status.UNKNOWN, closed_watershed, cold_water)) == 2
-    waters = undecided(Status.UNKNOWN, closed_watershed, cold_water, thermal_control) if is_unmapped else []
-    adds_none = [f for f in undecided(Status.FLAG, stormwater_cumulative_impervious) if f.value is None]
+    is_unmapped = len(left_as(Status.UNKNOWN, closed_watershed, cold_water)) == 2
+    waters = left_as(Status.UNKNOWN, closed_watershed, cold_water, thermal_control) if is_unmapped else []
+    adds_none = [f for f in left_as(Status.FLAG, stormwater_cumulative_impervious) if f.value is None]
     is_open_ground = review.findings_by_id[closed_watershed.name].status in RULED_OUT
-    spared = undecided(Status.FLAG, rate_control, *[infiltration] if is_open_ground else [])
+    spared = left_as(Status.FLAG, rate_control, *[infiltration] if is_open_ground else [])
     offers = (
         ("restored", "The grade is restored", Status.MET, strips),
         ("clear", _CLEAR, Status.DOES_NOT_APPLY, strips if review.settings.as_declared else []),
         ("outside", _OUTSIDE, Status.DOES_NOT_APPLY, waters),
         ("covered", "No earlier surface needs a permit", Status.DOES_NOT_APPLY, adds_none),
         ("exempt", "The work is exempt as redevelopment", Status.EXEMPT, spared),
-        ("clean", "Oil or grease is not likely", Status.DOES_NOT_APPLY, undecided(Status.FLAG, oil_grease)),
+        ("clean", "Oil or grease is not likely", Status.DOES_NOT_APPLY, left_as(Status.FLAG, oil_grease)),
         ("approve", "The materials and the design are adequate", Status.MET, pending_judgments(review)),
     )
     return [

@@ -61,9 +61,8 @@ def matters(finding: Finding, review: Review) -> bool:
     if finding.kind is RuleKind.RUNOFF:
         return permits["stormwater"].may_be_required
     if finding.status is Status.UNKNOWN and finding.kind in (RuleKind.EXEMPTION, RuleKind.QUESTION):
-        return (
-            finding.clause == FEE_SECTION and not review.fee.complete
-        )  # any other speaks through a standard
+        # Any but the fee's speaks through a standard.
+        return finding.clause == FEE_SECTION and not review.fee.complete
     return True
 
 

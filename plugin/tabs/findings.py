@@ -153,15 +153,11 @@ class FindingsTab(QWidget):
         session = self._session
         if scheme == "house" and session.draft:
             session.update_draft(facts=session.draft.facts.with_house_facts(key))
-            session.review()
+            session.review(announces=False)
         elif scheme == "vary" and (finding := self.selected_finding):
-            entry_forms.ask_variance(
-                self, finding, partial(session.save_entry, entries.grant_variance, finding)
-            )
+            entry_forms.ask_variance(self, finding, self._saver(entries.grant_variance))
         elif scheme == "limit" and (finding := self.selected_finding):
-            entry_forms.ask_variance_limit(
-                self, finding, partial(session.save_entry, entries.settle_variance_limit, finding)
-            )
+            entry_forms.ask_variance_limit(self, finding, self._saver(entries.settle_variance_limit))
         elif scheme == "note":
             self._save_at_once(entries.withdraw_entry, key)
 
@@ -197,15 +193,13 @@ class FindingsTab(QWidget):
         if self._selected_comment:
             self.write_comment(self._selected_comment)
         elif finding := self.selected_finding:
-            self._ask_decision(finding, possible_actions(finding)[0])
+            entry_forms.ask_decision(self, finding, possible_actions(finding)[0], self._saver(entries.decide))
 
     def _decide(self, action: Action) -> None:
         if action is Action.CONFIRM:
             self._save_at_once(entries.decide, self.selected_finding, action, reason="")
         elif finding := self.selected_finding:
-            self._ask_decision(finding, action)
+            entry_forms.ask_decision(self, finding, action, self._saver(entries.decide))
 
-    def _ask_decision(self, finding: Finding, action: Action) -> None:
-        entry_forms.ask_decision(
-            self, finding, action, partial(self._session.save_entry, entries.decide, finding)
-        )
+    def _saver(self, job: Callable[..., object]) -> Callable[..., None]:
+        return partial(self._session.save_entry, job, self.selected_finding)

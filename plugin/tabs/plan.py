@@ -149,10 +149,8 @@ class PlanTab(QWidget):
         if draft.as_declared or inspection.problem:
             summary = "" if draft.as_declared else inspection.problem_in_dock
         else:
-            summary = (
-                f"The site is {inspection.site_sqft:,} sq ft, and {inspection.disturbed_sqft:,} sq ft "
-                "is disturbed."
-            )
+            site, disturbed = inspection.site_sqft, inspection.disturbed_sqft
+            summary = f"The site is {site:,} sq ft, and {disturbed:,} sq ft is disturbed."
             if not session.saved:
                 to_check = "shapes" if inspection.replay or session.is_traced else "layers"
                 summary += f" Check the {to_check} and the facts, then press Review."

@@ -37,9 +37,7 @@ class HtmlView(QTextBrowser):
         super().__init__(accessibleName=name, openLinks=False, acceptDrops=False)
         self._html = ""
         self.document().setDocumentMargin(6)
-        self.setVerticalScrollBarPolicy(
-            Qt.ScrollBarPolicy.ScrollBarAlwaysOn
-        )  # or its coming would move links
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)  # or links would shift
         self.anchorClicked.connect(lambda url: self.link_clicked.emit(*url.toString().partition(":")[::2]))
 
     def show_html(self, html: str, keep_scroll: bool = False) -> None:

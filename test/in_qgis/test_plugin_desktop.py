@@ -42,7 +42,7 @@ def test_the_letter_opens_on_the_letterhead_entered_in_the_options(seen):
 def test_the_resubmittal_shows_what_was_resolved_and_keeps_the_decision(seen):
     resolved, _, still_open = seen["rounds"].partition("Still open")
     assert "Declared areas" in resolved
-    assert "stay-on is 91%" in resolved and "Work near a property line" in still_open
+    assert "stay-on is 91%" in resolved and still_open.startswith(" (0)")
     assert "Seen on the site visit" in seen["carried"]
     assert seen["groups"] == ["Review: Creekside Market"]
 

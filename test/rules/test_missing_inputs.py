@@ -63,7 +63,7 @@ def test_with_nothing_stated_both_permits_are_unknown_and_the_fee_is_open():
     assert (review.fee.complete, review.fee.text) == (False, "Not yet known")
     assert review.measures["impervious_proposed_sqft"] is review.measures["earthwork_cy"] is None
     assert review.finding("erosion_earthwork").message.endswith(
-        "needed: the volume of cut and the volume of fill."
+        "needed: the cubic yards of earth to be dug (cut) and the cubic yards of fill."
     )
 
 

@@ -12,7 +12,8 @@ from ...ordinance.day_count import DayCount
 from ...ordinance.figures import figures_as_saved
 from ...reviewing import lookup
 from ...reviewing.applicant_text import applicant_notes, applicant_text, has_ruling, standard_text
-from ...reviewing.relevance import may_need_permit
+from ...reviewing.next_step import list_items
+from ...reviewing.relevance import WHERE_IT_LIES, may_need_permit
 from ..takeoff import takeoff_statement
 
 Statement = tuple[str, str]  # a lead in bold, and what follows it
@@ -32,8 +33,8 @@ _VERDICTS = {
     Status.MET: "met",
     Status.NOT_MET: "not met",
 }
-_MAY_BIND = (Status.APPLIES, Status.FLAG, Status.UNKNOWN)
-_WHERE_IT_LIES = (RuleKind.WATERSHED, RuleKind.PLACE, RuleKind.STRIP)
+_FOUND = (Status.APPLIES, Status.FLAG)
+_MAY_BIND = (*_FOUND, Status.UNKNOWN)
 
 
 def summary_text(review: Review, leads: bool = True) -> str:
@@ -80,7 +81,8 @@ def next_step_text(review: Review, is_notice: bool) -> str:
     if not may_need_permit(review):
         return "If the plan changes, ask us again before you start work."
     is_free = review.fee.complete and not review.fee.total
-    steps = ["the plan is approved", *([] if is_free else ["the fee is paid"])]
+    steps = ["the plan is approved"] if is_notice or is_free or list_items(review) else []
+    steps += [] if is_free else ["the fee is paid"]
     if review.permits["stormwater"] is PermitStatus.REQUIRED:
         steps += ["the maintenance agreement is in", "an affidavit is recorded with the Register of Deeds"]
     standing = "our written notice of deficiencies under 14.10(3)" if is_notice else "not a permit"
@@ -176,9 +178,11 @@ def decision_statements(review: Review, elsewhere: Collection[str]) -> Iterator[
         stated |= {finding.rule for finding in findings if finding.status is deciding}
     titles: dict[str, list[str]] = defaultdict(list)  # one answer may settle several findings
     for finding in review.findings:
-        tells_where = finding.kind in _WHERE_IT_LIES and finding.status in (Status.FLAG, Status.APPLIES)
+        tells_where = finding.kind in (*WHERE_IT_LIES, RuleKind.STRIP) and finding.status in _FOUND
         if finding.rule not in stated and (has_ruling(finding) or tells_where):
-            titles[standard_text(review, finding)].append(f"{finding.title} ({finding.clause}).")
+            is_moot = finding.kind in WHERE_IT_LIES and not review.permits["stormwater"].may_be_required
+            so = " With no stormwater permit, this asks nothing of you." if is_moot and tells_where else ""
+            titles[standard_text(review, finding) + so].append(f"{finding.title} ({finding.clause}).")
     yield from ((" ".join(leads), words) for words, leads in titles.items())
     for figure in review.changed_figures:
         if figure.clause != "14.15":

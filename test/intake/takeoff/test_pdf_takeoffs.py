@@ -46,9 +46,9 @@ def test_an_unplaced_sheet_gives_areas_and_no_location(read):
     assert (plan.site.area, plan.disturbed.area) == pytest.approx((15_000, 1_250), abs=0.1)
     assert [(one.kind, round(one.shape.area)) for one in plan.proposed] == [("roof", 300)]
     assert not plan.located and plan.existing is None and plan.drives is None
-    assert "taken off plan.pdf, page 1, at 1 in = 36 ft" in note_texts(plan) and "not placed" in note_texts(
-        plan
-    )
+    quiet = note_texts(plan, prominent=False)
+    assert "taken off plan.pdf, page 1, at 1 in = 36 ft" in quiet and "not placed" in quiet
+    assert "Nothing has checked that" in plan.size_doubt
 
 
 def test_units_meant_for_a_drawing_do_not_rescale_a_sheet(tmp_path):
@@ -77,7 +77,7 @@ def test_a_zip_reads_as_the_folder_does(tmp_path):
 )
 def test_each_source_of_scale_shows_the_feet_per_inch(read, scale):
     plan = read(top=scale)
-    assert plan.disturbed.area == pytest.approx(1_250, abs=0.1) and "1 in = 36 ft" in note_texts(plan)
+    assert plan.disturbed.area == pytest.approx(1_250, abs=0.1) and "1 in = 36 ft" in note_texts(plan, False)
 
 
 @pytest.mark.parametrize(

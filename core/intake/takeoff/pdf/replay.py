@@ -177,7 +177,7 @@ class TakeoffReplay:
     def notes(self) -> Iterator[Note]:
         first = self.views[0]
         for use in map(self._use, self.used_views()):
-            yield Note(f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.", True)
+            yield Note(f"Areas were taken off {use.title}, at {use.scale}, scaled {use.scale_from}.")
         yield from (Note(text, True) for view in self.used_views() for text in view.sheet.page.omissions)
         if first.placement:
             yield Note(f"The sheet {first.placement.describe(first.feet_per_unit)}.", prominent=True)
