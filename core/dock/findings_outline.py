@@ -7,7 +7,7 @@ from ..model.findings import Decision, Finding, FindingGroup, Status
 from ..model.notes import Note
 from ..model.review import ChangedFigure, Guidance, ReadingUsed, Review
 from ..ordinance.guidance import GUIDANCE_HEADING
-from ..reviewing.comments import raised_comments, reviewer_comment
+from ..reviewing.comments import numbers_in_review, raised_comments, reviewer_comment
 from ..reviewing.next_step import Item, list_items
 from ..reviewing.relevance import WHERE_IT_LIES, office_gaps
 
@@ -44,8 +44,11 @@ def build_outline(review: Review) -> list[OutlineSection]:
 
     def item_row(item: Item) -> OutlineRow:
         row = unlisted.pop(item.key, OutlineRow(item.key or item.title, "", "", None))
-        number = row.subject.number if isinstance(row.subject, Finding) else review.numbers.get(item.key)
-        return replace(row, title=_numbered_title(number, item.title))
+        return replace(row, title=_numbered_title(numbers_in_review(review).get(item.key), item.title))
+
+    def water_row(finding: Finding) -> OutlineRow:  # it stands above item 1, so its number does not lead
+        row, number = unlisted.pop(finding.rule), f"No. {finding.number}" if finding.number else ""
+        return replace(row, title=finding.title, state=row.state if finding.decision else number)
 
     def findings(group: FindingGroup, starts_open: bool = True) -> OutlineSection:
         rows = tuple(unlisted.pop(f.rule) for f in review.group(group) if f.rule in unlisted)
@@ -55,8 +58,7 @@ def build_outline(review: Review) -> list[OutlineSection]:
         shown = [note for note in review.notes if note.prominent == prominent]
         return tuple(OutlineRow(f"note {note.text}", note.dock_text, "", note) for note in shown)
 
-    figures = review.changed_figures
-    changed = tuple(OutlineRow(f"figure {item.name}", item.label, "Changed", item) for item in figures)
+    changed = tuple(OutlineRow(f"figure {f.name}", f.label, "Changed", f) for f in review.changed_figures)
     guidance = sorted(review.guidance, key=lambda item: item.status is not Status.FLAG)
     advice = tuple(_guidance_row(item) for item in guidance if item.status in (Status.FLAG, Status.APPLIES))
     moot = tuple(row for row in map(_guidance_row, guidance) if row not in advice)
@@ -72,10 +74,10 @@ def build_outline(review: Review) -> list[OutlineSection]:
         for cause, waiting in office_gaps(review).items()
         if waiting[0].rule in unlisted
     )
+    found = (f for f in review.findings if f.status in (Status.FLAG, Status.APPLIES) and f.rule in unlisted)
+    waters = tuple(water_row(finding) for finding in found if finding.kind in WHERE_IT_LIES)
     flags = findings(FindingGroup.ATTENTION).rows
-    told = [replace(row, state="") if row.state == Status.FLAG.label else row for row in flags]
-    waters = tuple(row for row in told if review.finding(row.key).kind in WHERE_IT_LIES)
-    others = tuple(row for row in told if row not in waters)
+    others = tuple(replace(row, state="") if row.state == Status.FLAG.label else row for row in flags)
     comments = tuple(unlisted[own.key] for own in review.comments if own.key in unlisted)
     unknowns = findings(FindingGroup.UNKNOWN).rows
     sections = [

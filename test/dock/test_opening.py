@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from datetime import date
 from html.parser import HTMLParser
@@ -116,6 +117,14 @@ def test_the_outline_lists_every_finding_note_and_guidance_once_the_urgent_first
         "Where the site lies",
         FindingGroup.ATTENTION.label,
     ]
+
+
+def test_where_the_site_lies_keeps_a_confirmed_watershed_and_leads_with_no_number(example_review, tmp_path):
+    folder = shutil.copytree(example_review, tmp_path / "copy")
+    decide(folder, load_review(folder).finding("closed_watershed"), Action.CONFIRM, name="R", reason="")
+    waters, items = build_outline(load_review(folder))[:2]
+    assert {row.title for row in waters.rows} == {"Closed watershed", "Cold water"}
+    assert [row.title[0] for row in items.rows[:-1]] == list("123456")
 
 
 def test_the_runoff_page_shows_ground_that_could_not_be_classed(example):

@@ -116,6 +116,7 @@ def test_the_first_letter_has_each_standard_the_fees_areas_and_the_pond(
     asked = ("80%", "first 0.5 in", "100-", "without eroding", "infiltrate 90%", "cool the runoff", "5 tons")
     assert [words for words in (*asked, "94,888 sq ft disturbed") if words not in text] == []
     assert (faults_in(letter), text.count("Chapter 11"), len(drawn)) == ({}, 1, 1)
+    assert "Sediment goals (14.12(3)). Where possible" in text
     assert "Stormwater pond" in [layer.style.label for layer in drawn[0].layers]
 
 

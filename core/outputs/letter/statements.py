@@ -148,7 +148,7 @@ def standard_statements(
             words = f"See comment {numbers[finding.rule]}." if is_comment else standard_text(review, finding)
             if finding.status is Status.UNKNOWN and REQUEST_KEY in numbers and finding.remedy:
                 words += f" See comment {numbers[REQUEST_KEY]}."
-            is_plain = in_brief and verdict == "applies"
+            is_plain = in_brief and verdict in ("applies", "a goal")
             yield f"{finding.title} ({finding.clause}){'' if is_plain else f': {verdict}'}.", words
         is_unknown = review.permits[key] is PermitStatus.UNKNOWN
         rest = [finding for finding in review.of_kind(kind) if finding not in stated]
@@ -160,10 +160,8 @@ def standard_statements(
 
 def stated_standards(review: Review, key: str, in_brief: bool = False) -> list[Finding]:
     """A permit's standards that have more to say than that there is no permit."""
-    is_required, standards = (
-        review.permits[key] is PermitStatus.REQUIRED,
-        lookup.permit_standards(review, key),
-    )
+    is_required = review.permits[key] is PermitStatus.REQUIRED
+    standards = lookup.permit_standards(review, key)
     if in_brief:
         standards = [f for f in standards if f.status in _MAY_BIND and f.kind is not RuleKind.LIMIT]
     return [f for f in standards if is_required or f.status is Status.APPLIES or f.remarks]
