@@ -116,7 +116,8 @@ class Plugin:
                 panels.addAction(self.dock.toggleViewAction())
         set_preference(_DOCK_IS_OPEN, "yes")
         self.dock.show()
-        self.dock.raise_()
+        self.dock.lower()  # or Qt takes the newest dock for raised, and leaves its tab behind
+        QTimer.singleShot(0, self.dock.raise_)  # once a restored dock has its tab
         self.dock.setFocus()
         return self.dock
 
