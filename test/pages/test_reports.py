@@ -22,6 +22,7 @@ from planreview.core.outputs.exhibit.accessible import exhibit_html
 from planreview.core.outputs.exhibit.content import TitleBlockFields
 from planreview.core.outputs.exhibit.exhibit import build_exhibit
 from planreview.core.outputs.report.report import runoff_html
+from planreview.core.reviewing.relevance import matters
 from planreview.core.store.folder import load_review
 
 PAGES = ["index.html", "creekside/report.html", "creekside_revised/comparison.html", "plat/report.html"]
@@ -143,7 +144,10 @@ def test_a_report_has_no_run_of_unchecked_rows_no_repeated_caveat_and_no_key_nam
 def test_a_comparison_says_what_each_comments_number_was(batch, browser):
     browser.open(batch / "creekside_revised/comparison.html")
     shown = {item.text for item in browser.find_all(".items:not(.small) > li")}
-    for finding in load_review(batch / "creekside").group(FindingGroup.ATTENTION):
+    review = load_review(batch / "creekside")
+    items = [finding for finding in review.group(FindingGroup.ATTENTION) if matters(finding, review)]
+    assert len(items) == 6
+    for finding in items:
         kept, told = (
             rf"{finding.number}\s*{finding.title} ",
             rf"{finding.title} .*was number {finding.number}\)",
