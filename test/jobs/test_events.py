@@ -162,7 +162,7 @@ def test_a_permit_is_refused_until_everything_is_settled_and_in_hand(register_of
         assert contents(folder) == before
         return str(refused.value)
 
-    assert "Not yet decided" in refusal(despite_open_items=True)  # with no reason
+    assert "Approve the plan" in refusal(despite_open_items=True)  # with no reason
     # The designs come last, since an answer on one is for the standards that apply by then.
     for rule in sorted(review.findings_by_id, key=lambda rule: review.finding(rule).judgment):
         finding = open_review(folder).finding(rule)
