@@ -21,7 +21,7 @@ from planreview.core.model.plan import Plan, Role
 from planreview.core.terrain.elevation.dem import open_dem, write_dem
 
 WEST, SOUTH, MARGIN_FT = 820_000, 483_000, 600
-TARGETS = {5: 1, 200: 15}  # seconds, by acres
+ACRES = (5, 200)
 
 
 def side_ft(acres: int) -> float:
@@ -48,15 +48,15 @@ def measure(path: Path, acres: int) -> None:
     measure_site_runoff(plan, open_ground(plan, path), lambda course: ())
     seconds = time.process_time() - start
     peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    print(f"| {acres} | {seconds:.2f} | {seconds / TARGETS[acres]:.2f} | {int(peak_kb) / 1024:.0f} |")
+    print(f"| {acres} | {seconds:.2f} | {int(peak_kb) / 1024:.0f} |")
 
 
 if __name__ == "__main__":
     if len(sys.argv) > 1:
         measure(Path(sys.argv[1]), int(sys.argv[2]))
     else:
-        print("| Acres | Seconds | Of the target | Peak MB |\n|---|---|---|---|", flush=True)
-        for size in TARGETS:
+        print("| Acres | Seconds | Peak MB |\n|---|---|---|", flush=True)
+        for size in ACRES:
             with tempfile.TemporaryDirectory() as scratch:
                 write_ground(dem := Path(scratch) / "dem.tif", size)
                 subprocess.run([sys.executable, __file__, str(dem), str(size)], check=True)

@@ -22,6 +22,7 @@ _CORNER_DEGREES = 30  # a gentler turn is a bend in one line
 _DIAGONAL_DEGREES = 10
 _END_TOLERANCE_FT = 2
 _ALONG_A_LINE_FT = 40
+_MAX_SIDES = 100  # beside more, a shape follows a jagged outline, and no line that has a name
 
 
 @dataclass(frozen=True)
@@ -72,11 +73,11 @@ def describe_along_sides(
     shape: BaseGeometry, sides: Sequence[SiteSide], width_ft: float, north_degrees: float | None
 ) -> tuple[str, str]:
     """Where a shape lies, such as "the east line" and "60 to 140 ft from the north corner", or else ""."""
-    near = [
-        (side, intersection(shape, side.line.buffer(width_ft + 0.1)))
-        for side in sides
-        if shapely.dwithin(side.line, shape, width_ft)
-    ]
+    shapely.prepare(shape)
+    beside = [side for side in sides if shapely.dwithin(shape, side.line, width_ft)]
+    if len(beside) > _MAX_SIDES:
+        return "", ""
+    near = [(side, intersection(shape, side.line.buffer(width_ft + 0.1))) for side in beside]
     # A strip along one line touches the next at the corner, and that does not put it along both.
     along = [(side, part) for side, part in near if part.area > min(0.5 * shape.area, 2 * width_ft**2)]
     if sum(part.area for _, part in along) < 0.5 * shape.area:

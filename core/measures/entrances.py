@@ -34,13 +34,18 @@ def mark_entrances(strip: Strip, width_ft: float, plan: Plan, surroundings: Surr
 
 def _entrances(plan: Plan, surroundings: Surroundings) -> Iterator[BaseGeometry]:
     """The ground around each place where a drive's line or its paving meets a road at the lots' edge."""
-    land, surfaces = union([plan.site, *plan.lots]), plan.proposed or ()
+    land = union([plan.site, *plan.lots])
+    edge = land.boundary
+    shapely.prepare(edge)
+    surfaces = [surface for surface in plan.proposed or () if edge.dwithin(surface.shape, _SHOULDER_FT)]
+    if not (surfaces or plan.drives):
+        return
     around = land.buffer(2)
     paving = union(surface.shape for surface in surfaces if surface.kind in _DRIVE_KINDS)
     unmarked = (s.shape for s in surfaces if s.kind == "unspecified" and not s.shape.within(around))
     for drive, is_line in ((union([paving, *unmarked]), False), (union_lines(plan.drives or ()), True)):
         beyond = drive if is_line else difference(drive, around)
-        contact = union_lines(single_parts(land.boundary.intersection(drive.buffer(1)), 1))
+        contact = union_lines(single_parts(edge.intersection(drive.buffer(1)), 1))
         for mouth in single_parts(shapely.line_merge(contact), 1):
             if _opens_on_road(mouth, land, surroundings, crosses=beyond.dwithin(mouth, 3)):
                 yield mouth.buffer(_SHOULDER_FT + (_HALF_WIDTH_FT if is_line else 0), cap_style="square")

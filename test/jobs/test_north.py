@@ -88,3 +88,13 @@ def test_turning_a_plan_and_its_north_together_changes_no_word(turn):
 def test_places_go_by_the_drawing_until_north_is_known():
     assert describe_part_of_site(Point(280, 20), SITE, None) == "in the lower right part of the site as drawn"
     assert describe_part_of_site(Point(150, 260), SITE, None) == "off the site, to the top as drawn"
+
+
+@pytest.mark.parametrize(("teeth", "is_named"), [(48, True), (49, False)])
+def test_a_strip_beside_over_100_sides_is_along_no_named_line(teeth, is_named):
+    """Each tooth is two sides, and the lot has three more: 99 and 101."""
+    north_line = [(20 * step, 100 + 30 * (step % 2)) for step in range(2 * teeth + 1)]
+    site = shapely.Polygon([(0, 0), *north_line, (40 * teeth, 0)])
+    sides = site_sides(site, 0)
+    assert len(sides) == 2 * teeth + 3
+    assert bool(describe_along_sides(site - site.buffer(-5), sides, 5, 0)[0]) == is_named
