@@ -141,6 +141,7 @@ class ReviewSession(OpenPlan):
                 self.banner.show_error(f"Your entry is not saved. {error}", ("Try again", save))
             self.review_loaded.emit()
 
+        self.banner.clear_refusal()
         save()
 
     def write_output(
@@ -188,8 +189,8 @@ class ReviewSession(OpenPlan):
 
     def _announce_changes(self) -> None:
         if self.saved and (replaced := self.saved.review.replaces) and replaced.changes:
-            changes = format_changes(replaced.changes)
-            self.banner.show_message(f"Changed since the last review, which is kept. {changes}")
+            changes = format_changes(replaced.changes, between="\n")
+            self.banner.show_message(f"Changed since the last review:\n{changes}")
 
     def _on_opened(self, notice: str, opened: OpenResult) -> None:
         super()._on_opened(notice, opened)

@@ -248,10 +248,10 @@ class ResultChange:
         return f"{self.label}: {self.earlier} to {self.later}{by}"
 
 
-def format_changes(changes: Sequence[ResultChange], most: int = 4) -> str:
-    """The first few changes, in one sentence."""
+def format_changes(changes: Sequence[ResultChange], most: int = 4, between: str = "; ") -> str:
+    """The first few changes, and a count of the rest."""
     more = [f"and {len(changes) - most} more"] if len(changes) > most else []
-    return "; ".join([*(change.text for change in changes[:most]), *more]) + "."
+    return between.join([*(change.text for change in changes[:most]), *more]) + "."
 
 
 @dataclass(frozen=True)

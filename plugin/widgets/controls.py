@@ -119,6 +119,7 @@ class Banner(QFrame):
         self._label = Label()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._offers: Commands = ()
+        self._is_problem = False
         self.first_button = button("", partial(self._take_offer, 0))
         self.second_button = button("", partial(self._take_offer, 1))
         close = button("\u00d7", self.hide, "Dismiss")
@@ -139,12 +140,17 @@ class Banner(QFrame):
             f"#banner {{ background: rgba({tint}, 45); border-left: 3px solid rgb({tint}); }}"
             "QLabel, .QWidget { background: transparent; }"
         )
-        self._offers = offers
+        self._offers, self._is_problem = offers, is_problem
         set_button_texts((self.first_button, self.second_button), [text for text, _ in offers])
         self.setVisible(bool(message))
 
     def show_error(self, error: Exception | str, *offers: Command) -> None:
         self.show_message(str(error), *offers, is_problem=True)
+
+    def clear_refusal(self) -> None:
+        """Hide an error that the user has moved on from. One that offers a way out stays."""
+        if self._is_problem and not self._offers:
+            self.show_message("")
 
     def _take_offer(self, index: int) -> None:
         self.hide()

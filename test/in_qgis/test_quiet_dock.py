@@ -205,6 +205,16 @@ def test_the_other_file_boxes_take_quoted_paths(user, tmp_path):
     delete_pending()
 
 
+@pytest.mark.parametrize("offers", [(), (("Try again", print),)])
+def test_a_decision_clears_an_earlier_refusal_unless_it_offers_a_way_out(user, tmp_path, offers):
+    user.run(write_plan(tmp_path / "plan"))
+    user.dock.banner.show_error("That was refused.", *offers)
+    user.read("erosion_disturbed_area")
+    user.dock.findings_tab.action_buttons[Action.CONFIRM].click()
+    user.wait()
+    assert user.dock.banner.isVisible() == bool(offers)
+
+
 def test_one_press_confirms_and_one_says_that_the_grade_is_restored(user, tmp_path):
     user.run(write_plan(tmp_path / "plan", disturbed=square(100, 2)))
     tab = user.dock.findings_tab
