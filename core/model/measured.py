@@ -17,7 +17,7 @@ from .sheets import SheetTakeoff
 from .soil_loss import SoilLoss, Swale
 from .terrain import Drainage, Grading
 
-MENTIONED_FT = 5280
+MENTIONED_FT = 5280  # a stream that is farther off is not mentioned
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ _VERDICTS = {
 _MEET_THE_VARIANCE = "Show that the plan meets the standard as the variance sets it."
 # What earlier releases saved, and no letter repeats.
 _DATED_WORDS = re.compile(r"[;.] [Ss]ee the ordinance for the standard itself[^.]*|(?<=(?<![\d.,])1 ton)s")
+# Saved messages cannot change, so what a letter says better is taken out of them here.
 _ADDS_NOTHING_TO_A_DUTY = re.compile(
     r"(Every stormwater plan|The plan must prevent gullies|Water must leave|The project is not) .*?\.( |$)"
 )

@@ -8,13 +8,7 @@ import shapely
 
 from ..base.formatting import format_amount, format_list
 from ..gis.shapes import difference, single_parts, sqft
-from ..model.comments import (
-    CHECKLIST_PREFIX,
-    REQUEST_KEY,
-    REVIEWER_PREFIX,
-    Comment,
-    CommentState,
-)
+from ..model.comments import CHECKLIST_PREFIX, REQUEST_KEY, REVIEWER_PREFIX, Comment, CommentState
 from ..model.findings import PERMIT_TITLES, RULED_OUT, UNSETTLED, FindingGroup, RuleTopic, Status
 from ..model.measure_names import MEASURES
 from ..model.plan import IMPERVIOUS_ROLES, ROLE_LABELS, Role
@@ -153,7 +147,7 @@ def comment_outcome(comment: Comment, review: Review) -> tuple[bool, str]:
             return True, applicant_text(settling)
     if topic is RuleTopic.PONDS:
         if key in found and found[key].group is FindingGroup.JUDGMENT:
-            # Its fault is mended. Whether a standard is met is the reviewer's call, and asks nothing more.
+            # Its fault is mended. Whether a standard is met is for the reviewer, and asks nothing more.
             return True, applicant_text(found[key])
         if key not in found and not (review.ponds and review.ponds.outfalls):
             return False, _LEFT_OUT

@@ -106,7 +106,7 @@ def _plat_or_use(context: RuleContext, *fitting_uses: LandUse | None) -> dict[st
 
 
 def _over_our_screen(limit_sqft: float) -> str:
-    return f"more than the {format_sqft(limit_sqft)} that we use as a screen"
+    return f"more than the {format_sqft(limit_sqft)} that we use as a screening value"
 
 
 def _describe_built_area(context: RuleContext) -> str:

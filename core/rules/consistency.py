@@ -29,10 +29,8 @@ def work_outside_limits(context: RuleContext, findings: Findings) -> RuleResult 
     if not (found := "; ".join(those_that_hold(faults))):
         return None
     understated = "the disturbed area, the earthwork and the work near property lines may be understated"
-    message, remedy = (
-        join_sentences([found, understated]),
-        "Draw the limits of disturbance around all of the work.",
-    )
+    message = join_sentences([found, understated])
+    remedy = "Draw the limits of disturbance around all of the work."
     return RuleResult(Status.FLAG, message, shape=paved if is_paved else None, remedy=remedy)
 
 

@@ -13,7 +13,6 @@ from .permits import stormwater_permit
 from .rule import Findings, Rule, RuleResult, join_sentences, rule, those_that_hold, unknown_result
 
 # Each declared fact, its words, and the measure that it is held against.
-_GRAVEL_COUNTS = "a gravel drive or parking area counts as impervious"
 _AREAS = {
     "declared_disturbed_sqft": ("disturbed area", "disturbed_sqft"),
     "declared_new_impervious_sqft": ("new impervious area", "impervious_new_sqft"),
@@ -58,7 +57,7 @@ def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
         # The chapter asks for the limits to be drawn, not for a figure, so nothing is asked of the applicant.
         message = "The application declares no area to compare."
         return RuleResult(Status.UNKNOWN, message, needs=("declared_disturbed_sqft",))
-    wrong, unmeasured, percents = [], [], []
+    wrong, unmeasured, percents = {}, [], []
     for key, declared in stated.items():
         words, measure = _AREAS[key]
         ours = context.measures[measure]
@@ -67,18 +66,21 @@ def declared_areas(context: RuleContext, findings: Findings) -> RuleResult:
             continue
         percents += [round_half_up(100 * abs(declared - ours) / ours, 2)] if ours else []
         if exceeds_tolerance(declared, ours, float(tolerance)):
-            wrong += [f"the {words} is declared as {format_sqft(declared)} and measures {format_sqft(ours)}"]
+            found = f"the {words} is declared as {format_sqft(declared)} and measures {format_sqft(ours)}"
+            wrong[measure] = found
     worst_pct = max(percents, default=None)
     if wrong:
         largest_pct = worst_pct if worst_pct is not None and not tolerance.holds_for(worst_pct) else None
-        message = f"{join_sentences(wrong)} The office's tolerance is {within}."
+        message = f"{join_sentences(wrong.values())} The office's tolerance is {within}."
         if largest_pct:
             message += f" The largest difference is {format_amount(largest_pct, '%')}."
         remedy = "Correct the application or the drawing so that they agree."
         result = RuleResult(Status.FLAG, message, largest_pct, tolerance, remedy=remedy, quantity="apart")
-        has_gravel = "impervious" in message and "gravel" in context.proposed_kinds
-        result = replace(result, to_applicant=join_sentences(wrong + has_gravel * [_GRAVEL_COUNTS]))
-        if "impervious" in message and not context.existing_is_known:
+        reasons, is_of_surfaces = list(wrong.values()), wrong.keys() != {"disturbed_sqft"}
+        if is_of_surfaces and "gravel" in context.proposed_kinds:
+            reasons.append("a gravel drive or parking area counts as impervious")
+        result = replace(result, to_applicant=join_sentences(reasons))
+        if is_of_surfaces and not context.existing_is_known:
             return result.with_sentence("with no existing impervious surface shown, all was measured as new")
         return result
     if unmeasured:

@@ -164,9 +164,10 @@ def exemption_soil(context: RuleContext, findings: Findings) -> RuleResult | Non
 @rule("Exemption for a public road project", "14.08(3)(b)", RuleKind.EXEMPTION, "proposed_use", judgment=True)
 def exemption_road_project(context: RuleContext, findings: Findings) -> RuleResult | None:
     is_road = context.facts.proposed_use is LandUse.ROAD
-    terms = (
-        "only meets design or safety guidelines, stays in the right-of-way, adds no lane and meets the other"
+    terms_in_2017 = (
+        "only meets design or safety guidelines, stays in the right-of-way, adds no lane and meets the "
+        "other standards"
     )
-    terms = "meets this clause's terms" if context.office.official_text else f"{terms} standards"
+    terms = "meets this clause's terms" if context.office.official_text else terms_in_2017
     message = f"A public road project is exempt from rate control if it {terms}."
     return needs_reviewer(message) if is_road and may_need_stormwater_permit(findings) else None

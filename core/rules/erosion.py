@@ -40,9 +40,8 @@ def disturbance_trigger(subject: str, context: RuleContext, findings: Findings, 
         return unless_site_is_partial(result, findings)
     with_paving = format_sqft(context.disturbed_or_paved_sqft)
     beyond = f"with the surface proposed outside the limits, it would be {with_paving}"
-    return (
-        replace(result, status=Status.FLAG).with_sentence(beyond).while_open(findings, "work_outside_limits")
-    )
+    result = replace(result, status=Status.FLAG).with_sentence(beyond)
+    return result.while_open(findings, "work_outside_limits")
 
 
 @rule("Cut and fill", "14.06(2)", RuleKind.EROSION_TRIGGER)

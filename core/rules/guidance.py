@@ -58,7 +58,8 @@ def _shoreland(context: RuleContext) -> Guidance:
         message += f"; {unchecked}." if unmapped else "."
     elif unmapped:
         status = Status.UNKNOWN
-        message = f"The work may need {permit}, whatever Chapter 14 requires: {unchecked}."
+        why = unchecked if context.located else "we have not located the site on our maps"
+        message = f"Work near water may need {permit}. We could not check that, since {why}."
     else:
         status = Status.DOES_NOT_APPLY
         message = "The work is outside the floodplain and the zones along mapped streams, lakes and wetlands."
