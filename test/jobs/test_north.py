@@ -4,7 +4,7 @@ import re
 
 import made_sheets as made
 import pytest
-from shapely import Point, box
+from shapely import Point, Polygon, box
 from shapely.affinity import rotate
 from sites import NOTHING_ELSE
 
@@ -94,7 +94,7 @@ def test_places_go_by_the_drawing_until_north_is_known():
 def test_a_strip_beside_over_100_sides_is_along_no_named_line(teeth, is_named):
     """Each tooth is two sides, and the lot has three more: 99 and 101."""
     north_line = [(20 * step, 100 + 30 * (step % 2)) for step in range(2 * teeth + 1)]
-    site = shapely.Polygon([(0, 0), *north_line, (40 * teeth, 0)])
+    site = Polygon([(0, 0), *north_line, (40 * teeth, 0)])
     sides = site_sides(site, 0)
     assert len(sides) == 2 * teeth + 3
     assert bool(describe_along_sides(site - site.buffer(-5), sides, 5, 0)[0]) == is_named
