@@ -242,7 +242,7 @@ def test_a_damaged_pdf_is_refused_with_its_cause(at, user):
 def test_the_examples_sheet(at, user, example):
     user.drop(example.sheets)
     at.settle()
-    assert at.take(Role.SITE, 180, 450).startswith("24,000 sq ft")
+    assert at.take(Role.SITE, 180, 450) == "24,000 (stated 24,000)"
     assert "is borne out" in at.form.scale_status_label.text()
     at.take(Role.DISTURBED, 360, 400)
     at.turn_to(2)

@@ -57,7 +57,7 @@ def test_a_traced_plan_gets_a_swale_a_worksheet_and_a_slope(user, tmp_path):
     QTest.keyClicks(bar.fall_edit, "8")
     user.run()
     assert user.review.soil_loss.drawn_slope.slope_pct == pytest.approx(8, abs=0.2)
-    assert (user.state_of("soil_loss"), user.state_of("soil_loss_slope")) == ("Flag", "Flag")
+    assert (user.state_of("soil_loss"), user.state_of("soil_loss_slope")) == ("Flag", "Part of another item")
 
     user.session.open_folder(user.session.saved.folder)
     user.wait()
