@@ -34,6 +34,7 @@ class OutlineSection:
 
 def build_outline(review: Review) -> list[OutlineSection]:
     """The sections of the Findings tab, leaving out the empty ones."""
+    numbers = numbers_in_review(review)
     unlisted = {finding.rule: _finding_row(finding) for finding in review.findings}
     for comment in raised_comments(review):
         title = _numbered_title(review.numbers.get(comment.key), comment.title)
@@ -44,7 +45,7 @@ def build_outline(review: Review) -> list[OutlineSection]:
 
     def item_row(item: Item) -> OutlineRow:
         row = unlisted.pop(item.key, OutlineRow(item.key or item.title, "", "", None))
-        return replace(row, title=_numbered_title(numbers_in_review(review).get(item.key), item.title))
+        return replace(row, title=_numbered_title(numbers.get(item.key), item.title))
 
     def water_row(finding: Finding) -> OutlineRow:  # it stands above item 1, so its number does not lead
         row, number = unlisted.pop(finding.rule), f"No. {finding.number}" if finding.number else ""

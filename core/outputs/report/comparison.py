@@ -38,9 +38,8 @@ def comment_line(comment: Comment, was: str = "") -> str:
     """A comment on one line, for a terminal."""
     stale = " The decision on it is stale." if comment.stale else ""
     bullet = f"{comment.number}." if comment.number else "-"
-    clause = f" ({comment.clause})" if comment.clause else ""
     note = load_catalog().depth_note(comment.clause)
-    return f"  {bullet} {comment.title}{clause}{was}: {comment.summary}{stale} {note}".rstrip()
+    return f"  {bullet} {comment.title}{comment.cited}{was}: {comment.summary}{stale} {note}".rstrip()
 
 
 def comparison_lines(comparison: RoundComparison) -> list[str]:

@@ -35,8 +35,9 @@ def summary_lines(review: Review) -> list[str]:
         "Where the site lies": waters,
         FindingGroup.ATTENTION.label: to_clear,
         "For your information": attention,
+        FindingGroup.UNKNOWN.label: gaps,
     }
-    for heading, rows in (sections | {FindingGroup.UNKNOWN.label: gaps}).items():
+    for heading, rows in sections.items():
         lines += [f"{heading}:", *(f"  - {words}" for words in rows)] if rows else []
     for figure in review.changed_figures:
         lines.append(f"Changed by the office: {figure.label} is {figure.office}, not {figure.county}.")
